@@ -1,0 +1,1 @@
+"""Memory for long-running LLM agents, on LangGraph and Postgres."""

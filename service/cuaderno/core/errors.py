@@ -1,0 +1,49 @@
+"""Every error that Cuaderno raises on purpose. Each message names the cause and what to do."""
+
+
+class CuadernoError(Exception):
+    """The base of all of Cuaderno's errors."""
+
+
+class InvalidInput(CuadernoError, ValueError):
+    """An argument is malformed or over a limit. Nothing was changed."""
+
+
+class Forbidden(CuadernoError):
+    """The scope's role does not allow this."""
+
+
+class NotFound(CuadernoError, LookupError):
+    """There is no such thread or learning in this scope."""
+
+
+class Conflict(CuadernoError):
+    """Somebody else changed the item first."""
+
+
+class ThreadBusy(CuadernoError):
+    """Somebody else runs the thread."""
+
+
+class LeaseLost(ThreadBusy):
+    """The thread was taken over or deleted during the run, which can save nothing more."""
+
+
+class Cancelled(CuadernoError):
+    """The run was cancelled, and stopped after its last saved step."""
+
+
+class CompactionError(CuadernoError):
+    """The context limit leaves the agent no room to make progress."""
+
+
+class DatabaseError(CuadernoError):
+    """Postgres refused the work, or is not set up for Cuaderno."""
+
+
+class DatabaseUnavailable(DatabaseError):
+    """Postgres can't be reached. Trying again later may succeed."""
+
+
+class ModelError(CuadernoError):
+    """A local model can't be loaded, or is not the one that made the stored vectors."""

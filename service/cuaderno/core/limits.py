@@ -1,0 +1,7 @@
+"""Limits that more than one folder enforces. docs/reference.md lists all limits."""
+
+LABEL_CHARS = 256
+SCOPE_DEPTH = 8
+NAME_CHARS = 256
+NOTEBOOK_LINES = 100
+NOTEBOOK_CHARS = 8_000

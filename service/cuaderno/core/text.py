@@ -1,0 +1,36 @@
+"""Small rules about users' text."""
+
+import math
+import re
+import unicodedata
+
+from cuaderno.core.errors import InvalidInput
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def storable(text: str) -> str:
+    """Replace what Postgres text can't hold, NUL and half a surrogate pair, with U+FFFD."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def normalised(text: str) -> str:
+    """The form in which texts are compared: width, letter case, spacing and a final stop don't count."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".。 ")
+
+
+def tokens(text: str) -> int:
+    """Estimate tokens without a tokeniser: four ASCII characters make one, a Chinese character 1.25."""
+    extra_bytes = len(text.encode("utf-8", "surrogatepass")) - len(text)
+    return math.ceil(len(text) / 4 + extra_bytes / 2)
+
+
+def checked(text: object, what: str, limit: int) -> str:
+    """Return `text` if it is a string that isn't blank and has at most `limit` characters."""
+    if not isinstance(text, str):
+        raise InvalidInput(f"{what} must be text, not {type(text).__name__}.")
+    if len(text) > limit:
+        raise InvalidInput(f"{what} has {len(text):,} characters; the limit is {limit:,}.")
+    if not text.strip():
+        raise InvalidInput(f"{what} is empty.")
+    return text

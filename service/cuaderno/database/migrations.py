@@ -1,0 +1,116 @@
+"""Bring a database to the schema that this code needs: LangGraph's tables, then our numbered SQL files."""
+
+from pathlib import Path
+
+import psycopg
+from langgraph.checkpoint.postgres import PostgresSaver
+from psycopg import sql
+
+from cuaderno.core import faults
+from cuaderno.core.errors import DatabaseError
+from cuaderno.database.pool import Connection, connect, describe
+
+_LOCK = int.from_bytes(b"cuaderno", "big")
+_OLDEST_POSTGRES = 15
+
+
+def files() -> dict[int, Path]:
+    """The migrations by number. A wheel has them in the package, a checkout at its top."""
+    package = Path(__file__).parents[1]
+    folder = (
+        package / "migrations" if (package / "migrations").is_dir() else package.parents[1] / "migrations"
+    )
+    return {int(file.name.split("_")[0]): file for file in sorted(folder.glob("*.sql"))}
+
+
+def migrate(url: str) -> list[str]:
+    """Apply what is missing, all or nothing, and return the names of our files that were applied."""
+    with connect(url) as connection:
+        try:
+            if not _missing(connection) and not _missing_from_langgraph(connection):
+                return []
+            with connection.transaction():
+                connection.execute("SELECT pg_advisory_xact_lock(%s)", [_LOCK])
+                return _apply(connection)
+        except psycopg.errors.InsufficientPrivilege as error:
+            user, name = connection.info.user, connection.info.dbname
+            raise DatabaseError(
+                f"The user {user} lacks a right in {describe(url)}: {error.diag.message_primary}. Connect "
+                f"as the owner of the tables or, for a new database, have its administrator run: GRANT CREATE "
+                f'ON DATABASE "{name}" TO "{user}"; GRANT CREATE ON SCHEMA public TO "{user}";'
+            ) from None
+        except psycopg.Error as error:
+            raise DatabaseError(f"Migrating {describe(url)} failed and changed nothing: {error}") from error
+
+
+def _apply(connection: Connection) -> list[str]:
+    _check_server(connection)
+    _install_pgvector(connection)
+    # This is `PostgresSaver.setup`, in our transaction. Its concurrent index builds can't be rolled back,
+    # and they deadlock with processes that wait for the lock.
+    for number in _missing_from_langgraph(connection):
+        connection.execute(PostgresSaver.MIGRATIONS[number].replace(" CONCURRENTLY", ""))
+        connection.execute("INSERT INTO checkpoint_migrations (v) VALUES (%s)", [number])
+    missing = _missing(connection)
+    for number, file in missing.items():
+        connection.execute(file.read_text(encoding="utf-8"))
+        connection.execute("INSERT INTO cuaderno.migrations (v, name) VALUES (%s, %s)", [number, file.stem])
+    faults.point("migrate.before")
+    return [file.stem for file in missing.values()]
+
+
+def _applied(connection: Connection, *table: str) -> set[int]:
+    # A query of the catalogue sees a table made while we waited for the lock; to_regclass may not.
+    found = connection.execute(
+        """SELECT FROM pg_tables WHERE tablename = %(name)s
+           AND (schemaname = %(schema)s OR %(schema)s::text IS NULL AND schemaname = ANY(current_schemas(false)))""",
+        {"name": table[-1], "schema": table[0] if len(table) > 1 else None},
+    )
+    if not found.rowcount:
+        return set()
+    return {
+        row["v"] for row in connection.execute(sql.SQL("SELECT v FROM {}").format(sql.Identifier(*table)))
+    }
+
+
+def _missing(connection: Connection) -> dict[int, Path]:
+    known, applied = files(), _applied(connection, "cuaderno", "migrations")
+    if applied - known.keys():
+        raise DatabaseError(
+            f"The database has schema version {max(applied)}, newer than this Cuaderno's {max(known)}. "
+            "Upgrade Cuaderno; nothing was changed."
+        )
+    return {number: file for number, file in known.items() if number not in applied}
+
+
+def _missing_from_langgraph(connection: Connection) -> range:
+    latest = max(_applied(connection, "checkpoint_migrations"), default=-1)
+    return range(latest + 1, len(PostgresSaver.MIGRATIONS))
+
+
+def _check_server(connection: Connection) -> None:
+    major = connection.info.server_version // 10_000
+    if major < _OLDEST_POSTGRES:
+        raise DatabaseError(f"This is Postgres {major}; Cuaderno needs {_OLDEST_POSTGRES} or newer.")
+    if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
+        raise DatabaseError(f"The database's encoding is {encoding}. Create one with ENCODING 'UTF8'.")
+
+
+def _install_pgvector(connection: Connection) -> None:
+    name = connection.info.dbname
+    row = connection.execute(
+        "SELECT installed_version FROM pg_available_extensions WHERE name = 'vector'"
+    ).fetchone()
+    if row is None:
+        raise DatabaseError(
+            "This Postgres doesn't have the pgvector extension. Install it on the server "
+            "(https://github.com/pgvector/pgvector#installation), or give no URL to use the private Postgres."
+        )
+    if row["installed_version"] is None:
+        try:
+            connection.execute("CREATE EXTENSION IF NOT EXISTS vector SCHEMA public")
+        except psycopg.errors.InsufficientPrivilege:
+            raise DatabaseError(
+                f"The user {connection.info.user} may not enable pgvector. "
+                f"Have a superuser run this once in the database {name}: CREATE EXTENSION vector;"
+            ) from None

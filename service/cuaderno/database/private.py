@@ -1,0 +1,169 @@
+"""The private Postgres: one server for each home folder, shared by processes and outliving them."""
+
+import hashlib
+import logging
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import psutil
+from filelock import FileLock
+from psycopg import pq
+
+from cuaderno.core.errors import DatabaseError
+from cuaderno.core.settings import is_root
+from cuaderno.database import programs
+
+log = logging.getLogger(__name__)
+
+_SOCKET = ".s.PGSQL.5432"
+_SOCKET_PATH_BYTES = 100
+_START_SECONDS = 120
+
+
+class PrivatePostgres:
+    def __init__(self, home: Path) -> None:
+        if os.name != "posix":
+            raise DatabaseError("The private Postgres needs Linux or macOS. Set CUADERNO_DATABASE_URL.")
+        self.home = home.expanduser().resolve()
+        self.data = self.home / "postgres"
+        self._sockets = self.data
+        if len(bytes(self.data / _SOCKET)) > _SOCKET_PATH_BYTES or "," in str(self.data):
+            # Not TMPDIR, which differs between the processes that have to meet here.
+            self._sockets = Path("/tmp", f"cuaderno-{hashlib.sha256(bytes(self.data)).hexdigest()[:24]}")
+        self.url = f"postgresql://postgres@/postgres?host={quote(bytes(self._sockets))}&port=5432"
+
+    def start(self) -> None:
+        """Return once the server accepts connections, creating or recovering it if need be."""
+        with self._locked():
+            if not self.data.exists():
+                self._create()
+            if self._sockets != self.data:
+                self._make_socket_folder()
+            deadline, failures = time.monotonic() + _START_SECONDS, 0
+            while (state := pq.PGconn.ping(self.url.encode())) != pq.Ping.OK:
+                if time.monotonic() > deadline or failures == 5:
+                    raise DatabaseError(f"The private Postgres in {self.data} didn't start:\n{self._log()}")
+                # After a kill, the old server's helpers hold its shared memory for a moment.
+                if state == pq.Ping.NO_RESPONSE and self.process() is None and not self._launch():
+                    failures += 1
+                time.sleep(0.02 + failures * 0.3)
+
+    def stop(self) -> bool:
+        """Shut the server down cleanly. False if it wasn't running."""
+        if not self.home.exists():
+            return False
+        with self._locked():
+            if self.process() is None:
+                return False
+            done = self._run(self.data, "pg_ctl", "stop", "--mode=fast", "--wait")
+            if done.returncode:
+                raise DatabaseError(f"The private Postgres didn't stop: {done.stderr.strip()}")
+            if self._sockets != self.data:
+                shutil.rmtree(self._sockets, ignore_errors=True)
+            return True
+
+    def process(self) -> psutil.Process | None:
+        """The running server. After a reboot, its pid file may name some other process."""
+        try:
+            process = psutil.Process(int((self.data / "postmaster.pid").read_bytes().split()[0]))
+            if process.name() != "postgres" or process.status() == psutil.STATUS_ZOMBIE:
+                return None
+        except (FileNotFoundError, ValueError, IndexError, psutil.Error):
+            return None
+        try:
+            return process if Path(process.cwd()) == self.data else None
+        except psutil.AccessDenied:  # Root in a container may not look at other users' processes.
+            return process if process.uids().real == self.data.stat().st_uid else None
+        except psutil.NoSuchProcess:
+            return None
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        try:
+            self.home.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.home / "postgres.lock"):
+                yield
+        except OSError as error:
+            raise DatabaseError(
+                f"Can't keep the private Postgres in {self.home}: {error}. Set CUADERNO_HOME to a folder "
+                "that you can write to, or CUADERNO_DATABASE_URL to another Postgres."
+            ) from error
+
+    def _create(self) -> None:
+        """Initialise beside the data folder and rename, so that a data folder is always a whole one."""
+        log.info("Creating the private Postgres in %s", self.data)
+        draft = self.home / "postgres.new"
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir(mode=0o700)
+        if is_root():
+            os.chown(draft, *_unprivileged_user())
+        done = self._run(draft, "initdb", "--username=postgres", "--auth=trust", "-E", "UTF8", "--locale=C")
+        if done.returncode:
+            raise DatabaseError(f"Can't create the private Postgres in {self.home}: {done.stderr.strip()}")
+        draft.rename(self.data)
+
+    def _make_socket_folder(self) -> None:
+        owner = self.data.stat()
+        if not os.path.lexists(self._sockets):
+            self._sockets.mkdir(mode=0o700)
+            os.chown(self._sockets, owner.st_uid, -1)
+        found = self._sockets.lstat()
+        if found.st_uid != owner.st_uid or found.st_mode & 0o077:
+            raise DatabaseError(f"{self._sockets} is open to another user. Remove it and try again.")
+
+    def _launch(self) -> bool:
+        if not (self.data / "PG_VERSION").exists():
+            raise DatabaseError(
+                f"{self.data} is not a Postgres data folder, and was left as it is. "
+                "Restore it from a backup, or move it away to start with an empty memory."
+            )
+        # No server runs, so these are left from an unclean stop.
+        (self.data / "postmaster.pid").unlink(missing_ok=True)
+        (self._sockets / f"{_SOCKET}.lock").unlink(missing_ok=True)
+        sockets = "." if self._sockets == self.data else self._sockets
+        options = f"-c listen_addresses= -c port=5432 -c unix_socket_directories={sockets}"
+        # The default for errors logs the failed statement, and with it users' text.
+        options += " -c log_min_error_statement=panic -c log_error_verbosity=terse -c log_checkpoints=off"
+        return not self._run(self.data, "pg_ctl", "start", "--log=server.log", "-o", options).returncode
+
+    def _log(self) -> str:
+        file = self.data / "server.log"
+        return file.read_text(errors="replace")[-1500:] if file.exists() else "It wrote no log."
+
+    def _run(self, data: Path, program: str, *arguments: str) -> subprocess.CompletedProcess[str]:
+        version = data / "PG_VERSION"
+        folder = programs.find(int(version.read_text()) if version.exists() else None)
+        address = data
+        as_owner: dict[str, Any] = {}
+        if is_root():  # Postgres refuses to run as root.
+            owner = data.stat()
+            as_owner = {"user": owner.st_uid, "group": owner.st_gid, "extra_groups": []}
+            if subprocess.run(["test", "-x", data], **as_owner).returncode:
+                # A parent folder is closed to that user, and stays so: the server starts inside its
+                # own folder and names it without going through the parents.
+                address = Path("/proc/self/cwd")
+        return subprocess.run(
+            [folder / program, *arguments],
+            cwd=data,
+            env={"PATH": os.defpath, "PGDATA": str(address), "LC_ALL": "C"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            start_new_session=True,
+            **as_owner,
+        )
+
+
+def _unprivileged_user() -> tuple[int, int]:
+    import pwd
+
+    known = {user.pw_name: (user.pw_uid, user.pw_gid) for user in pwd.getpwall()}
+    return known.get("postgres") or known.get("nobody") or (65534, 65534)

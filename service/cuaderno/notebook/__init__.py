@@ -1,0 +1,1 @@
+"""The notebook: entries, Markdown in and out, and merging. No I/O."""

@@ -1,0 +1,47 @@
+"""A notebook as typed entries."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias, get_args
+
+from cuaderno.core.text import normalised
+
+Section: TypeAlias = Literal[
+    "goal", "status", "decisions", "facts", "preferences", "sources", "open", "other"
+]
+Verdict: TypeAlias = Literal["reliable", "discarded"]
+Progress: TypeAlias = Literal["done", "doing", "todo"]
+
+SECTIONS: tuple[Section, ...] = get_args(Section)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One item of a notebook. `other` holds the text that fits no section."""
+
+    section: Section
+    text: str
+    """The whole entry as it is rendered, subject and verdict included, without its bullet or checkbox."""
+    topic: str | None = None
+    """The sub-heading above the entry."""
+    subject: str | None = None
+    """What stands before `:`; for a source, its name."""
+    verdict: Verdict | None = None
+    progress: Progress | None = None
+
+    @property
+    def key(self) -> tuple[Section, str, str]:
+        """What stays the same when a step is ticked off or a source gets another verdict."""
+        name = self.subject if self.verdict and self.subject else self.text
+        return self.section, normalised(self.topic or ""), normalised(name)
+
+
+@dataclass(frozen=True)
+class Notebook:
+    entries: tuple[Entry, ...] = ()
+
+    def section(self, section: Section) -> list[Entry]:
+        return [entry for entry in self.entries if entry.section == section]
+
+    @property
+    def goal(self) -> str | None:
+        return " ".join(entry.text for entry in self.section("goal")) or None

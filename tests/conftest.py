@@ -1,0 +1,88 @@
+"""One real Postgres for each test process, and a fresh database for each test."""
+
+import itertools
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import psycopg
+import pytest
+from hypothesis import settings
+from psycopg import sql
+from psycopg.conninfo import make_conninfo
+
+from cuaderno.database.migrations import migrate
+from cuaderno.database.pool import Database
+from cuaderno.database.private import PrivatePostgres
+from cuaderno.testing import FakeEmbedder
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+_numbers = itertools.count()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_settings_from_outside(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("CUADERNO_")]:
+            patch.delenv(name)
+        patch.setenv("CUADERNO_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def server_url():
+    """A superuser's URL. TEST_DATABASE_URL runs the tests against another server."""
+    if given := os.environ.get("TEST_DATABASE_URL"):
+        yield given
+        return
+    server = PrivatePostgres(Path(tempfile.mkdtemp(prefix="cuaderno-test-")))
+    server.start()
+    yield server.url
+    server.stop()
+    shutil.rmtree(server.home)
+
+
+@pytest.fixture(scope="session")
+def new_database(server_url):
+    """Call it for the URL of a new, empty database."""
+    names = []
+
+    def create():
+        names.append(f"test_{os.getpid()}_{next(_numbers)}")
+        admin.execute(sql.SQL("CREATE DATABASE {}").format(sql.Identifier(names[-1])))
+        return make_conninfo(server_url, dbname=names[-1])
+
+    with psycopg.connect(server_url, autocommit=True) as admin:
+        yield create
+        if "TEST_DATABASE_URL" in os.environ:
+            for name in names:
+                admin.execute(sql.SQL("DROP DATABASE {} WITH (FORCE)").format(sql.Identifier(name)))
+
+
+@pytest.fixture
+def url(new_database):
+    return new_database()
+
+
+@pytest.fixture
+def database(url):
+    migrate(url)
+    database = Database(url)
+    yield database
+    database.close()
+
+
+@pytest.fixture
+def memory(url):
+    from cuaderno import Cuaderno
+
+    with Cuaderno(url, embedder=FakeEmbedder()) as memory:
+        yield memory
+
+
+@pytest.fixture
+def scope(memory):
+    return memory.scope("acme", "ana@example.com")
