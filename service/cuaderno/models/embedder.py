@@ -1,0 +1,106 @@
+"""Texts to unit vectors, with a local model or any LangChain `Embeddings`."""
+
+import threading
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+from langchain_core.embeddings import Embeddings
+from numpy.typing import NDArray
+
+from cuaderno.core.errors import InvalidInput, ModelError
+from cuaderno.core.text import storable
+from cuaderno.models import loading
+
+Vectors: TypeAlias = NDArray[np.float32]
+
+# An embedder is known by its vectors for these texts. Changing them makes every database refuse its own.
+PROBES = (
+    "The invoice was paid two days after the deadline.",
+    "Which mountain birds fly south in winter?",
+    "Restart the server once the backup has finished.",
+    "Mi abuela prepara sopa de lentejas los domingos.",
+    "这座桥是去年春天建成的。",
+)
+_BATCH = 16
+
+
+class Embedder:
+    """Safe to share between threads. Building one loads nothing."""
+
+    def __init__(self, source: str | Path | Embeddings) -> None:
+        self._model: Embeddings
+        if isinstance(source, Embeddings):
+            model = getattr(source, "model", None) or getattr(source, "model_name", None)
+            self.name = type(source).__name__ + (f"({model})" if isinstance(model, str) else "")
+            self._model = source
+        elif isinstance(source, str | Path) and str(source).strip():
+            self.name = str(Path(source).expanduser()) if str(source).startswith("~/") else str(source)
+            self._model = _Local(self.name)
+        else:
+            raise InvalidInput(
+                f"An embedder is a model's name, a folder or a LangChain Embeddings, not {source!r:.60}."
+            )
+
+    def documents(self, texts: Sequence[str]) -> Vectors:
+        """One row for each text."""
+        if not texts:
+            return np.empty((0, 0), np.float32)
+        return self._unit(self._model.embed_documents([storable(text) for text in texts]), len(texts))
+
+    def query(self, text: str) -> Vectors:
+        vector: Vectors = self._unit([self._model.embed_query(storable(text))], 1)[0]
+        return vector
+
+    @cached_property
+    def fingerprint(self) -> Vectors:
+        """The vectors of the probe texts."""
+        return self.documents(PROBES)
+
+    @cached_property
+    def baseline(self) -> float:
+        """The cosine that this model gives unrelated texts: near 0 for some models, over 0.7 for others."""
+        cosines = self.fingerprint @ self.fingerprint.T
+        return float(cosines[np.triu_indices(len(PROBES), 1)].mean())
+
+    def _unit(self, answer: Sequence[Sequence[float]], count: int) -> Vectors:
+        try:
+            vectors = np.asarray(answer, np.float32)
+        except (TypeError, ValueError):
+            vectors = np.empty(0, np.float32)
+        if vectors.ndim != 2 or len(vectors) != count or not vectors.size or not np.isfinite(vectors).all():
+            raise ModelError(
+                f"The embedder {self.name} must return one vector of finite numbers for each text, "
+                "all of one length."
+            )
+        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+        return (vectors / np.where(lengths > 0, lengths, 1)).astype(np.float32)
+
+
+class _Local(Embeddings):
+    """A sentence-transformers model. Its tokeniser serves one thread at a time."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._lock = threading.Lock()
+
+    @cached_property
+    def _model(self) -> Any:
+        return loading.load("SentenceTransformer", self._name, "embedder")
+
+    def embed_documents(self, texts: list[str]) -> list[list[float]]:
+        # Texts of like length waste least on padding, and a query gets its turn between batches.
+        ordered = sorted(set(texts), key=lambda text: (len(text), text))
+        found: dict[str, list[float]] = {}
+        for start in range(0, len(ordered), _BATCH):
+            batch = ordered[start : start + _BATCH]
+            with self._lock:
+                vectors = self._model.encode_document(batch, show_progress_bar=False)
+            found.update(zip(batch, vectors.tolist(), strict=True))
+        return [found[text] for text in texts]
+
+    def embed_query(self, text: str) -> list[float]:
+        with self._lock:
+            return list(self._model.encode_query(text, show_progress_bar=False).tolist())

@@ -1,0 +1,1 @@
+"""LangGraph's `BaseStore` on Postgres, searched by meaning and by words."""

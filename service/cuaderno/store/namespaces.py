@@ -1,0 +1,119 @@
+"""Namespaces as rows: finding, locking, listing and erasing them."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from langgraph.store.base import ListNamespacesOp, MatchCondition
+
+from cuaderno.database.pool import Connection
+from cuaderno.store.digests import digest
+
+Namespace: TypeAlias = tuple[str, ...]
+
+# The index holds the start of a path only. The range is what lets Postgres use it.
+_UNDER = """left(path, 400) >= left(%(prefix)s, 400) AND left(path, 400) <= %(last)s
+            AND starts_with(path, %(prefix)s)"""
+
+
+@dataclass(frozen=True)
+class Searched:
+    """The namespaces that one read covers, and their totals."""
+
+    by_id: dict[int, Namespace]
+    indexed: int
+    length: int
+
+    @property
+    def ids(self) -> list[int]:
+        return list(self.by_id)
+
+
+def path(namespace: Namespace) -> str:
+    return "".join(f"{label}." for label in namespace)
+
+
+def under(connection: Connection, prefix: Namespace) -> Searched:
+    return _searched(connection, _UNDER, _range(prefix))
+
+
+def named(connection: Connection, namespaces: Iterable[Namespace]) -> Searched:
+    digests = [digest(path(namespace)) for namespace in namespaces]
+    return _searched(connection, "digest = ANY(%(digests)s)", {"digests": digests})
+
+
+def lock(connection: Connection, namespaces: Iterable[Namespace]) -> dict[Namespace, int]:
+    """Create what is missing and lock the rows, in the one order that rules out deadlocks."""
+    paths = list({path(namespace) for namespace in namespaces})
+    rows = connection.execute(
+        """INSERT INTO cuaderno.namespaces AS n (path, digest)
+           SELECT * FROM unnest(%s::text[], %s::uuid[]) AS given (path, digest) ORDER BY digest
+           ON CONFLICT (digest) DO UPDATE SET indexed = n.indexed
+           RETURNING id, path""",
+        [paths, [digest(each) for each in paths]],
+    )
+    return {_labels(row["path"]): row["id"] for row in rows}
+
+
+def drop_empty(connection: Connection, ids: Sequence[int]) -> None:
+    """The caller holds the locks."""
+    connection.execute(
+        """DELETE FROM cuaderno.namespaces n WHERE id = ANY(%s) AND indexed = 0
+           AND NOT EXISTS (SELECT FROM cuaderno.items WHERE namespace = n.id)""",
+        [list(ids)],
+    )
+
+
+def erase(connection: Connection, prefix: Namespace) -> None:
+    """Delete every namespace at or under `prefix`, with its items, vectors and terms."""
+    connection.execute(
+        f"""DELETE FROM cuaderno.namespaces WHERE id IN (
+                SELECT id FROM cuaderno.namespaces WHERE {_UNDER} ORDER BY digest FOR UPDATE)""",
+        _range(prefix),
+    )
+
+
+def listed(connection: Connection, op: ListNamespacesOp) -> list[Namespace]:
+    conditions = op.match_conditions or ()
+    start = next((tuple(each.path) for each in conditions if each.match_type == "prefix"), ())
+    rows = connection.execute(
+        f"""SELECT DISTINCT (string_to_array(left(path, -1), '.'))[:%(depth)s] AS labels
+            FROM cuaderno.namespaces n
+            WHERE {_UNDER} AND '.' || path ~ ALL(%(patterns)s::text[]) AND EXISTS (
+                SELECT FROM cuaderno.items
+                WHERE namespace = n.id AND (expires_at IS NULL OR expires_at > now()) OFFSET 0)
+            ORDER BY labels LIMIT %(limit)s OFFSET %(offset)s""",
+        {
+            **_range(start[: start.index("*")] if "*" in start else start),
+            "patterns": [_pattern(condition) for condition in conditions],
+            "depth": 2**31 - 1 if op.max_depth is None else op.max_depth,
+            "limit": op.limit,
+            "offset": op.offset,
+        },
+    )
+    return [tuple(row["labels"]) for row in rows]
+
+
+def _pattern(condition: MatchCondition) -> str:
+    labels = "".join(r"[^.]+\." if label == "*" else rf"{re.escape(label)}\." for label in condition.path)
+    return rf"^\.{labels}" if condition.match_type == "prefix" else rf"\.{labels}$"
+
+
+def _range(prefix: Namespace) -> dict[str, object]:
+    # "/" is the character after ".".
+    return {"prefix": path(prefix), "last": f"{path(prefix)[:-1]}/" if prefix else "\U0010ffff" * 400}
+
+
+def _labels(stored: str) -> Namespace:
+    return tuple(stored.split(".")[:-1])
+
+
+def _searched(connection: Connection, condition: str, parameters: dict[str, object]) -> Searched:
+    query = f"SELECT id, path, indexed, length FROM cuaderno.namespaces WHERE {condition}"
+    rows = connection.execute(query, parameters).fetchall()
+    return Searched(
+        {row["id"]: _labels(row["path"]) for row in rows},
+        sum(row["indexed"] for row in rows),
+        sum(row["length"] for row in rows),
+    )

@@ -1,0 +1,89 @@
+"""Text to search terms: English and Spanish stems, Chinese characters and pairs, identifiers whole."""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import Stemmer
+
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
+_LETTERS = rf"[^\W_{_UNSPACED}]+"
+_TOKEN = re.compile(rf"([{_UNSPACED}]+)|{_LETTERS}(?:[-_./\\:@#]{{1,3}}{_LETTERS})*")
+_PART = re.compile(_LETTERS)
+_SEPARATOR = re.compile(r"[/\\:@#]+")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_CLITIC = re.compile(r"(?<=\w)['’](?:s|t|d|m|re|ve|ll)\b")
+_IDENTIFIER = re.compile(r"[^\W\d].*\d|\d.*[-_./:].*[-_./:]|\d[a-z]+\d|\d{5}|_|::|@|[^\W\d]{2}\.[^\W\d]|/.*/")
+_LONGEST_STEMMED = 40
+
+# Words that only hold a sentence together. One that means something in the other language is not here.
+_GRAMMAR = """
+    a about am an and any are as at be been being both but by could did didn do does doesn doing for from had
+    has have having he her hers him his how i if in into is isn it its me my of on or our ours she should so
+    some such than that the their theirs them then there these they this those to too very was wasn we were
+    what when where which while who whom whose why with would you your yours
+    al como con cual cuales cuando cuanta cuantas cuanto cuantos de del donde el ella ellas ellos en entre es
+    esa ese eso esta estan estas este esto estos fue fueron ha han la las le les lo los mi mis muy nos o para
+    pero por porque que quien quienes se ser si su sus te tu tus un una unas unos y ya yo
+    的 了 是 在 和 与 吗 呢 吧 把 被 这 那 哪 什 么 什么 哪些 哪个 怎么 如何 多少 谁
+"""
+_SKIPPED = frozenset(_GRAMMAR.split())
+
+_stemmers = Stemmer.Stemmer("english", 0), Stemmer.Stemmer("spanish", 0)
+_stemming = threading.Lock()
+
+
+class Word(NamedTuple):
+    forms: tuple[str, ...]
+    """Its terms. A short text doesn't tell its language, so a word is stemmed in both."""
+    is_identifier: bool = False
+
+
+def terms(text: str) -> list[str]:
+    """The search terms of a text, in order and with repeats."""
+    return [form for word in words(text) for form in word.forms]
+
+
+def words(text: str) -> list[Word]:
+    """The words that count. Two words match when they share a form."""
+    found: list[Word] = []
+    for token in _TOKEN.finditer(_CLITIC.sub("", folded(text))):
+        found += _unspaced(token[0]) if token[1] else _spaced(token[0])
+    return found
+
+
+def folded(text: str) -> str:
+    """Without letter case, accents or width."""
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold()))
+
+
+def _unspaced(run: str) -> Iterator[Word]:
+    pairs = (run[start : start + 2] for start in range(len(run) - 1))
+    return (Word((piece,)) for piece in (*run, *pairs) if piece not in _SKIPPED)
+
+
+def _spaced(token: str) -> Iterator[Word]:
+    """A compound counts whole, by its segments (`main.py` in a path) and by its parts."""
+    parts = _PART.findall(token)
+    if len(parts) > 1:
+        for compound in dict.fromkeys((token, *_SEPARATOR.split(token))):
+            if compound and not compound.isalnum():
+                yield Word((compound,), _is_identifier(compound))
+    for part in parts:
+        if not part.isalpha() or len(part) > _LONGEST_STEMMED:
+            yield Word((part,), len(parts) == 1 and _is_identifier(part))
+        elif part not in _SKIPPED:
+            yield _stemmed(part)
+
+
+def _is_identifier(token: str) -> bool:
+    return bool(_IDENTIFIER.search(token[:200]))
+
+
+@lru_cache(maxsize=50_000)
+def _stemmed(word: str) -> Word:
+    with _stemming:
+        return Word(tuple(dict.fromkeys(stemmer.stemWord(word) for stemmer in _stemmers)))

@@ -1,0 +1,56 @@
+"""Values as they are stored, and the texts in them that are indexed."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from langgraph.store.base import get_text_at_path
+
+from cuaderno.core.errors import InvalidInput
+from cuaderno.core.text import storable
+
+VALUE_CHARS = 10_000_000
+DEPTH = 100
+
+
+def as_json(value: object, what: str = "A value") -> str:
+    """JSON that Postgres accepts. The errors never quote the value."""
+    try:
+        text = json.dumps(_cleaned(value, DEPTH), ensure_ascii=False, allow_nan=False)
+    except RecursionError:
+        raise InvalidInput(f"{what} is nested more than {DEPTH} levels deep.") from None
+    except (TypeError, ValueError) as error:
+        raise InvalidInput(f"{what} must be JSON: {error}.") from None
+    if len(text) > VALUE_CHARS:
+        raise InvalidInput(f"{what} has {len(text):,} characters as JSON; the limit is {VALUE_CHARS:,}.")
+    return text
+
+
+def indexed_texts(value: Mapping[str, Any], fields: Sequence[str]) -> tuple[str, ...]:
+    """One text for each place that a path leads to. `$` is all the value's strings together."""
+    texts = (
+        text
+        for field in fields
+        for text in (["\n".join(_strings(value))] if field in ("$", "") else get_text_at_path(value, field))
+    )
+    return tuple(dict.fromkeys(text for text in texts if text.strip()))
+
+
+def _cleaned(value: object, depth: int) -> object:
+    if depth < 0:
+        raise RecursionError
+    if isinstance(value, str):
+        return storable(value)
+    if isinstance(value, Mapping):
+        return {_cleaned(key, depth): _cleaned(each, depth - 1) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_cleaned(each, depth - 1) for each in value]
+    return value
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping | list):
+        for each in value.values() if isinstance(value, Mapping) else value:
+            yield from _strings(each)
