@@ -1,0 +1,1 @@
+"""What outlives a task: promotion, reconciling, history and recall."""
