@@ -1,6 +1,7 @@
 """A notebook as typed entries."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias, get_args
 
 from cuaderno.core.text import normalised
@@ -10,6 +11,8 @@ Section: TypeAlias = Literal[
 ]
 Verdict: TypeAlias = Literal["reliable", "discarded"]
 Progress: TypeAlias = Literal["done", "doing", "todo"]
+Language: TypeAlias = Literal["en", "es", "zh"]
+Key: TypeAlias = tuple[Section, str, str]
 
 SECTIONS: tuple[Section, ...] = get_args(Section)
 
@@ -29,7 +32,7 @@ class Entry:
     progress: Progress | None = None
 
     @property
-    def key(self) -> tuple[Section, str, str]:
+    def key(self) -> Key:
         """What stays the same when a step is ticked off or a source gets another verdict."""
         name = self.subject if self.verdict and self.subject else self.text
         return self.section, normalised(self.topic or ""), normalised(name)
@@ -38,6 +41,9 @@ class Entry:
 @dataclass(frozen=True)
 class Notebook:
     entries: tuple[Entry, ...] = ()
+    title: str | None = None
+    language: Language = "en"
+    """The language of its section names."""
 
     def section(self, section: Section) -> list[Entry]:
         return [entry for entry in self.entries if entry.section == section]
@@ -45,3 +51,13 @@ class Notebook:
     @property
     def goal(self) -> str | None:
         return " ".join(entry.text for entry in self.section("goal")) or None
+
+
+def arranged(entries: Iterable[Entry]) -> tuple[Entry, ...]:
+    """Group entries by section and topic. Of those with one key, the last takes the place of the first."""
+    groups: dict[tuple[Section, str], dict[Key, Entry]] = {}
+    for entry in entries:
+        group = groups.setdefault(entry.key[:2], {})
+        group[entry.key] = replace(entry, topic=next(iter(group.values()), entry).topic)
+    order = sorted(groups, key=lambda group: (SECTIONS.index(group[0]), group[1] != ""))
+    return tuple(entry for group in order for entry in groups[group].values())

@@ -1,0 +1,39 @@
+"""Edits from outside a run. Each is a function from the current notebook to the edit's base and result."""
+
+from collections.abc import Callable
+
+from cuaderno.core.errors import InvalidInput
+from cuaderno.core.limits import NOTEBOOK_CHARS
+from cuaderno.core.text import checked
+from cuaderno.notebook import lines, rules, vocabulary
+from cuaderno.notebook.entries import Notebook
+from cuaderno.notebook.merge import merge
+from cuaderno.notebook.parse import parse
+from cuaderno.notebook.render import render
+
+Editor = Callable[[str], tuple[str, str]]
+
+
+def rewrite(content: str, base: str | None) -> Editor:
+    text = render(rules.accept(content))
+    if base is not None and (not isinstance(base, str) or len(base) > 8 * NOTEBOOK_CHARS):
+        raise InvalidInput("base is the notebook's text as you read it.")
+    known = None if base is None else render(parse(base))
+    return lambda current: (current if known is None else known, text)
+
+
+def addition(section: str, entry: str) -> Editor:
+    if not isinstance(section, str) or vocabulary.label(section) is None:
+        names = ", ".join(name.lower() for name in vocabulary.HEADINGS["en"].values())
+        raise InvalidInput(f"There is no section {section!r:.60}. The sections are {names}.")
+    entry = " ".join(checked(entry, "The entry", NOTEBOOK_CHARS).split())
+    bullet = "" if next(lines.scan(entry)).kind == "bullet" else "- "
+    added = parse(f"## {' '.join(section.split())}\n{bullet}{entry}")
+    if not added.entries:
+        raise InvalidInput("The entry has no words.")
+
+    def edit(current: str) -> tuple[str, str]:
+        rules.check_size(render(merge(Notebook(), parse(current), added)))
+        return "", render(added)
+
+    return edit

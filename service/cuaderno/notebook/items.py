@@ -1,0 +1,116 @@
+"""Read one item's text: its subject, its checkbox, or the source that it gives a verdict on."""
+
+import re
+
+from cuaderno.notebook import vocabulary
+from cuaderno.notebook.entries import Entry, Progress, Verdict
+from cuaderno.notebook.vocabulary import DISCARDED, RELIABLE, VERDICT_NAMES, Label
+
+_CHECKBOX = re.compile(r"(?:\[([ xX✓✔~>/.-]?)\](?!\()|([✅✓✔☑⏳🔄☐⬜])\ufe0f?) ?(.+)")
+_MARKS: dict[Progress, str] = {"todo": " ☐⬜", "done": "xX✓✔✅☑", "doing": "~>/.-⏳🔄"}
+_STEP_LIST = re.compile(r"([^\[\]]*?)[:： ]*\[([^\[\]]+)\]")
+
+_SUBJECT = re.compile(r"([^:：]{1,80})(?:：|:[*_]* |:(?=[\u3400-\u9fff])|(?<=[\u3400-\u9fff]):) ?\S")
+_DATE_WORDS = re.compile(
+    r"\b(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?|enero|febrero|marzo|abril|mayo|junio|julio|agosto|septiembre"
+    r"|octubre|noviembre|diciembre|(?:mon|tues|wednes|thurs|fri|satur|sun)day|lunes|martes|miércoles|jueves"
+    r"|viernes|sábado|domingo|today|yesterday|hoy|ayer|on|at|of|de|el|[ap]m|utc)\b"
+    r"|(?<=\d)(?:st|nd|rd|th|[ap]m|[tzh])|今天|昨天|[上下]午|[年月日号点时分]",
+    re.IGNORECASE,
+)
+_ASIDES = {"note", "nb", "update", "important", "warning", "nota", "importante", "注", "注意", "备注"}
+
+_WORD = rf"[*_]*(?P<word>{DISCARDED}|{RELIABLE})(?![a-z0-9])[*_]*"
+_GAP = r" ?(?:[:：,，;；(（\[→—–|]+|->| -+| is| es)[*_]* ?"
+_REASON = r"(?:[)）\]]|(?=$|[ .。:：,，;；(（—–]))(?P<reason>.*)"
+_NAME_THEN_VERDICT = re.compile(
+    rf"(?P<name>\S+(?= )|.{{1,400}}?(?={_GAP}))(?:{_GAP}| ){_WORD}{_REASON}", re.I
+)
+_AS_RENDERED = re.compile(rf"(?P<name>.+?): {_WORD}(?P<reason> — .+|)", re.IGNORECASE)
+_VERDICT_THEN_NAMES = re.compile(rf"{_WORD}[:： ]+(?P<rest>.+)", re.IGNORECASE)
+_NAME_THEN_REASON = re.compile(r"(?P<name>.+?)(?P<reason>(?:: |：| ?[—–（]| [-(]).*)?")
+_IDENTIFIER = r"(?<![\w./-])(?P<name>(?=[\w./-]{0,80}[\d./])[^\W\d][\w./-]{0,80}\w)"
+_CHOICES = [
+    re.compile(rf"{_IDENTIFIER} ?[(（]{_WORD}[)）](?P<reason>)", re.IGNORECASE),
+    re.compile(rf"(?:→|->) ?{_WORD} {_IDENTIFIER}(?P<reason> ?[(（][^()（）]*[)）]|)", re.IGNORECASE),
+]
+
+
+def read(text: str, label: Label, topic: str | None) -> list[Entry]:
+    """The entries in one item. Reading an entry's own text gives that entry again."""
+    if not text.strip("-*_=|: "):
+        return []
+    if label.section == "status":
+        return _steps(text, label, topic)
+    if label.section == "sources":
+        return _sources(text, label, topic)
+    if label.section == "goal":
+        return [Entry("goal", text)]
+    return [Entry(label.section, text, topic, _subject(text))]
+
+
+def choices(decision: Entry) -> list[Entry]:
+    """The verdicts inside a decision, as in `part 1 → map-12 (reliable)`."""
+    return [
+        _source(match["name"], match["word"], match["reason"], decision.topic)
+        for pattern in _CHOICES
+        for match in pattern.finditer(decision.text)
+    ]
+
+
+def _subject(text: str) -> str | None:
+    match = _SUBJECT.match(text)
+    subject = match[1].strip("*_` ") if match else ""
+    is_date = not any(character.isalpha() for character in _DATE_WORDS.sub("", subject))
+    if is_date or len(subject.split()) > 8 or subject.casefold() in _ASIDES:
+        return None
+    return subject
+
+
+def _steps(text: str, label: Label, topic: str | None) -> list[Entry]:
+    if match := _CHECKBOX.fullmatch(text):
+        progress = next(
+            progress for progress, marks in _MARKS.items() if (match[1] or match[2] or "") in marks
+        )
+        return [Entry("status", match[3], topic, progress=progress)]
+    if match := _STEP_LIST.fullmatch(text):
+        named = vocabulary.label(match[1]) if match[1] else label
+        if named and named.progress and (steps := _listed(match[2])):
+            return [Entry("status", step, topic, progress=named.progress) for step in steps]
+    return [Entry("status", text, topic, progress=label.progress)]
+
+
+def _listed(text: str) -> list[str]:
+    return [item.strip() for item in re.split("[,，、]", text) if item.strip()]
+
+
+def _sources(text: str, label: Label, topic: str | None) -> list[Entry]:
+    match = _AS_RENDERED.fullmatch(text) or _NAME_THEN_VERDICT.fullmatch(text)
+    if match and _bare(match["name"]):
+        return [_source(match["name"], match["word"], match["reason"], topic)]
+    if match := _VERDICT_THEN_NAMES.fullmatch(text):
+        word, rest = match["word"], match["rest"]
+    elif label.verdict:
+        word, rest = VERDICT_NAMES[label.language][label.verdict], text
+    else:
+        return [Entry("sources", text, topic)]
+    parts = _NAME_THEN_REASON.fullmatch(rest)
+    assert parts is not None
+    names = _listed(parts["name"])
+    if any(" " in name for name in names) or ("://" in "".join(names[:1]) and ", " not in rest):
+        names = [parts["name"]]  # The commas are part of a title or a URL.
+    found = [_source(name, word, parts["reason"] or "", topic) for name in names if _bare(name)]
+    return found or [Entry("sources", text, topic)]
+
+
+def _bare(name: str) -> str:
+    return name.strip('`*"“”«» ').rstrip(":：,，;；—–→|`* ")
+
+
+def _source(name: str, word: str, reason: str, topic: str | None) -> Entry:
+    name, reason = _bare(name), re.sub(r"^(?:[.。:：,，;；—–| ]|-+(?: |$))+", "", reason)
+    if bracketed := re.fullmatch(r"[(（] ?(\w[^()（）]*?) ?[)）]", reason):
+        reason = bracketed[1]
+    verdict: Verdict | None = vocabulary.verdict(word)
+    return Entry("sources", f"{name}: {word}" + (f" — {reason}" if reason else ""), topic, name, verdict)

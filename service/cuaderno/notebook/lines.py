@@ -1,0 +1,113 @@
+"""Sort the lines of a notebook into headings, items and code, however they were typed."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from cuaderno.core.text import storable
+from cuaderno.notebook import vocabulary
+
+BOLD_LEVEL, LABEL_LEVEL = 7, 8
+"""Bold labels and `label:` lines rank below Markdown's six levels of heading."""
+
+_FENCE = re.compile(r" *(`{3,}|~{3,})([^`]*)")
+_RULE = re.compile(r"[-*_=|: ]{3,}")
+_HEADING = re.compile(r"(#{1,6})(?: |(?=[^\W\d]))(.+?)(?: #+)*")
+_BULLET = re.compile(
+    r"(?:[-*+–—－] |[•·‣▪◦●○・■□➢►\uf0b7] ?|-(?=[^\W\d]|\[)"
+    r"|\(?\d{1,3}[.)] |[（]?\d{1,3}[、）] ?|\d{1,3}[.．](?=[\u3400-\u9fff]))(.+)"
+)
+_BOLD = re.compile(r"(?:\*\*|__|【)([^*【】]+?)[:：]?(?:\*\*|__|】)[:：]? ?(.*)")
+_LABELLED = re.compile(r"([^:：]+)[:：] ?(.*)")
+_LEAD_IN = re.compile(
+    r"(?=.*(?:notebook|notes|cuaderno|notas|笔记))(?=.*(?:here|updated|aquí|actualizad|以下|这是|更新)).*[:：.。]",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Line:
+    kind: Literal["heading", "bullet", "plain", "code", "blank"]
+    text: str = ""
+    indent: int = 0
+    level: int = 0
+    rest: str = ""
+    """What follows a section's name on the same line."""
+
+
+def split(content: str) -> list[str]:
+    return [line.rstrip().expandtabs(4) for line in storable(content).replace("\ufeff", "").splitlines()]
+
+
+def scan(content: str) -> Iterator[Line]:
+    lines = _unwrapped(split(content))
+    position = 0
+    while position < len(lines):
+        raw, following = lines[position], "".join(lines[position + 1 : position + 2]).strip()
+        if fence := _FENCE.fullmatch(raw):
+            end = next(
+                (n for n in range(position + 1, len(lines)) if _closes(lines[n], fence[1])), len(lines)
+            )
+            yield Line("code", "\n".join([raw.strip(), *lines[position + 1 : end], fence[1]]))
+            position = end
+        else:
+            yield _line(" ".join(raw.split()), len(raw) - len(raw.lstrip()), following)
+        position += 1
+
+
+def labelled(text: str, level: int = LABEL_LEVEL) -> Line | None:
+    """Read `Goal: …`, `**Goal:** …` or a section's bare name as a heading."""
+    bold = _BOLD.fullmatch(text)
+    match = bold or _LABELLED.fullmatch(text)
+    name, rest = (match[1], match[2]) if match else (text, "")
+    if vocabulary.label(name) is None:
+        return None
+    return Line("heading", name, level=min(level, BOLD_LEVEL) if bold else level, rest=rest)
+
+
+def _closes(line: str, fence: str) -> bool:
+    return line.strip().startswith(fence) and not line.strip().strip(fence[0])
+
+
+def _unwrapped(lines: list[str]) -> list[str]:
+    """Remove a chatty lead-in, and a fence around the whole notebook."""
+    filled = [n for n, line in enumerate(lines) if line]
+    if filled and _LEAD_IN.fullmatch(first := lines[filled[0]]) and _opening(first) == "plain":
+        lines[filled.pop(0)] = ""
+    for n in filled:
+        if fence := _FENCE.fullmatch(lines[n]):
+            end = max((m for m in filled if m > n and _closes(lines[m], fence[1])), default=len(lines))
+            is_text = fence[2].strip().lower() in ("", "markdown", "md", "text", "txt")
+            if is_text and any(_opening(line) == "heading" for line in lines[n + 1 : end]):
+                return [*lines[:n], *lines[n + 1 : end], "", "## Other", *lines[end + 1 :]]
+            break
+        if _opening(lines[n]) == "heading":
+            break
+    return lines
+
+
+def _opening(line: str) -> str:
+    return _line(line.strip().rstrip(":："), 0, "").kind
+
+
+def _line(text: str, indent: int, following: str) -> Line:
+    if not text or _RULE.fullmatch(text) or text in ("-", "*", "+"):
+        return Line("blank")
+    if match := _HEADING.fullmatch(text):
+        return labelled(match[2], len(match[1])) or Line("heading", match[2], level=len(match[1]))
+    if match := _BULLET.fullmatch(text):
+        return Line("bullet", match[1], indent)
+    if text.startswith("|") and (cells := [cell.strip() for cell in text.split("|") if cell.strip()]):
+        if "|" in following and _RULE.fullmatch(following):
+            return Line("code", text)  # A table's header is no entry.
+        return Line("bullet", ": ".join(filter(None, [cells[0], " — ".join(cells[1:])])), indent)
+    if re.fullmatch(r"={3,}|-{3,}", following) and (following[0] == "=" or vocabulary.label(text)):
+        return labelled(text, 2) or Line("heading", text, level=2)
+    if heading := labelled(text):
+        return heading
+    if (match := _BOLD.fullmatch(text)) and not match[2]:
+        return Line("heading", match[1], level=BOLD_LEVEL)
+    if text.endswith((":", "：")) and 1 < len(text) <= 60:
+        return Line("heading", text[:-1], level=LABEL_LEVEL)
+    return Line("plain", text, indent)

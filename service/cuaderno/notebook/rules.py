@@ -1,0 +1,122 @@
+"""What a write must be like. A refusal says how to mend it, in words meant for a model too."""
+
+import re
+
+from cuaderno.core.errors import InvalidInput
+from cuaderno.core.limits import NOTEBOOK_CHARS, NOTEBOOK_LINES
+from cuaderno.notebook import lines
+from cuaderno.notebook.entries import Language, Notebook
+from cuaderno.notebook.parse import parse
+from cuaderno.notebook.render import render
+
+# Placeholders, not examples: a small model copies an example as its own finding.
+TEMPLATES: dict[Language, str] = {
+    "en": """\
+## Goal
+<the task>
+## Status
+- [x] <done>
+- [~] <under way>
+- [ ] <to do>
+## Decisions
+- <decision>, because <reason>
+## Facts
+- <subject>: <what you confirmed>
+## Preferences
+- <subject>: <what the user asked for>
+## Sources
+### <subtopic, if any>
+- <source>: reliable — <why>
+- <other source>: discarded — <why>
+## Open
+- <question>""",
+    "es": """\
+## Objetivo
+<la tarea>
+## Estado
+- [x] <hecho>
+- [~] <en curso>
+- [ ] <pendiente>
+## Decisiones
+- <decisión>, porque <motivo>
+## Hechos
+- <asunto>: <lo que confirmaste>
+## Preferencias
+- <asunto>: <lo que pidió el usuario>
+## Fuentes
+### <subtema, si lo hay>
+- <fuente>: fiable — <motivo>
+- <otra fuente>: descartada — <motivo>
+## Abierto
+- <pregunta>""",
+    "zh": """\
+## 目标
+<任务>
+## 状态
+- [x] <已完成>
+- [~] <进行中>
+- [ ] <待办>
+## 决策
+- <决定>，因为<原因>
+## 事实
+- <主题>：<已确认的内容>
+## 偏好
+- <主题>：<用户的要求>
+## 来源
+### <子主题，可选>
+- <来源>: 可靠 — <原因>
+- <另一来源>: 弃用 — <原因>
+## 未决
+- <问题>""",
+}
+
+_TOO_LARGE: dict[Language, str] = {
+    "en": "The notebook has {lines:,} lines and {chars:,} characters; the limit is {max_lines} lines and "
+    "{max_chars:,} characters. Merge finished steps, drop what the task no longer needs, and write it again. "
+    "A source that was saved before keeps its verdict when you leave it out.",
+    "es": "El cuaderno tiene {lines} líneas y {chars} caracteres; el límite es de {max_lines} líneas y "
+    "{max_chars} caracteres. Agrupa los pasos terminados, quita lo que ya no haga falta y reescríbelo. "
+    "Una fuente ya guardada conserva su veredicto aunque la quites.",
+    "zh": "笔记有 {lines} 行、{chars} 个字符，上限是 {max_lines} 行、{max_chars} 个字符。"
+    "请合并已完成的步骤，删去不再需要的内容后重写。已保存过的来源即使删去，其结论仍会保留。",
+}
+_DIARY: dict[Language, str] = {
+    "en": "This is a diary of turns. Write where the task stands now, in this form:",
+    "es": "Esto es un diario de turnos. Escribe en qué punto está la tarea ahora, con esta forma:",
+    "zh": "这是逐轮的流水账。请按下面的格式写出任务现在的状态：",
+}
+_TURN = re.compile(
+    r"\W*(?:(?:turn|turno|iteration|iteración) ?#?\d+|第 ?[\d一二三四五六七八九十]+ ?[轮回])", re.I
+)
+# Under a section's name, these are a plan or a timeline.
+_MOMENT = re.compile(r"\W*(?:(?:step|paso|round) ?#?\d+|第 ?[\d一二三四五六七八九十]+ ?步|\d\d?:\d\d)", re.I)
+
+
+def accept(content: object, language: Language = "en") -> Notebook:
+    """Parse a write, or raise `InvalidInput`."""
+    if not isinstance(content, str):
+        raise InvalidInput(f"A notebook is Markdown text, not {type(content).__name__}.")
+    check_size(content, language)
+    notebook = parse(content)
+    steps = [
+        entry
+        for entry in notebook.entries
+        if (entry.section == "other" and _MOMENT.match(entry.text))
+        or (_TURN.match(entry.text) and not entry.progress)
+    ]
+    if len(steps) >= 3 and len(steps) * 2 > len(notebook.entries):
+        raise InvalidInput(f"{_DIARY[language]}\n{TEMPLATES[language]}")
+    check_size(render(notebook), language)
+    return notebook
+
+
+def check_size(content: str, language: Language = "en") -> None:
+    """Blank lines, line endings and trailing spaces don't count."""
+    if len(content) > 4 * NOTEBOOK_CHARS:
+        count, chars = content.count("\n") + 1, len(content)
+    else:
+        filled = [line for line in lines.split(content) if line]
+        count, chars = len(filled), len("\n".join(filled))
+    if count > NOTEBOOK_LINES or chars > NOTEBOOK_CHARS:
+        limits = {"max_lines": NOTEBOOK_LINES, "max_chars": NOTEBOOK_CHARS}
+        raise InvalidInput(_TOO_LARGE[language].format(lines=count, chars=chars, **limits))
