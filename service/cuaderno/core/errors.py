@@ -37,6 +37,10 @@ class CompactionError(CuadernoError):
     """The context limit leaves the agent no room to make progress."""
 
 
+class UnreadableState(CuadernoError):
+    """A checkpoint holds a class that this process may not or can't rebuild."""
+
+
 class DatabaseError(CuadernoError):
     """Postgres refused the work, or is not set up for Cuaderno."""
 

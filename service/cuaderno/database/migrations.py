@@ -36,8 +36,8 @@ def migrate(url: str) -> list[str]:
             user, name = connection.info.user, connection.info.dbname
             raise DatabaseError(
                 f"The user {user} lacks a right in {describe(url)}: {error.diag.message_primary}. Connect "
-                f"as the owner of the tables or, for a new database, have its administrator run: GRANT CREATE "
-                f'ON DATABASE "{name}" TO "{user}"; GRANT CREATE ON SCHEMA public TO "{user}";'
+                "as the owner of the tables or, for a new database, have its administrator run: "
+                f'GRANT CREATE ON DATABASE "{name}" TO "{user}"; GRANT CREATE ON SCHEMA public TO "{user}";'
             ) from None
         except psycopg.Error as error:
             raise DatabaseError(f"Migrating {describe(url)} failed and changed nothing: {error}") from error
@@ -62,9 +62,9 @@ def _apply(connection: Connection) -> list[str]:
 def _applied(connection: Connection, *table: str) -> set[int]:
     # A query of the catalogue sees a table made while we waited for the lock; to_regclass may not.
     found = connection.execute(
-        """SELECT FROM pg_tables WHERE tablename = %(name)s
-           AND (schemaname = %(schema)s OR %(schema)s::text IS NULL AND schemaname = ANY(current_schemas(false)))""",
-        {"name": table[-1], "schema": table[0] if len(table) > 1 else None},
+        """SELECT FROM pg_tables WHERE tablename = %s
+           AND schemaname = ANY(coalesce(%s::name[], current_schemas(false)))""",
+        [table[-1], list(table[:-1]) or None],
     )
     if not found.rowcount:
         return set()

@@ -106,6 +106,15 @@ class Database:
         if name:
             faults.point(f"{name}.after")
 
+    @contextmanager
+    def connection(self) -> Iterator[Connection]:
+        """A connection outside any transaction, for code that opens its own."""
+        try:
+            with self._pool.connection(timeout=PATIENCE_SECONDS) as connection:
+                yield connection
+        except psycopg.Error as error:
+            raise _translated(error) from error
+
     def retrying(self, work: Callable[[Connection], T], name: str | None = None) -> T:
         """Run `work` in a transaction, again if the connection is lost.
 

@@ -5,11 +5,12 @@ import logging
 import os
 import shutil
 import subprocess
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import quote
 
 import psutil
@@ -55,14 +56,14 @@ class PrivatePostgres:
                     failures += 1
                 time.sleep(0.02 + failures * 0.3)
 
-    def stop(self) -> bool:
-        """Shut the server down cleanly. False if it wasn't running."""
+    def stop(self, mode: Literal["fast", "immediate"] = "fast") -> bool:
+        """Shut the server down; `fast` does so cleanly. False if it wasn't running."""
         if not self.home.exists():
             return False
         with self._locked():
             if self.process() is None:
                 return False
-            done = self._run(self.data, "pg_ctl", "stop", "--mode=fast", "--wait")
+            done = self._run(self.data, "pg_ctl", "stop", f"--mode={mode}", "--wait")
             if done.returncode:
                 raise DatabaseError(f"The private Postgres didn't stop: {done.stderr.strip()}")
             if self._sockets != self.data:
@@ -160,6 +161,17 @@ class PrivatePostgres:
             start_new_session=True,
             **as_owner,
         )
+
+
+@contextmanager
+def temporary_postgres() -> Iterator[PrivatePostgres]:
+    with tempfile.TemporaryDirectory(prefix="cuaderno-") as home:
+        server = PrivatePostgres(Path(home))
+        try:
+            server.start()
+            yield server
+        finally:
+            server.stop("immediate")
 
 
 def _unprivileged_user() -> tuple[int, int]:

@@ -1,0 +1,1 @@
+"""Threads in Postgres: the checkpointer, the transcript, leases and the inbox."""

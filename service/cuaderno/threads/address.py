@@ -1,0 +1,56 @@
+"""Which thread is meant and by whom, and how that travels in a LangGraph config."""
+
+import hashlib
+import uuid
+from dataclasses import dataclass
+
+from langchain_core.runnables import RunnableConfig
+
+from cuaderno.core import labels, limits, text
+from cuaderno.core.errors import InvalidInput
+from cuaderno.core.labels import Actor
+
+# Keys that start with two underscores reach subgraphs, and stay out of stored metadata.
+_ADDRESS = "__cuaderno_thread"
+_EPOCH = "__cuaderno_epoch"
+
+
+@dataclass(frozen=True)
+class Address:
+    id: str
+    actor: Actor
+    name: str
+
+    def config(self, epoch: int | None = None) -> RunnableConfig:
+        address = {"id": self.id, "labels": [*self.actor.labels], "role": self.actor.role, "name": self.name}
+        return {
+            "configurable": {"thread_id": self.id, _ADDRESS: address, **({_EPOCH: epoch} if epoch else {})}
+        }
+
+
+def checked_name(name: object, what: str = "A thread's name") -> str:
+    name = text.checked(name, what, limits.NAME_CHARS)
+    if text.storable(name) != name:
+        raise InvalidInput(f"{what} can't hold NUL or half a surrogate pair.")
+    return name
+
+
+def name_key(actor: Actor, name: str) -> uuid.UUID:
+    """Unique for a name in a scope. It is also the id of a thread that didn't come with one."""
+    return uuid.UUID(bytes=hashlib.sha256(f"{labels.path(actor.labels)}:{name}".encode()).digest()[:16])
+
+
+def thread_id(config: RunnableConfig) -> str:
+    return str(config["configurable"]["thread_id"])
+
+
+def address_in(config: RunnableConfig) -> Address | None:
+    """A graph that a tool starts on another thread inherits our keys, which aren't about that thread."""
+    found = config.get("configurable", {}).get(_ADDRESS)
+    if found is None or found["id"] != thread_id(config):
+        return None
+    return Address(found["id"], Actor(tuple(found["labels"]), found["role"]), found["name"])
+
+
+def epoch_in(config: RunnableConfig) -> int | None:
+    return config["configurable"].get(_EPOCH) if address_in(config) else None

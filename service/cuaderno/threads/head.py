@@ -1,0 +1,74 @@
+"""A thread's latest checkpoint, read without its graph and without rebuilding the user's state."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from langgraph.checkpoint.postgres import PostgresSaver
+from langgraph.checkpoint.serde.types import ERROR, INTERRUPT, RESUME, TASKS
+from langgraph.constants import START
+
+from cuaderno.database.pool import Connection
+from cuaderno.notebook import channel
+from cuaderno.threads.serde import Serde
+
+_TRIGGER = "branch:to:"
+_NO_RESULT = {INTERRUPT, ERROR, RESUME, "__error_source_node__"}
+
+
+class Stored(tuple[str, bytes]):
+    """A value that hasn't been decoded."""
+
+
+class Undecoded(Serde):
+    def loads_typed(self, data: tuple[str, bytes]) -> Any:
+        return Stored(data)
+
+
+@dataclass(frozen=True)
+class Head:
+    id: str
+    values: dict[str, Any]
+    writes: list[tuple[str, str, Any]]
+    """What the open step's tasks have saved so far: task, channel, value."""
+
+    @classmethod
+    def read(cls, connection: Connection, thread_id: str) -> "Head | None":
+        saved = PostgresSaver(connection, serde=Undecoded()).get_tuple(
+            {"configurable": {"thread_id": thread_id}}
+        )
+        return saved and cls(
+            saved.checkpoint["id"], saved.checkpoint["channel_values"], saved.pending_writes or []
+        )
+
+    @property
+    def next_nodes(self) -> set[str]:
+        """The nodes that an edge has triggered."""
+        return {name.removeprefix(_TRIGGER) for name in self.values if name.startswith(_TRIGGER)}
+
+    @property
+    def unfinished(self) -> bool:
+        has_sends = self.values.get(TASKS) not in (None, Serde().dumps_typed([]))
+        return bool(self.next_nodes or has_sends or START in self.values or self.interrupted)
+
+    @property
+    def interrupted(self) -> bool:
+        ended = {task for task, name, _ in self.writes if name not in _NO_RESULT}
+        return any(name == INTERRUPT and task not in ended for task, name, _ in self.writes)
+
+    def sent_nodes(self, serde: Serde) -> set[str]:
+        return {send.node for send in _decoded(serde, self.values.get(TASKS)) or []}
+
+    def unread_input(self, serde: Serde) -> Any:
+        """The input of a run that died before its first step."""
+        return None if self.writes else _decoded(serde, self.values.get(START))
+
+    def notes(self, serde: Serde) -> channel.Notes:
+        value = _decoded(serde, self.values.get(channel.CHANNEL))
+        for _, name, write in self.writes:
+            if name == channel.CHANNEL:
+                value = channel.reduce(value, _decoded(serde, write))
+        return channel.load(value)
+
+
+def _decoded(serde: Serde, value: object) -> Any:
+    return serde.loads_typed(value) if isinstance(value, Stored) else value

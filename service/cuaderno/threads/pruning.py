@@ -1,0 +1,74 @@
+"""Remove old checkpoints. The latest one and the transcript stay."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+
+from langgraph.checkpoint.postgres import PostgresSaver
+
+from cuaderno.core import labels
+from cuaderno.core.errors import InvalidInput, ThreadBusy
+from cuaderno.core.labels import Labels
+from cuaderno.database.pool import Connection, Database
+from cuaderno.threads import rows
+from cuaderno.threads.serde import RANGES, Serde
+
+
+@dataclass(frozen=True)
+class Pruned:
+    thread_id: str
+    name: str | None
+    removed: int
+    """The number of checkpoints."""
+    skipped: str | None = None
+    """Why the thread was left as it is."""
+
+
+def prune(database: Database, scope: Labels | None, idle_for: timedelta) -> Iterator[Pruned]:
+    """Prune the threads under `scope`, or all, that haven't changed for `idle_for`."""
+    query = """SELECT id, name FROM cuaderno.threads
+               WHERE starts_with(coalesce(scope, ''), %s) AND updated_at <= now() - %s ORDER BY updated_at"""
+    parameters = [labels.path(scope or ()), idle_for]
+    for row in database.retrying(lambda connection: connection.execute(query, parameters).fetchall()):
+        try:
+            yield Pruned(row["id"], row["name"], keep_latest(database, row["id"]))
+        except ThreadBusy:
+            yield Pruned(row["id"], row["name"], 0, "it is running")
+        except InvalidInput:
+            yield Pruned(row["id"], row["name"], 0, "it uses a DeltaChannel, whose state is its history")
+
+
+def keep_latest(database: Database, thread_id: str) -> int:
+    def count(connection: Connection) -> int:
+        query = "SELECT count(*) FROM checkpoints WHERE thread_id = %s"
+        return int(connection.execute(query, [thread_id]).fetchall()[0]["count"])
+
+    def before(connection: Connection) -> int:
+        if (row := rows.read(connection, thread_id)) and row.running:
+            raise rows.busy(row)
+        return count(connection)
+
+    def after(connection: Connection, _: rows.Row | None) -> int:
+        _drop_unused_messages(connection, thread_id)
+        return count(connection)
+
+    had = database.retrying(before)
+    with database.connection() as connection:  # Stock opens its own transaction, with its own isolation.
+        try:
+            PostgresSaver(connection).prune([thread_id])
+        except NotImplementedError as error:
+            raise InvalidInput(str(error)) from None
+    return max(0, had - rows.locked(database, thread_id, after, "prune"))
+
+
+def _drop_unused_messages(connection: Connection, thread_id: str) -> None:
+    """Earlier versions of edited messages, and sub-agents' own."""
+    query = "SELECT blob FROM checkpoint_blobs WHERE thread_id = %s AND type = %s"
+    blobs = connection.execute(query, [thread_id, RANGES]).fetchall()
+    used = {number for row in blobs for number in Serde().loads_typed((RANGES, row["blob"])).numbers()}
+    connection.execute(
+        """DELETE FROM cuaderno.messages WHERE thread_id = %(thread)s AND number NOT IN (
+               SELECT number FROM cuaderno.transcript WHERE thread_id = %(thread)s
+               UNION ALL SELECT unnest(%(used)s::int[]))""",
+        {"thread": thread_id, "used": list(used)},
+    )

@@ -1,0 +1,35 @@
+"""The transcript of an agent that is no graph."""
+
+import uuid
+from collections.abc import Sequence
+
+from langchain_core.messages import MessageLikeRepresentation, convert_to_messages
+
+from cuaderno.core.errors import InvalidInput
+from cuaderno.database.pool import Connection, Database
+from cuaderno.threads import rows, transcript, words
+from cuaderno.threads.address import Address
+from cuaderno.threads.serde import Serde
+
+
+def record(
+    database: Database, serde: Serde, address: Address, given: Sequence[MessageLikeRepresentation]
+) -> None:
+    if isinstance(given, str) or not isinstance(given, Sequence):
+        raise InvalidInput(f"record takes a list of messages, not {type(given).__name__}.")
+    try:
+        messages = [
+            m.model_copy(update={"id": m.id or str(uuid.uuid4())}) for m in convert_to_messages(given)
+        ]
+    except (ValueError, NotImplementedError, KeyError) as error:
+        raise InvalidInput(f"Not a list of messages: {str(error).splitlines()[0]:.300}") from None
+
+    def add(connection: Connection, row: rows.Row | None) -> None:
+        rows.claim(connection, row, address)
+        known = transcript.length(connection, address.id)
+        transcript.store(connection, serde, address.id, messages, listed=True)
+        words.record(connection, address.id, words.spoken({"messages": messages}), address.actor.role)
+        rows.touch(connection, address.id, reopen=transcript.length(connection, address.id) > known)
+
+    if messages:
+        rows.locked(database, address.id, add, "record")

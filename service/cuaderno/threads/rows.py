@@ -1,0 +1,196 @@
+"""A thread's own row: the lock that orders all changes to the thread, its name and its end."""
+
+import hashlib
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, TypeVar
+
+from langgraph.checkpoint.postgres import PostgresSaver
+from psycopg.errors import LockNotAvailable
+
+from cuaderno.core import labels
+from cuaderno.core.errors import DatabaseError, Forbidden, InvalidInput, LeaseLost, ThreadBusy
+from cuaderno.core.labels import Actor, Labels
+from cuaderno.database.pool import Connection, Database
+from cuaderno.threads.address import Address, name_key
+from cuaderno.threads.holder import Holder
+
+T = TypeVar("T")
+
+_LOCK_PATIENCE_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Row:
+    id: str
+    scope: str | None
+    name: str | None
+    updated_at: datetime
+    finished_at: datetime | None
+    abandoned: bool
+    epoch: int | None
+    holder: Holder | None
+    lease_until: datetime | None
+    expired: bool | None
+
+    @property
+    def running(self) -> bool:
+        return self.holder is not None and not self.expired and self.holder.alive() is not False
+
+
+_SELECT = """
+    SELECT id, scope, name, updated_at, finished_at, abandoned, epoch, holder, lease_until,
+           lease_until < clock_timestamp() AS expired
+    FROM cuaderno.threads"""
+
+# The settings last for this transaction. They bound the wait, and let `_evict` find the lock's holder.
+_LOCK = f"""
+    SELECT thread.*
+    FROM (SELECT set_config('lock_timeout', '2s', true), set_config('application_name', %(tag)s, true)) AS _
+    LEFT JOIN LATERAL ({_SELECT} WHERE id = %(id)s FOR NO KEY UPDATE) AS thread ON true"""
+
+
+def _row(found: dict[str, Any] | None) -> Row | None:
+    if found is None or found["id"] is None:
+        return None
+    found["holder"] = found["holder"] and Holder(**found["holder"])
+    return Row(**found)
+
+
+def _hash(thread_id: str) -> bytes:
+    return hashlib.sha256(thread_id.encode()).digest()
+
+
+def _tag(thread_id: str) -> str:
+    return f"cuaderno thread {_hash(thread_id).hex()[:32]}"
+
+
+def read(connection: Connection, thread_id: str) -> Row | None:
+    return _row(connection.execute(f"{_SELECT} WHERE id = %s", [thread_id]).fetchone())
+
+
+def lock(connection: Connection, thread_id: str) -> Row | None:
+    return _row(connection.execute(_LOCK, {"id": thread_id, "tag": _tag(thread_id)}).fetchone())
+
+
+def locked(
+    database: Database, thread_id: str, work: Callable[[Connection, Row | None], T], name: str | None = None
+) -> T:
+    """Run `work`, which must be safe to repeat, in a transaction that holds the thread's lock."""
+    deadline = time.monotonic() + _LOCK_PATIENCE_SECONDS
+    while True:
+        try:
+            return database.retrying(lambda connection: work(connection, lock(connection, thread_id)), name)
+        except DatabaseError as error:
+            if not isinstance(error.__cause__, LockNotAvailable) or time.monotonic() > deadline:
+                raise
+        database.retrying(lambda connection: _evict(connection, thread_id))
+
+
+def _evict(connection: Connection, thread_id: str) -> None:
+    """End the transaction of a process that froze while it held the lock. If it wakes, it tries again."""
+    connection.execute(
+        """SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+           WHERE application_name = %s AND datname = current_database()
+             AND wait_event = 'ClientRead' AND state_change < now() - interval '3 s'""",
+        [_tag(thread_id)],
+    )
+
+
+def create(connection: Connection, thread_id: str) -> Row:
+    connection.execute("DELETE FROM cuaderno.deleted_threads WHERE id_hash = %s", [_hash(thread_id)])
+    connection.execute("INSERT INTO cuaderno.threads (id) VALUES (%s) ON CONFLICT DO NOTHING", [thread_id])
+    return lock(connection, thread_id) or create(connection, thread_id)
+
+
+def claim(connection: Connection, row: Row | None, address: Address) -> Row:
+    """Make sure that the thread exists and is this scope's."""
+    row = row or create(connection, address.id)
+    scope = labels.path(address.actor.labels)
+    if row.scope is None:
+        if find(connection, address.actor, address.name) not in (None, address.id):
+            raise InvalidInput(f"This scope already has another thread named {address.name!r}.")
+        connection.execute(
+            "UPDATE cuaderno.threads SET scope = %s, name = %s, name_key = %s WHERE id = %s",
+            [scope, address.name, name_key(address.actor, address.name), address.id],
+        )
+    elif row.scope != scope:
+        raise Forbidden(f"The thread {address.id!r} belongs to another scope.")
+    return row
+
+
+def fence(connection: Connection, row: Row | None, epoch: int | None) -> None:
+    """Let a change through if it comes from the lease's holder or, with no `epoch`, if nobody runs."""
+    if epoch is not None:
+        if row is None or row.epoch != epoch:
+            cause = "was deleted" if row is None else "was taken over after this run's lease expired"
+            raise LeaseLost(f"The thread {cause}, so this run can save nothing more.")
+    elif row and row.holder:
+        if row.running:
+            raise busy(row)
+        end_lease(connection, row.id)
+
+
+def busy(row: Row) -> ThreadBusy:
+    return ThreadBusy(f"The thread {row.name!r} is running elsewhere. Wait for it to end, or cancel it.")
+
+
+def end_lease(connection: Connection, thread_id: str) -> None:
+    connection.execute(
+        "UPDATE cuaderno.threads SET epoch = NULL, holder = NULL, lease_until = NULL WHERE id = %s",
+        [thread_id],
+    )
+
+
+def touch(connection: Connection, thread_id: str, *, reopen: bool = False, resume: bool = False) -> None:
+    """Note a change. `reopen` undoes a finish; `resume` ends the effect of a cancel."""
+    connection.execute(
+        """UPDATE cuaderno.threads SET updated_at = now(), abandoned = abandoned AND NOT %s,
+                  finished_at = CASE WHEN NOT %s THEN finished_at END
+           WHERE id = %s""",
+        [resume, reopen, thread_id],
+    )
+
+
+def abandon(connection: Connection, thread_id: str, *, finished: bool = False) -> None:
+    connection.execute(
+        """UPDATE cuaderno.threads SET updated_at = now(), abandoned = true,
+                  finished_at = CASE WHEN %s THEN now() ELSE finished_at END
+           WHERE id = %s""",
+        [finished, thread_id],
+    )
+
+
+def find(connection: Connection, actor: Actor, name: str) -> str | None:
+    """The id of the scope's thread of that name, if there is one."""
+    query = "SELECT id FROM cuaderno.threads WHERE name_key = %s"
+    found = connection.execute(query, [name_key(actor, name)]).fetchone()
+    return str(found["id"]) if found else None
+
+
+def in_scope(connection: Connection, scope: Labels) -> list[Row]:
+    query = f"{_SELECT} WHERE scope = %s ORDER BY updated_at DESC, id"
+    return [row for found in connection.execute(query, [labels.path(scope)]) if (row := _row(found))]
+
+
+def ids_under(connection: Connection, scope: Labels) -> list[str]:
+    """The threads of a scope and of all scopes under it."""
+    query = "SELECT id FROM cuaderno.threads WHERE starts_with(scope, %s) ORDER BY id"
+    return [found["id"] for found in connection.execute(query, [labels.path(scope)])]
+
+
+def delete(connection: Connection, thread_id: str) -> None:
+    """Remove a thread and all that hangs on it, and leave only the hash of its id."""
+    connection.execute("DELETE FROM cuaderno.threads WHERE id = %s", [thread_id])
+    PostgresSaver(connection).delete_thread(thread_id)
+    connection.execute(
+        "INSERT INTO cuaderno.deleted_threads (id_hash) VALUES (%s) ON CONFLICT DO NOTHING",
+        [_hash(thread_id)],
+    )
+
+
+def was_deleted(connection: Connection, thread_id: str) -> bool:
+    query = "SELECT FROM cuaderno.deleted_threads WHERE id_hash = %s"
+    return connection.execute(query, [_hash(thread_id)]).rowcount > 0

@@ -1,0 +1,153 @@
+"""State to bytes and back, in LangGraph's format, rebuilding only classes that are allowed."""
+
+import dataclasses
+import enum
+import inspect
+import math
+import sys
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+import ormsgpack
+import pydantic
+from langgraph.checkpoint.serde import jsonplus
+from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
+
+from cuaderno.core.errors import InvalidInput, UnreadableState
+from cuaderno.core.text import storable
+
+RANGES = "cuaderno.messages"
+
+# Always allowed. Other classes must be data classes of some kind, and already imported.
+_STANDARD = {
+    "builtins": {"set", "frozenset"},
+    "collections": {"deque"},
+    "datetime": {"date", "datetime", "time", "timedelta", "timezone"},
+    "decimal": {"Decimal"},
+    "ipaddress": {f"IPv{v}{kind}" for v in "46" for kind in ("Address", "Interface", "Network")},
+    "langgraph.store.base": {"Item", "SearchItem"},
+    "langgraph.types": {"Command", "Interrupt", "Overwrite", "Send", "TimeoutPolicy"},
+    "pathlib": {"Path", "PosixPath", "WindowsPath"},
+    "pathlib._local": {"Path", "PosixPath", "WindowsPath"},
+    "pydantic.types": {"SecretBytes", "SecretStr"},
+    "re": {"compile"},
+    "uuid": {"UUID"},
+    "zoneinfo": {"ZoneInfo"},
+}
+_LANGCHAIN = ("langchain_core.messages.", "langchain_core.documents.")
+
+
+@dataclass(frozen=True)
+class Ranges:
+    """A list of messages as a checkpoint stores it: first and last numbers of runs of stored messages."""
+
+    runs: list[list[int]]
+
+    @classmethod
+    def of(cls, numbers: list[int]) -> "Ranges":
+        runs: list[list[int]] = []
+        for number in numbers:
+            if runs and runs[-1][1] == number - 1:
+                runs[-1][1] = number
+            else:
+                runs.append([number, number])
+        return cls(runs)
+
+    def numbers(self) -> list[int]:
+        return [number for first, last in self.runs for number in range(first, last + 1)]
+
+
+@dataclass(frozen=True)
+class _Boxed:
+    value: object
+
+
+def boxed(value: object) -> object:
+    """Stock puts plain strings and numbers in a jsonb column. Send what that can't hold to a blob."""
+    unfit = (isinstance(value, str) and storable(value) != value) or (
+        isinstance(value, float) and not math.isfinite(value)
+    )
+    return _Boxed(value) if unfit else value
+
+
+class Serde:
+    """With `only`, those classes are the only ones allowed beside the standard ones and LangChain's."""
+
+    def __init__(self, only: Collection[tuple[str, ...]] | None = None) -> None:
+        self.only = only
+        self._stock = JsonPlusSerializer(allowed_msgpack_modules=None)
+
+    def dumps_typed(self, obj: Any) -> tuple[str, bytes]:
+        if isinstance(obj, Ranges):
+            return RANGES, ormsgpack.packb(obj.runs)
+        try:
+            return self._stock.dumps_typed(obj.value if isinstance(obj, _Boxed) else obj)
+        except TypeError as error:
+            raise InvalidInput(f"A value in the graph's state or input can't be saved: {error}") from error
+
+    def loads_typed(self, data: tuple[str, bytes]) -> Any:
+        kind, body = data
+        if kind == RANGES:
+            return Ranges(ormsgpack.unpackb(body))
+        if kind != "msgpack":
+            return self._stock.loads_typed(data)
+        # Stock gives a dict or None for a class that it may not or can't rebuild, so look first.
+        found: set[tuple[str, ...]] = set()
+        self._scan(body, found)
+        return (self._stock.with_msgpack_allowlist(found) if found else self._stock).loads_typed(data)
+
+    def pack(self, value: object) -> bytes:
+        return self.dumps_typed([value])[1]
+
+    def unpack(self, body: bytes) -> Any:
+        return self.loads_typed(("msgpack", body))[0]
+
+    def _scan(self, body: bytes, found: set[tuple[str, ...]]) -> Any:
+        def inspect_object(code: int, data: bytes) -> Any:
+            content = self._scan(data, found)
+            if code > jsonplus.EXT_PYDANTIC_V2:  # Not a named class.
+                return None
+            module, name, arguments = content[:3]
+            if not module.startswith(_LANGCHAIN):
+                if name not in _STANDARD.get(module, ()):
+                    self._check(module, name, arguments)
+                found.add((module, name))
+            return _Opaque()
+
+        return ormsgpack.unpackb(body, ext_hook=inspect_object, option=ormsgpack.OPT_NON_STR_KEYS)
+
+    def _check(self, module: str, name: str, arguments: Any) -> None:
+        problem = f"This thread's state holds a {module}.{name}"
+        if self.only is not None and (module, name) not in self.only:
+            raise UnreadableState(f"{problem}, which is not on the checkpointer's allow-list.")
+        cls = vars(sys.modules[module]).get(name) if module in sys.modules else None
+        if cls is None:
+            raise UnreadableState(
+                f"{problem}, and this process has no such class. Import its module first; if the class "
+                "was renamed or moved, keep the old name as an alias. It must be at its module's top level."
+            )
+        if not _is_data_class(cls):
+            raise UnreadableState(
+                f"{problem}. Only Pydantic models, dataclasses, named tuples and enums are rebuilt."
+            )
+        try:
+            if issubclass(cls, enum.Enum):
+                if not isinstance(arguments, list | _Opaque):
+                    cls(arguments)
+            elif not issubclass(cls, pydantic.BaseModel):
+                inspect.signature(cls).bind(**arguments)
+        except (TypeError, ValueError) as error:
+            raise UnreadableState(f"{problem}, which no longer fits the class: {error}") from None
+
+
+class _Opaque:
+    """Stands for an object during the scan."""
+
+
+def _is_data_class(cls: object) -> bool:
+    return isinstance(cls, type) and (
+        issubclass(cls, pydantic.BaseModel | enum.Enum)
+        or dataclasses.is_dataclass(cls)
+        or (issubclass(cls, tuple) and hasattr(cls, "_fields"))
+    )

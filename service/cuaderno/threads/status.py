@@ -1,0 +1,33 @@
+"""Where a thread stands, worked out from its lease, its requests and its latest checkpoint."""
+
+from typing import Literal, TypeAlias
+
+from cuaderno.database.pool import Connection
+from cuaderno.threads import requests, rows, transcript
+from cuaderno.threads.head import Head
+
+Status: TypeAlias = Literal["new", "queued", "running", "stalled", "waiting", "idle", "finished", "failed"]
+
+
+def status(connection: Connection, thread_id: str) -> Status:
+    row = rows.read(connection, thread_id)
+    if row is None:
+        return "new"
+    if row.running:
+        return "running"
+    turn = requests.latest_turn(connection, thread_id)
+    state = turn[-1].state if turn else None
+    if state == "open":
+        return "stalled"
+    if state == "failed":
+        return "failed"
+    if requests.next_queued(connection, thread_id):
+        return "queued"
+    if row.finished_at:
+        return "finished"
+    head = Head.read(connection, thread_id)
+    if head is None:
+        return "idle" if turn or transcript.length(connection, thread_id) else "new"
+    if row.abandoned or not head.unfinished:
+        return "idle"
+    return "waiting" if head.interrupted or state == "waiting" else "stalled"
