@@ -2,9 +2,6 @@
 
 import itertools
 import os
-import shutil
-import tempfile
-from pathlib import Path
 
 import psycopg
 import pytest
@@ -12,9 +9,10 @@ from hypothesis import settings
 from psycopg import sql
 from psycopg.conninfo import make_conninfo
 
+from cuaderno import Cuaderno
 from cuaderno.database.migrations import migrate
 from cuaderno.database.pool import Database
-from cuaderno.database.private import PrivatePostgres
+from cuaderno.database.private import temporary_postgres
 from cuaderno.testing import FakeEmbedder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -38,11 +36,8 @@ def server_url():
     if given := os.environ.get("TEST_DATABASE_URL"):
         yield given
         return
-    server = PrivatePostgres(Path(tempfile.mkdtemp(prefix="cuaderno-test-")))
-    server.start()
-    yield server.url
-    server.stop()
-    shutil.rmtree(server.home)
+    with temporary_postgres() as server:
+        yield server.url
 
 
 @pytest.fixture(scope="session")
@@ -77,8 +72,6 @@ def database(url):
 
 @pytest.fixture
 def memory(url):
-    from cuaderno import Cuaderno
-
     with Cuaderno(url, embedder=FakeEmbedder()) as memory:
         yield memory
 

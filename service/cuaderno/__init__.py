@@ -1,1 +1,67 @@
 """Memory for long-running LLM agents, on LangGraph and Postgres."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from cuaderno.core.errors import (
+    Cancelled,
+    CompactionError,
+    Conflict,
+    CuadernoError,
+    DatabaseError,
+    DatabaseUnavailable,
+    Forbidden,
+    InvalidInput,
+    LeaseLost,
+    ModelError,
+    NotFound,
+    ThreadBusy,
+    UnreadableState,
+)
+
+if TYPE_CHECKING:
+    from cuaderno.agent.state import NotebookState
+    from cuaderno.api.memory import Cuaderno
+    from cuaderno.api.scope import Scope
+    from cuaderno.api.thread import Thread
+    from cuaderno.learnings.learning import Consolidation, Evidence, Learning
+
+# Imported on first use, so that `cuaderno --help` doesn't wait for LangGraph.
+_HOMES = {
+    "Consolidation": "learnings.learning",
+    "Cuaderno": "api.memory",
+    "Evidence": "learnings.learning",
+    "Learning": "learnings.learning",
+    "NotebookState": "agent.state",
+    "Scope": "api.scope",
+    "Thread": "api.thread",
+}
+
+__all__ = [
+    "Cancelled",
+    "CompactionError",
+    "Conflict",
+    "Consolidation",
+    "Cuaderno",
+    "CuadernoError",
+    "DatabaseError",
+    "DatabaseUnavailable",
+    "Evidence",
+    "Forbidden",
+    "InvalidInput",
+    "Learning",
+    "LeaseLost",
+    "ModelError",
+    "NotFound",
+    "NotebookState",
+    "Scope",
+    "Thread",
+    "ThreadBusy",
+    "UnreadableState",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'cuaderno' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"cuaderno.{_HOMES[name]}"), name)

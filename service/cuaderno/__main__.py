@@ -1,0 +1,3 @@
+from cuaderno.cli.main import main
+
+main()

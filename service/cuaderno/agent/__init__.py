@@ -1,0 +1,1 @@
+"""What touches a running agent: middleware, tools, compaction, run and resume."""

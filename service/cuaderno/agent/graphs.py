@@ -1,0 +1,64 @@
+"""Questions about a compiled graph: can it run this thread, and is it the graph that left off?"""
+
+from typing import Any
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.pregel import Pregel
+
+from cuaderno.core.errors import InvalidInput
+from cuaderno.notebook import channel
+from cuaderno.threads.checkpointer import Checkpointer
+from cuaderno.threads.head import Head
+from cuaderno.threads.serde import Serde
+
+Graph = Pregel[Any, Any, Any, Any]
+
+
+def check_usable(agent: object, checkpointer: Checkpointer) -> None:
+    if not isinstance(agent, Pregel):
+        raise InvalidInput(f"The agent must be a compiled LangGraph graph, not {type(agent).__name__}.")
+    theirs = agent.checkpointer
+    if not isinstance(theirs, Checkpointer) or theirs.database.url != checkpointer.database.url:
+        raise InvalidInput("The agent must be built with checkpointer=memory.checkpointer.")
+
+
+def has_notebook(agent: Graph) -> bool:
+    return getattr(agent.channels.get(channel.CHANNEL), "operator", None) is channel.reduce
+
+
+def shape(agent: Graph) -> dict[str, Any]:
+    """Node names as well, since every graph without a name is called LangGraph."""
+    return {"name": agent.name, "nodes": sorted(agent.nodes)}
+
+
+def check_same(agent: Graph, recorded: dict[str, Any] | None, head: Head | None, serde: Serde) -> None:
+    """LangGraph would skip the open step of a node that is gone, and seem to finish. New nodes do no harm."""
+    needed = set(recorded["nodes"]) if recorded else set()
+    if head:
+        needed |= head.next_nodes | head.sent_nodes(serde)
+    if missing := sorted(needed - agent.nodes.keys()):
+        difference = f"this one lacks its nodes {', '.join(missing)}"
+    elif recorded and recorded["name"] != agent.name:
+        difference = f"that was named {recorded['name']!r}, and this one {agent.name!r}"
+    else:
+        return
+    raise InvalidInput(
+        f"The thread was left unfinished by a different graph: {difference}. "
+        "Resume it with that graph, or call cancel() to give up its open step."
+    )
+
+
+def at_breakpoint(agent: Graph, config: RunnableConfig) -> bool:
+    """Whether `interrupt_before` or `interrupt_after` stops the graph here. Resuming would walk past."""
+
+    def stops(nodes: Any, state: Any) -> bool:
+        names = {task.name for task in state.tasks} - {"__start__"}
+        return bool(names if nodes == "*" else names & set(nodes))
+
+    if not agent.interrupt_before_nodes and not agent.interrupt_after_nodes:
+        return False
+    state = agent.get_state(config)
+    previous = state.tasks and state.parent_config and agent.get_state(state.parent_config)
+    return stops(agent.interrupt_before_nodes, state) or bool(
+        previous and stops(agent.interrupt_after_nodes, previous)
+    )

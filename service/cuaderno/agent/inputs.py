@@ -1,0 +1,103 @@
+"""A run's input: checking it, telling it from another, and joining it to a step that was left open."""
+
+import copy
+import dataclasses
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
+from langgraph.types import Command
+
+from cuaderno.core.errors import InvalidInput
+from cuaderno.notebook import channel
+from cuaderno.threads.serde import Serde
+
+_INTERRUPT_ID = re.compile(r"[0-9a-f]{32}")
+_UNANSWERED = "No result: the run was stopped at this call. It may or may not have taken effect."
+
+
+def prepared(given: object) -> Any:
+    """The input as the graph takes it. Its messages are copies, since LangGraph writes ids into them."""
+    if isinstance(given, str):
+        if not given.strip():
+            raise InvalidInput("The input is empty. To resume a thread, give no input.")
+        return {"messages": [HumanMessage(given)]}
+    if isinstance(given, Command):
+        return dataclasses.replace(
+            given, update=prepared(given.update) if isinstance(given.update, Mapping) else given.update
+        )
+    if isinstance(given, Mapping):
+        if (messages := given.get("messages")) is None:
+            return dict(given)
+        # A lone ("user", "text") would come back from storage as a list of two messages.
+        return {**given, "messages": copy.deepcopy([messages] if isinstance(messages, tuple) else messages)}
+    if isinstance(given, bytes | list | tuple | int | float):
+        raise InvalidInput(f"The input is text, a state dict or a Command, not {type(given).__name__}.")
+    return copy.deepcopy(given)
+
+
+def check_notebook(given: object) -> None:
+    update = given.update if isinstance(given, Command) else given
+    if isinstance(update, Mapping) and update.get(channel.CHANNEL):
+        channel.checked(update[channel.CHANNEL])
+
+
+def digest(serde: Serde, given: object, from_checkpoint: str | None = None) -> bytes:
+    """The same for the same input, in any process."""
+
+    def canonical(value: object) -> object:
+        if isinstance(value, Command):
+            return canonical({"command": [value.resume, value.update, value.goto]})
+        if isinstance(value, Mapping):
+            return {
+                "map": sorted([serde.pack(key), serde.pack(canonical(item))] for key, item in value.items())
+            }
+        if isinstance(value, set | frozenset):
+            return {"set": sorted(serde.pack(canonical(item)) for item in value)}
+        if isinstance(value, HumanMessage):  # Not its whole form, which LangChain may add fields to.
+            return {"human": [value.content, value.id]}
+        return [canonical(item) for item in value] if isinstance(value, list | tuple) else value
+
+    return hashlib.sha256(serde.pack([canonical(given), from_checkpoint])).digest()[:16]
+
+
+def is_answer(given: object) -> bool:
+    return isinstance(given, Command) and given.resume is not None
+
+
+def names_interrupts(resume: object) -> bool:
+    """Whether an answer maps interrupts' ids to values, as against being one bare value."""
+    keys = list(resume) if isinstance(resume, dict) else []
+    return bool(keys) and all(isinstance(key, str) and _INTERRUPT_ID.fullmatch(key) for key in keys)
+
+
+def after(unread: object, given: Any) -> Any:
+    """Put the messages of an earlier input, which no step has read, before this one's."""
+    if not isinstance(unread, Mapping) or not isinstance(given, Mapping):
+        return given
+    joined = {**unread, **given}
+    if "messages" in unread and "messages" in given:
+        joined["messages"] = [*_listed(unread["messages"]), *_listed(given["messages"])]
+    return joined
+
+
+def closing_calls(messages: Sequence[object], given: Any) -> Any:
+    """Answer the calls that a stopped run left open, since no provider takes input after those."""
+    if not isinstance(given, Mapping):
+        return given
+    new = _listed(given.get("messages", []))
+    answered = {m.tool_call_id for m in [*messages, *new] if isinstance(m, ToolMessage)}
+    answered |= {m.get("tool_call_id") for m in new if isinstance(m, Mapping)}  # type: ignore[misc]
+    last = next((m for m in reversed(messages) if not isinstance(m, ToolMessage)), None)
+    closers = [
+        ToolMessage(_UNANSWERED, tool_call_id=call["id"], name=call["name"], status="error")
+        for call in (last.tool_calls if isinstance(last, AIMessage) else [])
+        if call["id"] not in answered
+    ]
+    return {**given, "messages": [*closers, *new]} if closers else given
+
+
+def _listed(messages: object) -> list[Any]:
+    return messages if isinstance(messages, list) else [messages]

@@ -1,0 +1,47 @@
+"""Whose thread a graph is running, under `run` or under a plain `invoke`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from langgraph.config import get_config
+from langgraph.runtime import Runtime, get_runtime
+
+from cuaderno.agent.parts import Parts
+from cuaderno.core import labels
+from cuaderno.core.labels import Actor, Labels
+from cuaderno.database.pool import Connection
+from cuaderno.threads import rows, words
+from cuaderno.threads.address import Address, address_in, checked_name
+
+ActorOf = Callable[[Runtime[Any]], Actor | None]
+
+
+@dataclass(frozen=True)
+class Owner:
+    thread_id: str | None
+    labels: Labels | None
+
+
+def owner(parts: Parts, actor_of: ActorOf | None, *, claiming: bool = False) -> Owner:
+    """With `claiming`, a thread that a plain invoke started becomes its scope's, and so does its input."""
+    config = get_config()
+    given = config.get("configurable", {}).get("thread_id")
+    thread_id = None if given is None else str(given)
+    if thread_id and (address := address_in(config)):
+        return Owner(thread_id, address.actor.labels)
+    actor = actor_of(get_runtime()) if actor_of else None
+    if thread_id is None:
+        return Owner(None, actor.labels if actor else None)
+    if actor is None:
+        row = parts.database.retrying(lambda connection: rows.read(connection, thread_id))
+        return Owner(thread_id, labels.from_path(row.scope) if row and row.scope else None)
+
+    def claim(connection: Connection, row: rows.Row | None) -> None:
+        if row:  # Else the graph has another checkpointer, and the thread isn't ours.
+            rows.claim(connection, row, Address(thread_id, actor, checked_name(thread_id, "A thread_id")))
+            words.settle(connection, thread_id, actor.role)
+
+    if claiming:
+        rows.locked(parts.database, thread_id, claim)
+    return Owner(thread_id, actor.labels)

@@ -1,0 +1,22 @@
+"""The parts of an open Cuaderno that agents and runs work with."""
+
+from dataclasses import dataclass
+
+from cuaderno.database.pool import Database
+from cuaderno.learnings.service import Learnings
+from cuaderno.models.embedder import Embedder
+from cuaderno.threads.checkpointer import Checkpointer
+from cuaderno.threads.serde import Serde
+
+
+@dataclass(frozen=True)
+class Parts:
+    database: Database
+    checkpointer: Checkpointer
+    learnings: Learnings
+    embedder: Embedder
+    lease_seconds: float
+
+    @property
+    def serde(self) -> Serde:
+        return self.checkpointer.serde

@@ -1,0 +1,1 @@
+"""Cuaderno, Scope and Thread: what every front end calls."""

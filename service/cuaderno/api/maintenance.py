@@ -1,0 +1,72 @@
+"""Work on the installation as a whole, for the command line."""
+
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import timedelta
+
+from cuaderno.core.errors import CuadernoError
+from cuaderno.core.labels import Labels
+from cuaderno.core.settings import Settings, read_settings
+from cuaderno.database import migrations
+from cuaderno.database.opening import locate, open_database
+from cuaderno.database.pool import connect, describe
+from cuaderno.database.private import PrivatePostgres
+from cuaderno.models.availability import whereabouts
+from cuaderno.threads import pruning
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool
+    detail: str
+
+
+def migrate() -> list[str]:
+    return migrations.migrate(locate(None, read_settings())[0])
+
+
+def stop() -> bool:
+    return PrivatePostgres(read_settings().home).stop()
+
+
+def prune(scope: Labels | None, idle_for: timedelta) -> list[pruning.Pruned]:
+    with closing(open_database(None, read_settings())) as database:
+        return list(pruning.prune(database, scope, idle_for))
+
+
+def doctor() -> list[Check]:
+    settings = read_settings()
+    try:
+        embedder = Check("embedder", True, f"{settings.embedder}: {whereabouts(settings.embedder)}")
+    except CuadernoError as error:
+        embedder = Check("embedder", False, str(error))
+    return [*_database_checks(settings), embedder]
+
+
+def _database_checks(settings: Settings) -> list[Check]:
+    try:
+        url, _ = locate(None, settings)
+        connect(url).close()
+    except CuadernoError as error:
+        return [Check("database", False, str(error))]
+    where = describe(url) if settings.database_url else f"the private Postgres in {settings.home}"
+    try:
+        migrations.migrate(url)
+    except CuadernoError as error:
+        return [Check("database", True, where), Check("schema", False, str(error))]
+    with connect(url) as connection:
+        server = connection.execute(
+            """SELECT current_setting('server_version') AS postgres, current_setting('fsync') AS fsync,
+                      current_setting('synchronous_commit') AS commit,
+                      (SELECT extversion FROM pg_extension WHERE extname = 'vector') AS pgvector"""
+        ).fetchall()[0]
+    durable = "off" not in (server["fsync"], server["commit"])
+    advice = "" if durable else "; turn both on, or a crash of the server can lose saved steps"
+    return [
+        Check("database", True, f"{where}: Postgres {server['postgres']}, pgvector {server['pgvector']}"),
+        Check("schema", True, f"version {max(migrations.files())}, up to date"),
+        Check(
+            "durability", durable, f"fsync {server['fsync']}, synchronous_commit {server['commit']}{advice}"
+        ),
+    ]

@@ -1,0 +1,147 @@
+"""An open Cuaderno."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+from langchain_core.embeddings import Embeddings
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import BaseMessage, SystemMessage
+from langchain_core.runnables import Runnable
+from langchain_core.tools import BaseTool
+from langgraph.runtime import Runtime
+from langgraph.store.base import TTLConfig
+
+from cuaderno.agent.middleware import CuadernoMiddleware, model_node
+from cuaderno.agent.parts import Parts
+from cuaderno.agent.prompting import Prompter
+from cuaderno.agent.texts import texts_for
+from cuaderno.agent.tools import make_tools
+from cuaderno.api.scope import Scope
+from cuaderno.core.errors import InvalidInput
+from cuaderno.core.labels import Actor, Role
+from cuaderno.core.settings import read_settings
+from cuaderno.core.twins import twin
+from cuaderno.database.opening import open_database
+from cuaderno.learnings.service import Learnings
+from cuaderno.models.embedder import Embedder
+from cuaderno.store.store import Store
+from cuaderno.threads.checkpointer import Checkpointer
+
+ScopeLike: TypeAlias = Scope | Sequence[str] | None
+ScopeOf: TypeAlias = ScopeLike | Callable[[Runtime[Any]], ScopeLike]
+
+
+class Cuaderno:
+    """Memory on one Postgres: `url`, else CUADERNO_DATABASE_URL, else a private one under CUADERNO_HOME."""
+
+    def __init__(
+        self,
+        url: str | None = None,
+        *,
+        embedder: str | Path | Embeddings | None = None,
+        judge: BaseChatModel | None = None,
+        reranker: str | None = None,
+        index_fields: Sequence[str] | None = None,
+        ttl: TTLConfig | None = None,
+    ) -> None:
+        settings = read_settings()
+        model = Embedder(settings.embedder if embedder is None else embedder)
+        database = open_database(url, settings)
+        try:
+            self.url = database.url
+            self.store = Store(database, model, index_fields=index_fields, ttl=ttl, reranker=reranker)
+            self.checkpointer = Checkpointer(database)
+            learnings = Learnings(database, self.store, model, judge=judge)
+        except BaseException:
+            database.close()
+            raise
+        self._parts = Parts(database, self.checkpointer, learnings, model, settings.lease_seconds)
+
+    def scope(self, *labels: str, role: Role = "person") -> Scope:
+        return Scope(self._parts, Actor(labels, role))
+
+    def middleware(
+        self,
+        *,
+        compact_at: int | None = 100_000,
+        language: str = "en",
+        instructions: str | None = None,
+        summarizer: BaseChatModel | None = None,
+        scope: ScopeOf = None,
+    ) -> CuadernoMiddleware:
+        """Notes, recall and compaction for `create_agent`.
+
+        `compact_at` is in tokens; None leaves compaction to you. `instructions` replaces the built-in
+        policy on when to read and write. `scope` says whose thread a plain `agent.invoke` runs.
+        """
+        return CuadernoMiddleware(self._prompter(compact_at, language, instructions, summarizer, scope))
+
+    def tools(self, language: str = "en") -> list[BaseTool]:
+        """The notebook's tools and `recall`, for the `ToolNode` of a hand-built graph."""
+        return make_tools(self._parts, texts_for(language))
+
+    def node(
+        self,
+        model: Runnable[Any, BaseMessage],
+        *,
+        system_prompt: str | SystemMessage | None = None,
+        compact_at: int | None = 100_000,
+        language: str = "en",
+        instructions: str | None = None,
+        summarizer: BaseChatModel | None = None,
+        scope: ScopeOf = None,
+    ) -> Runnable[Any, dict[str, Any]]:
+        """The model node of a hand-built graph, around a model with its tools bound."""
+        prompter = self._prompter(compact_at, language, instructions, summarizer, scope)
+        return model_node(prompter, model, system_prompt)
+
+    def close(self) -> None:
+        """Close the connections. The private Postgres keeps running, for other processes and the next."""
+        self._parts.database.close()
+
+    aclose = twin(close)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+    def _prompter(
+        self,
+        compact_at: int | None,
+        language: str,
+        instructions: str | None,
+        summarizer: BaseChatModel | None,
+        scope: ScopeOf,
+    ) -> Prompter:
+        if compact_at is not None and (type(compact_at) is not int or compact_at < 1):
+            raise InvalidInput(f"compact_at is a positive number of tokens or None, not {compact_at!r}.")
+        if summarizer is not None and not isinstance(summarizer, Runnable):
+            raise InvalidInput(f"The summarizer is a chat model, not {type(summarizer).__name__}.")
+        if not callable(scope):
+            _actor(scope)
+
+        def actor_of(runtime: Runtime[Any]) -> Actor | None:
+            return _actor(scope(runtime) if callable(scope) else scope)
+
+        texts = texts_for(language)
+        policy = texts.policy if instructions is None else instructions
+        return Prompter(self._parts, texts, policy, compact_at, summarizer, actor_of)
+
+
+def _actor(scope: ScopeLike) -> Actor | None:
+    if scope is None:
+        return None
+    if isinstance(scope, Scope):
+        return Actor(scope.labels, scope.role)
+    if not isinstance(scope, tuple | list):
+        raise InvalidInput(f"scope is a Scope or a tuple of labels, not {type(scope).__name__}.")
+    return Actor(tuple(scope))

@@ -1,0 +1,50 @@
+"""A scope: one tenant's, user's or project's threads and learnings."""
+
+from cuaderno.agent.parts import Parts
+from cuaderno.api.learning_calls import LearningCalls
+from cuaderno.api.thread import Thread
+from cuaderno.core import labels
+from cuaderno.core.labels import Actor, Labels, Role
+from cuaderno.core.twins import twin
+from cuaderno.threads import adoption, rows
+from cuaderno.threads.address import Address, checked_name
+
+
+class Scope(LearningCalls):
+    def __init__(self, parts: Parts, actor: Actor) -> None:
+        super().__init__(actor, parts.learnings)
+        self._parts = parts
+
+    def __repr__(self) -> str:
+        return f"Scope{self.labels!r}"
+
+    @property
+    def labels(self) -> Labels:
+        return self._actor.labels
+
+    @property
+    def role(self) -> Role:
+        return self._actor.role
+
+    @property
+    def namespace(self) -> tuple[str, ...]:
+        """Where the Store has this scope's current learnings, to read and not to write."""
+        return labels.namespace(self.labels)
+
+    def thread(self, name: str) -> Thread:
+        """The thread of that name. Nothing is stored until it is used."""
+        return Thread(self._parts, self._actor, checked_name(name))
+
+    def threads(self) -> list[Thread]:
+        """This scope's own threads, the most recently changed first."""
+        found = self._parts.database.retrying(lambda connection: rows.in_scope(connection, self.labels))
+        return [Thread(self._parts, self._actor, row.name or row.id, row.id) for row in found]
+
+    def adopt(self, thread_id: str, name: str) -> Thread:
+        """Take in a thread that stock `PostgresSaver` wrote to this database."""
+        address = Address(checked_name(str(thread_id), "A thread_id"), self._actor, checked_name(name))
+        adoption.adopt(self._parts.checkpointer, address)
+        return Thread(self._parts, self._actor, name, address.id)
+
+    athreads = twin(threads)
+    aadopt = twin(adopt)

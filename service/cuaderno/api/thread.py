@@ -1,0 +1,226 @@
+"""A thread: one task or conversation, with its notebook and its transcript."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import aclosing, asynccontextmanager, closing, contextmanager
+from typing import Any, cast
+
+from langchain_core.messages import BaseMessage, MessageLikeRepresentation
+from langchain_core.runnables import RunnableConfig
+
+from cuaderno.agent import finishing, runs
+from cuaderno.agent.graphs import Graph
+from cuaderno.agent.parts import Parts
+from cuaderno.agent.runs import Run
+from cuaderno.core.errors import InvalidInput
+from cuaderno.core.labels import Actor
+from cuaderno.core.twins import in_thread, twin
+from cuaderno.database.pool import Connection
+from cuaderno.learnings.learning import Consolidation
+from cuaderno.notebook import edits
+from cuaderno.threads import inbox, recording, rows, transcript
+from cuaderno.threads.address import Address, name_key
+from cuaderno.threads.status import Status, status
+
+
+class Thread:
+    def __init__(self, parts: Parts, actor: Actor, name: str, id: str | None = None) -> None:
+        self.name = name
+        self._parts, self._actor, self._id = parts, actor, id
+
+    def __repr__(self) -> str:
+        return f"Thread({self.name!r})"
+
+    @property
+    def id(self) -> str:
+        """LangGraph's `thread_id`."""
+        if self._id is None:
+            self._id = self._parts.database.retrying(lambda c: rows.find(c, self._actor, self.name))
+        return self._id or str(name_key(self._actor, self.name))
+
+    @property
+    def config(self) -> RunnableConfig:
+        """For LangGraph's own calls, such as `agent.get_state_history(thread.config)`."""
+        return self._address().config()
+
+    @property
+    def status(self) -> Status:
+        thread_id = self.id
+        return self._parts.database.retrying(lambda connection: status(connection, thread_id))
+
+    async def astatus(self) -> Status:
+        return await in_thread(lambda: self.status)
+
+    def run(
+        self,
+        agent: Graph,
+        input: Any = None,
+        *,
+        finish: bool = False,
+        request_id: str | None = None,
+        context: Any = None,
+        config: RunnableConfig | None = None,
+    ) -> Any:
+        """Start, continue or resume the thread, and return the graph's final state.
+
+        `input` is text, a state dict or a `Command`. The latest turn's input again resumes that turn.
+        With `finish`, the task ends and is consolidated once the graph has run to its end.
+        """
+        with _closing(self._run(agent, input, finish, request_id, config)) as run:
+            arguments = run.begin()
+            state = agent.invoke(**arguments, context=context) if arguments else run.result()
+            run.end()
+            return state
+
+    async def arun(
+        self,
+        agent: Graph,
+        input: Any = None,
+        *,
+        finish: bool = False,
+        request_id: str | None = None,
+        context: Any = None,
+        config: RunnableConfig | None = None,
+    ) -> Any:
+        async with _aclosing(await in_thread(self._run, agent, input, finish, request_id, config)) as run:
+            arguments = await in_thread(run.begin)
+            state = await (
+                agent.ainvoke(**arguments, context=context) if arguments else in_thread(run.result)
+            )
+            await in_thread(run.end)
+            return state
+
+    def stream(
+        self,
+        agent: Graph,
+        input: Any = None,
+        *,
+        finish: bool = False,
+        request_id: str | None = None,
+        context: Any = None,
+        config: RunnableConfig | None = None,
+        stream_mode: str | Sequence[str] | None = None,
+        subgraphs: bool = False,
+    ) -> Iterator[Any]:
+        """`run`, yielding what the graph streams. Closed early, it leaves the thread resumable."""
+        with _closing(self._run(agent, input, finish, request_id, config)) as run:
+            options: dict[str, Any] = {"context": context, "stream_mode": stream_mode, "subgraphs": subgraphs}
+            if arguments := run.begin():
+                with closing(cast(Any, agent.stream(**arguments, **options))) as chunks:
+                    yield from chunks
+            elif stream_mode == "values" and not subgraphs:
+                yield run.result()
+            run.end()
+
+    async def astream(
+        self,
+        agent: Graph,
+        input: Any = None,
+        *,
+        finish: bool = False,
+        request_id: str | None = None,
+        context: Any = None,
+        config: RunnableConfig | None = None,
+        stream_mode: str | Sequence[str] | None = None,
+        subgraphs: bool = False,
+    ) -> AsyncIterator[Any]:
+        async with _aclosing(await in_thread(self._run, agent, input, finish, request_id, config)) as run:
+            options: dict[str, Any] = {"context": context, "stream_mode": stream_mode, "subgraphs": subgraphs}
+            if arguments := await in_thread(run.begin):
+                async with aclosing(cast(Any, agent.astream(**arguments, **options))) as chunks:
+                    async for chunk in chunks:
+                        yield chunk
+            elif stream_mode == "values" and not subgraphs:
+                yield await in_thread(run.result)
+            await in_thread(run.end)
+
+    def submit(
+        self, agent_name: str, input: Any, *, finish: bool = False, request_id: str | None = None
+    ) -> None:
+        """Queue an input. A `run` with no input takes the oldest."""
+        runs.submit(self._parts, self._address(), agent_name, input, finish=finish, request_id=request_id)
+
+    def cancel(self) -> None:
+        """Give up the open turn and what is queued. A run stops at its next saved step, with `Cancelled`."""
+        runs.cancel(self._parts, self.id)
+
+    def delete(self) -> None:
+        """Remove the thread, its notebook and its transcript. What it taught stays."""
+        thread_id = self.id
+
+        def delete(connection: Connection, row: rows.Row | None) -> None:
+            self._parts.learnings.drop_thread(connection, thread_id)
+            if row:
+                rows.delete(connection, thread_id)
+
+        rows.locked(self._parts.database, thread_id, delete, "delete")
+
+    def finish(self) -> Consolidation:
+        """End the task and consolidate its notebook. A second call returns the same."""
+        return finishing.finish(self._parts, self._address())
+
+    def notes(self) -> str:
+        """The notebook, as Markdown."""
+        parts, thread_id = self._parts, self.id
+        return parts.database.retrying(
+            lambda connection: inbox.notes(connection, parts.serde, thread_id)
+        ).text
+
+    def write_notes(self, content: str, *, base: str | None = None) -> None:
+        """Apply what `content` adds to and removes from `base`, by default the notebook as it is now."""
+        inbox.post(self._parts.database, self._parts.serde, self._address(), edits.rewrite(content, base))
+
+    def add_note(self, section: str, entry: str) -> None:
+        inbox.post(self._parts.database, self._parts.serde, self._address(), edits.addition(section, entry))
+
+    def messages(self, *, after: str | None = None, limit: int | None = None) -> list[BaseMessage]:
+        """The whole transcript, compacted messages too. For a page, pass the last message's id as `after`."""
+        if limit is not None and (type(limit) is not int or limit < 1):
+            raise InvalidInput(f"limit is a positive number, not {limit!r}.")
+        return list(
+            transcript.read(self._parts.database, self._parts.serde, self.id, after=after, limit=limit)
+        )
+
+    def record(self, messages: Sequence[MessageLikeRepresentation]) -> None:
+        """Add to the transcript of an agent that is no graph. A message with a known id replaces that one."""
+        recording.record(self._parts.database, self._parts.serde, self._address(), messages)
+
+    asubmit = twin(submit)
+    acancel = twin(cancel)
+    adelete = twin(delete)
+    afinish = twin(finish)
+    anotes = twin(notes)
+    awrite_notes = twin(write_notes)
+    aadd_note = twin(add_note)
+    amessages = twin(messages)
+    arecord = twin(record)
+
+    def _address(self) -> Address:
+        return Address(self.id, self._actor, self.name)
+
+    def _run(
+        self, agent: Graph, input: Any, finish: bool, request_id: str | None, config: RunnableConfig | None
+    ) -> Run:
+        return Run(
+            self._parts, self._address(), agent, input, finish=finish, request_id=request_id, config=config
+        )
+
+
+@contextmanager
+def _closing(run: Run) -> Iterator[Run]:
+    try:
+        yield run
+    except BaseException as error:
+        run.close(error)
+        raise
+    run.close(None)
+
+
+@asynccontextmanager
+async def _aclosing(run: Run) -> AsyncIterator[Run]:
+    try:
+        yield run
+    except BaseException as error:
+        await asyncio.shield(in_thread(run.close, error))
+        raise
+    await asyncio.shield(in_thread(run.close, None))

@@ -1,0 +1,1 @@
+"""The commands. Thin: no SQL and no policy."""

@@ -1,0 +1,93 @@
+"""What commands share: the scope option, opening the memory, and printing users' text as text."""
+
+import dataclasses
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated, Any
+from urllib.parse import unquote
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from cuaderno.core.errors import NotFound
+from cuaderno.core.labels import Actor, Labels
+
+if TYPE_CHECKING:
+    from cuaderno import Scope, Thread
+
+DEFAULT_SCOPE = "default"
+ScopeOption = Annotated[
+    str, typer.Option("--scope", help="Whose memory, such as acme/ana. %2F is a slash inside a label.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+ThreadArgument = Annotated[str, typer.Argument(help="The thread's name.")]
+
+out = Console(highlight=False, markup=False, emoji=False)
+err = Console(highlight=False, markup=False, emoji=False, stderr=True)
+
+# Controls, which a terminal would obey, overrides of direction, and halves of surrogate pairs.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def say(text: str, style: str = "", console: Console = out) -> None:
+    console.print(Text(printable(text), style), soft_wrap=True)
+
+
+def labels_of(scope: str) -> Labels:
+    return Actor(tuple(unquote(label) for label in scope.split("/"))).labels
+
+
+@contextmanager
+def open_scope(scope: str, **options: Any) -> Iterator["Scope"]:
+    from cuaderno import Cuaderno
+
+    labels = labels_of(scope)
+    with Cuaderno(**options) as memory:
+        yield memory.scope(*labels)
+
+
+def existing(scope: "Scope", name: str) -> "Thread":
+    thread = scope.thread(name)
+    if thread.status == "new" and not thread.notes():
+        raise NotFound(f"This scope has no thread named {name!r}. `cuaderno threads` lists them.")
+    return thread
+
+
+def print_json(value: object) -> None:
+    """Dataclasses become objects, and times ISO 8601."""
+
+    def plain(other: Any) -> object:
+        if dataclasses.is_dataclass(other) and not isinstance(other, type):
+            return {field.name: getattr(other, field.name) for field in dataclasses.fields(other)}
+        return other.isoformat() if isinstance(other, datetime) else dict(other)
+
+    text = json.dumps(value, default=plain, ensure_ascii=False, indent=2)
+    print(_UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], *, empty: str = "Nothing.") -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for column in columns:
+        table.add_column(column, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(_cell(cell))) for cell in row))
+    if table.row_count:
+        out.print(table)
+    else:
+        say(empty)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, datetime):
+        return value.astimezone().strftime("%Y-%m-%d %H:%M")
+    return "" if value is None else str(value)

@@ -1,0 +1,36 @@
+"""Commands on the installation: migrate, doctor, stop."""
+
+import typer
+
+from cuaderno.cli.common import JsonOption, print_json, print_table, say
+
+
+def migrate(as_json: JsonOption = False) -> None:
+    """Bring the database's schema up to date. Opening Cuaderno does this too."""
+    from cuaderno.api import maintenance
+
+    applied = maintenance.migrate()
+    if as_json:
+        print_json({"applied": applied})
+    else:
+        say(f"Applied {', '.join(applied)}." if applied else "The schema is up to date.")
+
+
+def doctor(as_json: JsonOption = False) -> None:
+    """Check the database and the embedder, and say how to mend what is wrong."""
+    from cuaderno.api import maintenance
+
+    checks = maintenance.doctor()
+    if as_json:
+        print_json(checks)
+    else:
+        print_table(["Check", "", "Detail"], [(c.name, "ok" if c.ok else "FAILED", c.detail) for c in checks])
+    if not all(check.ok for check in checks):
+        raise typer.Exit(3)
+
+
+def stop() -> None:
+    """Stop the private Postgres. It starts again when it is next needed."""
+    from cuaderno.api import maintenance
+
+    say("Stopped the private Postgres." if maintenance.stop() else "The private Postgres is not running.")

@@ -1,0 +1,52 @@
+"""The `cuaderno` command. Each command imports what it needs when it runs, so help is quick."""
+
+import logging
+import sys
+
+import typer
+
+from cuaderno.cli import database, learnings, threads
+from cuaderno.cli.common import err, say
+from cuaderno.core.errors import (
+    CuadernoError,
+    DatabaseError,
+    Forbidden,
+    InvalidInput,
+    ModelError,
+    NotFound,
+    ThreadBusy,
+)
+
+app = typer.Typer(
+    help="Memory for long-running LLM agents.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(threads.threads)
+app.command()(threads.notes)
+app.command()(learnings.finish)
+app.command()(learnings.remember)
+app.command()(threads.prune)
+app.command()(database.migrate)
+app.command()(database.doctor)
+app.command()(database.stop)
+
+_EXIT_CODES = {InvalidInput: 2, NotFound: 2, Forbidden: 2, DatabaseError: 3, ModelError: 3, ThreadBusy: 4}
+
+
+class _Progress(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage(), "dim" if record.levelno < logging.WARNING else "yellow", err)
+
+
+def main() -> None:
+    logging.getLogger("cuaderno").setLevel(logging.INFO)
+    logging.getLogger("cuaderno").addHandler(_Progress())
+    logging.getLogger("psycopg.pool").setLevel(logging.ERROR)  # It warns of each connection that it renews.
+    try:
+        app(prog_name="cuaderno")
+    except CuadernoError as error:
+        say(f"Error: {error}", "red", err)
+        sys.exit(next((code for kind, code in _EXIT_CODES.items() if isinstance(error, kind)), 1))

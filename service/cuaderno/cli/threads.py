@@ -1,0 +1,73 @@
+"""Commands on threads: list them, read a notebook, prune old checkpoints."""
+
+from datetime import timedelta
+from typing import Annotated
+
+import typer
+
+from cuaderno.cli.common import (
+    DEFAULT_SCOPE,
+    JsonOption,
+    ScopeOption,
+    ThreadArgument,
+    err,
+    existing,
+    labels_of,
+    open_scope,
+    print_json,
+    print_table,
+    say,
+)
+from cuaderno.notebook.parse import parse
+
+
+def threads(scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False) -> None:
+    """List a scope's threads, the most recently changed first."""
+    listed = []
+    with open_scope(scope) as opened:
+        for thread in opened.threads():
+            notebook = parse(thread.notes())
+            steps = [entry.progress for entry in notebook.section("status") if entry.progress]
+            about = {"goal": notebook.goal, "done": steps.count("done"), "steps": len(steps)}
+            listed.append({"name": thread.name, "id": thread.id, "status": thread.status, **about})
+    if as_json:
+        return print_json(listed)
+    rows = [
+        (t["name"], t["status"], f"{t['done']}/{t['steps']}" if t["steps"] else "", t["goal"]) for t in listed
+    ]
+    print_table(["Thread", "Status", "Done", "Goal"], rows, empty=f"The scope {scope} has no threads.")
+
+
+def notes(thread: ThreadArgument, scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False) -> None:
+    """Print a thread's notebook."""
+    with open_scope(scope) as opened:
+        text = existing(opened, thread).notes()
+    if as_json:
+        print_json({"thread": thread, "notes": text, "entries": parse(text).entries})
+    elif text:
+        say(text)
+    else:
+        say("The notebook is empty.", console=err)
+
+
+def prune(
+    scope: Annotated[
+        str | None, typer.Option(help="Only this scope and those under it. Default: all.")
+    ] = None,
+    idle_days: Annotated[
+        float, typer.Option(min=0, max=36_500, help="Only threads unchanged for so long.")
+    ] = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Remove all but the latest checkpoint of each thread. Threads stay resumable, and transcripts whole."""
+    from cuaderno.api.maintenance import prune
+
+    with err.status("Pruning"):
+        pruned = prune(None if scope is None else labels_of(scope), timedelta(days=idle_days))
+    if as_json:
+        return print_json(pruned)
+    for each in pruned:
+        if each.skipped:
+            say(f"Skipped {each.name or each.thread_id}: {each.skipped}.")
+    removed = [each.removed for each in pruned if each.removed]
+    say(f"Removed {sum(removed):,} checkpoints from {len(removed):,} of {len(pruned):,} threads.")
