@@ -26,6 +26,7 @@ class Index:
         self.database = database
         self.embedder = embedder
         self.reranker = reranker
+        self._claimed = False
 
     def embed(self, drafts: Sequence[Draft]) -> dict[str, Vectors]:
         """The vectors that `write` needs for these drafts."""
@@ -33,7 +34,9 @@ class Index:
         if not texts:
             return {}
         self._load()
-        self.database.retrying(lambda connection: identity.claim(connection, self.embedder))
+        if not self._claimed:
+            self.database.retrying(lambda connection: identity.claim(connection, self.embedder))
+            self._claimed = True
         for draft in drafts:
             _ = draft.terms  # Cached, so that no lock is held while a long text is analysed.
         return dict(zip(texts, self.embedder.documents(texts), strict=True))

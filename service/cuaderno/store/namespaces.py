@@ -56,6 +56,13 @@ def lock(connection: Connection, namespaces: Iterable[Namespace]) -> dict[Namesp
     return {_labels(row["path"]): row["id"] for row in rows}
 
 
+def lock_ids(connection: Connection, ids: Sequence[int]) -> None:
+    connection.execute(
+        "SELECT FROM cuaderno.namespaces WHERE id = ANY(%s::bigint[]) ORDER BY digest FOR NO KEY UPDATE",
+        [list(ids)],
+    )
+
+
 def drop_empty(connection: Connection, ids: Sequence[int]) -> None:
     """The caller holds the locks."""
     connection.execute(

@@ -20,7 +20,7 @@ POSTING = np.dtype([("item", ">i8"), ("count", ">i4"), ("length", ">i4")])
 _SATURATION = 1.2
 _LENGTH_PENALTY = 0.5
 _WORDS = 1.5
-_IDENTIFIERS = 1.0
+_IDENTIFIERS = 2.0
 _LONG_QUERY = 24
 _LEAST_SPREAD = 0.2
 
@@ -44,7 +44,7 @@ class Matches:
     words: Scores
     """BM25 as a share of the query's weight."""
     identifiers: Scores
-    """The share of the query's identifiers that the item has."""
+    """The share of the query's identifiers that the item has. One that many items have counts for less."""
     shared: Ids
     """How many of the query's words the item has."""
 
@@ -64,12 +64,12 @@ class Matches:
 def match(query: Sequence[Word], corpus: Corpus, ids: Ids, cosines: Scores) -> Matches:
     """Weigh the query's words for the items `ids`, which must be sorted."""
     bm25, exact, shared = np.zeros(len(ids)), np.zeros(len(ids)), np.zeros(len(ids), np.int64)
-    weights, identifier_weights = [], []
+    weights, identifiers = [], 0
     for word in _distinct(query):
         postings = _postings(word, corpus)
         # A word that no item has still counts in the total. Otherwise the one chance match of a
         # question in another language would get the whole weight.
-        weight = math.log(1 + (max(corpus.size - len(postings), 0) + 0.5) / (len(postings) + 0.5))
+        weight = _rarity(len(postings), corpus)
         weights.append(weight)
         if not len(postings) or not len(ids):
             continue
@@ -80,13 +80,13 @@ def match(query: Sequence[Word], corpus: Corpus, ids: Ids, cosines: Scores) -> M
         bm25[places] += weight * counts * (_SATURATION + 1) / (counts + damping)
         shared[places] += 1
         if word.is_identifier:
-            exact[places] += weight
-            identifier_weights.append(weight)
+            exact[places] += weight / _rarity(1, corpus)
+            identifiers += 1
     # No item can match much of a pasted log, so a long query weighs as much as its heaviest words.
     total = sum(sorted(weights)[-_LONG_QUERY:])
     if len(weights) > _LONG_QUERY:
         total = max(total, bm25.max(initial=0))
-    return Matches(ids, cosines, bm25 / (total or 1), exact / (sum(identifier_weights) or 1), shared)
+    return Matches(ids, cosines, bm25 / (total or 1), exact / (identifiers or 1), shared)
 
 
 def total(signals: Signals) -> Scores:
@@ -104,6 +104,11 @@ def best(scores: Scores, count: int) -> Ids:
 def closeness(cosines: Scores, baseline: float) -> Scores:
     """Cosines on a scale that holds across models: 0 for unrelated texts, 1 for the same text."""
     return (cosines - baseline) / max(1 - baseline, 0.01)
+
+
+def _rarity(items: int, corpus: Corpus) -> float:
+    """Inverse document frequency."""
+    return math.log(1 + (max(corpus.size - items, 0) + 0.5) / (items + 0.5))
 
 
 def _distinct(query: Sequence[Word]) -> list[Word]:

@@ -1,14 +1,29 @@
 """The `BaseStore`. docs/store.md lists where it differs from LangGraph's own, and why."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Future
+from typing import Any, Literal
 
-from langgraph.store.base import BaseStore, GetOp, Item, Op, PutOp, Result, SearchItem, SearchOp, TTLConfig
+from langgraph.store.base import (
+    NOT_PROVIDED,
+    BaseStore,
+    GetOp,
+    Item,
+    NotProvided,
+    Op,
+    PutOp,
+    Result,
+    SearchItem,
+    SearchOp,
+    TTLConfig,
+)
 
-from cuaderno.core.twins import in_thread
+from cuaderno.core.errors import InvalidInput
+from cuaderno.core.twins import in_thread, twin
 from cuaderno.database.pool import Database
 from cuaderno.models.embedder import Embedder
 from cuaderno.models.reranker import Reranker
-from cuaderno.store import namespaces, operations, reading, searching
+from cuaderno.store import expiry, identity, namespaces, operations, reading, reindexing, searching
 from cuaderno.store.index import Index
 
 
@@ -30,6 +45,7 @@ class Store(BaseStore):
         self._fields = (() if index_fields is None else operations.checked_fields(index_fields)) or ("$",)
         self.ttl_config = operations.checked_ttl(ttl)
         self.index = Index(database, embedder, None if reranker is None else Reranker(reranker))
+        self._sweeper: expiry.Sweeper | None = None
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
         """Reads see the state before the batch, as in LangGraph's stores. The writes are one transaction."""
@@ -45,6 +61,68 @@ class Store(BaseStore):
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
         return await in_thread(self.batch, list(ops))
+
+    def compare_and_set(
+        self,
+        namespace: tuple[str, ...],
+        key: str,
+        value: Mapping[str, Any] | None,
+        *,
+        expected: Item | None,
+        index: Literal[False] | list[str] | None = None,
+        ttl: float | NotProvided | None = NOT_PROVIDED,
+    ) -> bool:
+        """`put`, but only if nobody has written the item since `expected` was read. Returns whether it did.
+
+        `expected=None` means that there must be no such item, and `value=None` deletes it.
+        """
+        if not isinstance(expected, Item | None):
+            raise InvalidInput(f"`expected` is what `get` returned, not {type(expected).__name__}.")
+        minutes = (self.ttl_config or {}).get("default_ttl") if isinstance(ttl, NotProvided) else ttl
+        op = PutOp(namespace, str(key), value, index, minutes)
+        operations.check(op)
+        draft = operations.draft(op, self._fields)
+        vectors = self.index.embed([draft])
+        # Not retried: after a lost commit, a second try would take this write for somebody else's.
+        with self._database.transaction("store") as connection:
+            identity.hold(connection)
+            home = namespaces.lock(connection, [draft.namespace])[draft.namespace]
+            found = reading.by_key(connection, draft.namespace, draft.key)
+            if (found and found.updated_at) != (expected and expected.updated_at):
+                namespaces.drop_empty(connection, [home])
+                return False
+            self.index.write(connection, [draft], vectors)
+        return True
+
+    def reindex(self, progress: reindexing.Progress | None = None) -> int:
+        """Embed everything with this Store's embedder, make it the database's, and count the items embedded.
+
+        Other processes keep working with the old embedder until the end. Safe to interrupt and call again.
+        """
+        return reindexing.reindex(self._database, self.index.embedder, progress)
+
+    def sweep_ttl(self) -> int:
+        """Delete the expired items, and return how many there were."""
+        return expiry.sweep(self._database)
+
+    acompare_and_set = twin(compare_and_set)
+    areindex = twin(reindex)
+    asweep_ttl = twin(sweep_ttl)
+
+    def start_ttl_sweeper(self, sweep_interval_minutes: float | None = None) -> Future[None]:
+        """Sweep in a background thread, every five minutes by default. Cancelling the future stops it."""
+        minutes = sweep_interval_minutes or (self.ttl_config or {}).get("sweep_interval_minutes") or 5
+        operations.duration(minutes, "sweep_interval_minutes")
+        if self._sweeper is None or self._sweeper.ended.done():
+            self._sweeper = expiry.Sweeper(self._database, minutes * 60)
+        return self._sweeper.ended
+
+    def stop_ttl_sweeper(self, timeout: float | None = None) -> bool:
+        """False if a sweep is still under way after `timeout` seconds."""
+        return self._sweeper is None or self._sweeper.stop(timeout)
+
+    def setup(self) -> None:
+        """For code that was written for `PostgresStore`. Opening Cuaderno has already made the tables."""
 
     def _read(self, op: Op) -> Result:
         if isinstance(op, PutOp):

@@ -16,7 +16,16 @@ _PART = re.compile(_LETTERS)
 _SEPARATOR = re.compile(r"[/\\:@#]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _CLITIC = re.compile(r"(?<=\w)['’](?:s|t|d|m|re|ve|ll)\b")
-_IDENTIFIER = re.compile(r"[^\W\d].*\d|\d.*[-_./:].*[-_./:]|\d[a-z]+\d|\d{5}|_|::|@|[^\W\d]{2}\.[^\W\d]|/.*/")
+_IDENTIFIER = re.compile(
+    r"""
+      [^\W\d][-./:#]\d | \d[-./:][^\W\d]+\d   # zx-4471, 3f-a9
+    | [^\W\d].*\d.*\d.*\d | \d{5}            # e1042, a commit's hash, 1048576; but not k8s or 2021
+    | \d[-./:].*[-./:]                        # 10.0.3.17
+    | _ | :: | @                              # retry_policy, std::vector, ana@example.com
+    | [^\W\d]{2}\.[^\W\d] | [/\\].*[/\\]      # main.py, src/pay/main
+    """,
+    re.VERBOSE,
+)
 _LONGEST_STEMMED = 40
 
 # Words that only hold a sentence together. One that means something in the other language is not here.
@@ -80,7 +89,7 @@ def _spaced(token: str) -> Iterator[Word]:
 
 
 def _is_identifier(token: str) -> bool:
-    return bool(_IDENTIFIER.search(token[:200]))
+    return bool(_IDENTIFIER.search(token[:80]))
 
 
 @lru_cache(maxsize=50_000)
