@@ -23,6 +23,8 @@ CREATE TABLE cuaderno.items (
     -- What is embedded; empty for an item that is not indexed.
     texts text[] NOT NULL,
     length integer NOT NULL,
+    -- A packed record for a ranking that is built on the Store's, such as that of episodes.
+    traits bytea,
     created_at timestamptz NOT NULL,
     updated_at timestamptz NOT NULL,
     ttl interval,

@@ -1,5 +1,7 @@
 """Search where meaning is not under test. `test_meaning.py` has the real models."""
 
+import itertools
+import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -183,14 +185,22 @@ def test_a_query_is_never_search_syntax(store):
 
 def test_long_texts_and_queries_count_in_full_for_a_bounded_number_of_embeddings(open_store):
     store = open_store(embedder := Recording())
-    log = [f"worker heartbeat number {n} ok." for n in range(10_000)]
+    nonsense = random.Random(0).choices(
+        ["".join(each) for each in itertools.permutations("bcdfgh")], k=50_000
+    )
     fill(store, ["the quota was exceeded in ZX-4471", "lunch is at noon", "the printer is upstairs"])
-    log.insert(4321, "ZX-4471")
-    assert top(store, " ".join(log)) == "the quota was exceeded in ZX-4471"
+    nonsense[4321] = "ZX-4471"
+    assert top(store, " ".join(nonsense)) == "the quota was exceeded in ZX-4471"
     assert len(embedder.queries) == windows.QUERY_WINDOWS
 
     embedder.documents.clear()
-    log[4321] = "platypus"
-    store.put(NS, "log", {"text": " ".join(log)})
+    nonsense[4321] = "platypus"
+    store.put(NS, "log", {"text": " ".join(nonsense)})
     assert len(embedder.documents) == windows.ITEM_WINDOWS
     assert store.search(NS, query="platypus")[0].key == "log"
+
+
+def test_the_one_odd_line_of_a_repetitive_log_is_embedded():
+    log = [f"12:{n % 60} worker {n} heartbeat ok" for n in range(10_000)]
+    log[4321] = "the disk is full"
+    assert any("the disk is full" in window for window in windows.of_query("\n".join(log)))

@@ -6,6 +6,7 @@ import numpy as np
 
 from cuaderno.core.labels import Labels, namespace
 from cuaderno.database.pool import Connection
+from cuaderno.learnings import recall_traits
 from cuaderno.learnings.learning import Learning
 from cuaderno.models.embedder import Vectors
 from cuaderno.store import filters, matching, namespaces, ranking, reading, values, windows
@@ -72,7 +73,15 @@ def _draft(learning: Learning) -> Draft:
         "thread": learning.evidence[0].thread if learning.evidence else None,
     }
     keywords = "\n".join((learning.subject or "", learning.verdict or "", *learning.topics))
-    return Draft(namespace(learning.scope), learning.id, values.as_json(value), _texts(learning), keywords)
+    traits = recall_traits.of(learning) if learning.kind == "episode" else None
+    return Draft(
+        namespace(learning.scope),
+        learning.id,
+        values.as_json(value),
+        _texts(learning),
+        keywords,
+        traits=traits,
+    )
 
 
 def _texts(learning: Learning) -> tuple[str, ...]:

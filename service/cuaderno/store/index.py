@@ -17,6 +17,7 @@ from cuaderno.store.writing import Draft
 QUERY_CHARS = 2_000_000
 RERANKED = 30
 _RERANKER = 0.06
+_RERANKER_TOKENS = 300
 
 
 class Index:
@@ -54,7 +55,7 @@ class Index:
         """The reranker's bonus for each of the top hits. None is negative, so they stay the top hits."""
         if self.reranker is None or not texts:
             return np.zeros(len(texts))
-        shown = [passages.best_window(question.words, text) for text in texts]
+        shown = [passages.best_window(question.words, text, _RERANKER_TOKENS) for text in texts]
         logits = np.array(self.reranker.logits(windows.windows(question.text)[0], shown))
         bonus: Scores = spread * _RERANKER * (logits - logits.min())
         return bonus

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from psycopg import sql
 
 from cuaderno.database.pool import Connection
@@ -36,6 +37,7 @@ class Found:
     matches: Matches
     homes: Ids
     """The namespace of each match."""
+    corpus: ranking.Corpus
 
     def rows(self, connection: Connection, places: Ids, *, texts: bool = False) -> list[reading.Row]:
         homes, ids = self.homes[places].tolist(), self.matches.ids[places].tolist()
@@ -52,11 +54,22 @@ def find(
         wanted = ~np.isin(ids, _ids(connection, expired))
     else:
         wanted = np.isin(ids, _ids(connection, reading.passing(searched, condition)))
-    corpus = corpus_for(connection, searched, question.words)
-    return Found(ranking.match(question.words, corpus, ids[wanted], cosines[wanted]), homes[wanted])
+    corpus = _corpus(connection, searched, question.words)
+    return Found(ranking.match(question.words, corpus, ids[wanted], cosines[wanted]), homes[wanted], corpus)
 
 
-def corpus_for(connection: Connection, searched: Searched, words: Sequence[Word]) -> ranking.Corpus:
+def traits(connection: Connection, searched: Searched, record: np.dtype[np.void]) -> NDArray[np.void]:
+    """The `item` id and the `traits` of each item that has some, which must all be of the type `record`."""
+    [row] = connection.execute(
+        """SELECT string_agg(int8send(id) || traits, '') FROM cuaderno.items
+           WHERE namespace = ANY(%s::bigint[]) AND traits IS NOT NULL""",
+        [searched.ids],
+        binary=True,
+    )
+    return np.frombuffer(row["string_agg"] or b"", np.dtype([("item", ">i8"), ("traits", record)]))
+
+
+def _corpus(connection: Connection, searched: Searched, words: Sequence[Word]) -> ranking.Corpus:
     forms = {number(form): form for word in words for form in word.forms}
     rows = connection.execute(
         """SELECT wanted AS term, (

@@ -38,9 +38,9 @@ def rank(query: str, passages: Sequence[str], embedder: Embedder | None) -> list
     return [(int(at), float(scores[at])) for at in ranking.best(scores, len(passages)) if relevant[at]]
 
 
-def best_window(query: Sequence[Word], text: str) -> str:
+def best_window(query: Sequence[Word], text: str, size: int = windows.WINDOW_TOKENS) -> str:
     """The part of a long text that has most of the query's words, for a model that can't read it all."""
-    parts = windows.windows(text)
+    parts = windows.windows(text, size)
     if len(parts) < 2:
         return text
     matches = ranking.match(query, _corpus(query, parts), np.arange(len(parts)), np.zeros(len(parts)))

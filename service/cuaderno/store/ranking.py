@@ -17,12 +17,15 @@ Signals: TypeAlias = dict[str, Scores]
 
 POSTING = np.dtype([("item", ">i8"), ("count", ">i4"), ("length", ">i4")])
 
-_SATURATION = 1.2
-_LENGTH_PENALTY = 0.5
-_WORDS = 1.5
+_SATURATION = 0.6
+_LENGTH_PENALTY = 0.75
+_WORDS = 0.8
+_CHARACTER = 0.2
 _IDENTIFIERS = 2.0
 _LONG_QUERY = 24
 _LEAST_SPREAD = 0.2
+_FLOOR = 0.37
+_SHARED_WORD = 0.06
 
 
 @dataclass(frozen=True)
@@ -47,11 +50,18 @@ class Matches:
     """The share of the query's identifiers that the item has. One that many items have counts for less."""
     shared: Ids
     """How many of the query's words the item has."""
+    occurrences: Sequence[tuple[float, Ids]]
+    """For the heaviest words that occur: each one's share of the query's weight, and its items' places."""
 
     @property
     def spread(self) -> float:
         """The unit of every bonus. Models differ tenfold in how far apart their cosines lie."""
         return max(float(np.ptp(self.cosines)) if len(self.ids) else 0.0, _LEAST_SPREAD)
+
+    def related(self, baseline: float) -> NDArray[np.bool]:
+        """The relevance floor: close in meaning, a little less so with words in common, or an identifier."""
+        close = closeness(self.cosines, baseline) + _SHARED_WORD * self.shared.clip(max=2)
+        return (close >= _FLOOR) | (self.identifiers > 0)
 
     def signals(self) -> Signals:
         return {
@@ -64,12 +74,12 @@ class Matches:
 def match(query: Sequence[Word], corpus: Corpus, ids: Ids, cosines: Scores) -> Matches:
     """Weigh the query's words for the items `ids`, which must be sorted."""
     bm25, exact, shared = np.zeros(len(ids)), np.zeros(len(ids)), np.zeros(len(ids), np.int64)
-    weights, identifiers = [], 0
+    weights, occurrences, identifiers = [], [], 0
     for word in _distinct(query):
         postings = _postings(word, corpus)
         # A word that no item has still counts in the total. Otherwise the one chance match of a
         # question in another language would get the whole weight.
-        weight = _rarity(len(postings), corpus)
+        weight = _rarity(len(postings), corpus) * (_CHARACTER if word.is_character else 1)
         weights.append(weight)
         if not len(postings) or not len(ids):
             continue
@@ -78,7 +88,8 @@ def match(query: Sequence[Word], corpus: Corpus, ids: Ids, cosines: Scores) -> M
         places, counts, lengths = places[wanted], postings["count"][wanted], postings["length"][wanted]
         damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * lengths / max(corpus.mean_length, 1))
         bm25[places] += weight * counts * (_SATURATION + 1) / (counts + damping)
-        shared[places] += 1
+        shared[places] += not word.is_character
+        occurrences.append((weight, places))
         if word.is_identifier:
             exact[places] += weight / _rarity(1, corpus)
             identifiers += 1
@@ -86,7 +97,9 @@ def match(query: Sequence[Word], corpus: Corpus, ids: Ids, cosines: Scores) -> M
     total = sum(sorted(weights)[-_LONG_QUERY:])
     if len(weights) > _LONG_QUERY:
         total = max(total, bm25.max(initial=0))
-    return Matches(ids, cosines, bm25 / (total or 1), exact / (identifiers or 1), shared)
+    heaviest = sorted(occurrences, key=lambda each: -each[0])[:_LONG_QUERY]
+    shares = [(weight / total, places) for weight, places in heaviest]
+    return Matches(ids, cosines, bm25 / (total or 1), exact / (identifiers or 1), shared, shares)
 
 
 def total(signals: Signals) -> Scores:

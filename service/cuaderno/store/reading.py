@@ -63,6 +63,11 @@ def latest(
     return [Row(**row) for row in rows]
 
 
+def exists(connection: Connection, searched: Searched, condition: sql.Composable | None) -> bool:
+    query = sql.SQL("SELECT FROM cuaderno.items WHERE {} LIMIT 1").format(passing(searched, condition))
+    return bool(connection.execute(query).rowcount)
+
+
 def passing(searched: Searched, condition: sql.Composable | None) -> sql.Composable:
     """Live items of these namespaces that pass a filter. Its statement must take no parameters."""
     # Only for a plain equality does Postgres read the primary key in order.

@@ -49,6 +49,8 @@ class Word(NamedTuple):
     forms: tuple[str, ...]
     """Its terms. A short text doesn't tell its language, so a word is stemmed in both."""
     is_identifier: bool = False
+    is_character: bool = False
+    """One Chinese character, which may be a word but is more often part of one."""
 
 
 def terms(text: str) -> list[str]:
@@ -71,7 +73,7 @@ def folded(text: str) -> str:
 
 def _unspaced(run: str) -> Iterator[Word]:
     pairs = (run[start : start + 2] for start in range(len(run) - 1))
-    return (Word((piece,)) for piece in (*run, *pairs) if piece not in _SKIPPED)
+    return (Word((piece,), is_character=len(piece) == 1) for piece in (*run, *pairs) if piece not in _SKIPPED)
 
 
 def _spaced(token: str) -> Iterator[Word]:

@@ -2,24 +2,25 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from cuaderno.core.text import tokens
 
-WINDOW_TOKENS = 200
-ITEM_WINDOWS = 256
-QUERY_WINDOWS = 16
+WINDOW_TOKENS = 100
+ITEM_WINDOWS = 512
+QUERY_WINDOWS = 32
 
 _SENTENCE_END = re.compile(r"(?<=[.!?;]\s)|(?<=[。！？；\n])")
+_NUMBER = re.compile(r"[0-9][0-9a-f]*")
 
 
-def of_item(texts: Iterable[str]) -> list[str]:
+def of_item(texts: Sequence[str]) -> list[str]:
     """What is embedded for an item."""
-    return spread(list(dict.fromkeys(window for text in texts for window in windows(text))), ITEM_WINDOWS)
+    return _at_most(texts, ITEM_WINDOWS)
 
 
 def of_query(query: str) -> list[str]:
-    return spread(list(dict.fromkeys(windows(query))), QUERY_WINDOWS)
+    return _at_most([query], QUERY_WINDOWS)
 
 
 def sentences(text: str) -> list[str]:
@@ -46,6 +47,15 @@ def spread(texts: Sequence[str], most: int) -> list[str]:
     if len(texts) <= most:
         return list(texts)
     return [texts[round(step * (len(texts) - 1) / (most - 1))] for step in range(most)]
+
+
+def _at_most(texts: Sequence[str], most: int) -> list[str]:
+    found = list(dict.fromkeys(window for text in texts for window in windows(text)))
+    if len(found) <= most:
+        return found
+    # Much of a log is the same few lines with other numbers. One of each leaves room for the rest.
+    distinct = {_NUMBER.sub("0", sentence): sentence for text in texts for sentence in sentences(text)}
+    return spread(windows("\n".join(distinct.values())), most)
 
 
 def _pieces(text: str, size: int) -> Iterator[str]:

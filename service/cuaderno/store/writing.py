@@ -29,6 +29,8 @@ class Draft:
     keywords: str = ""
     """Found by words only."""
     ttl: timedelta | None = None
+    traits: bytes | None = None
+    """A packed record, which `matching.traits` gives back for many items at once."""
 
     @cached_property
     def windows(self) -> list[str]:
@@ -158,17 +160,18 @@ def _insert(
     keys = [(ids[draft.namespace], draft.key) for draft in drafts]
     rows = connection.execute(
         """WITH added AS (
-               INSERT INTO cuaderno.items
-                   (namespace, key, digest, value, texts, length, created_at, updated_at, ttl, expires_at)
+               INSERT INTO cuaderno.items (namespace, key, digest, value, texts, length, traits,
+                                           created_at, updated_at, ttl, expires_at)
                SELECT namespace, key, digest, value::jsonb,
                       ARRAY(SELECT jsonb_array_elements_text(texts::jsonb)),
-                      length, coalesce(created_at, statement_timestamp()),
+                      length, traits, coalesce(created_at, statement_timestamp()),
                       -- Compare-and-set relies on this rising with every write, whatever the clock does.
                       greatest(statement_timestamp(), updated_at + interval '1 microsecond'),
                       ttl, statement_timestamp() + ttl
                FROM unnest(%b::bigint[], %b::text[], %b::uuid[], %b::text[], %b::text[], %b::integer[],
-                           %s::timestamptz[], %s::timestamptz[], %s::interval[])
-                    AS given (namespace, key, digest, value, texts, length, created_at, updated_at, ttl)
+                           %b::bytea[], %s::timestamptz[], %s::timestamptz[], %s::interval[])
+                    AS given (namespace, key, digest, value, texts, length, traits,
+                              created_at, updated_at, ttl)
                RETURNING namespace, id, key, length, texts <> '{}' AS indexed
            ), counted AS (
                UPDATE cuaderno.namespaces n
@@ -184,6 +187,7 @@ def _insert(
             [draft.value for draft in drafts],
             [json.dumps(draft.texts) for draft in drafts],
             [draft.terms[1] for draft in drafts],
+            [draft.traits for draft in drafts],
             [old[key]["created_at"] if key in old else None for key in keys],
             [old[key]["updated_at"] if key in old else None for key in keys],
             [draft.ttl for draft in drafts],

@@ -1,0 +1,81 @@
+"""The command that searches learnings."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cuaderno.cli.common import (
+    DEFAULT_SCOPE,
+    JsonOption,
+    ScopeOption,
+    open_scope,
+    print_json,
+    print_table,
+    say,
+)
+
+if TYPE_CHECKING:
+    from cuaderno.learnings.learning import Learning
+
+_SIGNALS = {
+    "meaning": "cosine of the vectors",
+    "words": "the query's words, rare ones most (BM25)",
+    "identifiers": "an identifier, path or code, matched exactly",
+    "answer": "follows a question like the query",
+    "neighbours": "what was said just before and after",
+    "thread": "the best match in its thread",
+    "speaker": "who said it, when the query names a speaker",
+    "date": "said on or near a date in the query",
+    "time": "tells a time, which the query asks about",
+    "substance": "has names or numbers, opens a thread, or only asks",
+    "level": "the same for all episodes, to compare them with other kinds",
+    "reranker": "the cross-encoder's opinion",
+    "correction": "put before the learning that it disputes",
+    "nearer": "put in place of an ancestor scope's preference",
+}
+
+
+def recall(
+    query: str,
+    limit: Annotated[int, typer.Option(min=1, help="The most learnings to show.")] = 10,
+    kind: Annotated[
+        str | None, typer.Option(help="Only fact, decision, preference, source or episode.")
+    ] = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Show what each score is the sum of.")] = False,
+    reranker: Annotated[
+        str | None, typer.Option(help="A cross-encoder's name, to reorder the top hits.")
+    ] = None,
+    scope: ScopeOption = DEFAULT_SCOPE,
+    as_json: JsonOption = False,
+) -> None:
+    """Search the learnings of a scope and its ancestors."""
+    with open_scope(scope, reranker=reranker) as opened:
+        found = opened.recall(query, limit=limit, kind=kind)
+    if as_json:
+        return print_json(found)
+    columns = ["Score", "Learning", "Kind", "Why" if explain else "Id"]
+    rows = [
+        (f"{each.score:.3f}", _text(each), _kind(each), _why(each) if explain else each.id) for each in found
+    ]
+    print_table(
+        columns, rows, empty="Nothing found. `cuaderno remember` and `cuaderno finish` add learnings."
+    )
+    if explain and found:
+        say("")
+        for name, meaning in _SIGNALS.items():
+            if any(name in each.signals for each in found):
+                say(f"{name}: {meaning}", "dim")
+
+
+def _text(learning: "Learning") -> str:
+    text = learning.text if len(learning.text) <= 500 else f"{learning.text[:500]}… (--json has the rest)"
+    return "\n".join([text, *(f"on: {topic[:120]}" for topic in learning.topics[:3])])
+
+
+def _kind(learning: "Learning") -> str:
+    notes = [learning.kind, learning.verdict, learning.status if learning.status != "current" else None]
+    return "\n".join(filter(None, notes))
+
+
+def _why(learning: "Learning") -> str:
+    return "\n".join(f"{value:+.3f} {name}" for name, value in learning.signals.items())

@@ -1,0 +1,140 @@
+"""Rank episodes in their context: who spoke, when, and what was said around them. Pure."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cuaderno.learnings import recall_dates, recall_traits
+from cuaderno.store import ranking
+from cuaderno.store.ranking import Corpus, Ids, Matches, Scores, Signals
+from cuaderno.store.terms import Word, folded
+
+# In units of `Matches.spread`. benchmarks/recall measures what each signal adds.
+_WORDS = 0.6
+_QUESTION_BEFORE = 0.45
+_MEANING_AROUND = 0.8
+_WORDS_BESIDE = 0.7
+_WORDS_AROUND = 0.85
+_THREAD = 1.2
+_SPEAKER = 0.6
+_DATE = 1.4
+_TIME = 0.65
+_DETAILS = 0.3
+_OPENING = 0.35
+_ENDS_ASKING = -0.2
+
+_BESIDE = range(-2, 2)
+_AROUND = range(-4, 4)
+_ASKS_TIME = re.compile(
+    r"(?:^|[.?!,] )when\b|\b(?:how long|since when|(?:what|which) (?:year|month|week|day|date)|cuanto tiempo"
+    r"|que (?:ano|mes|dia|fecha))\b|(?:^|¿|desde )cuando\b|什么时候|何时|多久|哪一?[天年]"
+)
+_DATED_CHARS = 2000
+
+
+@dataclass(frozen=True)
+class _Threads:
+    """Episodes in order, thread by thread."""
+
+    number: Ids
+    """Each episode's thread. One that has none is a thread by itself."""
+
+    def shifted(self, values: Scores, step: int) -> Scores:
+        """For each episode, the value of the one `step` places later in its thread, or 0."""
+        moved = np.zeros(len(values))
+        size = max(len(values) - abs(step), 0)
+        to, source = slice(max(-step, 0), max(-step, 0) + size), slice(max(step, 0), max(step, 0) + size)
+        moved[to] = np.where(self.number[to] == self.number[source], values[source], 0)
+        return moved
+
+    def best(self, values: Scores) -> Scores:
+        highest: Scores = np.maximum.reduceat(values, self._starts())[self.number]
+        return highest
+
+    def position(self) -> Ids:
+        return np.arange(len(self.number)) - self._starts()[self.number]
+
+    def cover(self, occurrences: Sequence[tuple[float, Ids]], steps: range) -> Scores:
+        """The share of the query's weight that each episode and those `steps` from it have between them."""
+        covered = np.zeros(len(self.number))
+        for share, places in occurrences:
+            near = (places[:, None] - np.array(steps)).clip(0, len(covered) - 1)
+            covered[near[self.number[near] == self.number[places, None]]] += share  # Repeats count once.
+        return covered
+
+    def _starts(self) -> Ids:
+        return np.flatnonzero(np.diff(self.number, prepend=-1))
+
+
+def in_context(
+    query: str, words: Sequence[Word], matches: Matches, corpus: Corpus, episodes: NDArray[np.void]
+) -> Signals:
+    """The signals of all the matches, given the `item` and `traits` of the episodes among them."""
+    plain = matches.signals()
+    episodes = episodes[np.isin(episodes["item"], matches.ids)]
+    if not len(episodes):
+        return plain
+    episodes = episodes[
+        np.lexsort((episodes["item"], episodes["traits"]["seconds"], episodes["traits"]["thread"]))
+    ]
+    places, traits = np.searchsorted(matches.ids, episodes["item"]), episodes["traits"]
+    signals = {name: values.copy() for name, values in plain.items()}
+    for name, values in _context(query, words, matches, corpus, places, traits).items():
+        signals.setdefault(name, np.zeros(len(matches.ids)))[places] = values * matches.spread
+    # Context decides which episode is best, but doesn't lift the episodes above the facts.
+    signals["level"] = np.zeros(len(matches.ids))
+    signals["level"][places] = ranking.total(plain)[places].max() - ranking.total(signals)[places].max()
+    return signals
+
+
+def _context(
+    query: str, words: Sequence[Word], matches: Matches, corpus: Corpus, places: Ids, traits: NDArray[np.void]
+) -> Signals:
+    threads = _Threads(np.cumsum((np.diff(traits["thread"], prepend=0) != 0) | (traits["thread"] == 0)) - 1)
+    speakers = {*np.unique(traits["first_name"]).tolist(), *np.unique(traits["last_name"]).tolist()}
+    named = [word for word in dict.fromkeys(words) if recall_traits.name(word) in speakers]
+    rest = ranking.match([word for word in words if word not in named], corpus, matches.ids, matches.cosines)
+
+    meaning = matches.cosines[places] / matches.spread
+    speaker = np.zeros(len(places))
+    if named:
+        first = recall_traits.name(named[0])
+        speaks = (traits["first_name"] == first) | (traits["last_name"] == first)
+        has_name = ranking.match(named, corpus, matches.ids, matches.cosines).shared[places] > 0
+        pull = _pull_of_name(meaning, speaks, has_name)
+        meaning, speaker = meaning - pull, _SPEAKER * speaks - pull
+    meaning = meaning - meaning.mean()
+
+    order = np.full(len(matches.ids), -1)
+    order[places] = np.arange(len(places))
+    occurrences = [(share, order[found][order[found] >= 0]) for share, found in rest.occurrences]
+    days = (traits["seconds"].astype(np.int64) // 86_400).astype("datetime64[D]")
+    date = recall_dates.nearness(recall_dates.named(query[:_DATED_CHARS]), days)
+    asks_time = bool(_ASKS_TIME.search(folded(query[:_DATED_CHARS]).strip()))
+    opening = (traits["thread"] != 0) / (1 + threads.position())
+    return {
+        "words": _WORDS * rest.words[places],
+        "answer": _QUESTION_BEFORE * threads.shifted((meaning + rest.words[places]) * traits["asks"], -1),
+        "neighbours": _MEANING_AROUND * sum(threads.shifted(meaning, step) for step in _AROUND) / len(_AROUND)
+        + _WORDS_BESIDE * threads.cover(occurrences, _BESIDE)
+        + _WORDS_AROUND * threads.cover(occurrences, _AROUND),
+        "thread": _THREAD * threads.best(meaning),
+        "speaker": speaker,
+        "date": _DATE * date,
+        "time": _TIME * traits["tells_time"] * (asks_time + 0.6 * date),
+        "substance": _DETAILS * np.log1p(traits["details"].astype(float))
+        + _OPENING * opening
+        + _ENDS_ASKING * traits["ends_asking"],
+    }
+
+
+def _pull_of_name(meaning: Scores, speaks: NDArray[np.bool], has_name: NDArray[np.bool]) -> Scores:
+    """How much of each cosine is owed to the name alone, which makes "Hi, Ana!" close to any query on Ana."""
+    causes = np.column_stack([speaks, has_name]).astype(float)
+    causes -= causes.mean(axis=0)
+    # Ridge regression, so that a handful of episodes is left nearly as it is.
+    pull: Scores = causes @ np.linalg.solve(causes.T @ causes + 3 * np.eye(2), causes.T @ meaning)
+    return pull
