@@ -116,6 +116,7 @@ def test_any_label_works_in_a_scope_and_its_learnings_are_read_only(memory, scop
     assert memory.store.get(scope.namespace, learning.id).value["text"] == learning.text
     for write in (
         lambda: memory.store.put(scope.namespace, "planted", {"text": "x"}),
+        lambda: memory.store.put((*scope.namespace, "below"), "planted", {"text": "x"}),
         lambda: memory.store.delete(scope.namespace, learning.id),
         lambda: memory.store.compare_and_set(scope.namespace, "planted", {"text": "x"}, expected=None),
     ):
@@ -128,7 +129,9 @@ def test_compare_and_set_loses_none_of_200_increments(store):
     def increment(_):
         while True:
             item = store.get(NS, "counter")
-            if store.compare_and_set(NS, "counter", {"n": item.value["n"] + 1 if item else 1}, expected=item):
+            if store.compare_and_set(
+                NS, "counter", {"n": item.value["n"] + 1 if item else 1}, expected=item, index=False
+            ):
                 return
 
     with ThreadPoolExecutor(4) as executor:

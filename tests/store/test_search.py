@@ -103,8 +103,9 @@ def test_what_is_embedded_and_through_which_method(open_store):
     store.put(
         NS, "some", {"title": "Not this", "parts": [{"body": "Sun"}, {"body": "Wind"}]}, ["parts[*].body"]
     )
+    store.put(NS, "numbers", {"age": 31})
     assert [hit.key for hit in store.search(NS, query="wind")][:1] == ["some"]
-    assert (embedder.documents, embedder.queries) == (["Tides\nMoon", "Sun", "Wind"], ["wind"])
+    assert (embedder.documents, embedder.queries) == (["Tides\nMoon", "Sun", "Wind", "age: 31"], ["wind"])
 
 
 def test_searches_embed_side_by_side_and_hold_no_connection_meanwhile(open_store, query):

@@ -72,16 +72,13 @@ def traits(connection: Connection, searched: Searched, record: np.dtype[np.void]
 def _corpus(connection: Connection, searched: Searched, words: Sequence[Word]) -> ranking.Corpus:
     forms = {number(form): form for word in words for form in word.forms}
     rows = connection.execute(
-        """SELECT wanted AS term, (
-               SELECT string_agg(int8send(item) || int4send(count) || int4send(length), '')
-               FROM cuaderno.terms WHERE namespace = ANY(%s::bigint[]) AND term = wanted) AS postings
-           FROM unnest(%s::bigint[]) AS wanted""",
+        """SELECT term, string_agg(int8send(item) || int4send(count) || int4send(length), '') AS postings
+           FROM cuaderno.terms WHERE namespace = ANY(%s::bigint[]) AND term = ANY(%s::bigint[])
+           GROUP BY term""",
         [searched.ids, list(forms)],
         binary=True,
     )
-    postings = {
-        forms[row["term"]]: np.frombuffer(row["postings"], ranking.POSTING) for row in rows if row["postings"]
-    }
+    postings = {forms[row["term"]]: np.frombuffer(row["postings"], ranking.POSTING) for row in rows}
     return ranking.Corpus(searched.indexed, searched.length / max(searched.indexed, 1), postings)
 
 

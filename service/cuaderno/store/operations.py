@@ -56,7 +56,7 @@ def check(op: Op) -> None:
 
 def draft(op: PutOp, default_fields: Sequence[str]) -> Draft:
     namespace = tuple(op.namespace)
-    if namespace[:1] == ("cuaderno",) and namespace[-1] == "learnings":
+    if namespace[:1] == ("cuaderno",) and "learnings" in namespace:
         raise Forbidden("Learnings can't be written through the Store. Use scope.remember or scope.forget.")
     if op.value is None:
         return Draft(namespace, op.key, None)

@@ -61,7 +61,8 @@ class Matches:
     def related(self, baseline: float) -> NDArray[np.bool]:
         """The relevance floor: close in meaning, a little less so with words in common, or an identifier."""
         close = closeness(self.cosines, baseline) + _SHARED_WORD * self.shared.clip(max=2)
-        return (close >= _FLOOR) | (self.identifiers > 0)
+        related: NDArray[np.bool] = (close >= _FLOOR) | (self.identifiers > 0)
+        return related
 
     def signals(self) -> Signals:
         return {

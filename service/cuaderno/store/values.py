@@ -12,6 +12,8 @@ from cuaderno.core.text import storable
 VALUE_CHARS = 10_000_000
 DEPTH = 100
 
+_SYNTAX = str.maketrans("", "", '{}[]"')
+
 
 def as_json(value: object, what: str = "A value") -> str:
     """JSON that Postgres accepts. The errors never quote the value."""
@@ -31,7 +33,7 @@ def indexed_texts(value: Mapping[str, Any], fields: Sequence[str]) -> tuple[str,
     texts = (
         text
         for field in fields
-        for text in (["\n".join(_strings(value))] if field in ("$", "") else get_text_at_path(value, field))
+        for text in ([_whole(value)] if field in ("$", "") else get_text_at_path(value, field))
     )
     return tuple(dict.fromkeys(text for text in texts if text.strip()))
 
@@ -46,6 +48,12 @@ def _cleaned(value: object, depth: int) -> object:
     if isinstance(value, list | tuple):
         return [_cleaned(each, depth - 1) for each in value]
     return value
+
+
+def _whole(value: Mapping[str, Any]) -> str:
+    """A value without strings, such as {"age": 31}, would be unfindable, so its keys and numbers stand in."""
+    strings = "\n".join(_strings(value))
+    return strings or json.dumps(value, ensure_ascii=False).translate(_SYNTAX)
 
 
 def _strings(value: object) -> Iterator[str]:
