@@ -24,13 +24,14 @@ if TYPE_CHECKING:
     from cuaderno.api.memory import Cuaderno
     from cuaderno.api.scope import Scope
     from cuaderno.api.thread import Thread
-    from cuaderno.learnings.learning import Consolidation, Evidence, Learning
+    from cuaderno.learnings.learning import Consolidation, Evidence, Forgotten, Learning
 
 # Imported on first use, so that `cuaderno --help` doesn't wait for LangGraph.
 _HOMES = {
     "Consolidation": "learnings.learning",
     "Cuaderno": "api.memory",
     "Evidence": "learnings.learning",
+    "Forgotten": "learnings.learning",
     "Learning": "learnings.learning",
     "NotebookState": "agent.state",
     "Scope": "api.scope",
@@ -48,6 +49,7 @@ __all__ = [
     "DatabaseUnavailable",
     "Evidence",
     "Forbidden",
+    "Forgotten",
     "InvalidInput",
     "Learning",
     "LeaseLost",

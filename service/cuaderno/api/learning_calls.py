@@ -4,7 +4,7 @@ from datetime import date, datetime
 
 from cuaderno.core.labels import Actor
 from cuaderno.core.twins import twin
-from cuaderno.learnings.learning import Learning
+from cuaderno.learnings.learning import Forgotten, Learning
 from cuaderno.learnings.service import Learnings
 
 
@@ -40,10 +40,35 @@ class LearningCalls:
         return self._learnings.own(self._actor, kind)
 
     def history(self, id: str) -> list[Learning]:
-        """A learning's versions, oldest first."""
+        """A learning's versions, and what it disputes or is disputed by, oldest first."""
         return self._learnings.history(self._actor, id)
+
+    def review(self, *, days: float = 180) -> list[Learning]:
+        """What is disputed, then what nothing has backed for `days`. Each has its `reason`."""
+        return self._learnings.review(self._actor, days)
+
+    def correct(self, id: str, text: str) -> Learning:
+        """Replace a learning with `text`, and keep the old version in its history."""
+        return self._learnings.correct(self._actor, id, text)
+
+    def confirm(self, id: str, *, alone: bool = False) -> Learning:
+        """Say that a learning holds. With `alone`, it replaces the others in its dispute."""
+        return self._learnings.confirm(self._actor, id, alone=alone)
+
+    def restore(self, id: str) -> Learning:
+        """Bring a replaced version back, in place of what replaced it."""
+        return self._learnings.restore(self._actor, id)
+
+    def forget(self, id: str) -> Forgotten:
+        """Remove a learning and the versions that it replaced. Transcripts may still hold the text."""
+        return self._learnings.forget(self._actor, id)
 
     aremember = twin(remember)
     arecall = twin(recall)
     alearnings = twin(learnings)
     ahistory = twin(history)
+    areview = twin(review)
+    acorrect = twin(correct)
+    aconfirm = twin(confirm)
+    arestore = twin(restore)
+    aforget = twin(forget)

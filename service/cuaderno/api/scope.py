@@ -46,5 +46,20 @@ class Scope(LearningCalls):
         adoption.adopt(self._parts.checkpointer, address)
         return Thread(self._parts, self._actor, name, address.id)
 
+    def erase(self) -> None:
+        """Remove this scope and all under it: threads, learnings and the Store's items.
+
+        A run in progress stops with `LeaseLost`. If the call is interrupted, make it again.
+        """
+        self._actor.require_person("erase a scope")
+        # Threads go first, so that none finishes into the emptied scope. Each has a transaction of its own.
+        while ids := self._parts.database.retrying(
+            lambda connection: rows.ids_under(connection, self.labels)
+        ):
+            for thread_id in ids:
+                self._parts.checkpointer.delete_thread(thread_id)
+        self._learnings.erase(self.labels)
+
+    aerase = twin(erase)
     athreads = twin(threads)
     aadopt = twin(adopt)

@@ -155,9 +155,12 @@ class Thread:
 
         rows.locked(self._parts.database, thread_id, delete, "delete")
 
-    def finish(self) -> Consolidation:
-        """End the task and consolidate its notebook. A second call returns the same."""
-        return finishing.finish(self._parts, self._address())
+    def finish(self, *, dry_run: bool = False) -> Consolidation:
+        """End the task and consolidate its notebook. A second call returns the same.
+
+        With `dry_run`, report what that would do, and change nothing.
+        """
+        return (finishing.preview if dry_run else finishing.finish)(self._parts, self._address())
 
     def notes(self) -> str:
         """The notebook, as Markdown."""

@@ -9,6 +9,7 @@ from cuaderno.cli.common import (
     JsonOption,
     ScopeOption,
     ThreadArgument,
+    err,
     existing,
     open_scope,
     print_json,
@@ -32,17 +33,27 @@ def remember(
         learning = opened.remember(text, kind=kind, subject=subject, topic=topic, verdict=verdict, at=at)
     if as_json:
         print_json(learning)
+    elif learning.status != "current":
+        say(f"Kept as {learning.id}, but {learning.status}: {learning.reason} ({learning.successor}).")
     else:
         say(f"{'Already known' if len(learning.evidence) > 1 else 'Remembered'} as {learning.id}")
 
 
-def finish(thread: ThreadArgument, scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False) -> None:
+def finish(
+    thread: ThreadArgument,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the outcome, and change nothing.")] = False,
+    scope: ScopeOption = DEFAULT_SCOPE,
+    as_json: JsonOption = False,
+) -> None:
     """End a thread's task and consolidate its notebook."""
     with open_scope(scope) as opened:
-        done = existing(opened, thread).finish()
+        done = existing(opened, thread).finish(dry_run=dry_run)
     if as_json:
         return print_json(done)
-    outcomes = {"promoted": done.promoted, "merged": done.merged, "replaced": done.replaced}
-    rows = [(outcome, each.text, str(each.kind)) for outcome, some in outcomes.items() for each in some]
+    outcomes = {"promoted": done.promoted, "merged": done.merged}
+    outcomes |= {"replaced": done.replaced, "disputed": done.disputed}
+    rows = [(outcome, each.text, each.reason) for outcome, some in outcomes.items() for each in some]
     rows += [("left out", each.text, each.reason) for each in done.left_out]
-    print_table(["Outcome", "Entry", "Kind or reason"], rows, empty="Finished. The notebook was empty.")
+    print_table(["Outcome", "Entry", "Reason"], rows, empty="The notebook is empty.")
+    if dry_run:
+        say("A dry run: nothing was changed.", "dim", err)

@@ -1,23 +1,38 @@
 """Learnings and their evidence in Postgres."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
+from itertools import takewhile
+from typing import Any
 from uuid import UUID
 
 from cuaderno.core.labels import Labels, from_path, path
 from cuaderno.database.pool import Connection
+from cuaderno.learnings import keys
 from cuaderno.learnings.learning import Evidence, Kind, Learning
-from cuaderno.learnings.reconciling import about, wording
-from cuaderno.store.digests import digest, number
+from cuaderno.store.digests import digest
+
+_EVIDENCE = """json_agg(json_build_array(e.text, e.at AT TIME ZONE 'UTC', e.topic, e.verdict, e.thread,
+                                         e.thread_id, e.origin, e.role, e.also) ORDER BY e.position)"""
+_SELECT = f"""
+    SELECT id, kind, text, at, path, subject, topic, verdict, status, successor, reason,
+           (SELECT {_EVIDENCE} FROM cuaderno.evidence e
+            WHERE (e.scope, e.learning) = (l.scope, l.id)) AS evidence,
+           CASE WHEN kind = 'source' THEN (
+               SELECT {_EVIDENCE} FROM cuaderno.learnings other
+               JOIN cuaderno.evidence e ON (e.scope, e.learning) = (other.scope, other.id)
+               WHERE other.scope = ANY(%(scopes)s) AND other.about = l.about AND other.verdict <> l.verdict
+           ) END AS against
+    FROM cuaderno.learnings l WHERE scope = ANY(%(scopes)s)"""
 
 
-def lock(connection: Connection, labels: Labels) -> None:
-    """One writer at a time in a scope, until the transaction ends."""
-    connection.execute("SELECT pg_advisory_xact_lock(%s)", [number(f"learnings {path(labels)}")])
+def scope_key(labels: Labels) -> UUID:
+    return digest(path(labels))
 
 
 def by_id(connection: Connection, scopes: Sequence[Labels], ids: Iterable[str]) -> list[Learning]:
-    return _load(connection, scopes, "id = ANY(%(ids)s)", ids=list(ids))
+    wanted = list(ids)
+    return _load(connection, scopes, "id = ANY(%(ids)s)", ids=wanted) if wanted else []
 
 
 def live(connection: Connection, scopes: Sequence[Labels], kind: Kind | None) -> list[Learning]:
@@ -26,83 +41,151 @@ def live(connection: Connection, scopes: Sequence[Labels], kind: Kind | None) ->
     return _load(connection, scopes, condition, kind=kind)
 
 
-def related(connection: Connection, labels: Labels, learnings: Sequence[Learning]) -> list[Learning]:
-    """Whatever these may repeat or replace, and the earlier versions of that."""
+def doubtful(connection: Connection, labels: Labels, before: datetime) -> list[Learning]:
+    """Those that are disputed, or that nothing has backed since `before`."""
+    condition = "(status = 'disputed' OR status = 'current' AND kind <> 'episode' AND at < %(before)s)"
+    return _load(connection, [labels], condition, before=before)
+
+
+def related(
+    connection: Connection, labels: Labels, learnings: Sequence[Learning], ids: Iterable[str] = ()
+) -> list[Learning]:
+    """What these may repeat or replace, those with `ids`, and all sides of any dispute among them."""
+    matchable = [each for each in learnings if each.kind != "episode"]
+    if not matchable:
+        return by_id(connection, [labels], ids)
     return _load(
         connection,
         [labels],
-        "(status <> 'replaced' AND wording = ANY(%(wordings)s::uuid[]) OR about = ANY(%(subjects)s::uuid[]))",
-        wordings=[key for learning in learnings if (key := wording(learning))],
-        subjects=[key for learning in learnings if (key := about(learning))],
+        """id = ANY(ARRAY(
+               WITH mine AS NOT MATERIALIZED (SELECT * FROM cuaderno.learnings WHERE scope = %(scope)s),
+               found AS (
+                   SELECT id, status, successor FROM mine
+                   WHERE kind <> 'episode' AND marks && %(marks)s::uuid[]
+                   UNION SELECT id, status, successor FROM mine
+                   WHERE about = ANY(%(subjects)s::uuid[]) AND status <> 'replaced'
+                   UNION SELECT id, status, successor FROM mine WHERE id = ANY(%(ids)s::text[])),
+               leaders AS (SELECT CASE status WHEN 'disputed' THEN successor ELSE id END AS id FROM found)
+               SELECT id FROM found UNION SELECT id FROM leaders
+               UNION SELECT id FROM mine
+               WHERE status = 'disputed' AND successor = ANY(ARRAY(TABLE leaders))))""",
+        scope=scope_key(labels),
+        marks=[mark for each in matchable for mark in keys.marks(each)],
+        subjects=[key for each in matchable if (key := keys.about(each))],
+        ids=list(ids),
     )
 
 
-def save(connection: Connection, learnings: Sequence[Learning]) -> None:
+def family(connection: Connection, labels: Labels, id: str) -> list[Learning]:
+    """The learning and whatever is linked to it as a version or in a dispute, however far."""
+    return _load(
+        connection,
+        [labels],
+        """id = ANY(ARRAY(
+               WITH RECURSIVE linked AS (
+                   SELECT id, successor FROM cuaderno.learnings WHERE scope = %(scope)s AND id = %(id)s
+                   UNION SELECT next.id, next.successor FROM linked JOIN cuaderno.learnings next
+                   ON next.scope = %(scope)s AND (next.id = linked.successor OR next.successor = linked.id))
+               SELECT id FROM linked))""",
+        scope=scope_key(labels),
+        id=id,
+    )
+
+
+def last_position(connection: Connection, labels: Labels, kinds: Iterable[Kind]) -> int:
+    [row] = connection.execute(
+        """SELECT max((SELECT max(position) FROM cuaderno.learnings WHERE scope = %s AND kind = wanted))
+           FROM unnest(%s::text[]) AS wanted""",
+        [scope_key(labels), list(kinds)],
+    )
+    return int(row["max"] or 0)
+
+
+def added_after(
+    connection: Connection, labels: Labels, kinds: Iterable[Kind], position: int
+) -> list[Learning]:
+    condition = "kind = ANY(%(kinds)s::text[]) AND position > %(position)s AND status <> 'replaced'"
+    return _load(connection, [labels], condition, kinds=list(kinds), position=position)
+
+
+def save(connection: Connection, learnings: Sequence[Learning], before: Mapping[str, Learning]) -> None:
+    """`before` has those that are stored already, as they are stored."""
     # Replaced ones go first, to make room in the unique index.
-    for learning in sorted(learnings, key=lambda each: each.status != "replaced"):
-        scope = _scope(learning.scope)
-        connection.execute(
-            """INSERT INTO cuaderno.learnings (scope, id, path, kind, subject, topic, verdict, text,
-                                               at, status, successor, wording, about)
-               VALUES (%(scope)s, %(id)s, %(path)s, %(kind)s, %(subject)s, %(topic)s, %(verdict)s, %(text)s,
-                       %(at)s, %(status)s, %(successor)s, %(wording)s, %(about)s)
-               ON CONFLICT (scope, id) DO UPDATE SET
-                   (subject, topic, at, status, successor, about) = (excluded.subject, excluded.topic,
-                       excluded.at, excluded.status, excluded.successor, excluded.about)""",
-            vars(learning)
-            | {
-                "scope": scope,
-                "path": path(learning.scope),
-                "wording": wording(learning),
-                "about": about(learning),
-            },
+    ordered = sorted(learnings, key=lambda each: each.status != "replaced")
+    connection.cursor().executemany(
+        """INSERT INTO cuaderno.learnings (scope, id, path, kind, subject, topic, verdict, text, at,
+                                           status, successor, reason, wording, about, marks)
+           VALUES (%(scope)s, %(id)s, %(path)s, %(kind)s, %(subject)s, %(topic)s, %(verdict)s, %(text)s,
+                   %(at)s, %(status)s, %(successor)s, %(reason)s, %(wording)s, %(about)s, %(marks)s::uuid[])
+           ON CONFLICT (scope, id) DO UPDATE SET
+               (subject, topic, text, at, status, successor, reason, wording, about, marks) = (
+                   excluded.subject, excluded.topic, excluded.text, excluded.at, excluded.status,
+                   excluded.successor, excluded.reason, excluded.wording, excluded.about, excluded.marks)""",
+        map(_columns, ordered),
+    )
+    pieces = []
+    for learning in ordered:
+        scope, stored = (
+            scope_key(learning.scope),
+            before[learning.id].evidence if learning.id in before else (),
         )
-        connection.execute(
-            "DELETE FROM cuaderno.evidence WHERE scope = %s AND learning = %s", [scope, learning.id]
-        )
-        connection.cursor().executemany(
-            """INSERT INTO cuaderno.evidence
-                   (scope, learning, position, thread, thread_id, topic, verdict, text, at)
-               VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s)""",
-            [
-                (
-                    scope,
-                    learning.id,
-                    place,
-                    each.thread,
-                    each.thread_id,
-                    each.topic,
-                    each.verdict,
-                    each.text,
-                    each.at,
-                )
-                for place, each in enumerate(learning.evidence)
-            ],
-        )
+        pairs = zip(stored, learning.evidence, strict=False)
+        same = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+        if same < len(stored):
+            connection.execute(
+                "DELETE FROM cuaderno.evidence WHERE scope = %s AND learning = %s AND position >= %s",
+                [scope, learning.id, same],
+            )
+        pieces += [
+            vars(each) | {"scope": scope, "learning": learning.id, "position": place, "also": list(each.also)}
+            for place, each in enumerate(learning.evidence[same:], same)
+        ]
+    connection.cursor().executemany(
+        """INSERT INTO cuaderno.evidence
+               (scope, learning, position, text, at, topic, verdict, thread, thread_id, origin, role, also)
+           VALUES (%(scope)s, %(learning)s, %(position)s, %(text)s, %(at)s, %(topic)s, %(verdict)s,
+                   %(thread)s, %(thread_id)s, %(origin)s, %(role)s, %(also)s::text[])""",
+        pieces,
+    )
 
 
-def _scope(labels: Labels) -> UUID:
-    return digest(path(labels))
+def delete(connection: Connection, labels: Labels, ids: Sequence[str]) -> None:
+    query = "DELETE FROM cuaderno.learnings WHERE scope = %s AND id = ANY(%s)"
+    connection.execute(query, [scope_key(labels), list(ids)])
+
+
+def unlink_thread(connection: Connection, thread_id: str) -> None:
+    connection.execute("UPDATE cuaderno.evidence SET thread_id = NULL WHERE thread_id = %s", [thread_id])
+
+
+def _columns(learning: Learning) -> dict[str, object]:
+    return vars(learning) | {
+        "scope": scope_key(learning.scope),
+        "path": path(learning.scope),
+        "wording": keys.wording(learning),
+        "about": keys.about(learning),
+        "marks": [] if learning.kind == "episode" else list(keys.marks(learning)),
+    }
 
 
 def _load(
     connection: Connection, scopes: Sequence[Labels], condition: str, **parameters: object
 ) -> list[Learning]:
     rows = connection.execute(
-        f"""SELECT id, kind, text, at, path, subject, topic, verdict, status, successor, (
-                SELECT json_agg(json_build_array(
-                           e.text, e.at AT TIME ZONE 'UTC', e.topic, e.verdict, e.thread, e.thread_id)
-                       ORDER BY e.position)
-                FROM cuaderno.evidence e WHERE (e.scope, e.learning) = (l.scope, l.id)) AS evidence
-            FROM cuaderno.learnings l WHERE scope = ANY(%(scopes)s) AND {condition} ORDER BY position""",
-        {"scopes": [_scope(labels) for labels in scopes], **parameters},
+        f"{_SELECT} AND {condition} ORDER BY position", {"scopes": list(map(scope_key, scopes)), **parameters}
     )
     learnings = []
     for row in rows:
         row["scope"], row["at"] = from_path(row.pop("path")), row["at"].astimezone(UTC)
-        row["evidence"] = tuple(
-            Evidence(text, datetime.fromisoformat(at).replace(tzinfo=UTC), *rest)
-            for text, at, *rest in row["evidence"] or ()
-        )
+        row["evidence"], row["against"] = _evidence(row["evidence"]), _evidence(row["against"])
         learnings.append(Learning(**row))
     return learnings
+
+
+def _evidence(rows: list[list[Any]] | None) -> tuple[Evidence, ...]:
+    return tuple(
+        Evidence(
+            text, datetime.fromisoformat(f"{at}Z"), topic, verdict, thread, id, origin, role, tuple(also)
+        )
+        for text, at, topic, verdict, thread, id, origin, role, also in rows or ()
+    )

@@ -1,17 +1,20 @@
 """Check the arguments of `remember`, and make a candidate of them."""
 
+from dataclasses import replace
 from datetime import UTC, date, datetime, time
 from typing import cast, get_args
-from uuid import uuid4
 
 from cuaderno.core import limits
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Actor
 from cuaderno.core.text import checked, storable
+from cuaderno.learnings import keys, secrets
 from cuaderno.learnings.learning import KINDS, Evidence, Kind, Learning
+from cuaderno.learnings.promotion import real_subject
 from cuaderno.notebook import items
 from cuaderno.notebook.entries import Verdict
 from cuaderno.notebook.vocabulary import Label
+from cuaderno.store import windows
 
 TEXT_CHARS = 1_000_000
 
@@ -33,23 +36,40 @@ def candidate(
     if verdict is not None and verdict not in get_args(Verdict):
         raise InvalidInput(f"A verdict is 'reliable' or 'discarded', not {verdict!r:.40}.")
     if kind == "preference":
-        actor.require_person("state a preference")
         topic = None
     if kind != "episode" and len(text) <= limits.NOTEBOOK_CHARS:
         read = items.read(text, Label("sources" if kind == "source" else "facts", "en"), None)
         if len(read) == 1:
-            subject, verdict = subject or read[0].subject, verdict or read[0].verdict
+            subject, verdict = subject or real_subject(read[0].subject), verdict or read[0].verdict
+    if actor.role != "person" and kind != "episode":
+        _refuse_secrets(text, subject, topic)
     when, known_verdict = _moment(at), cast(Verdict | None, verdict)
-    evidence = (Evidence(text, when, topic, known_verdict, thread),)
+    evidence = (Evidence(text, when, topic, known_verdict, thread, role=actor.role),)
     return Learning(
-        uuid4().hex, known_kind, text, when, actor.labels, subject, topic, known_verdict, evidence=evidence
+        keys.new_id(), known_kind, text, when, actor.labels, subject, topic, known_verdict, evidence=evidence
     )
+
+
+def correction(old: Learning, text: str) -> Learning:
+    """What the text doesn't say anew, it takes over from the learning that it corrects."""
+    new = candidate(Actor(old.scope), text, old.kind, None, old.topic, None, None, None)
+    verdict = new.verdict or old.verdict
+    evidence = (replace(new.evidence[0], verdict=verdict),)
+    return replace(new, subject=new.subject or old.subject, verdict=verdict, evidence=evidence)
 
 
 def checked_kind(kind: object) -> Kind:
     if kind not in KINDS:
         raise InvalidInput(f"A kind is one of {', '.join(KINDS)}; not {kind!r:.40}.")
     return kind
+
+
+def _refuse_secrets(*texts: str | None) -> None:
+    for window in (window for text in texts if text for window in windows.windows(text, 2_000)):
+        if kind := secrets.found_in(window):
+            raise InvalidInput(
+                f"This holds a secret ({kind}), which an agent can't store. Say where it is kept."
+            )
 
 
 def _optional(text: str | None, what: str, limit: int) -> str | None:

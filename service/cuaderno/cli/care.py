@@ -1,0 +1,169 @@
+"""Commands with which a person looks after learnings: list, trace, review, correct, forget and erase."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cuaderno.cli.common import (
+    DEFAULT_SCOPE,
+    JsonOption,
+    ScopeOption,
+    err,
+    labels_of,
+    open_scope,
+    print_json,
+    print_table,
+    say,
+)
+
+if TYPE_CHECKING:
+    from cuaderno.learnings.learning import Evidence, Learning
+
+IdArgument = Annotated[str, typer.Argument(help="The learning's id, as `learnings` or `recall` shows it.")]
+
+_SHOWN_CHARS = 300
+_SHOWN_TOPICS = 5
+
+
+def learnings(
+    kind: Annotated[str | None, typer.Option(help="Only this kind, such as preference or source.")] = None,
+    scope: ScopeOption = DEFAULT_SCOPE,
+    as_json: JsonOption = False,
+) -> None:
+    """List a scope's own learnings, oldest first."""
+    with open_scope(scope) as opened:
+        found = opened.learnings(kind)
+    if as_json:
+        return print_json(found)
+    rows = [
+        (
+            each.id,
+            f"{each.kind}\ndisputed" if each.successor else each.kind,
+            _summary(each),
+            len(each.evidence),
+        )
+        for each in found
+    ]
+    print_table(["Id", "Kind", "Learning", "Evidence"], rows, empty=f"The scope {scope} has no learnings.")
+
+
+def history(id: IdArgument, scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False) -> None:
+    """Show a learning's versions, and the threads and entries behind each."""
+    with open_scope(scope) as opened:
+        versions = opened.history(id)
+    if as_json:
+        return print_json(versions)
+    for each in versions:
+        why = f" by {each.successor}: {each.reason}" if each.successor else ""
+        say(f"{each.id}  {each.kind}, {each.status}{why}", "bold")
+        say(f"  {_clipped(each.text)}")
+        for piece in each.evidence:
+            say(f"    {piece.at:%Y-%m-%d}  {_source(piece)}", "dim")
+            for text in (piece.text, *piece.also):
+                if text != each.text:
+                    say(f"      {_clipped(text)}")
+
+
+def review(
+    days: Annotated[float, typer.Option(help="How long a learning may go unconfirmed.")] = 180,
+    scope: ScopeOption = DEFAULT_SCOPE,
+    as_json: JsonOption = False,
+) -> None:
+    """List what is disputed or has long gone unconfirmed."""
+    with open_scope(scope) as opened:
+        found = opened.review(days=days)
+        disputed = any(each.successor for each in found)
+        others = {each.id: each for each in opened.learnings()} if disputed else {}
+    if as_json:
+        return print_json(found)
+    rows = []
+    for each in found:
+        later = others.get(each.successor or "")
+        why = f"disputed by {later.id}:\n{_clipped(later.text)}" if later else each.reason
+        rows.append((each.id, _clipped(each.text), why))
+    print_table(["Id", "Learning", "Why"], rows, empty="Nothing needs a review.")
+    if found:
+        say("\n`confirm ID` keeps it; `confirm ID --alone` also replaces the other side.", "dim", err)
+        say("`correct ID TEXT` rewrites it; `forget ID` removes it.", "dim", err)
+
+
+def correct(
+    id: IdArgument, text: str, scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False
+) -> None:
+    """Replace a learning with a new text. The old one stays in its history."""
+    with open_scope(scope) as opened:
+        _done("Corrected; it is now", opened.correct(id, text), as_json)
+
+
+def confirm(
+    id: IdArgument,
+    alone: Annotated[bool, typer.Option("--alone", help="Replace the others in its dispute.")] = False,
+    scope: ScopeOption = DEFAULT_SCOPE,
+    as_json: JsonOption = False,
+) -> None:
+    """Say that a learning holds."""
+    with open_scope(scope) as opened:
+        _done("Confirmed", opened.confirm(id, alone=alone), as_json)
+
+
+def restore(id: IdArgument, scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False) -> None:
+    """Bring back a replaced version. `history` shows their ids."""
+    with open_scope(scope) as opened:
+        _done("Restored", opened.restore(id), as_json)
+
+
+def forget(id: IdArgument, scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False) -> None:
+    """Remove a learning and its earlier versions, for good."""
+    with open_scope(scope) as opened:
+        done = opened.forget(id)
+    if as_json:
+        return print_json(done)
+    say(f"Forgot {id}" + (f" and {done.versions - 1:,} more of its versions." if done.versions > 1 else "."))
+    say(done.note)
+    if done.threads:
+        say(f"Threads that wrote or saw it: {', '.join(done.threads)}")
+
+
+def erase(
+    scope: Annotated[str, typer.Option(help="The scope to erase, such as acme/ana. It has no default.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Don't ask first.")] = False,
+) -> None:
+    """Remove a scope and all under it, for good: threads, learnings and Store items."""
+    labels = labels_of(scope)
+    if not yes:
+        typer.confirm(f"Erase {labels!r} and every scope under it?", abort=True, err=True)
+    with open_scope(scope) as opened, err.status("Erasing"):
+        opened.erase()
+    say(f"Erased {scope}.")
+
+
+def _done(verb: str, learning: "Learning", as_json: bool) -> None:
+    if as_json:
+        print_json(learning)
+    else:
+        say(f"{verb} {learning.id}: {_clipped(learning.text)}")
+
+
+def _clipped(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _SHOWN_CHARS else f"{line[:_SHOWN_CHARS]}…"
+
+
+def _summary(learning: "Learning") -> str:
+    standings = sorted(learning.standings, key=lambda each: each.last, reverse=True)
+    lines = [_clipped(learning.text)]
+    for each in standings[:_SHOWN_TOPICS]:
+        conflict = f", {each.opposed} against" if each.opposed else ""
+        lines.append(
+            f"{_clipped(each.topic or 'any topic')}: {each.tasks} for{conflict}, {each.last:%Y-%m-%d}"
+        )
+    if len(standings) > _SHOWN_TOPICS:
+        lines.append(f"and {len(standings) - _SHOWN_TOPICS:,} more topics")
+    return "\n".join(lines)
+
+
+def _source(piece: "Evidence") -> str:
+    who = "a person" if piece.role == "person" else "an agent"
+    how = {"notebook": f"noted by {who}", "said": "said by a person"}.get(piece.origin)
+    parts = [how or f"`{piece.origin}` by {who}", piece.thread and f"in thread {piece.thread}"]
+    return " ".join(filter(None, parts)) + (f", on: {_clipped(piece.topic)}" if piece.topic else "")

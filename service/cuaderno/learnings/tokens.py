@@ -1,0 +1,104 @@
+"""A statement's words, each with its part in the statement, in English, Spanish and Chinese. Pure."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import Literal, NamedTuple, TypeAlias
+
+from cuaderno.store.terms import folded, words
+
+Part: TypeAlias = Literal["grammar", "negation", "change", "word", "name", "figure", "sign"]
+
+
+def word_set(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+_HAN = "\u3400-\u9fff"
+_TOKEN = re.compile(
+    rf"现在|已经|不再|目前|其实|更正|避免|讨厌|[{_HAN}]"
+    r"|(?:(?<![\w.])-)?\d+(?:[.,:/-]\d+)*"
+    rf"|[^\W\d{_HAN}][^\W{_HAN}]*(?:[-./@'’:]{{1,3}}[^\W{_HAN}]+)*"
+    r"|[:,;!?。、—]|(?<!\b[A-Z])\.(?!\S)|[<>=+#%$€£¥≤≥]+"
+)
+_NEGATIONS = word_set(
+    """no not never none nothing without cannot nor neither avoid avoids stop hate hates dislike dislikes
+    nunca jamas sin ni tampoco nada evita evitar odio odia 不 没 未 无 非 别 勿 不再 避免 讨厌"""
+)
+_CHANGES = word_set(
+    """now currently actually anymore instead update correction ahora actualmente ya actualizacion correccion
+    现在 已经 目前 其实 更正"""
+)
+_NUMBERS = {
+    word: str(number)
+    for names in (
+        "two three four five six seven eight nine ten eleven twelve",
+        "dos tres cuatro cinco seis siete ocho nueve diez 11 doce",
+    )
+    for number, word in enumerate(names.split(), 2)
+}
+_SENTENCE_ENDS = frozenset(".!?。")
+PAUSES = frozenset(":,;、—") | _SENTENCE_ENDS
+
+
+class Token(NamedTuple):
+    text: str
+    """Without letter case or accents."""
+    part: Part
+    forms: frozenset[str]
+    """Two tokens are the same word when they share a form."""
+
+    @property
+    def counts(self) -> bool:
+        """Whether it says something, and doesn't only hold the sentence together."""
+        return self.part in ("word", "name", "figure", "sign")
+
+
+Tokens: TypeAlias = tuple[Token, ...]
+
+
+def tokenised(text: str) -> Tokens:
+    found: list[Token] = []
+    for raw in _TOKEN.findall(unicodedata.normalize("NFKC", text)):
+        if raw == "longer" and found and found[-1].text == "no":
+            continue
+        # A capital that opens a sentence doesn't make a name.
+        found.append(_token(raw, not found or found[-1].text in _SENTENCE_ENDS))
+    return tuple(found)
+
+
+def lacking(tokens: Tokens, other: Tokens) -> Tokens:
+    """Those of `tokens` that count and have no match in `other`, where each matches once."""
+    unused, left = list(other), []
+    for token in (each for each in tokens if each.counts):
+        if match := next((each for each in unused if each.forms & token.forms), None):
+            unused.remove(match)
+        else:
+            left.append(token)
+    return tuple(left)
+
+
+@lru_cache(maxsize=20_000)
+def _token(raw: str, opens: bool) -> Token:
+    text = re.sub(r"['’]s$", "", folded(raw))
+    part: Part
+    if text in _NUMBERS or re.fullmatch(r"\d{1,3}(?:,\d{3})+", text):
+        text = _NUMBERS.get(text) or text.replace(",", "")
+    forms = {text}
+    if text in _NEGATIONS or text.endswith(("n't", "n’t")):
+        part = "negation"
+    elif text in _CHANGES:
+        part = "change"
+    elif text in PAUSES:
+        part = "grammar"
+    elif not any(character.isalnum() for character in text):
+        part = "sign"
+    elif re.search(r"[\d_@]|\w\w[./]\w\w", text):
+        part = "figure"
+    elif (not opens and raw[0].isupper() and raw[:2] not in ("I", "I'", "I’")) or raw[1:2].isupper():
+        part = "name"
+    else:
+        stems = words(text)
+        part = "word" if stems else "grammar"
+        forms |= set(stems[0].forms if stems else ())
+    return Token(text, part, frozenset(forms))

@@ -1,0 +1,69 @@
+"""Natural-language inference: whether one statement follows from another, or contradicts it."""
+
+import hashlib
+import logging
+import threading
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from cuaderno.core.errors import ModelError
+from cuaderno.core.text import storable
+from cuaderno.models import loading
+
+log = logging.getLogger(__name__)
+
+MODEL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+_RETRY_SECONDS = 300
+_REMEMBERED = 20_000
+
+
+@dataclass(frozen=True)
+class Inference:
+    """Probabilities. What is left over is neither."""
+
+    follows: float
+    contradicts: float
+
+
+class Nli:
+    """Safe to share between threads. Building one loads nothing."""
+
+    def __init__(self, name: str = MODEL) -> None:
+        self._name = name
+        self._lock = threading.Lock()
+        self._model: Any = None
+        self._retry_at = 0.0
+        self._answers: dict[bytes, Inference] = {}
+
+    def infer(self, premise: str, hypothesis: str) -> Inference | None:
+        """None while the model can't be loaded."""
+        pair = storable(premise), storable(hypothesis)
+        key = hashlib.sha256("\0".join(pair).encode()).digest()
+        with self._lock:
+            if key not in self._answers:
+                if not self._loaded():
+                    return None
+                [scores] = self._model.predict([pair], apply_softmax=True, show_progress_bar=False)
+                labels = {label.lower(): place for place, label in self._model.config.id2label.items()}
+                if len(self._answers) >= _REMEMBERED:
+                    self._answers.clear()
+                self._answers[key] = Inference(
+                    float(scores[labels["entailment"]]), float(scores[labels["contradiction"]])
+                )
+            return self._answers[key]
+
+    def _loaded(self) -> bool:
+        if self._model is None and time.monotonic() >= self._retry_at:
+            try:
+                self._model = loading.load("CrossEncoder", self._name, "NLI model")
+            except ModelError as error:
+                self._retry_at = time.monotonic() + _RETRY_SECONDS
+                log.warning(
+                    "%s Until it loads, learnings that it would compare are kept side by side.", error
+                )
+        return self._model is not None
+
+
+shared = Nli()
+"""One for the process, however many Cuadernos it opens: the weights take a gigabyte."""
