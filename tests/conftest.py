@@ -7,7 +7,7 @@ import psycopg
 import pytest
 from hypothesis import settings
 from psycopg import sql
-from psycopg.conninfo import make_conninfo
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from cuaderno import Cuaderno
 from cuaderno.database.migrations import migrate
@@ -37,6 +37,10 @@ def server_url():
         yield given
         return
     with temporary_postgres() as server:
+        with psycopg.connect(server.url, autocommit=True) as admin:
+            # Hundreds of databases are made here. Tests that crash Postgres start their own.
+            admin.execute("ALTER SYSTEM SET fsync = off")
+            admin.execute("SELECT pg_reload_conf()")
         yield server.url
 
 
@@ -54,12 +58,17 @@ def new_database(server_url):
         yield create
         if "TEST_DATABASE_URL" in os.environ:
             for name in names:
-                admin.execute(sql.SQL("DROP DATABASE {} WITH (FORCE)").format(sql.Identifier(name)))
+                admin.execute(sql.SQL("DROP DATABASE IF EXISTS {} WITH (FORCE)").format(sql.Identifier(name)))
 
 
 @pytest.fixture
-def url(new_database):
-    return new_database()
+def url(new_database, server_url):
+    url = new_database()
+    yield url
+    with psycopg.connect(server_url, autocommit=True) as admin:
+        admin.execute(
+            sql.SQL("DROP DATABASE {} WITH (FORCE)").format(sql.Identifier(conninfo_to_dict(url)["dbname"]))
+        )
 
 
 @pytest.fixture
@@ -79,3 +88,21 @@ def memory(url):
 @pytest.fixture
 def scope(memory):
     return memory.scope("acme", "ana@example.com")
+
+
+@pytest.fixture
+def dump():
+    """Call it with a URL for the bytes of every row of every table."""
+
+    def read(url):
+        with psycopg.connect(url) as connection, connection.cursor() as cursor:
+            found = b""
+            for table in connection.execute("SELECT schemaname, relname FROM pg_stat_user_tables").fetchall():
+                rows = sql.SQL("COPY (SELECT * FROM {}) TO STDOUT (FORMAT binary)").format(
+                    sql.Identifier(*table)
+                )
+                with cursor.copy(rows) as copy:
+                    found += b"".join(map(bytes, copy))
+            return found
+
+    return read

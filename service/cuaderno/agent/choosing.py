@@ -60,7 +60,7 @@ def remaining(request: Request, given: Any, pending: Sequence[Interrupt]) -> Any
     answers = {
         interrupt.id: given.resume[interrupt.id] for interrupt in pending if interrupt.id in given.resume
     }
-    rest = Command[Any](resume=answers or None) if request.started else replace(given, resume=answers or None)
+    rest: Command[Any] = replace(Command() if request.started else given, resume=answers or None)
     return rest if answers or rest.update or rest.goto else None
 
 

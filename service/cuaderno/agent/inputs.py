@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 from langgraph.types import Command
 
 from cuaderno.core.errors import InvalidInput
@@ -56,8 +56,9 @@ def digest(serde: Serde, given: object, from_checkpoint: str | None = None) -> b
             }
         if isinstance(value, set | frozenset):
             return {"set": sorted(serde.pack(canonical(item)) for item in value)}
-        if isinstance(value, HumanMessage):  # Not its whole form, which LangChain may add fields to.
-            return {"human": [value.content, value.id]}
+        if isinstance(value, BaseMessage):  # Not its id, which is random unless somebody gave one.
+            calls = value.tool_calls if isinstance(value, AIMessage) else getattr(value, "tool_call_id", None)
+            return canonical({value.type: [value.content, calls]})
         return [canonical(item) for item in value] if isinstance(value, list | tuple) else value
 
     return hashlib.sha256(serde.pack([canonical(given), from_checkpoint])).digest()[:16]

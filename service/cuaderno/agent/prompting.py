@@ -77,7 +77,7 @@ class Prompter:
 
     def prepare(self, state: object, messages: Sequence[BaseMessage], overhead: int) -> Prepared:
         """`overhead` is the tokens of the system prompt and the tools' schemas."""
-        notes = notes_in(state)
+        notes, messages = notes_in(state), _own(state, messages)
         view = stored = View.load(notes.view)
         new_turn = not messages or isinstance(messages[-1], HumanMessage)
         whose = owner(self.parts, self.actor_of, claiming=new_turn or view.first is None)
@@ -102,8 +102,9 @@ class Prompter:
         if edits or view != stored or notes.refused:
             sync = channel.Sync(edits=edits, view=view.model_dump(exclude_defaults=True))
             update[channel.CHANNEL] = sync.model_dump()
-        if removed := _removals(state, messages, kept):
-            update["messages"] = removed
+        if removed := {message.id for message in messages} - {message.id for message in kept}:
+            # One by one: LangGraph would send a message that removes all to the user's stream.
+            update["messages"] = [RemoveMessage(m.id) for m in messages if m.id and m.id in removed]
         return Prepared(view.applied(kept), update)
 
     def _outdated(self, view: View, whose: Owner) -> bool:
@@ -260,20 +261,13 @@ def _progressed(view: View, notes: Notes, messages: Sequence[BaseMessage], limit
     return view.but(seen=[*view.seen, *news][-_SEEN:], idle_compactions=idle)
 
 
-def _removals(state: object, messages: Sequence[BaseMessage], kept: list[BaseMessage]) -> list[RemoveMessage]:
-    """One by one: LangGraph would send a message that removes all to the user's stream."""
-    if len(kept) == len(messages):
-        return []
-    in_state = {message.id for message in messages_in(state)}
-    kept_ids = {id(message) for message in kept}
-    removals = []
-    for message in messages:
-        if id(message) in kept_ids:
-            continue
-        if message.id is None and isinstance(message, ToolMessage):
-            # create_agent's answer to a malformed call, which it is about to add to the state.
-            message.id = f"invalid-{message.tool_call_id}"
-            in_state.add(message.id)
-        if message.id and message.id in in_state:
-            removals.append(RemoveMessage(message.id))
-    return removals
+def _own(state: object, messages: Sequence[BaseMessage]) -> list[BaseMessage]:
+    """Take the ids off what other middleware added to this one request, so that nothing is anchored there."""
+    saved = messages_in(state)
+    ids = {message.id for message in saved}
+    # create_agent answers a malformed call here, and then adds that answer to the state.
+    malformed = {call["id"] for m in saved if isinstance(m, AIMessage) for call in m.invalid_tool_calls}
+    return [
+        m if m.id in ids or getattr(m, "tool_call_id", "") in malformed else m.model_copy(update={"id": None})
+        for m in messages
+    ]

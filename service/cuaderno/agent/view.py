@@ -60,9 +60,7 @@ class View(BaseModel):
     def applied(self, messages: Sequence[BaseMessage]) -> list[BaseMessage]:
         after: dict[str | None, list[BaseMessage]] = {}
         for insert in self.inserts:
-            after.setdefault(insert.after, []).append(
-                HumanMessage(insert.text, additional_kwargs={MARK: True})
-            )
+            after.setdefault(insert.after, []).append(HumanMessage(insert.text, id=None))
         start = next((n for n, m in enumerate(messages) if not isinstance(m, SystemMessage)), len(messages))
         shown: list[BaseMessage] = []
         for position, message in enumerate(messages):
@@ -71,10 +69,6 @@ class View(BaseModel):
             shown.append(sizes.clip(message, self.clips.get(message.id or "")))
             shown += after.get(message.id, []) if message.id else []
         return [*shown, *after.get(None, [])]
-
-
-MARK = "cuaderno"
-"""In `additional_kwargs` of the messages that Cuaderno inserts. Providers are not sent it."""
 
 
 def digest(text: str) -> str:

@@ -48,7 +48,7 @@ class PrivatePostgres:
             if self._sockets != self.data:
                 self._make_socket_folder()
             deadline, failures = time.monotonic() + _START_SECONDS, 0
-            while (state := pq.PGconn.ping(self.url.encode())) != pq.Ping.OK:
+            while (state := pq.PGconn.ping(f"{self.url}&connect_timeout=5".encode())) != pq.Ping.OK:
                 if time.monotonic() > deadline or failures == 5:
                     raise DatabaseError(f"The private Postgres in {self.data} didn't start:\n{self._log()}")
                 # After a kill, the old server's helpers hold its shared memory for a moment.

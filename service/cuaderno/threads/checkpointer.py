@@ -1,8 +1,10 @@
 """Stock `PostgresSaver`, one short transaction at a time, with a lease check and messages stored once."""
 
+import secrets
 import time
 from collections.abc import AsyncIterator, Callable, Collection, Iterator, Mapping, Sequence
-from typing import Any, TypeGuard, TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 from langchain_core.messages import BaseMessage, RemoveMessage
 from langchain_core.runnables import RunnableConfig
@@ -23,6 +25,7 @@ from cuaderno.core.twins import in_thread, twin
 from cuaderno.database.pool import Connection, Database
 from cuaderno.threads import pruning, requests, rows, transcript, words
 from cuaderno.threads.address import address_in, epoch_in, thread_id
+from cuaderno.threads.loader import Loader
 from cuaderno.threads.serde import Ranges, Serde, boxed
 
 T = TypeVar("T")
@@ -48,16 +51,11 @@ class Checkpointer(BaseCheckpointSaver[str]):
         """Nothing is left to do, since opening Cuaderno migrates. For programs written for stock."""
 
     def get_next_version(self, current: str | None, channel: None) -> str:
-        return PostgresSaver.get_next_version(self, current, channel)  # type: ignore[arg-type]
+        """Ordered like stock's. The random part, which keeps forks apart, is shorter: versions are many."""
+        return f"{int(str(current or 0).split('.')[0]) + 1:032}.{secrets.token_urlsafe(6)}"
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
-        def read(connection: Connection) -> CheckpointTuple | None:
-            saved = self._stock(connection).get_tuple(config)
-            if saved:
-                self._expand(connection, thread_id(config), saved.checkpoint["channel_values"], {})
-            return saved
-
-        return self.database.retrying(read)
+        return self.database.retrying(lambda connection: self._read(connection, config))
 
     def list(
         self,
@@ -67,27 +65,24 @@ class Checkpointer(BaseCheckpointSaver[str]):
         before: RunnableConfig | None = None,
         limit: int | None = None,
     ) -> Iterator[CheckpointTuple]:
-        found = self.database.retrying(
-            lambda connection: [
-                *self._stock(connection).list(config, filter=filter, before=before, limit=limit)
-            ]
-        )
-        loaded: dict[str, dict[int, BaseMessage]] = {}
+        options: dict[str, Any] = {"filter": filter, "before": before, "limit": limit}
+        found = self.database.retrying(lambda connection: [*self._stock(connection).list(config, **options)])
+        loaders: dict[str, Loader] = {}
         for saved in found:
             thread = thread_id(saved.config)
-            with self.database.transaction() as connection:
-                self._expand(
-                    connection, thread, saved.checkpoint["channel_values"], loaded.setdefault(thread, {})
-                )
-            yield saved
+            loader = loaders.setdefault(thread, Loader(self.serde, thread))
+            yield self.database.retrying(partial(loader.checkpoint, saved=saved))
 
     def get_delta_channel_history(
         self, *, config: RunnableConfig, channels: Sequence[str]
     ) -> Mapping[str, DeltaChannelHistory]:
         def read(connection: Connection) -> Mapping[str, DeltaChannelHistory]:
             histories = self._stock(connection).get_delta_channel_history(config=config, channels=channels)
+            loader = Loader(self.serde, thread_id(config))
             for history in histories.values():
-                self._expand(connection, thread_id(config), history, {})
+                history["writes"] = loader.writes(connection, history["writes"])
+                if "seed" in history:
+                    (history["seed"],) = loader.values(connection, [history["seed"]])
             return histories
 
         return self.database.retrying(read)
@@ -107,11 +102,9 @@ class Checkpointer(BaseCheckpointSaver[str]):
             values = {name: boxed(value) for name, value in checkpoint["channel_values"].items()}
             for name in new_versions:
                 listed = is_root and name == "messages"
-                if _is_messages(value := checkpoint["channel_values"].get(name)):
-                    values[name] = Ranges.of(
-                        transcript.store(connection, self.serde, thread, value, listed=listed)
-                    )
-                elif listed and not isinstance(value, list):
+                if name in values:
+                    values[name] = self._stored(connection, thread, values[name], listed=listed)
+                if listed and not isinstance(checkpoint["channel_values"].get(name), list):
                     self._list_deltas(connection, config)
             if is_root and fenced and source != "update":
                 requests.mark_started(connection, thread)
@@ -139,7 +132,8 @@ class Checkpointer(BaseCheckpointSaver[str]):
                 requests.mark_started(connection, row.id)
             elif epoch_in(config) and any(name == RESUME for name, _ in writes):
                 requests.mark_taken(connection, row.id, self._interrupt_ids(connection, config, task_id))
-            self._stock(connection).put_writes(config, writes, task_id, task_path)
+            stored = [(name, self._stored(connection, row.id, value)) for name, value in writes]
+            self._stock(connection).put_writes(config, stored, task_id, task_path)
 
         self._saving(config, save, "writes", opens=False)
 
@@ -182,6 +176,16 @@ class Checkpointer(BaseCheckpointSaver[str]):
     def _stock(self, connection: Connection) -> PostgresSaver:
         return PostgresSaver(connection, serde=self.serde)
 
+    def _read(self, connection: Connection, config: RunnableConfig) -> CheckpointTuple | None:
+        saved = self._stock(connection).get_tuple(config)
+        return saved and Loader(self.serde, thread_id(config)).checkpoint(connection, saved)
+
+    def _stored(self, connection: Connection, thread: str, value: object, *, listed: bool = False) -> object:
+        """Store a list of messages, and return their numbers in its place."""
+        if isinstance(value, list) and value and all(isinstance(item, BaseMessage) for item in value):
+            return Ranges.of(transcript.store(connection, self.serde, thread, value, listed=listed))
+        return value
+
     def _saving(
         self, config: RunnableConfig, save: Callable[[Connection, rows.Row], T], name: str, *, opens: bool
     ) -> T:
@@ -216,25 +220,10 @@ class Checkpointer(BaseCheckpointSaver[str]):
 
     def _list_deltas(self, connection: Connection, config: RunnableConfig) -> None:
         """A `DeltaChannel` keeps its messages in the step's writes, and none in the checkpoint."""
-        parent = config["configurable"].get("checkpoint_id") and self._stock(connection).get_tuple(config)
+        parent = config["configurable"].get("checkpoint_id") and self._read(connection, config)
         writes = [value for _, name, value in (parent and parent.pending_writes) or [] if name == "messages"]
         messages = [
             m for value in writes for m in transcript.as_messages(value) if not isinstance(m, RemoveMessage)
         ]
         if messages:
             transcript.store(connection, self.serde, thread_id(config), messages, listed=True)
-
-    def _expand(
-        self, connection: Connection, thread: str, values: Any, loaded: dict[int, BaseMessage]
-    ) -> None:
-        """Put the messages in place of their numbers."""
-        for name, value in values.items():
-            if isinstance(value, Ranges):
-                numbers = value.numbers()
-                bodies = transcript.load(connection, thread, set(numbers) - loaded.keys())
-                loaded |= {number: self.serde.unpack(body) for number, body in bodies.items()}
-                values[name] = [loaded[number] for number in numbers]
-
-
-def _is_messages(value: Any) -> TypeGuard[Sequence[BaseMessage]]:
-    return isinstance(value, list) and bool(value) and all(isinstance(item, BaseMessage) for item in value)

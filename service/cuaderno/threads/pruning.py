@@ -63,8 +63,11 @@ def keep_latest(database: Database, thread_id: str) -> int:
 
 def _drop_unused_messages(connection: Connection, thread_id: str) -> None:
     """Earlier versions of edited messages, and sub-agents' own."""
-    query = "SELECT blob FROM checkpoint_blobs WHERE thread_id = %s AND type = %s"
-    blobs = connection.execute(query, [thread_id, RANGES]).fetchall()
+    blobs = connection.execute(
+        """SELECT blob FROM checkpoint_blobs WHERE thread_id = %(thread)s AND type = %(type)s
+           UNION SELECT blob FROM checkpoint_writes WHERE thread_id = %(thread)s AND type = %(type)s""",
+        {"thread": thread_id, "type": RANGES},
+    ).fetchall()
     used = {number for row in blobs for number in Serde().loads_typed((RANGES, row["blob"])).numbers()}
     connection.execute(
         """DELETE FROM cuaderno.messages WHERE thread_id = %(thread)s AND number NOT IN (

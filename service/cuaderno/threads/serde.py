@@ -36,6 +36,8 @@ _STANDARD = {
     "zoneinfo": {"ZoneInfo"},
 }
 _LANGCHAIN = ("langchain_core.messages.", "langchain_core.documents.")
+_MESSAGES = {"AIMessage", "HumanMessage", "SystemMessage", "ToolMessage"}
+"""Stock allows these itself, which spares a new serializer for each message."""
 
 
 @dataclass(frozen=True)
@@ -93,9 +95,13 @@ class Serde:
         if kind != "msgpack":
             return self._stock.loads_typed(data)
         # Stock gives a dict or None for a class that it may not or can't rebuild, so look first.
-        found: set[tuple[str, ...]] = set()
-        self._scan(body, found)
-        return (self._stock.with_msgpack_allowlist(found) if found else self._stock).loads_typed(data)
+        others = set()
+        for module, name, arguments in _objects(body):
+            if name not in _STANDARD.get(module, ()):
+                self._check(module, name, arguments)
+            if not (name in _MESSAGES and module.startswith(_LANGCHAIN)):
+                others.add((module, name))
+        return (self._stock.with_msgpack_allowlist(others) if others else self._stock).loads_typed(data)
 
     def pack(self, value: object) -> bytes:
         return self.dumps_typed([value])[1]
@@ -103,23 +109,9 @@ class Serde:
     def unpack(self, body: bytes) -> Any:
         return self.loads_typed(("msgpack", body))[0]
 
-    def _scan(self, body: bytes, found: set[tuple[str, ...]]) -> Any:
-        def inspect_object(code: int, data: bytes) -> Any:
-            content = self._scan(data, found)
-            if code > jsonplus.EXT_PYDANTIC_V2:  # Not a named class.
-                return None
-            module, name, arguments = content[:3]
-            if not module.startswith(_LANGCHAIN):
-                if name not in _STANDARD.get(module, ()):
-                    self._check(module, name, arguments)
-                found.add((module, name))
-            return _Opaque()
-
-        return ormsgpack.unpackb(body, ext_hook=inspect_object, option=ormsgpack.OPT_NON_STR_KEYS)
-
     def _check(self, module: str, name: str, arguments: Any) -> None:
         problem = f"This thread's state holds a {module}.{name}"
-        if self.only is not None and (module, name) not in self.only:
+        if self.only is not None and (module, name) not in self.only and not module.startswith(_LANGCHAIN):
             raise UnreadableState(f"{problem}, which is not on the checkpointer's allow-list.")
         cls = vars(sys.modules[module]).get(name) if module in sys.modules else None
         if cls is None:
@@ -143,6 +135,20 @@ class Serde:
 
 class _Opaque:
     """Stands for an object during the scan."""
+
+
+def _objects(body: bytes) -> list[tuple[str, str, Any]]:
+    """The module, name and arguments of each object in `body`, without building any."""
+    found = []
+
+    def visit(code: int, data: bytes) -> _Opaque:
+        content = ormsgpack.unpackb(data, ext_hook=visit, option=ormsgpack.OPT_NON_STR_KEYS)
+        if code <= jsonplus.EXT_PYDANTIC_V2:  # The later codes name no class.
+            found.append((content[0], content[1], content[2]))
+        return _Opaque()
+
+    ormsgpack.unpackb(body, ext_hook=visit, option=ormsgpack.OPT_NON_STR_KEYS)
+    return found
 
 
 def _is_data_class(cls: object) -> bool:

@@ -1,0 +1,275 @@
+"""Break a running task in every way we can think of, run its script again, and check the promises.
+
+python -m tests.crashes.harness --kills 500 --seed 1
+"""
+
+import argparse
+import json
+import os
+import random
+import signal
+import tempfile
+import time
+from collections import Counter, defaultdict
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import psutil
+import psycopg
+from langchain_core.messages import HumanMessage, ToolMessage
+
+from cuaderno import Cuaderno
+from cuaderno.database.private import temporary_postgres
+from cuaderno.testing import FakeEmbedder
+from tests.crashes import workload
+from tests.support import network
+from tests.support.agents import assert_calls_answered
+from tests.support.processes import exit_code, spawn, wait_until
+
+# Each commit that matters, and how often an undisturbed run passes it.
+COMMITS = {
+    "inbox": 1,
+    "acquire": 2,
+    "request": 2,
+    "checkpoint": 26,
+    "writes": 26,
+    "end": 1,
+    "finish": 1,
+    "release": 2,
+}
+POINTS = {f"{name}.{side}": times for name, times in COMMITS.items() for side in ("before", "after")} | {
+    "tool": 6
+}
+
+# Counts consolidations without asking the code under test.
+_COUNT_FINISHES = """
+    CREATE TABLE finishes (thread_id text);
+    CREATE FUNCTION count_finish() RETURNS trigger LANGUAGE plpgsql
+        AS 'BEGIN INSERT INTO finishes VALUES (NEW.id); RETURN NEW; END';
+    CREATE TRIGGER count_finish AFTER UPDATE ON cuaderno.threads FOR EACH ROW
+        WHEN (NEW.finished_at > coalesce(OLD.finished_at, '-infinity')) EXECUTE FUNCTION count_finish()"""
+
+
+class Broken(AssertionError):
+    """A promise didn't hold."""
+
+
+def require(condition, promise):
+    if not condition:
+        raise Broken(promise)
+
+
+class Rig:
+    """A Postgres to kill, a proxy to cut, and the counts of what was done."""
+
+    def __init__(self, server, proxy, memory, folder, seed):
+        self.server, self.proxy, self.memory, self.folder = server, proxy, memory, folder
+        self.random = random.Random(seed)
+        self.counts = Counter()
+        self.seconds = 0.5
+        """How long an undisturbed run takes, once `calibrate` has measured it."""
+
+    def task(self, url=None, **orders):
+        self.counts["tasks"] += 1
+        name = f"task {self.counts['tasks']}"
+        return Task(self, workload.Orders(url or self.proxy.url, name, self.folder / name, **orders))
+
+    def calibrate(self):
+        task = self.task()
+        process = task.start()
+        began = time.monotonic()
+        exit_code(process)
+        self.seconds = time.monotonic() - began
+        task.complete()
+
+    def query(self, statement, *parameters):
+        with psycopg.connect(self.server.url) as connection:
+            return connection.execute(statement, parameters).fetchall()
+
+
+@contextmanager
+def rig(seed):
+    with (
+        temporary_postgres() as server,
+        network.proxied(server.url) as proxy,
+        Cuaderno(server.url, embedder=FakeEmbedder()) as memory,
+        tempfile.TemporaryDirectory() as folder,
+    ):
+        with psycopg.connect(server.url) as connection:
+            connection.execute(_COUNT_FINISHES)
+        yield Rig(server, proxy, memory, Path(folder), seed)
+
+
+class Task:
+    def __init__(self, rig, orders):
+        self.rig, self.orders = rig, orders
+        self.scope = rig.memory.scope(orders.name)
+        self.thread = self.scope.thread("task")
+        self.moments = []
+        """After each fault: the journal's length, the transcript's ids, and the calls with a saved result."""
+        orders.journal.touch()
+
+    def journal(self):
+        return [json.loads(line) for line in self.orders.journal.read_text().splitlines()]
+
+    def start(self, **orders):
+        before = self.journal().count(["ready"])
+        process = spawn(workload.main, replace(self.orders, **orders))
+        wait_until(lambda: self.journal().count(["ready"]) > before or not process.is_alive())
+        return process
+
+    def kill_at(self, point, visit):
+        return self._ended(self.start(point=point, visit=visit), "SIGKILL at a fault point")
+
+    def kill_at_random(self):
+        process = self._started_a_while_ago()
+        process.kill()
+        return self._ended(process, "SIGKILL at a random moment")
+
+    def kill_postgres(self):
+        process = self._started_a_while_ago()
+        server = self.rig.server.process()
+        for each in [server, *server.children()]:
+            with suppress(psutil.NoSuchProcess):
+                each.kill()
+        hit = process.is_alive()
+        self.rig.server.start()
+        self.rig.counts["Postgres killed"] += hit
+        self._ended(process)
+
+    def cut_connections(self):
+        before = self.rig.proxy.cuts
+        process = self._started_a_while_ago()
+        self.rig.proxy.cut()
+        while process.is_alive():
+            self.rig.proxy.lose_answer_to_commit(self.rig.random.randint(3, 25))
+            cuts = self.rig.proxy.cuts
+            wait_until(lambda cuts=cuts: self.rig.proxy.cuts > cuts or not process.is_alive())
+        self.rig.proxy.lose_answer_to_commit(None)
+        self.rig.counts["connections cut"] += self.rig.proxy.cuts - before
+        self._ended(process)
+
+    def freeze_at(self, point, visit):
+        """Stop the runner, let another take over and end the task, then wake the first."""
+        process = self.start(point=point, visit=visit, freezes=True)
+        wait_until(lambda: not process.is_alive() or psutil.Process(process.pid).status() == "stopped")
+        if not process.is_alive():
+            return self._ended(process)
+        wait_until(lambda: self.thread.status != "running")
+        self._observe()
+        require(exit_code(self.start()) == workload.DONE, "a frozen holder is replaced")
+        saves = "SELECT (SELECT count(*) FROM checkpoints), (SELECT count(*) FROM checkpoint_writes)"
+        before = self.rig.query(saves)
+        os.kill(process.pid, signal.SIGCONT)
+        code = exit_code(process)
+        require(self.rig.query(saves) == before, "a holder that lost its lease saves nothing")
+        require(code == workload.TAKEN_OVER, "a holder that lost its lease is told")
+        self.rig.counts["frozen and replaced"] += 1
+
+    def complete(self):
+        require(exit_code(self.start()) == workload.DONE, "the script ends when it is run again")
+        messages = self.thread.messages()
+        starts = [(at, entry[1], entry[2]) for at, entry in enumerate(self.journal()) if entry[0] == "start"]
+        ids = defaultdict(set)
+        for _, part, call_id in starts:
+            ids[part].add(call_id)
+        require(sorted(ids) == workload.PARTS, "every part is done")
+        require(all(len(some) == 1 for some in ids.values()), "a tool that runs again has the same call id")
+        for length, transcript, saved in self.moments:
+            require(transcript == [m.id for m in messages[: len(transcript)]], "no saved step is lost")
+            again = {part for at, part, _ in starts if at >= length} & {
+                part for at, part, _ in starts if at < length
+            }
+            require(
+                not {call_id for part in again for call_id in ids[part]} & saved, "no saved step runs again"
+            )
+            in_flight = next(
+                (
+                    step
+                    for at, part, _ in starts[::-1]
+                    if at < length
+                    for step in workload.STEPS
+                    if part in step
+                ),
+                [],
+            )
+            require(again <= set(in_flight), "only a tool in flight runs twice")
+        assert_calls_answered(messages)
+        worked = [m.text.split()[1] for m in messages if isinstance(m, ToolMessage) and m.name == "work"]
+        require(sorted(map(int, worked)) == workload.PARTS, "each result is in the transcript once")
+        require(
+            [m.text for m in messages if isinstance(m, HumanMessage)] == [workload.TASK], "no turn is doubled"
+        )
+        learned = {each.text: len(each.evidence) for each in self.scope.learnings()}
+        require(learned == {workload.FACT: 1, workload.PERSONS_FACT: 1}, "the notebook is consolidated")
+        finishes = self.rig.query("SELECT FROM finishes WHERE thread_id = %s", self.thread.id)
+        require(len(finishes) == 1 and self.thread.status == "finished", "consolidation happens once")
+        self.rig.counts["tools in flight that ran again"] += len(starts) - len(ids)
+
+    def _started_a_while_ago(self):
+        process = self.start()
+        process.join(self.rig.random.uniform(0, self.rig.seconds * 0.7))
+        return process
+
+    def _ended(self, process, kill=None):
+        code = exit_code(process)
+        killed = kill is not None and code == -signal.SIGKILL
+        require(
+            killed or code in (workload.DONE, workload.DATABASE_GONE), f"the script doesn't fail ({code})"
+        )
+        self.rig.counts[kill] += killed
+        self._observe()
+        return killed
+
+    def _observe(self):
+        length, messages = len(self.journal()), self.thread.messages()
+        head = self.rig.memory.checkpointer.get_tuple(self.thread.config)
+        pending = [
+            m for _, name, value in (head and head.pending_writes) or [] if name == "messages" for m in value
+        ]
+        saved = {m.tool_call_id for m in [*messages, *pending] if isinstance(m, ToolMessage)}
+        self.moments.append((length, [message.id for message in messages], saved))
+
+
+def kills(rig):
+    return rig.counts["SIGKILL at a fault point"] + rig.counts["SIGKILL at a random moment"]
+
+
+def torment(rig, url=None):
+    """One task: up to four kills, then perhaps one fault that the process lives through."""
+    task, draw = rig.task(url), rig.random
+    for _ in range(4):
+        point = draw.choices(list(POINTS), [times**0.5 for times in POINTS.values()])[0]
+        visit = draw.randint(1, max(1, POINTS[point] // 2))
+        if not (task.kill_at(point, visit) if draw.random() < 0.6 else task.kill_at_random()):
+            break
+    else:
+        point = draw.choice(["tool", "checkpoint.before", "checkpoint.after", "writes.before"])
+        last = draw.choice([task.kill_postgres, task.cut_connections, partial(task.freeze_at, point, 1)])
+        if url is None:
+            last()
+    task.complete()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kills", type=int, default=500)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    with rig(options.seed) as started, ExitStack() as stack:
+        pooled = stack.enter_context(network.pgbouncer(started.server.url))
+        started.calibrate()
+        while (before := kills(started)) < options.kills:
+            behind_pgbouncer = started.random.random() < 0.25
+            torment(started, pooled if behind_pgbouncer else None)
+            started.counts["of the kills, behind PgBouncer"] += (kills(started) - before) * behind_pgbouncer
+            print(f"\r{kills(started)} kills", end="", flush=True)
+        print("\nEvery promise held.")
+        for what, count in sorted((+started.counts).items()):
+            print(f"{count:6} {what}")
+
+
+if __name__ == "__main__":
+    main()
