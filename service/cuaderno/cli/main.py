@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from cuaderno.cli import database, learnings, threads
+from cuaderno.cli import care, database, learnings, recall, reindex, research, threads
 from cuaderno.cli.common import err, say
 from cuaderno.core.errors import (
     CuadernoError,
@@ -24,11 +24,23 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(research.demo)
+app.command()(research.research)
 app.command()(threads.threads)
 app.command()(threads.notes)
 app.command()(learnings.finish)
 app.command()(learnings.remember)
+app.command()(recall.recall)
+app.command()(care.learnings)
+app.command()(care.history)
+app.command()(care.review)
+app.command()(care.correct)
+app.command()(care.confirm)
+app.command()(care.restore)
+app.command()(care.forget)
+app.command()(care.erase)
 app.command()(threads.prune)
+app.command()(reindex.reindex)
 app.command()(database.migrate)
 app.command()(database.doctor)
 app.command()(database.stop)

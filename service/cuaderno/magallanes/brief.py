@@ -1,0 +1,72 @@
+"""A brief as its goal, its parts and the wishes that it states."""
+
+import re
+from dataclasses import dataclass
+
+from cuaderno.core.errors import InvalidInput
+from cuaderno.core.text import checked, normalised
+
+BRIEF_CHARS, PARTS, PART_CHARS = 4_000, 30, 200
+
+_ITEM = re.compile(r"(?:^|\n)\s*(?:[-*•] |\d{1,2}[.)] |\d{1,2}、)|\s\(?\d{1,2}\) |(?<=[:;,.])\s\d{1,2}\. ")
+_WISH = re.compile(
+    r"(?:^|(?<=[.!?;\n。；]))\s*((?:(?:please,? )?(?:I prefer|I'd like it|I like|keep it|keep the|"
+    r"write (?:it )?in|use (?:short|bullet|plain)|answer in|prefiero|usa (?:viñetas|frases)|escribe en)"
+    r"|我喜欢|我偏好|请用)[^.!?\n。]*)[.!?。]?",
+    re.IGNORECASE,
+)
+_REQUEST = re.compile(
+    r"^(?:please |por favor,? |请)?(?:(?:write|give me|make|escribe|haz) (?:an?|un) )?(?:short |brief )?"
+    r"(?:report|guide|summary|overview|research|explain|describe|compare|summari[sz]e|cover|tell me"
+    r"|informe|guía|resumen|explica|compara|resume|investiga|介绍|解释|比较|总结)"
+    r"(?: (?:on|about|of|to|sobre|de)\b|\b|(?=\W|[\u4e00-\u9fff])) *",
+    re.IGNORECASE,
+)
+_SEPARATOR = re.compile(r"[,，、]\s*(?:(?:and|y) )?|和|(?<=[?？])\s*")
+
+
+@dataclass(frozen=True)
+class Brief:
+    goal: str
+    parts: tuple[str, ...]
+    wishes: tuple[str, ...]
+
+
+def read_brief(text: str) -> Brief:
+    """The parts are a list's items, or what a colon or commas set apart; else the whole brief is one."""
+    text = checked(text, "The brief", BRIEF_CHARS).replace("\r\n", "\n")
+    wishes = tuple(_tidy(wish) for wish in _WISH.findall(text))
+    text = _WISH.sub(" ", text).strip() or text
+    goal, *items = _ITEM.split(text)
+    if not items:
+        goal, *listed = re.split(r": |：|:\n", text, maxsplit=1)
+        items = _listed(listed[0] if listed else _REQUEST.sub("", text))
+    parts = {normalised(part): part[0].upper() + part[1:] for item in items if (part := _tidy(item))}
+    if not parts:
+        raise InvalidInput("The brief names nothing to research.")
+    if len(parts) > PARTS:
+        raise InvalidInput(f"The brief has {len(parts)} parts; the limit is {PARTS}.")
+    if max(map(len, parts.values())) > PART_CHARS:
+        raise InvalidInput(
+            f"A part of the brief is over {PART_CHARS} characters. List the parts, one to a line."
+        )
+    return Brief(_tidy(goal) or "Report", tuple(parts.values()), wishes)
+
+
+def title_of(text: str) -> str:
+    """For a brief that an LLM reads, which needs no form."""
+    return (
+        _tidy(re.split(r"[:：\n。]|\. ", checked(text, "The brief", BRIEF_CHARS).strip())[0])[:120]
+        or "Report"
+    )
+
+
+def _listed(text: str) -> list[str]:
+    if re.search(r"[;；\n]", text):
+        return re.split(r"[;；\n]\s*(?:(?:and|y) )?", text)
+    *first, last = _SEPARATOR.split(text.rstrip("?？ ") if text.count("?") < 2 else text)
+    return [*first, *re.split(r" (?:and|y) ", last, maxsplit=1)] if first else [last]
+
+
+def _tidy(text: str) -> str:
+    return " ".join(text.split()).strip("#*_.,;:。，；： ").removesuffix(" and")

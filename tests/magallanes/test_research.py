@@ -1,0 +1,123 @@
+import pytest
+from langchain_core.messages import HumanMessage
+
+from cuaderno import InvalidInput
+from cuaderno.magallanes import documents
+from cuaderno.magallanes.agent import magallanes, report
+from cuaderno.magallanes.brief import read_brief
+from cuaderno.magallanes.library import Library
+from cuaderno.magallanes.rules import RuleBasedModel
+from cuaderno.testing import ScriptedModel, call
+from tests.support.folder import DOCUMENTS, write_folder
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return write_folder(tmp_path / "sea")
+
+
+def research(memory, folder, name, brief, model=None):
+    library = Library(documents.from_folder(folder))
+    agent = magallanes(memory, library, model or RuleBasedModel(), memory.middleware())
+    state = memory.scope("s").thread(name).run(agent, brief, finish=True)
+    read = [
+        c["args"]["document"]
+        for m in state["messages"]
+        for c in getattr(m, "tool_calls", [])
+        if c["name"] == "read"
+    ]
+    return report("Sea", state["sections"], library, None), read
+
+
+def test_the_report_quotes_and_cites_current_sources(memory, folder):
+    text, _ = research(memory, folder, "t", "The sea: tides; knots; faros de Galicia; 灯塔; volcanoes")
+    assert "because the moon pulls on the sea. … Spring tides come with a full moon. [sea/tides.md]" in text
+    assert "see `rope`. [sea/knots.rst]" in text
+    assert "señal de luz. [sea/faros.txt]" in text
+    assert "礁石。 [sea/灯塔.md]" in text
+    assert "## Volcanoes\n\nNo current document" in text
+    assert "not an LLM" in text
+    assert text.partition("## Sources")[2].count("\n- [") == 4
+    for unquoted in ("whale", "glue", "compute"):
+        assert unquoted not in text
+
+
+def test_a_second_task_follows_the_preference_and_skips_what_was_discarded(memory, folder):
+    _, first = research(memory, folder, "first", "Report on tides. I prefer short bullets.")
+    text, second = research(memory, folder, "second", "A leaflet: tides")
+    assert (set(first), second) == ({"sea/tides.md", "sea/old/tides.rst"}, ["sea/tides.md"])
+    assert "\n- Tides rise twice a day" in text
+
+
+def test_writing_a_section_again_replaces_it(memory, folder):
+    writes = [
+        call("write_section", title=title, text=text)
+        for title, text in [("Tides", "draft"), ("Knots", "k"), ("tides ", "final")]
+    ]
+    text, _ = research(
+        memory, folder, "t", "go", ScriptedModel([*writes, call("read", document="../x", about="x"), "done"])
+    )
+    assert "## Tides\n\nfinal\n\n## Knots" in text
+    assert "draft" not in text
+
+
+def test_the_model_has_no_memory_but_its_messages():
+    model = RuleBasedModel()
+    first, second = (model.invoke([HumanMessage("Sea: tides; knots")]).tool_calls[0] for _ in range(2))
+    assert (
+        (first["name"], first["args"]) == (second["name"], second["args"]) == ("search", {"query": "Tides"})
+    )
+
+
+def test_a_long_brief_stays_within_the_notebooks_cap(memory, tmp_path):
+    for n in range(30):
+        for copy in "ab":
+            (tmp_path / f"{n}{copy}.md").write_text(
+                f"# Topic{n}\n\nTopic{n} is the subject of this short page."
+            )
+    text, read = research(memory, tmp_path, "t", "All: " + "; ".join(f"topic{n}" for n in range(30)))
+    assert (text.count("short page"), len(read)) == (30, 60)
+    assert len(memory.scope("s").learnings("source")) == 60
+
+
+@pytest.mark.parametrize(
+    ("brief", "parts"),
+    [
+        ("Sea\r\n1. tides\r\n2) knots\r\n- Tides", ["Tides", "Knots"]),
+        ("Sea: (1) tides, (2) ropes and knots. Use short bullets.", ["Tides", "Ropes and knots"]),
+        ("Write a report on tides, ropes and knots", ["Tides", "Ropes", "Knots"]),
+        ("Sea: salt and ice; knots; and tides", ["Salt and ice", "Knots", "Tides"]),
+        ("Why do tides rise?", ["Why do tides rise"]),
+        ("El mar: mareas, nudos y faros. Prefiero viñetas.", ["Mareas", "Nudos", "Faros"]),
+        ("海洋：潮汐、绳结和灯塔。请用要点。", ["潮汐", "绳结", "灯塔"]),
+    ],
+)
+def test_the_parts_of_a_brief(brief, parts):
+    assert list(read_brief(brief).parts) == parts
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding", "newline"),
+    [
+        ("faros.txt", "cp1252", "\r\n"),
+        ("灯塔.md", "gb18030", "\n"),
+        ("old/tides.rst", "utf-16", "\r\n"),
+        ("tides.md", "utf-8-sig", "\r"),
+    ],
+)
+def test_however_a_file_was_saved_it_reads_the_same(folder, name, encoding, newline):
+    clean = documents.from_folder(folder)
+    (folder / name).write_text(DOCUMENTS[name], encoding=encoding, newline=newline)
+    assert documents.from_folder(folder) == clean
+
+
+def test_folders_that_cant_be_used(folder, tmp_path):
+    (tmp_path / "empty").mkdir()
+    (folder / "huge.txt").write_bytes(b"x" * (documents.FILE_BYTES + 1))
+    for path, cause in [
+        (tmp_path / "missing", "not a folder"),
+        (tmp_path / "empty", "has no"),
+        (folder, "huge.txt"),
+    ]:
+        with pytest.raises(InvalidInput, match=cause):
+            documents.from_folder(path)
