@@ -42,6 +42,21 @@ def test_a_paraphrase_or_another_language_finds_the_fact(plain, query, fact):
     assert plain.scope("acme").recall(query)[0].text == FACTS[fact]
 
 
+def test_a_lively_opening_does_not_answer_every_question_about_a_chat(plain):
+    turns = [
+        "Ana: Hi Bo! I got back from Lisbon on flight 212 with Marta.",
+        "Bo: Welcome back! How is the new puppy?",
+        "Ana: Chews everything, but we love him.",
+        "Bo: I finally started learning the violin.",
+        "Ana: That's great. My knee has been hurting since the marathon.",
+    ]
+    chat = plain.scope("chat")
+    for turn in turns:
+        chat.remember(turn, kind="episode", thread="monday")
+    questions = {"how does Ana's dog behave?": 2, "¿Qué instrumento toca Bo?": 3, "any injuries?": 4}
+    assert {query: turns.index(chat.recall(query)[0].text) for query in questions} == questions
+
+
 def test_only_a_related_task_gets_learnings_unasked(plain):
     def relevant(brief):
         return [each.text for each in recall.relevant(plain.store.index, ("acme",), brief, limit=5)]

@@ -22,9 +22,9 @@ _THREAD = 1.2
 _SPEAKER = 0.6
 _DATE = 1.4
 _TIME = 0.65
-_DETAILS = 0.3
-_OPENING = 0.35
-_ENDS_ASKING = -0.2
+_DETAILS = 0.35
+_OPENING = 0.4
+_ENDS_ASKING = -0.25
 
 _BESIDE = range(-2, 2)
 _AROUND = range(-4, 4)
@@ -114,10 +114,18 @@ def _context(
     days = (traits["seconds"].astype(np.int64) // 86_400).astype("datetime64[D]")
     date = recall_dates.nearness(recall_dates.named(query[:_DATED_CHARS]), days)
     asks_time = bool(_ASKS_TIME.search(folded(query[:_DATED_CHARS]).strip()))
-    opening = (traits["thread"] != 0) / (1 + threads.position())
+    direct = meaning + rest.words[places]
+    answer = _QUESTION_BEFORE * threads.shifted(direct * traits["asks"], -1)
+    substance = (
+        _DETAILS * np.log1p(traits["details"].astype(float))
+        + _OPENING * (traits["thread"] != 0) / (1 + threads.position())
+        + _ENDS_ASKING * traits["ends_asking"]
+    )
+    # Substance counts as far as the episode matches at all, or a lively opening would answer every query.
+    matching = direct + answer - (direct + answer).min()
     return {
         "words": _WORDS * rest.words[places],
-        "answer": _QUESTION_BEFORE * threads.shifted((meaning + rest.words[places]) * traits["asks"], -1),
+        "answer": answer,
         "neighbours": _MEANING_AROUND * sum(threads.shifted(meaning, step) for step in _AROUND) / len(_AROUND)
         + _WORDS_BESIDE * threads.cover(occurrences, _BESIDE)
         + _WORDS_AROUND * threads.cover(occurrences, _AROUND),
@@ -125,9 +133,7 @@ def _context(
         "speaker": speaker,
         "date": _DATE * date,
         "time": _TIME * traits["tells_time"] * (asks_time + 0.6 * date),
-        "substance": _DETAILS * np.log1p(traits["details"].astype(float))
-        + _OPENING * opening
-        + _ENDS_ASKING * traits["ends_asking"],
+        "substance": substance * matching / max(matching.max(), 1),
     }
 
 

@@ -16,7 +16,7 @@ from cuaderno.store.writing import Draft
 
 QUERY_CHARS = 2_000_000
 RERANKED = 30
-_RERANKER = 0.06
+_RERANKER = 0.1
 _RERANKER_TOKENS = 300
 
 

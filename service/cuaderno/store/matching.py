@@ -1,7 +1,7 @@
 """Match a query against every item of some namespaces.
 
-Postgres computes the cosines and finds the postings, each in one scan with no join, so there is no plan
-for it to get wrong. They come back as packed arrays, and `ranking` does the rest.
+Postgres computes the cosines and finds the postings, each in one scan of an index with no join.
+They come back as packed arrays, and `ranking` does the rest.
 """
 
 from collections.abc import Sequence

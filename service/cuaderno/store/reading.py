@@ -29,7 +29,11 @@ class Row:
 
 def snapshot(connection: Connection) -> None:
     """Have all the statements of this transaction see one state. It must be the first of them."""
-    connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off")
+    # Left alone, the planner reads the whole table for a large namespace, other tenants' rows and all.
+    connection.execute(
+        """SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY;
+           SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL jit = off"""
+    )
 
 
 def by_key(connection: Connection, namespace: Namespace, key: str) -> Row | None:
