@@ -15,8 +15,10 @@ from cuaderno.models import nli
 from cuaderno.models.embedder import Embedder
 from cuaderno.models.judge import Judge
 
-NEAR = 0.55
-"""How close a neighbour must be, from 0 for unrelated texts to 1 for the same text."""
+# Closeness runs from 0 for unrelated texts to 1 for the same text. A new value moves a text further than
+# a rewording does. With the default embedder these are cosines of 0.79 and 0.83.
+_NEAR = 0.55
+_NEAR_A_REPEAT = 0.65
 _LONGEST = 800
 _QUESTIONS = 3
 _FOLLOWS = 0.9
@@ -29,23 +31,28 @@ def comparable(learning: Learning) -> bool:
     return learning.kind != "episode" and not keys.is_verdict(learning) and len(learning.text) <= _LONGEST
 
 
-def hint(candidate: Learning, other: Learning, *, same_notebook: bool = False) -> Hint:
-    """What the two may be to each other. Pure."""
-    if not comparable(other) or candidate.kind != other.kind or other_subjects(candidate, other):
-        return Hint()
-    found = phrasing.hint(keys.statement(other), keys.statement(candidate), is_fact=candidate.kind == "fact")
-    # Between two with one subject, the topic decides: one replaces the other, or both stay.
-    may_conflict = found.may_conflict and not same_notebook and not (candidate.subject and other.subject)
-    return Hint(found.may_repeat and candidate.verdict == other.verdict, may_conflict, found.certain)
-
-
 @dataclass(frozen=True)
 class Comparer:
     embedder: Embedder
     judge: Judge | None
 
     def is_near(self, cosine: float) -> bool:
-        return cosine >= self.embedder.baseline + NEAR * (1 - self.embedder.baseline)
+        return self._closeness(cosine) >= _NEAR
+
+    def hint(
+        self, candidate: Learning, other: Learning, cosine: float, *, same_notebook: bool = False
+    ) -> Hint:
+        """What the two may be to each other. No model runs."""
+        alike = candidate.kind == other.kind and not other_subjects(candidate, other)
+        if not (alike and comparable(other) and self.is_near(cosine)):
+            return Hint()
+        found = phrasing.hint(keys.statement(other), keys.statement(candidate), is_fact=other.kind == "fact")
+        close = found.certain or self._closeness(cosine) >= _NEAR_A_REPEAT
+        # Between two with one subject, the topic decides: one replaces the other, or both stay.
+        may_conflict = found.may_conflict and not same_notebook and not (candidate.subject and other.subject)
+        return Hint(
+            found.may_repeat and close and candidate.verdict == other.verdict, may_conflict, found.certain
+        )
 
     def relations(
         self, candidate: Learning, neighbours: Sequence[tuple[Learning, Hint]], so_far: Mapping[str, Relation]
@@ -77,6 +84,9 @@ class Comparer:
             if answer.follows >= (_FOLLOWS if backing.in_tool_result else _REWORDED):
                 return said
         return None
+
+    def _closeness(self, cosine: float) -> float:
+        return (cosine - self.embedder.baseline) / max(1 - self.embedder.baseline, 0.01)
 
     def _judged(self, candidate: Learning, other: Learning) -> Relation:
         if self.judge is None:

@@ -73,8 +73,10 @@ def _uses(tokens: Tokens, words: frozenset[str]) -> bool:
 def _differ_in_detail(a: Tokens, b: Tokens) -> bool:
     """Another number, name, sign or unit: what an NLI model overlooks most easily."""
     only_a, only_b = lacking(a, b), lacking(b, a)
-    if any(_has(only_a, part) and _has(only_b, part) for part in ("figure", "name", "sign")):
+    if any(_has(only_a, *parts) and _has(only_b, *parts) for parts in (("figure", "name"), ("sign",))):
         return True
+    if all(len(each) > 2 and each[-2].text == ":" for each in (a, b)) and only_a and only_b:
+        return True  # Two one-word values, as in "region: west".
     figures = [[token.text for token in tokens if token.part == "figure"] for tokens in (a, b)]
     if figures[0] != figures[1] and _bare(a, "figure") == _bare(b, "figure"):
         return True
@@ -102,7 +104,9 @@ def _same_matter(a: Tokens, b: Tokens, is_fact: bool) -> bool:
 def _is_label(tokens: Tokens, differing: Tokens) -> bool:
     """Whether a differing number tells things apart, as in "server 2", and is no measure of one thing."""
     for place, token in enumerate(tokens):
-        if token.text in _VERBS | _BEFORE_A_VALUE:
+        # "The service listens on port 80", but not "a note on item 3".
+        follows_a_clause = sum(each.counts for each in tokens[:place]) > 1
+        if token.text in _VERBS or (token.text in _BEFORE_A_VALUE and follows_a_clause):
             break
         if token.part == "figure" and token in differing:
             after_verb = place > 1 and _is_verb_like(tokens[place - 1])
@@ -128,6 +132,8 @@ def _subject(tokens: Tokens, is_fact: bool) -> tuple[Tokens, bool]:
     if not rest[0].text.isascii() and len(rest[0].text) == 1:
         return rest[:2], False
     for place, token in enumerate(rest[1:7], 1):
+        if token.text in _UNITS:
+            break
         if _is_verb_like(token) and rest[place - 1].part != "grammar":
             return rest[:place], False
     end = 1

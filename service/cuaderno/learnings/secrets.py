@@ -65,7 +65,8 @@ def _is_credential(value: str, is_password: bool, rest: str) -> bool:
         ends_there = not re.match(r" *\w", rest)
         is_odd = re.search(r"[!@#$%^&*]|[a-z][A-Z]|\w+(?:-\w+){2}", value)
         return ends_there if value.isdigit() else bool(has_digit or is_odd)
-    return len(value) >= 12 and has_digit and not value.isdigit() and not is_potential_uuid(value)
+    is_a_name = re.fullmatch(r"[a-z]+\d?(?:[-_.](?:[a-z]+\d?|\d{1,4}))+", value)
+    return len(value) >= 12 and has_digit and not (value.isdigit() or is_a_name or is_potential_uuid(value))
 
 
 def _is_random(run: str) -> bool:

@@ -70,11 +70,12 @@ class Settler:
         earlier: list[Learning] = []
         for candidate in _unsettled(batch.comparable, known):
             near = self._neighbours(batch, candidate) if position else []
-            pairs = [(cosine, other, comparing.hint(candidate, other)) for other, cosine in near]
+            pairs = [(cosine, other, self.comparer.hint(candidate, other, cosine)) for other, cosine in near]
             for other in earlier:
                 cosine = float(batch.vectors[candidate.text] @ batch.vectors[other.text])
-                if self.comparer.is_near(cosine):
-                    pairs.append((cosine, other, comparing.hint(candidate, other, same_notebook=True)))
+                pairs.append(
+                    (cosine, other, self.comparer.hint(candidate, other, cosine, same_notebook=True))
+                )
             pairs.sort(key=lambda each: -each[0])
             relations[candidate.id] = self.comparer.relations(
                 candidate, [each[1:] for each in pairs], batch.relations.get(candidate.id, {})
@@ -119,8 +120,7 @@ class Settler:
         arrived = rows.added_after(connection, batch.labels, batch.kinds, batch.position) if waiting else []
         vectors = _stored_vectors(connection, batch.labels, arrived) if arrived else {}
         return any(
-            self.comparer.is_near(float(batch.vectors[candidate.text] @ vectors[other.id]))
-            and comparing.hint(candidate, other)
+            self.comparer.hint(candidate, other, float(batch.vectors[candidate.text] @ vectors[other.id]))
             for candidate in waiting
             for other in arrived
             if other.id in vectors
