@@ -11,6 +11,10 @@ CREATE TABLE cuaderno.threads (
     finished_at timestamptz,
     -- The step that the latest checkpoint leaves open was given up, by cancel or finish.
     abandoned boolean NOT NULL DEFAULT false,
+    -- The role of plain invokes up to that checkpoint. LangGraph may save their input in the background,
+    -- after the middleware has said whose it is.
+    invoked_as text,
+    invoked_through text,
     -- The lease. Null while nobody runs the thread.
     epoch bigint,
     holder jsonb,

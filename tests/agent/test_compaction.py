@@ -130,6 +130,22 @@ def test_recall_finds_a_detail_that_was_dropped(memory, scope):
     assert "<earlier-messages>\n[read] PART 2 code ZX-4402" in model.prompts[1][-1].text
 
 
+def test_the_answer_to_a_malformed_call_goes_with_its_call(memory, scope):
+    malformed = {"name": "read", "args": "{", "id": "bad", "error": "not JSON"}
+    mixed = AIMessage(
+        "",
+        tool_calls=[call("write_notes", content="## Facts\n- f") | {"id": "ok"}],
+        invalid_tool_calls=[malformed],
+    )
+    agent, _ = scripted(
+        memory, [call("read", part=1), mixed, "one", "two"], [reader(600, Counter())], compact_at=1_500
+    )
+    assert "bad" in [getattr(m, "tool_call_id", "") for m in scope.thread("t").run(agent, "go")["messages"]]
+    state = scope.thread("t").run(agent, "again " * 350)
+    assert results(state["messages"]) == []
+    assert state["notebook"]["view"]["compactions"]
+
+
 def test_the_system_prompt_and_tool_schemas_count(memory, scope):
     bulky = tool("bulky", description="long " * 1_500)(lambda: "")
     for name, options in {"prompt": {"system_prompt": "long " * 1_500}, "schema": {"tools": [bulky]}}.items():

@@ -1,4 +1,5 @@
 import asyncio
+import threading
 
 import pytest
 from langchain_core.messages import HumanMessage, SystemMessage
@@ -141,6 +142,19 @@ def test_a_plain_invoke_belongs_to_the_middlewares_scope(memory, scope):
     assert [each.text for each in scope.thread("plain-1").finish().promoted] == ["format: short bullets"]
     with pytest.raises(Forbidden, match="another scope"):
         agent.invoke({"messages": "hello"}, config, context="bo@example.com")
+
+
+@pytest.mark.parametrize(("role", "promoted"), [("person", 1), ("agent", 0)])
+def test_a_plain_invokes_input_has_the_scopes_role_though_it_is_saved_late(
+    memory, monkeypatch, role, promoted
+):
+    answered, put = threading.Event(), memory.checkpointer.put
+    monkeypatch.setattr(memory.checkpointer, "put", lambda *given: answered.wait(60) and put(*given))
+    scope = memory.scope("s", role=role)
+    agent, _ = scripted(memory, lambda _: answered.set() or "ok", scope=scope)
+    given = {"messages": "Use short bullets", "notebook": "## Preferences\n- short bullets"}
+    agent.invoke(given, {"configurable": {"thread_id": "plain"}})
+    assert len(scope.thread("plain").finish().promoted) == promoted
 
 
 def test_with_no_scope_there_are_notes_but_no_learnings(memory, scope):

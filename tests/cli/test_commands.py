@@ -97,7 +97,6 @@ def test_commands_that_embed_nothing_dont_import_torch_and_print_text_as_text(cu
         (["notes", "[bold]t", *scope], "[red]alarm\\x1b[2J\\x07"),
         (["prune"], "Removed 2 checkpoints from 1 of 1 threads"),
         (["migrate"], "up to date"),
-        (["doctor"], "pgvector"),
     ]:
         done = cuaderno(*arguments, python=["-X", "importtime"])
         assert expected in done.stdout
@@ -122,6 +121,8 @@ def test_the_private_postgres_starts_by_itself_and_stops_on_command(cuaderno, mo
     monkeypatch.delenv("CUADERNO_DATABASE_URL")
     monkeypatch.setenv("CUADERNO_HOME", str(tmp_path / "home"))
     assert "Applied 0001" in cuaderno("migrate").stdout
+    doctor = cuaderno("doctor", python=["-X", "importtime"])
+    assert ("fsync on" in doctor.stdout, " torch\n" in doctor.stderr) == (True, False)
     assert "Stopped" in cuaderno("stop").stdout
     assert not os.path.lexists(tmp_path / "home/postgres/postmaster.pid")
     assert "not running" in cuaderno("stop").stdout

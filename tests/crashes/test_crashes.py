@@ -8,8 +8,6 @@ import pytest
 from tests.crashes import harness
 from tests.support import network
 
-pytestmark = pytest.mark.xdist_group("crashes")
-
 
 @pytest.fixture(scope="module")
 def rig():

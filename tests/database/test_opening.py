@@ -1,6 +1,5 @@
 """Opening a database that somebody else runs."""
 
-import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,8 +10,7 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from cuaderno import Cuaderno, DatabaseError, DatabaseUnavailable, InvalidInput
 from cuaderno.core import faults
-from cuaderno.database import migrations, pool, programs
-from cuaderno.database.private import temporary_postgres
+from cuaderno.database import migrations, pool
 from cuaderno.testing import FakeEmbedder
 from tests.support import network
 from tests.support.processes import die, exit_code, spawn
@@ -93,22 +91,11 @@ def test_missing_rights_are_named_until_they_are_granted(url):
     assert "here" in use(limited)
 
 
-def test_a_server_without_pgvector(tmp_path, monkeypatch):
-    # A copy of the programs, less the extension. Under tmp_path, root's server couldn't run them.
-    with temporary_postgres() as first:
-        source = programs.find(None)
-        first.home.chmod(0o755)
-        if "cuaderno" not in source.parts:
-            pytest.skip("The machine's own Postgres can't be copied.")
-        copy = shutil.copytree(
-            source.parent,
-            first.home / "copy",
-            symlinks=True,
-            ignore=shutil.ignore_patterns("vector*", "include"),
-        )
-        monkeypatch.setattr(programs, "find", lambda _: copy / "bin")
-        with temporary_postgres() as server, pytest.raises(DatabaseError, match="Install it on the server"):
-            use(server.url)
+def test_a_server_without_pgvector(url):
+    if int(execute(url, "SHOW server_version_num")[0][0]) < 180_000:
+        pytest.skip("Only Postgres 18 and newer can hide their extensions from a connection.")
+    with pytest.raises(DatabaseError, match="Install it on the server"):
+        use(make_conninfo(url, options="-c extension_control_path=/nowhere"))
 
 
 def test_a_lost_database_is_an_error_and_then_recovers(url, monkeypatch):

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from langchain_core.messages import HumanMessage, ToolMessage
+from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 
 from cuaderno import InvalidInput
 from cuaderno.magallanes import documents
@@ -47,7 +47,7 @@ def test_a_whole_task_is_accepted(memory, scope, server, name):
 def test_the_stand_in_refuses_a_result_without_its_call(memory, server, name):
     model = chat_model(name).bind_tools(memory.tools())
     with pytest.raises(Exception, match=r"preceding call|must pair up"):
-        model.invoke([HumanMessage("go"), ToolMessage("orphan", tool_call_id="call_1")])
+        model.invoke([HumanMessage("go"), AIMessage("ok"), ToolMessage("orphan", tool_call_id="call_1")])
 
 
 def test_an_unknown_provider():

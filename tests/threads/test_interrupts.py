@@ -2,6 +2,7 @@ import pytest
 from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain_core.tools import tool
+from langgraph.func import entrypoint, task
 from langgraph.graph import START, StateGraph
 from langgraph.types import Command, interrupt
 
@@ -93,6 +94,23 @@ def test_a_recorded_answer_outlives_a_crash(memory, thread):
         thread.run(graph, Command(resume="yes", update={"log": ["once"]}))
     state = thread.run(graph, GO)
     assert (state["log"], asked(state)) == (["once", "a=yes", "work"], ["b"])
+
+
+def test_the_functional_api(memory, thread):
+    ran = []
+
+    @task
+    def work():
+        ran.append(1)
+        return "worked"
+
+    @entrypoint(checkpointer=memory.checkpointer)
+    def flow(given):
+        return [work().result(), interrupt("ok?")]
+
+    assert (asked(thread.run(flow, GO)), thread.status) == (["ok?"], "waiting")
+    assert thread.run(flow, YES) == thread.run(flow, YES) == ["worked", "yes"]
+    assert (ran, thread.status) == ([1], "idle")
 
 
 def test_parallel_interrupts_are_answered_by_id(memory, thread):

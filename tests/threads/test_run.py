@@ -114,7 +114,7 @@ def test_a_resume_has_its_scope_and_its_new_context_and_none_is_stored(memory, s
         key: str
 
     @tool
-    def use(runtime: ToolRuntime) -> str:
+    def use(runtime: ToolRuntime[Context]) -> str:
         """Use the key."""
         return str(len(runtime.context.key))
 

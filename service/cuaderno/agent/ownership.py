@@ -37,10 +37,11 @@ def owner(parts: Parts, actor_of: ActorOf | None, *, claiming: bool = False) -> 
         row = parts.database.retrying(lambda connection: rows.read(connection, thread_id))
         return Owner(thread_id, labels.from_path(row.scope) if row and row.scope else None)
 
+    step = get_runtime().execution_info
+
     def claim(connection: Connection, row: rows.Row | None) -> None:
-        if row:  # Else the graph has another checkpointer, and the thread isn't ours.
-            rows.claim(connection, row, Address(thread_id, actor, checked_name(thread_id, "A thread_id")))
-            words.settle(connection, thread_id, actor.role)
+        rows.claim(connection, row, Address(thread_id, actor, checked_name(thread_id, "A thread_id")))
+        words.settle(connection, thread_id, actor.role, step.checkpoint_id if step else None)
 
     if claiming:
         rows.locked(parts.database, thread_id, claim)

@@ -111,7 +111,12 @@ class Checkpointer(BaseCheckpointSaver[str]):
             if is_root and not fenced and source == "input":
                 address = address_in(config)
                 spoken = words.spoken(checkpoint["channel_values"].get(START))
-                words.record(connection, thread, spoken, address.actor.role if address else None)
+                role = (
+                    address.actor.role
+                    if address
+                    else words.settled_role(connection, thread, checkpoint["id"])
+                )
+                words.record(connection, thread, spoken, role)
                 requests.drop_unended(connection, thread)
             if is_root:
                 rows.touch(connection, thread, reopen=not fenced, resume=not fenced)

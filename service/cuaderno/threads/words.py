@@ -40,11 +40,20 @@ def record(connection: Connection, thread_id: str, texts: Iterable[str], role: R
         )
 
 
-def settle(connection: Connection, thread_id: str, role: Role) -> None:
+def settle(connection: Connection, thread_id: str, role: Role, checkpoint_id: str | None = None) -> None:
+    """Say who sent the inputs so far, and any up to `checkpoint_id` that are still to be saved."""
     change = "UPDATE cuaderno.person_words SET confirmed = true"
     if role == "agent":
         change = "DELETE FROM cuaderno.person_words"
     connection.execute(f"{change} WHERE thread_id = %s AND NOT confirmed", [thread_id])
+    query = "UPDATE cuaderno.threads SET invoked_as = %s, invoked_through = %s WHERE id = %s"
+    connection.execute(query, [role, checkpoint_id, thread_id])
+
+
+def settled_role(connection: Connection, thread_id: str, checkpoint_id: str) -> Role | None:
+    query = 'SELECT invoked_as FROM cuaderno.threads WHERE id = %s AND invoked_through >= %s COLLATE "C"'
+    found = connection.execute(query, [thread_id, checkpoint_id]).fetchone()
+    return found["invoked_as"] if found else None
 
 
 def read(connection: Connection, thread_id: str) -> tuple[str, ...]:
