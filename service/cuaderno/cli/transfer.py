@@ -1,0 +1,110 @@
+"""The commands that move memory between databases: export and import."""
+
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cuaderno.cli.common import DEFAULT_SCOPE, JsonOption, ScopeOption, err, labels_of, print_json, say
+from cuaderno.core.errors import InvalidInput
+from cuaderno.core.labels import Actor
+
+if TYPE_CHECKING:
+    from cuaderno.transfer.outcome import Imported
+
+_NOUNS = {"learning": "learning", "forgotten": "forgotten mark", "item": "Store item", "thread": "thread"}
+_PROGRESS_SECONDS = 2.0
+
+
+def export(
+    file: Annotated[str, typer.Argument(help="Where to write. - is standard output.")] = "-",
+    scope: ScopeOption = DEFAULT_SCOPE,
+    as_json: JsonOption = False,
+) -> None:
+    """Write a scope and all under it as JSON Lines: learnings, Store items and threads."""
+    from cuaderno import Cuaderno
+    from cuaderno.api import transfer
+
+    actor, target = Actor(labels_of(scope)), _path(file)
+    with Cuaderno() as memory:
+        counts = transfer.export_scope(memory, actor, target, _Progress())
+    if as_json and target:
+        print_json({"exported": counts})
+    elif counts:
+        say(f"Exported {_counted(counts)}.", console=err)
+    if not counts:
+        say(f"The scope {scope} holds nothing. Is --scope right?", "yellow", err)
+
+
+def import_(
+    file: Annotated[
+        str | None, typer.Argument(help="What `cuaderno export` wrote. - is standard input.")
+    ] = None,
+    from_langgraph: Annotated[
+        str | None, typer.Option(metavar="URL", help="Copy the items of LangGraph's PostgresStore instead.")
+    ] = None,
+    index_field: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="PATH", help="With --from-langgraph: a field to search by. Default: all strings."
+        ),
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Restore an export, all or nothing. What this database already has is kept."""
+    if (file is None) == (from_langgraph is None):
+        raise InvalidInput("Give either a file (- for standard input) or --from-langgraph URL.")
+    if file is not None and index_field:
+        raise InvalidInput("--index-field goes with --from-langgraph. An export says what is indexed.")
+    if file and file.startswith(("postgres://", "postgresql://")):
+        raise InvalidInput("That is a database's URL, not a file. Put --from-langgraph before it.")
+
+    from cuaderno import Cuaderno
+    from cuaderno.api import transfer
+
+    with Cuaderno() as memory:
+        if from_langgraph is not None:
+            outcome = transfer.import_from_langgraph(memory, from_langgraph, index_field or (), _Progress())
+        else:
+            outcome = transfer.import_file(memory, _path(file), _Progress())
+    (print_json if as_json else _tell)(outcome)
+    if outcome.refused:
+        raise typer.Exit(1)
+
+
+class _Progress:
+    """A line now and then, so that short work shows none and a log stays readable."""
+
+    def __init__(self) -> None:
+        self._told = time.monotonic()
+
+    def __call__(self, stage: str, done: int, total: int | None) -> None:
+        if time.monotonic() - self._told >= _PROGRESS_SECONDS:
+            self._told = time.monotonic()
+            say(f"{stage}: {done:,}{'' if total is None else f' of {total:,}'} records", "dim", err)
+
+
+def _path(file: str | None) -> Path | None:
+    return None if file is None or file == "-" else Path(file)
+
+
+def _counted(counts: Mapping[str, int]) -> str:
+    found = ((counts[type], noun) for type, noun in _NOUNS.items() if type in counts)
+    return ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for count, noun in found) or "nothing"
+
+
+def _tell(outcome: "Imported") -> None:
+    say(f"Added {_counted(outcome.added)}.")
+    for heading, counts in (
+        ("Already here, and kept", outcome.kept),
+        ("Skipped as expired or forgotten", outcome.skipped),
+        ("Refused", outcome.refused),
+    ):
+        if counts:
+            say(f"{heading}: {_counted(counts)}.")
+    for note in outcome.notes:
+        say(f"Not added: {note.what}{f' (line {note.line})' if note.line else ''}: {note.reason}.", "yellow")
+    if outcome.more_notes:
+        say(f"And {outcome.more_notes:,} more.", "yellow")

@@ -1,0 +1,1 @@
+"""Export and import: a scope as JSON Lines, and the items of a stock `PostgresStore`."""

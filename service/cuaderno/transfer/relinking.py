@@ -1,0 +1,66 @@
+"""Mend the history of added learnings whose successors were not added, or have moved on in this database."""
+
+from dataclasses import replace
+
+from cuaderno.database.pool import Connection
+from cuaderno.learnings import recall_items, rows
+from cuaderno.learnings.learning import Learning
+from cuaderno.store.index import Index
+from cuaderno.transfer import learnings, records
+from cuaderno.transfer.conversions import to_learning
+from cuaderno.transfer.outcome import ADDED
+from cuaderno.transfer.staging import Staging
+
+
+def relink(connection: Connection, index: Index, staging: Staging) -> None:
+    for batch in staging.batches(records.Learning):
+        for line, record in batch.items():
+            if record.successor is None or staging.ruling(line) != ADDED:
+                continue
+            learning = to_learning(record)
+            if learning.status == "replaced" and _ends_forgotten(staging, record):
+                # As in `forget`, the versions that a forgotten learning replaced go with it.
+                rows.delete(connection, learning.scope, [learning.id])
+                staging.keep_rulings({line: learnings.FORGOTTEN})
+            elif (mended := _mended(connection, staging, learning)) != learning:
+                rows.save(connection, [mended], {learning.id: learning})
+                recall_items.mirror(connection, index, [mended], {})
+
+
+def _ends_forgotten(staging: Staging, record: records.Learning) -> bool:
+    """Whether the file's chain of replacements leads to a learning that was forgotten here."""
+    seen = set()
+    while record.status == "replaced" and record.id not in seen:
+        seen.add(record.id)
+        line = staging.line_of(records.Learning.identity(scope=record.scope, id=record.successor))
+        if line is None:
+            return False
+        if (ruling := staging.ruling(line)) != ADDED:
+            return ruling == learnings.FORGOTTEN
+        record = staging.record(records.Learning, line)
+    return False
+
+
+def _mended(connection: Connection, staging: Staging, learning: Learning) -> Learning:
+    """Only a current learning can dispute another. With none left to, the disputed one is current."""
+    heir, seen = _successor(connection, staging, learning), {learning.id}
+    if learning.status == "replaced":
+        return replace(learning, successor=heir.id) if heir else learning
+    while heir and heir.successor and heir.id not in seen:
+        seen.add(heir.id)
+        heir = _successor(connection, staging, heir)
+    if heir and heir.status == "current":
+        return replace(learning, successor=heir.id)
+    return replace(learning, status="current", successor=None, reason=None)
+
+
+def _successor(connection: Connection, staging: Staging, learning: Learning) -> Learning | None:
+    """As it is stored, or else the stored learning that says the same."""
+    labels, id = learning.scope, learning.successor or ""
+    stored = rows.by_id(connection, [labels], [id])
+    if not stored and (line := staging.line_of(records.Learning.identity(scope=list(labels), id=id))):
+        holders = learnings.holders_of(
+            connection, labels, [to_learning(staging.record(records.Learning, line))]
+        )
+        stored = rows.by_id(connection, [labels], holders.values())
+    return stored[0] if stored else None

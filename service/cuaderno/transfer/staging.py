@@ -1,0 +1,113 @@
+"""Checked records and their vectors wait on disk, so that an import's memory doesn't grow with its size."""
+
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from typing import TypeAlias, TypeVar, cast
+
+import numpy as np
+
+from cuaderno.core.errors import CuadernoError, InvalidInput
+from cuaderno.models.embedder import Vectors
+from cuaderno.store.digests import digest
+from cuaderno.transfer import lines
+from cuaderno.transfer.outcome import Ruling
+from cuaderno.transfer.records import TYPES, Key, Record
+
+R = TypeVar("R", bound=Record)
+Batch: TypeAlias = dict[int, R]
+"""Records by their lines' numbers, in the order of the file."""
+
+BATCH_RECORDS = 200
+_BATCH_BYTES = 2**20
+_TABLES = """
+    PRAGMA journal_mode = off;
+    CREATE TABLE records (line INTEGER PRIMARY KEY, type TEXT, body BLOB);
+    CREATE TABLE keys (key BLOB PRIMARY KEY, line INTEGER) WITHOUT ROWID;
+    CREATE TABLE embedded (line INTEGER PRIMARY KEY);
+    CREATE TABLE vectors (batch INTEGER, window TEXT, vector BLOB);
+    CREATE INDEX by_batch ON vectors (batch);
+    CREATE TABLE rulings (line INTEGER PRIMARY KEY, fate TEXT, reason TEXT);"""
+
+
+@contextmanager
+def opened() -> Iterator["Staging"]:
+    """SQLite's nameless database is a private temporary file, which goes even if the process is killed."""
+    try:
+        with closing(sqlite3.connect("")) as file:
+            file.executescript(_TABLES)
+            yield Staging(file)
+    except sqlite3.OperationalError as error:
+        raise CuadernoError(
+            f"The import's temporary file failed: {error}. Set TMPDIR to a folder with more room."
+        ) from None
+
+
+class Staging:
+    def __init__(self, file: sqlite3.Connection) -> None:
+        self._file = file
+
+    def add(self, line: int, record: Record, body: bytes) -> None:
+        for key in record.identities():
+            if not self._file.execute(
+                "INSERT OR IGNORE INTO keys VALUES (?, ?)", [_hash(key), line]
+            ).rowcount:
+                raise InvalidInput(f"it repeats the {record.type} of line {self.line_of(key)}")
+        self._file.execute("INSERT INTO records VALUES (?, ?, ?)", [line, record.type, body])
+
+    def line_of(self, key: Key) -> int | None:
+        found = self._file.execute("SELECT line FROM keys WHERE key = ?", [_hash(key)]).fetchone()
+        return int(found[0]) if found else None
+
+    def record(self, kind: type[R], line: int) -> R:
+        [(body,)] = self._file.execute("SELECT body FROM records WHERE line = ?", [line])
+        return cast(R, lines.decode(body))
+
+    def count(self, *kinds: type[Record]) -> int:
+        return int(self._file.execute(f"SELECT count(*) FROM records WHERE {_among(kinds)}").fetchone()[0])
+
+    def batches(self, *kinds: type[R]) -> Iterator[Batch[R]]:
+        """The same batches each time."""
+        batch: Batch[R] = {}
+        size = 0
+        query = f"SELECT line, body FROM records WHERE {_among(kinds)} ORDER BY line"
+        for line, body in self._file.execute(query):
+            batch[line], size = cast(R, lines.decode(body)), size + len(body)
+            if len(batch) == BATCH_RECORDS or size >= _BATCH_BYTES:
+                yield batch
+                batch, size = {}, 0
+        if batch:
+            yield batch
+
+    def unembedded(self, batch: Batch[R]) -> Batch[R]:
+        query = "SELECT 1 FROM embedded WHERE line = ?"
+        return {
+            line: each for line, each in batch.items() if not self._file.execute(query, [line]).fetchone()
+        }
+
+    def keep_vectors(self, batch: Batch[R], embedded: Batch[R], vectors: Mapping[str, Vectors]) -> None:
+        first = min(batch)
+        rows = ((first, window, vector.tobytes()) for window, vector in vectors.items())
+        self._file.executemany("INSERT INTO vectors VALUES (?, ?, ?)", rows)
+        self._file.executemany("INSERT INTO embedded VALUES (?)", ([line] for line in embedded))
+
+    def vectors(self, batch: Batch[R]) -> dict[str, Vectors]:
+        rows = self._file.execute("SELECT window, vector FROM vectors WHERE batch = ?", [min(batch)])
+        return {window: np.frombuffer(vector, np.float32) for window, vector in rows}
+
+    def keep_rulings(self, rulings: Mapping[int, Ruling]) -> None:
+        rows = ((line, each.fate, each.reason) for line, each in rulings.items())
+        self._file.executemany("INSERT OR REPLACE INTO rulings VALUES (?, ?, ?)", rows)
+
+    def ruling(self, line: int) -> Ruling:
+        return Ruling(
+            *self._file.execute("SELECT fate, reason FROM rulings WHERE line = ?", [line]).fetchone()
+        )
+
+
+def _hash(key: Key) -> bytes:
+    return digest(repr(key)).bytes
+
+
+def _among(kinds: tuple[type[Record], ...]) -> str:
+    return f"type IN ({', '.join(repr(name) for name, kind in TYPES.items() if issubclass(kind, kinds))})"

@@ -1,0 +1,48 @@
+import json
+
+import psycopg
+import pytest
+from psycopg.conninfo import conninfo_to_dict
+
+from cuaderno import Cuaderno
+from cuaderno.api import transfer
+from cuaderno.core.labels import Actor
+from cuaderno.models import nli
+from cuaderno.testing import FakeEmbedder
+
+
+@pytest.fixture
+def other_url(new_database, url):
+    other = new_database()
+    yield other
+    with psycopg.connect(url, autocommit=True) as admin:
+        admin.execute(f"DROP DATABASE {conninfo_to_dict(other)['dbname']} WITH (FORCE)")
+
+
+@pytest.fixture
+def target(other_url):
+    """Another database, whose embedder gives other vectors."""
+    with Cuaderno(other_url, embedder=FakeEmbedder(96)) as memory:
+        yield memory
+
+
+@pytest.fixture
+def export(memory, tmp_path):
+    """Call it for the path of an export of a scope, by default acme."""
+
+    def export(*labels, source=memory):
+        file = tmp_path / f"export-{len(list(tmp_path.iterdir()))}.jsonl"
+        transfer.export_scope(source, Actor(labels or ("acme",)), file)
+        return file
+
+    return export
+
+
+@pytest.fixture
+def records():
+    return lambda file: [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines()]
+
+
+@pytest.fixture(autouse=True)
+def _no_nli(monkeypatch):
+    monkeypatch.setattr(nli.shared, "infer", lambda *pair: pytest.fail(f"The model was asked about {pair}."))
