@@ -48,6 +48,7 @@ def test_a_paraphrase_adds_evidence(scope, first, second):
     [
         ("Ana lives in Madrid.", "Ana moved to Lisbon.", "Does Ana live in Madrid?"),
         ("The cache is enabled in production.", "The cache is disabled in production.", "Is the cache on?"),
+        ("Ana lives in Madrid.", "Ana resides in Lisbon.", "Does Ana live in Madrid?"),
         ("La reunión semanal es el martes.", "La reunión semanal es el jueves.", "¿Cuándo es la reunión?"),
         ("服务器位于上海。", "服务器位于北京。", "服务器在哪里？"),
     ],
@@ -63,6 +64,8 @@ def test_a_correction_ranks_first_and_the_older_is_disputed(scope, old, new, que
     [
         ("The billing service is written in Go.", "The search service is written in Go."),
         ("The billing service is written in Go.", "The billing service is owned by the payments team."),
+        ("The billing service is hosted in Toronto.", "The invoicing service is hosted in Toronto."),
+        ("Ana was born in Madrid.", "Ana works in Lisbon."),
         ("Ana has a dog.", "Ana has a dog called Rex."),
         ("A Ana le gusta el té.", "A Ana le gusta el café."),
         ("小王喜欢喝茶。", "小王喜欢喝咖啡。"),

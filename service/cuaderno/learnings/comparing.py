@@ -49,9 +49,12 @@ class Comparer:
         found = phrasing.hint(keys.statement(other), keys.statement(candidate), is_fact=other.kind == "fact")
         close = found.certain or self._closeness(cosine) >= _NEAR_A_REPEAT
         # Between two with one subject, the topic decides: one replaces the other, or both stay.
-        may_conflict = found.may_conflict and not same_notebook and not (candidate.subject and other.subject)
+        contested = not same_notebook and not (candidate.subject and other.subject)
         return Hint(
-            found.may_repeat and close and candidate.verdict == other.verdict, may_conflict, found.certain
+            found.may_repeat and close and candidate.verdict == other.verdict,
+            found.may_conflict and contested,
+            found.certain,
+            found.with_old_value if close and contested else None,
         )
 
     def relations(
@@ -105,15 +108,19 @@ def _inferred(candidate: Learning, other: Learning, clue: Hint) -> Relation:
     if clue.certain:
         return "repeats" if clue.may_repeat else "conflicts"
     new, known = keys.statement(candidate), keys.statement(other)
-    forward = nli.shared.infer(new, known)
-    if forward is None:
-        return "compatible"
-    if clue.may_conflict and forward.contradicts >= _CONTRADICTS:
+    if clue.with_old_value and _mean_the_same(clue.with_old_value, known):
         return "conflicts"
-    if clue.may_conflict or forward.follows >= _FOLLOWS:
-        backward = nli.shared.infer(known, new) or forward
-        if clue.may_repeat and min(forward.follows, backward.follows) >= _FOLLOWS:
-            return "repeats"
-        if clue.may_conflict and backward.contradicts >= _CONTRADICTS and forward.follows < 0.5:
+    if clue.may_repeat and _mean_the_same(new, known):
+        return "repeats"
+    for premise, hypothesis in ((new, known), (known, new)) if clue.may_conflict else ():
+        answer = nli.shared.infer(premise, hypothesis)
+        if answer is None or answer.follows >= _FOLLOWS:
+            break
+        if answer.contradicts >= _CONTRADICTS:
             return "conflicts"
     return "compatible"
+
+
+def _mean_the_same(one: str, other: str) -> bool:
+    answers = (nli.shared.infer(*pair) for pair in ((one, other), (other, one)))
+    return all(answer and answer.follows >= _FOLLOWS for answer in answers)

@@ -7,8 +7,9 @@ is asked about a conflict only when both speak of the same thing and give it dif
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from cuaderno.learnings.tokens import PAUSES, Token, Tokens, lacking, tokenised, word_set
+from cuaderno.learnings.tokens import PAUSES, Token, Tokens, lacking, located, tokenised, word_set
 
+_SPECIFIC = ("name", "figure")
 _VERBS = word_set(
     """is are was were has have had does do did will must can should isn't aren't wasn't doesn't don't : =
     es son era fue esta estan tiene tienen ha han se debe puede 是 为 在 位 有 已 没 不 用 不再 已经 现在"""
@@ -35,15 +36,17 @@ _MANY_VALUED = word_set(
 
 @dataclass(frozen=True)
 class Hint:
-    """With neither possibility, both statements stay and no model is asked."""
+    """With no possibility, both statements stay and no model is asked."""
 
     may_repeat: bool = False
     may_conflict: bool = False
     certain: bool = False
     """The one possibility needs no model to confirm it."""
+    with_old_value: str | None = None
+    """The new statement with the known one's name or number. If that repeats the known one, they conflict."""
 
     def __bool__(self) -> bool:
-        return self.may_repeat or self.may_conflict
+        return self.may_repeat or self.may_conflict or self.with_old_value is not None
 
 
 def hint(known: str, new: str, *, is_fact: bool = True) -> Hint:
@@ -51,7 +54,10 @@ def hint(known: str, new: str, *, is_fact: bool = True) -> Hint:
     a, b = tokenised(known), tokenised(new)
     if _bare(a) == _bare(b) != []:
         return Hint(may_repeat=True, certain=True)
-    may_repeat, may_conflict = not _differ_in_detail(a, b), _same_matter(a, b, is_fact)
+    may_repeat = not _differ_in_detail(a, b) and not _same_of_another(a, b, is_fact)
+    may_conflict = _same_matter(a, b, is_fact)
+    if may_conflict is None:
+        return Hint(may_repeat, with_old_value=_with_old_value(known, new))
     if may_conflict and not may_repeat and _bare(a, "figure") == _bare(b, "figure"):
         return Hint(may_conflict=True, certain=True)
     return Hint(may_repeat, may_conflict)
@@ -73,7 +79,7 @@ def _uses(tokens: Tokens, words: frozenset[str]) -> bool:
 def _differ_in_detail(a: Tokens, b: Tokens) -> bool:
     """Another number, name, sign or unit: what an NLI model overlooks most easily."""
     only_a, only_b = lacking(a, b), lacking(b, a)
-    if any(_has(only_a, *parts) and _has(only_b, *parts) for parts in (("figure", "name"), ("sign",))):
+    if any(_has(only_a, *parts) and _has(only_b, *parts) for parts in (_SPECIFIC, ("sign",))):
         return True
     if all(len(each) > 2 and each[-2].text == ":" for each in (a, b)) and only_a and only_b:
         return True  # Two one-word values, as in "region: west".
@@ -83,7 +89,29 @@ def _differ_in_detail(a: Tokens, b: Tokens) -> bool:
     return all(any(len(each.text) < 3 and each.text in _UNITS for each in only) for only in (only_a, only_b))
 
 
-def _same_matter(a: Tokens, b: Tokens, is_fact: bool) -> bool:
+def _same_of_another(a: Tokens, b: Tokens, is_fact: bool) -> bool:
+    """A model takes "the billing service" for "the pricing service" when the rest is alike."""
+    (head_a, _), (head_b, _) = _subject(a, is_fact), _subject(b, is_fact)
+    if not (lacking(head_a, b) and lacking(head_b, a)):
+        return False
+    verb_a, verb_b = (tokens[_start(tokens) + len(head) :][:1] for tokens, head in ((a, head_a), (b, head_b)))
+    return verb_a == verb_b
+
+
+def _with_old_value(known: str, new: str) -> str | None:
+    values = []
+    for text, other in ((known, new), (new, known)):
+        differing = [each for each in lacking(tokenised(text), tokenised(other)) if each.part in _SPECIFIC]
+        places = [(place, match) for place, (token, match) in enumerate(located(text)) if token in differing]
+        if not places or places[-1][0] - places[0][0] >= len(places):  # Not one value in one piece.
+            return None
+        whole, start, end = places[0][1].string, places[0][1].start(), places[-1][1].end()
+        values.append((whole[:start], whole[start:end], whole[end:]))
+    return values[1][0] + values[0][1] + values[1][2]
+
+
+def _same_matter(a: Tokens, b: Tokens, is_fact: bool) -> bool | None:
+    """None if they have one subject, but differ in more than a value."""
     only_a, only_b = lacking(a, b), lacking(b, a)
     negated = _has(a, "negation") != _has(b, "negation")
     moved = _uses(only_a + only_b, _MOVES) or _has(a, "change") != _has(b, "change")
@@ -97,8 +125,10 @@ def _same_matter(a: Tokens, b: Tokens, is_fact: bool) -> bool:
         return False
     if _uses(only_a + only_b, _ADDITIONS) or (is_fact and _many_valued(a) and _many_valued(b)):
         return False
-    says_other_things = all(_has(only, "word") and _has(only, "name", "figure") for only in (only_a, only_b))
-    return _one_value_differs(a, b) and not (says_other_things and not _has(only_a, "figure"))
+    says_other_things = all(_has(only, "word") and _has(only, *_SPECIFIC) for only in (only_a, only_b))
+    if says_other_things and not _has(only_a, "figure"):
+        return None
+    return _one_value_differs(a, b) or (None if says_other_things else False)
 
 
 def _is_label(tokens: Tokens, differing: Tokens) -> bool:
@@ -118,9 +148,13 @@ def _is_verb_like(token: Token) -> bool:
     return token.part == "word" and token.text.endswith(("s", "ed"))
 
 
+def _start(tokens: Tokens) -> int:
+    return next((place for place, token in enumerate(tokens) if token.counts), len(tokens))
+
+
 def _subject(tokens: Tokens, is_fact: bool) -> tuple[Tokens, bool]:
     """The words before the verb, and whether that verb was recognised for sure."""
-    start = next((place for place, token in enumerate(tokens) if token.counts), len(tokens))
+    start = _start(tokens)
     if _uses(tokens[:start], _PRONOUNS):
         return (), False
     rest = tokens[start:]
@@ -155,11 +189,8 @@ def _other_subject(a: Tokens, b: Tokens, is_fact: bool) -> bool:
 
 def _same_post(a: Tokens, b: Tokens) -> bool:
     """Whether they name two holders of what has one, as in "Ana is the lead" and "Bo is the lead"."""
-    rest_a, rest_b = (
-        [each.text for each in tokens[len(_subject(tokens, True)[0]) :] if each.part != "change"]
-        for tokens in (a, b)
-    )
-    rest_a, rest_b = ([text for text in rest if text not in PAUSES] for rest in (rest_a, rest_b))
+    rests = (tokens[_start(tokens) + len(_subject(tokens, True)[0]) :] for tokens in (a, b))
+    rest_a, rest_b = ([t.text for t in rest if t.part != "change" and t.text not in PAUSES] for rest in rests)
     return rest_a == rest_b and " ".join(rest_a[:2]) in ("is the", "is our", "es el", "es la")
 
 

@@ -58,13 +58,18 @@ Tokens: TypeAlias = tuple[Token, ...]
 
 
 def tokenised(text: str) -> Tokens:
-    found: list[Token] = []
-    for raw in _TOKEN.findall(unicodedata.normalize("NFKC", text)):
-        if raw == "longer" and found and found[-1].text == "no":
-            continue
-        # A capital that opens a sentence doesn't make a name.
-        found.append(_token(raw, not found or found[-1].text in _SENTENCE_ENDS))
-    return tuple(found)
+    return tuple(token for token, _ in located(text))
+
+
+def located(text: str) -> list[tuple[Token, re.Match[str]]]:
+    """Each token, with where it stands in the text's normal form."""
+    found: list[tuple[Token, re.Match[str]]] = []
+    for match in _TOKEN.finditer(unicodedata.normalize("NFKC", text)):
+        previous = found[-1][0].text if found else "."
+        if (previous, match[0]) != ("no", "longer"):
+            # A capital that opens a sentence doesn't make a name.
+            found.append((_token(match[0], previous in _SENTENCE_ENDS), match))
+    return found
 
 
 def lacking(tokens: Tokens, other: Tokens) -> Tokens:
