@@ -87,6 +87,7 @@ def test_a_long_brief_stays_within_the_notebooks_cap(memory, tmp_path):
         ("Sea: (1) tides, (2) ropes and knots. Use short bullets.", ["Tides", "Ropes and knots"]),
         ("Write a report on tides, ropes and knots", ["Tides", "Ropes", "Knots"]),
         ("Sea: salt and ice; knots; and tides", ["Salt and ice", "Knots", "Tides"]),
+        ("Sea: tides; keep the ropes dry; knots", ["Tides", "Keep the ropes dry", "Knots"]),
         ("Why do tides rise?", ["Why do tides rise"]),
         ("El mar: mareas, nudos y faros. Prefiero viñetas.", ["Mareas", "Nudos", "Faros"]),
         ("海洋：潮汐、绳结和灯塔。请用要点。", ["潮汐", "绳结", "灯塔"]),
@@ -109,6 +110,22 @@ def test_however_a_file_was_saved_it_reads_the_same(folder, name, encoding, newl
     clean = documents.from_folder(folder)
     (folder / name).write_text(DOCUMENTS[name], encoding=encoding, newline=newline)
     assert documents.from_folder(folder) == clean
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.rst", "Title\n=====\n\nOne\n~~~\n\nKept.\n\nTwo\n~~~\n"),
+        ("a.md", "Usage:\n" + "    tool run --fast\n" * 40 + "\n# References\n\nKept.\n"),
+        ("a.txt", "    Kept.\n"),
+    ],
+)
+def test_prose_is_not_taken_for_code_or_an_aside(name, text):
+    assert documents.document(name, text).passages[-1].text == "Kept."
+
+
+def test_a_status_below_the_title_counts():
+    assert documents.document("a.md", "# Tides\n\n**Status:** Superseded\n").status == "Superseded"
 
 
 def test_folders_that_cant_be_used(folder, tmp_path):

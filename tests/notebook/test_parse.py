@@ -156,12 +156,50 @@ def test_subjects(text, subject):
             "rejected-ideas.md: reliable — we discarded none",
         ),
         ("| Source | Verdict |\n|---|---|\n| faq | reliable | current |", "faq: reliable — current"),
+        ("- d.md: no es fiable", "d.md: no es fiable"),
+        ("- not reliable: j.md", "j.md: not reliable"),
+        ("- p.md: reliable → discarded, a draft", "p.md: discarded — a draft"),
+        ("- k.md: outdated, not reliable", "k.md: not reliable — outdated"),
         ("### Discarded\n- faq — too old", "faq: discarded — too old"),
         ("- faq: discarded\n  - too old", "faq: discarded — too old"),
     ],
 )
 def test_forms_of_a_verdict(line, rendered):
     assert texts(f"## Sources\n{line}", "sources") == [rendered]
+
+
+@pytest.mark.parametrize(
+    "line", ["Discarded: none yet", "Trusted Publishing docs", "a" + "—" * 400 + "_" * 7000]
+)
+def test_lines_that_give_no_verdict(line):
+    assert verdicts(f"## Sources\n- {line}") == [(None, None, None)]
+
+
+def test_negations_nesting_and_qualifiers_in_verdicts():
+    content = "## Sources\n- d: no es fiable\n- Reliable:\n  - a\n  - b\n## Sources (discarded)\n- c"
+    assert [each[:2] for each in verdicts(content)] == [
+        ("d", "discarded"),
+        ("a", "reliable"),
+        ("b", "reliable"),
+        ("c", "discarded"),
+    ]
+
+
+def test_what_is_no_finding_stays_out_of_the_findings():
+    content = (
+        "## Facts (unverified)\n- a\n## Facts (so far)\nStatus: 404\n- b\n- ~~c~~\n\nLet me know if it fits."
+    )
+    assert texts(content, "facts") == ["Status: 404", "b"]
+    assert texts(content, "other") == ["~~c~~", "Let me know if it fits.", "a"]
+    assert texts("Find where the notes are stored.", "other") == ["Find where the notes are stored."]
+
+
+def test_sub_steps_keep_their_parents():
+    steps = parse("## Status\n- [~] a\n  - [x] read\n- [ ] b\n  - [ ] read").entries
+    assert [(step.text, step.progress) for step in steps[1::2]] == [
+        ("a › read", "done"),
+        ("b › read", "todo"),
+    ]
 
 
 def test_a_source_has_one_verdict_for_each_topic():

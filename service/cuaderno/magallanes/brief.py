@@ -10,9 +10,10 @@ BRIEF_CHARS, PARTS, PART_CHARS = 4_000, 30, 200
 
 _ITEM = re.compile(r"(?:^|\n)\s*(?:[-*•] |\d{1,2}[.)] |\d{1,2}、)|\s\(?\d{1,2}\) |(?<=[:;,.])\s\d{1,2}\. ")
 _WISH = re.compile(
-    r"(?:^|(?<=[.!?;\n。；]))\s*((?:(?:please,? )?(?:I prefer|I'd like it|I like|keep it|keep the|"
-    r"write (?:it )?in|use (?:short|bullet|plain)|answer in|prefiero|usa (?:viñetas|frases)|escribe en)"
-    r"|我喜欢|我偏好|请用)[^.!?\n。]*)[.!?。]?",
+    r"(?:^|(?<=[.!?;\n。；]))\s*((?:(?:please,? )?(?:I prefer|I'd like it|I like|"
+    r"keep it (?:short|brief|simple)|write (?:it )?in|use (?:short|bullet|plain)|answer in"
+    r"|prefiero|usa (?:viñetas|frases)|escribe en)"
+    r"|我喜欢|我偏好|请用)[^.!?;\n。；]*)[.!?。]?",
     re.IGNORECASE,
 )
 _REQUEST = re.compile(

@@ -18,12 +18,15 @@ FILE_BYTES, FOLDER_BYTES, FILES = 2_000_000, 20_000_000, 5_000
 REPORT_MARK = "<!-- Written by cuaderno research -->"
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "gb18030"]
 
-_FENCED = re.compile(r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1.*?$|\Z)", re.MULTILINE | re.DOTALL)
+_FENCED = r"(?ms)^ {0,3}(%s).*?(?:^ {0,3}\1.*?$|\Z)"
+_STATUS = re.compile(
+    r"^[\W_]{0,4}(status|estado|状态|superseded-by)[*_]*[:：][*_]* *(.+)", re.IGNORECASE | re.MULTILINE
+)
 _HEADING = re.compile(
     r"^#{1,6} +(.+?)[ #]*$|^(?:([=*~^#+-])\2{2,}\n)? *(\S.*)\n([=*~^#+\"-])\4{2,}$", re.MULTILINE
 )
 _HEADER = re.compile(
-    r"\A\s*(?:---\n(.*?)\n---$|((?::?[\w-]+: [^\n]*\n(?: +[^\n]+\n)*|[\w-]+:\n(?: +[^\n]+\n)*){2,}))",
+    r"\A\s*(?:---\n(.*?)\n---$|((?::?[\w-]+: [^\n]*\n(?: [^\n]+\n)*|[\w-]+:\n(?: [^\n]+\n)*){2,}))",
     re.DOTALL | re.MULTILINE,
 )
 _FIELD = re.compile(r"^:?([\w-]+): +(.+)", re.MULTILINE)
@@ -80,8 +83,12 @@ def document(id: str, text: str) -> Document:
     }
     if header and (header[1] or fields.keys() & {"title", "status", "author"}):
         text = text[header.end() :]
-    passages = tuple(_passages(_FENCED.sub("", text)))
-    first = _HEADING.search(_FENCED.sub("", text))
+    # In reStructuredText, a row of tildes underlines a heading.
+    text = re.sub(_FENCED % ("```|~~~" if id.lower().endswith((".md", ".markdown")) else "```"), "", text)
+    for name, value in _STATUS.findall(text[:500]):
+        fields.setdefault("superseded-by" if "-" in name else "status", value)
+    passages = tuple(_passages(text, not id.lower().endswith(".txt")))
+    first = _HEADING.search(text)
     title = fields.get("title") or (first and (first[1] or first[3])) or Path(id).stem
     successor = f", superseded by {fields['superseded-by']}" if "superseded-by" in fields else ""
     successors = tuple(re.findall(r"[^\s,]+", fields.get("superseded-by", "")))
@@ -89,14 +96,17 @@ def document(id: str, text: str) -> Document:
     return Document(id, _plain(title)[:200], status[:100], successors, passages)
 
 
-def _passages(text: str) -> Iterator[Passage]:
-    for headings, body in _sections(text):
-        if any(_ASIDE.search(heading) for heading in headings):
+def _passages(text: str, is_marked_up: bool) -> Iterator[Passage]:
+    sections = list(_sections(text))
+    title = next((headings[0] for headings, _ in sections if headings), None)
+    for headings, body in sections:
+        if any(_ASIDE.search(heading) for heading in headings if heading != title):
             continue
         for block in re.split(r"\n{2,}", body):
             block = block.strip("\n")
             # Indented blocks are code or quotations; the others are directives, tables and HTML.
-            if block.startswith(("   ", "\t", "..", "|", "+-", "==", "<", ">>>")):
+            indented = all(line.startswith(("   ", "\t")) for line in block.splitlines())
+            if (indented and is_marked_up) or block.lstrip().startswith(("..", "|", "+-", "==", "<", ">>>")):
                 continue
             for item in filter(str.strip, _BULLET.split(block)):
                 item = " ".join(item.split())

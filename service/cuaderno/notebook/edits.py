@@ -1,11 +1,12 @@
 """Edits from outside a run. Each is a function from the current notebook to the edit's base and result."""
 
+import re
 from collections.abc import Callable
 
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.limits import NOTEBOOK_CHARS
 from cuaderno.core.text import checked
-from cuaderno.notebook import lines, rules, vocabulary
+from cuaderno.notebook import rules, vocabulary
 from cuaderno.notebook.entries import Notebook
 from cuaderno.notebook.merge import merge
 from cuaderno.notebook.parse import parse
@@ -27,7 +28,7 @@ def addition(section: str, entry: str) -> Editor:
         names = ", ".join(name.lower() for name in vocabulary.HEADINGS["en"].values())
         raise InvalidInput(f"There is no section {section!r:.60}. The sections are {names}.")
     entry = " ".join(checked(entry, "The entry", NOTEBOOK_CHARS).split())
-    bullet = "" if next(lines.scan(entry)).kind == "bullet" else "- "
+    bullet = "" if re.match(r"[-*+•] ", entry) else "- "
     added = parse(f"## {' '.join(section.split())}\n{bullet}{entry}")
     if not added.entries:
         raise InvalidInput("The entry has no words.")

@@ -21,14 +21,20 @@ _DATE_WORDS = re.compile(
 )
 _ASIDES = {"note", "nb", "update", "important", "warning", "nota", "importante", "注", "注意", "备注"}
 
-_WORD = rf"[*_]*(?P<word>{DISCARDED}|{RELIABLE})(?![a-z0-9])[*_]*"
-_GAP = r" ?(?:[:：,，;；(（\[→—–|]+|->| -+| is| es)[*_]* ?"
+_WORD = rf"[*_]{{0,3}}(?P<word>{DISCARDED}|{RELIABLE})(?![a-z0-9])[*_]{{0,3}}"
+_GAP = r" ?(?:[:：,，;；(（\[→—–|]{1,3}|->| --?| is| es)[*_]{0,3} ?"
 _REASON = r"(?:[)）\]]|(?=$|[ .。:：,，;；(（—–]))(?P<reason>.*)"
-_NAME_THEN_VERDICT = re.compile(
-    rf"(?P<name>\S+(?= )|.{{1,400}}?(?={_GAP}))(?:{_GAP}| ){_WORD}{_REASON}", re.I
-)
+_NAME_THEN_VERDICT = re.compile(rf"(?P<name>.{{1,400}}?){_GAP}{_WORD}{_REASON}", re.IGNORECASE)
+_BARE_VERDICT = re.compile(rf"(?P<name>\S{{1,400}}) {_WORD}{_REASON}", re.IGNORECASE)
 _AS_RENDERED = re.compile(rf"(?P<name>.+?): {_WORD}(?P<reason> — .+|)", re.IGNORECASE)
-_VERDICT_THEN_NAMES = re.compile(rf"{_WORD}[:： ]+(?P<rest>.+)", re.IGNORECASE)
+# Without a colon, only before names of one word: "Trusted Publishing docs" is a title.
+_VERDICT_THEN_NAMES = re.compile(
+    rf"{_WORD}(?:[:：][*_]{{0,3}} ?| (?=[^ ,]+(?:$|,|: | [-—–(])))(?P<rest>.+)", re.I
+)
+_REVISED = re.compile(rf" ?(?:→|->) ?{_WORD}{_REASON}", re.IGNORECASE)
+_NO_NAME = re.compile(
+    r"(?:none|nothing|n/a|tbd|ningun[oa]|nada|暂?无|没有)(?: .*|[.。])?|not?", re.IGNORECASE
+)
 _NAME_THEN_REASON = re.compile(r"(?P<name>.+?)(?P<reason>(?:: |：| ?[—–（]| [-(]).*)?")
 _IDENTIFIER = r"(?<![\w./-])(?P<name>(?=[\w./-]{0,80}[\d./])[^\W\d][\w./-]{0,80}\w)"
 _CHOICES = [
@@ -41,6 +47,8 @@ def read(text: str, label: Label, topic: str | None) -> list[Entry]:
     """The entries in one item. Reading an entry's own text gives that entry again."""
     if not text.strip("-*_=|: "):
         return []
+    if re.fullmatch(r"~~.+~~", text):  # Struck out.
+        return [Entry("other", text, None, _subject(text))]
     if label.section == "status":
         return _steps(text, label, topic)
     if label.section == "sources":
@@ -56,6 +64,7 @@ def choices(decision: Entry) -> list[Entry]:
         _source(match["name"], match["word"], match["reason"], decision.topic)
         for pattern in _CHOICES
         for match in pattern.finditer(decision.text)
+        if _bare(match["name"])
     ]
 
 
@@ -82,14 +91,23 @@ def _steps(text: str, label: Label, topic: str | None) -> list[Entry]:
 
 
 def _listed(text: str) -> list[str]:
-    return [item.strip() for item in re.split("[,，、]", text) if item.strip()]
+    return [item.strip() for item in re.split("[,，、;]", text) if item.strip()]
 
 
 def _sources(text: str, label: Label, topic: str | None) -> list[Entry]:
-    match = _AS_RENDERED.fullmatch(text) or _NAME_THEN_VERDICT.fullmatch(text)
+    first = _VERDICT_THEN_NAMES.fullmatch(text)
+    match = _AS_RENDERED.fullmatch(text)
+    if not match and not (first and text[first.end("word") :].lstrip("*_").startswith((":", "："))):
+        match = _NAME_THEN_VERDICT.fullmatch(text) or _BARE_VERDICT.fullmatch(text)
     if match and _bare(match["name"]):
-        return [_source(match["name"], match["word"], match["reason"], topic)]
-    if match := _VERDICT_THEN_NAMES.fullmatch(text):
+        latest = _REVISED.fullmatch(match["reason"]) or match
+        name, aside = match["name"], ""
+        if match.re is not _AS_RENDERED:  # As in `guide: outdated, not reliable`.
+            name, _, aside = re.sub("：", ": ", name).partition(": ")
+        reason = "; ".join(filter(None, [aside.strip(), _bare_reason(latest["reason"])]))
+        if _bare(name):
+            return [_source(name, latest["word"], reason, topic)]
+    if match := first:
         word, rest = match["word"], match["rest"]
     elif label.verdict:
         word, rest = VERDICT_NAMES[label.language][label.verdict], text
@@ -105,12 +123,17 @@ def _sources(text: str, label: Label, topic: str | None) -> list[Entry]:
 
 
 def _bare(name: str) -> str:
-    return name.strip('`*"“”«» ').rstrip(":：,，;；—–→|`* ")
+    name = name.strip('`*"“”«» ').rstrip(":：,，;；—–→|`* ")
+    return "" if _NO_NAME.fullmatch(name) else name
+
+
+def _bare_reason(reason: str) -> str:
+    reason = re.sub(r"^(?:[.。:：,，;；—–| ]|-+(?: |$))+", "", reason)
+    bracketed = re.fullmatch(r"[(（] ?(\w[^()（）]*?) ?[)）]", reason)
+    return bracketed[1] if bracketed else reason
 
 
 def _source(name: str, word: str, reason: str, topic: str | None) -> Entry:
-    name, reason = _bare(name), re.sub(r"^(?:[.。:：,，;；—–| ]|-+(?: |$))+", "", reason)
-    if bracketed := re.fullmatch(r"[(（] ?(\w[^()（）]*?) ?[)）]", reason):
-        reason = bracketed[1]
+    name, reason = _bare(name), _bare_reason(reason)
     verdict: Verdict | None = vocabulary.verdict(word)
     return Entry("sources", f"{name}: {word}" + (f" — {reason}" if reason else ""), topic, name, verdict)

@@ -21,9 +21,14 @@ _BULLET = re.compile(
 _BOLD = re.compile(r"(?:\*\*|__|【)([^*【】]+?)[:：]?(?:\*\*|__|】)[:：]? ?(.*)")
 _LABELLED = re.compile(r"([^:：]+)[:：] ?(.*)")
 _LEAD_IN = re.compile(
-    r"(?=.*(?:notebook|notes|cuaderno|notas|笔记))(?=.*(?:here|updated|aquí|actualizad|以下|这是|更新)).*[:：.。]",
+    r"(?=.*(?:notebook|notes|cuaderno|notas|笔记))(?=.*(?:\bhere\b|\bupdated\b|aquí|actualizad|以下|这是|更新))"
+    r".{0,120}[:：.。]",
     re.IGNORECASE,
 )
+_SIGN_OFF = re.compile(
+    r"(?:let me know|i hope|hope th|avísame|dime si|espero que|如需|如有|希望)", re.IGNORECASE
+)
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,10 @@ class Line:
 
 
 def split(content: str) -> list[str]:
-    return [line.rstrip().expandtabs(4) for line in storable(content).replace("\ufeff", "").splitlines()]
+    return [
+        line.rstrip().expandtabs(4)
+        for line in storable(_COLOUR.sub("", content)).replace("\ufeff", "").splitlines()
+    ]
 
 
 def scan(content: str) -> Iterator[Line]:
@@ -75,6 +83,8 @@ def _unwrapped(lines: list[str]) -> list[str]:
     filled = [n for n, line in enumerate(lines) if line]
     if filled and _LEAD_IN.fullmatch(first := lines[filled[0]]) and _opening(first) == "plain":
         lines[filled.pop(0)] = ""
+    if filled and _SIGN_OFF.match(lines[filled[-1]]):
+        lines[filled[-1] :] = ["## Other", *lines[filled[-1] :]]
     for n in filled:
         if fence := _FENCE.fullmatch(lines[n]):
             end = max((m for m in filled if m > n and _closes(lines[m], fence[1])), default=len(lines))

@@ -50,6 +50,8 @@ class _Reader:
         elif line.kind == "code":
             self.open = None
             self._add(line, line.text, _OTHER, self.topic if self.label.section == "other" else None)
+        elif line.kind == "heading" and line.rest and line.level > 6 and self._has_entries_with_subjects():
+            self.open = self._add(Line("plain"), f"{line.text}: {line.rest}", self.label, self.topic)
         elif line.kind == "heading":
             self._heading(line)
         elif not self._bullet_as_heading(line) and not self._continued(line):
@@ -69,6 +71,10 @@ class _Reader:
         named = any(entry.section != "other" for entry in entries)
         return Notebook(arranged(entries), self.title, (named and self.language) or "en")
 
+    def _has_entries_with_subjects(self) -> bool:
+        """Under `## Facts`, a line such as `Status: 404` is an entry, and ends no section."""
+        return 2 <= self.level <= 6 and self.label.section in ("facts", "decisions", "preferences")
+
     def _add(self, line: Line, text: str, label: Label, topic: str | None) -> _Item:
         if topic == self.unused:
             self.unused = None
@@ -82,7 +88,9 @@ class _Reader:
 
     def _heading(self, line: Line) -> None:
         self.open = None
-        name = re.sub(r"^[*_: ：]+|(?:[*_: ：]| #+)+$", "", line.text)
+        name = line.text.strip("*_: ：")
+        while name.rstrip("#").endswith(" "):
+            name = name.rstrip("#").rstrip("*_: ：")
         if name != line.text and not line.rest:
             line = lines.labelled(name, line.level) or line
         label = vocabulary.label(line.text)
@@ -139,6 +147,14 @@ class _Reader:
             self.list_indent, self.open = line.indent, None
         return heading is not None
 
+    def _sub_step(self, line: Line, parent: _Item) -> bool:
+        """It takes its parent's name, since several steps may have sub-steps of the same name."""
+        named, steps = (items.read(text, self.label, None) for text in (parent.text, line.text))
+        for step in steps:
+            name = f"{named[0].text.rstrip(':： ')} › {step.text}".strip() if named else step.text
+            self._add(line, name, replace(self.label, progress=step.progress), self.topic)
+        return True
+
     def _continued(self, line: Line) -> bool:
         """Join a wrapped line, or a sub-item that only makes sense with its parent, to the open item."""
         item = self.open
@@ -149,7 +165,9 @@ class _Reader:
             is_source = self.label.section == "sources" and any(
                 entry.verdict for entry in items.read(line.text, Label("sources"), None)
             )
-            if not indented or item.line.kind != "bullet" or self.label.section == "status" or is_source:
+            if indented and item.line.kind == "bullet" and self.label.section == "status":
+                return self._sub_step(line, item)
+            if not indented or item.line.kind != "bullet" or is_source:
                 return False
             item.text += (" " if item.text.endswith((":", "：")) else "; ") + line.text
             return True

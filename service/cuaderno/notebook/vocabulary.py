@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cuaderno.notebook.entries import SECTIONS, Language, Progress, Section, Verdict
 
@@ -23,8 +23,9 @@ VERDICT_NAMES: dict[Language, dict[Verdict, str]] = {
 
 RELIABLE = r"reliable|trusted|trustworthy|validated|(?:con)?fiables?|validad[oa]s?|可靠|可信"
 DISCARDED = (
-    r"discarded|rejected|unreliable|untrusted|not reliable|irrelevant|descartad[oa]s?|rechazad[oa]s?"
-    r"|(?:no|poco) (?:con)?fiables?|不可靠|不可信|已?(?:弃用|排除|丢弃|舍弃|废弃)"
+    r"discarded|rejected|unreliable|untrusted|not (?:very )?(?:reliable|trusted|trustworthy)"
+    r"|irrelevant|descartad[oa]s?|rechazad[oa]s?"
+    r"|(?:no es|no son|no|poco) (?:muy )?(?:con)?fiables?|不太?可[靠信]|已?(?:弃用|排除|丢弃|舍弃|废弃)"
 )
 
 # For each meaning: its names in English; in Spanish; in Chinese. Accents and letter case don't count.
@@ -81,7 +82,11 @@ _LABELS = {
     for language, names in zip(HEADINGS, languages.split(";"), strict=True)
     for name in names.split(",")
 }
-_DECORATION = re.compile(r"^[\W\d_]*(?:[一二三四五六七八九十]、)?|\s?\([^()]*\)[\W_]*$")
+_NUMBERING = re.compile(r"^[\W\d_]*(?:[一二三四五六七八九十]、)?")
+_QUALIFIER = re.compile(r"\(([^()]*)\)[\W_]*$")
+_HARMLESS = re.compile(
+    r"\d+|so far|current|updated|confirmed|verified|validated|(?:confirm|verific)ad[oa]s|已确认|已验证"
+)
 
 
 def label(name: str) -> Label | None:
@@ -89,7 +94,14 @@ def label(name: str) -> Label | None:
     if len(name) > 60 or "<" in name:  # A placeholder, such as <task>.
         return None
     plain = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
-    return _LABELS.get(" ".join(re.sub(r"[\W_]+$", "", _DECORATION.sub("", plain)).split()))
+    qualifier = _QUALIFIER.search(plain)
+    bare = _NUMBERING.sub("", plain[: qualifier.start()] if qualifier else plain)
+    found = _LABELS.get(" ".join(re.sub(r"[\W_]+$", "", bare).split()))
+    if found is None or qualifier is None or found.section in ("goal", "status", "open"):
+        return found
+    if found.section == "sources":
+        return replace(found, verdict=verdict(qualifier[1]) or found.verdict)
+    return found if _HARMLESS.fullmatch(qualifier[1]) else None  # "Facts (unverified)" are no facts.
 
 
 def verdict(word: str) -> Verdict | None:
