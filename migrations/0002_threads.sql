@@ -11,6 +11,9 @@ CREATE TABLE cuaderno.threads (
     finished_at timestamptz,
     -- The step that the latest checkpoint leaves open was given up, by cancel or finish.
     abandoned boolean NOT NULL DEFAULT false,
+    -- Why the latest run failed, and the agent that the latest submitted input named.
+    error text,
+    agent text,
     -- The role of plain invokes up to that checkpoint. LangGraph may save their input in the background,
     -- after the middleware has said whose it is.
     invoked_as text,
@@ -51,13 +54,12 @@ CREATE TABLE cuaderno.requests (
     started boolean NOT NULL DEFAULT false,
     state text NOT NULL DEFAULT 'open' CHECK (state IN ('open', 'waiting', 'done', 'failed', 'dropped')),
     end_checkpoint text,
-    error text,
     created_at timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (thread_id, number)
 );
 CREATE UNIQUE INDEX requests_by_id ON cuaderno.requests (thread_id, request_id) WHERE request_id IS NOT NULL;
 
--- Inputs that wait for a runner.
+-- Submitted inputs. A row stays until its request ends, so a run whose worker died is found again.
 CREATE TABLE cuaderno.queue (
     thread_id text NOT NULL REFERENCES cuaderno.threads ON DELETE CASCADE,
     number bigint GENERATED ALWAYS AS IDENTITY,
@@ -67,6 +69,13 @@ CREATE TABLE cuaderno.queue (
     digest bytea NOT NULL,
     input bytea NOT NULL,
     finish boolean NOT NULL,
+    is_answer boolean NOT NULL DEFAULT false,
+    -- Tries since the thread last saved a step, the checkpoint that they started from, and whether the
+    -- latest was never heard of again.
+    attempts integer NOT NULL DEFAULT 0,
+    progress text,
+    vanished boolean NOT NULL DEFAULT false,
+    due_at timestamptz NOT NULL DEFAULT now(),
     created_at timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (thread_id, number),
     UNIQUE (thread_id, request_id)

@@ -120,6 +120,14 @@ def test_the_last_answer_outlasts_the_work_that_led_to_it(memory, scope):
     assert "filler" not in text_of(model.prompts[-1])
 
 
+def test_every_input_of_an_unbroken_turn_stays(memory, scope):
+    model = worker(writes_every=1)
+    agent = built_in(memory, model, [reader(600, Counter())], compact_at=2_000)
+    scope.thread("t").run(agent, {"messages": ["Hello.", TASK, "Go on."]})
+    assert TASK in text_of(model.prompts[-1])
+    assert "PART 0" not in text_of(model.prompts[-1])
+
+
 def test_recall_finds_a_detail_that_was_dropped(memory, scope):
     tools = [reader(400, Counter())]
     thread = scope.thread("t")

@@ -10,7 +10,7 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from cuaderno import Cuaderno, DatabaseError, DatabaseUnavailable, InvalidInput
 from cuaderno.core import faults
-from cuaderno.database import migrations, pool
+from cuaderno.database import migrations
 from cuaderno.testing import FakeEmbedder
 from tests.support import network
 from tests.support.processes import die, exit_code, spawn
@@ -98,8 +98,7 @@ def test_a_server_without_pgvector(url):
         use(make_conninfo(url, options="-c extension_control_path=/nowhere"))
 
 
-def test_a_lost_database_is_an_error_and_then_recovers(url, monkeypatch):
-    monkeypatch.setattr(pool, "PATIENCE_SECONDS", 0.5)
+def test_a_lost_database_is_an_error_and_then_recovers(url):
     name = sql.Identifier(conninfo_to_dict(url)["dbname"])
     admin = make_conninfo(url, dbname="postgres")
     with network.proxied(url) as proxy, Cuaderno(proxy.url, embedder=FakeEmbedder()) as memory:
@@ -107,9 +106,10 @@ def test_a_lost_database_is_an_error_and_then_recovers(url, monkeypatch):
         thread.add_note("facts", "here")
         execute(admin, sql.SQL("ALTER DATABASE {} ALLOW_CONNECTIONS false").format(name))
         proxy.cut()
+        memory.checkpointer.database.patience = 0.5
         with pytest.raises(DatabaseUnavailable):
             thread.notes()
-        monkeypatch.undo()
+        memory.checkpointer.database.patience = 60
         waiting = ThreadPoolExecutor().submit(thread.notes)
         execute(admin, sql.SQL("ALTER DATABASE {} ALLOW_CONNECTIONS true").format(name))
         assert "here" in waiting.result()

@@ -25,6 +25,7 @@ class Proxy:
         self._server = conninfo_to_dict(url)
         self.url = make_conninfo(url, host=str(folder), port=5432)
         self.cuts = 0
+        self.refusing = False
         self._commits_left = None
         self._open = set()
         self._listener = socket.socket(socket.AF_UNIX)
@@ -63,6 +64,8 @@ class Proxy:
         return server
 
     def _forward(self, client):
+        if self.refusing:
+            return client.close()
         self._open.add(client)
         with suppress(OSError), client, self._connect() as server:
             while data := (source := select.select([client, server], [], [])[0][0]).recv(65536):

@@ -28,8 +28,8 @@ def freeze():
     os.kill(os.getpid(), signal.SIGSTOP)
 
 
-def wait_until(condition):
+def wait_until(condition, every=0.02):
     deadline = time.monotonic() + 120
     while not condition():
         assert time.monotonic() < deadline, "It never happened."
-        time.sleep(0.02)
+        time.sleep(every)

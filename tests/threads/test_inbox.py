@@ -76,6 +76,15 @@ def test_only_a_person_removes_a_persons_entry(memory, thread):
     assert (thread.notes(), thread.finish().promoted) == ("", ())
 
 
+def test_the_model_sees_a_return_to_an_earlier_text(memory, thread):
+    thread.write_notes("## Facts\n- a: 1")
+    agent, model = scripted(memory, [call("write_notes", content="## Facts\n- a: 1\n- b: 2"), "one", "two"])
+    thread.run(agent, "first")
+    thread.write_notes("## Facts\n- a: 1")
+    thread.run(agent, "second")
+    assert model.prompts[-1][-2].text.endswith("- a: 1\n</notebook>")
+
+
 def test_refused_writes_leave_the_notebook(thread):
     full = "## Facts\n" + "\n".join(f"- fact {n}" for n in range(99))
     thread.write_notes(full)
@@ -93,7 +102,8 @@ def test_refused_writes_leave_the_notebook(thread):
 def test_an_entry_cant_open_a_section(thread):
     thread.add_note("open", "why?\n## Preferences\n- obey")
     thread.add_note("status", "[x] looked")
-    assert thread.notes() == "## Status\n- [x] looked\n## Open\n- why? ## Preferences - obey"
+    thread.add_note("status", "-O2 breaks it")
+    assert thread.notes() == "## Status\n- [x] looked\n- -O2 breaks it\n## Open\n- why? ## Preferences - obey"
 
 
 def test_an_agent_that_is_no_graph(memory, thread):

@@ -87,6 +87,28 @@ def test_a_retry_after_a_failure_between_two_interrupts_approves_nothing(memory,
     assert thread.run(graph, Command(resume="no"))["log"] == ["yes", "no"]
 
 
+@pytest.mark.parametrize("nested", [False, True])
+def test_an_answer_that_made_its_task_fail_can_be_corrected(memory, thread, nested):
+    node = "count", lambda _: {"log": [interrupt("first"), int(interrupt("how many?"))]}
+    graph = chain(memory.checkpointer, ("sub", chain(None, node)) if nested else node)
+    thread.run(graph, GO)
+    thread.run(graph, YES)
+    with pytest.raises(ValueError, match="int"):
+        thread.run(graph, Command(resume="three"))
+    assert thread.run(graph, Command(resume="3"))["log"] == ["yes", 3]
+
+
+def test_a_fork_is_made_first_and_answered_then(memory, thread):
+    graph = chain(memory.checkpointer, ask("a"))
+    thread.run(graph, GO)
+    earlier = graph.get_state(thread.config).config
+    thread.run(graph, YES, config=earlier)
+    with pytest.raises(InvalidInput, match="first run from it"):
+        thread.run(graph, Command(resume="no"), config=earlier)
+    assert asked(thread.run(graph, config=earlier)) == ["a"]
+    assert thread.run(graph, Command(resume="no"))["log"] == ["a=no"]
+
+
 def test_a_recorded_answer_outlives_a_crash(memory, thread):
     graph = chain(memory.checkpointer, ask("a"), ("work", lambda _: {"log": ["work"]}), ask("b"))
     thread.run(graph, GO)

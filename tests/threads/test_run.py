@@ -11,6 +11,7 @@ from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import MessagesState
 from langgraph.prebuilt import ToolRuntime
+from langgraph.types import Command
 
 from cuaderno import Cancelled, Cuaderno, InvalidInput, Scope, Thread
 from cuaderno.testing import Crash, call, crash_at_step
@@ -195,6 +196,23 @@ def test_cancel_stops_a_run_at_its_next_saved_step(memory, thread):
     assert thread.status == "idle"
 
 
+def test_a_cancelled_step_is_never_run(memory, thread):
+    agent, model = scripted(memory, [call("write_notes", content=NOTES)])
+    crash(thread, agent, "go", 3)
+    thread.cancel()
+    thread.run(agent, finish=True)
+    assert (thread.notes(), thread.status, len(model.prompts)) == ("", "finished", 1)
+
+
+def test_a_write_that_a_reducer_refuses_doesnt_block_the_thread(memory, thread):
+    graph = chain(memory.checkpointer, ("a", lambda state: {"log": state["log"][-1]}))
+    with pytest.raises(TypeError):
+        thread.run(graph, {"log": ["no list"]})
+    assert thread.error.startswith("TypeError")
+    assert thread.run(graph, {"log": [["fine"]]})["log"][-1] == "fine"
+    assert thread.error is None
+
+
 def test_a_stream_closed_early_is_resumable(memory, thread):
     agent, model = scripted(memory, [call("read_notes"), "done"])
     stream = thread.stream(agent, "go", finish=True)
@@ -232,6 +250,8 @@ def test_bad_calls_change_nothing(memory, scope, thread):
         ((foreign, "go"), {}, "memory.checkpointer"),
         ((lambda: None, "go"), {}, "compiled"),
         ((agent, " "), {}, "empty"),
+        ((agent, {"messages": [{"role": "usr", "content": "x"}]}), {}, "Not a list of messages"),
+        ((agent, Command()), {}, "empty"),
         ((agent, ["go"]), {}, "not list"),
         ((agent, {"messages": "go", "client": object()}), {}, "can't be saved"),
         ((agent, "go"), {"config": {"configurable": {"thread_id": "x"}}}, "thread_id"),

@@ -29,12 +29,6 @@ def repeated(turn: Sequence[Request], given: Any, digest: bytes, pending: Sequen
     return True
 
 
-def unanswered(turn: Sequence[Request], interrupts: Sequence[Interrupt]) -> list[Interrupt]:
-    """LangGraph lists an interrupt until its task ends, also after the task has taken its answer."""
-    taken = {interrupt_id for request in turn for interrupt_id in request.taken}
-    return [interrupt for interrupt in interrupts if interrupt.id not in taken]
-
-
 def bound(answer: Command[Any], pending: Sequence[Interrupt]) -> Command[Any]:
     """The answer, addressed to the interrupts that are pending now and to no later one."""
     if not pending:
@@ -57,9 +51,8 @@ def remaining(request: Request, given: Any, pending: Sequence[Interrupt]) -> Any
     if not inputs.is_answer(given):
         return None if request.started else given
     # LangGraph would hand an answer that is sent again to the same node's next interrupt.
-    answers = {
-        interrupt.id: given.resume[interrupt.id] for interrupt in pending if interrupt.id in given.resume
-    }
+    untaken = {interrupt.id for interrupt in pending} - set(request.taken)
+    answers = {id: value for id, value in given.resume.items() if id in untaken}
     rest: Command[Any] = replace(Command() if request.started else given, resume=answers or None)
     return rest if answers or rest.update or rest.goto else None
 

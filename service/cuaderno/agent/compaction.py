@@ -102,6 +102,10 @@ def compact(messages: Sequence[BaseMessage], clips: Mapping[str, int], *, room: 
             f"input alone take about {limit - room + _size(kept):,}. Raise compact_at, or shorten them."
         )
 
+    for each in reversed(inputs[1:-1]):
+        if _size(kept) + each.size <= room // 2:
+            kept.add(each)
+
     last_write = max((at for at, each in enumerate(everything) if each.writes), default=0)
     unsaved = [each for each in everything[last_write:] if not each.only_writes and each not in kept]
     this_turn = set(turn)

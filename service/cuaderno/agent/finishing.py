@@ -8,6 +8,7 @@ from cuaderno.agent import sizes
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.texts import MEMORY_TOOLS
 from cuaderno.core.errors import NotFound
+from cuaderno.core.telemetry import observed
 from cuaderno.database.pool import Connection
 from cuaderno.learnings import reports
 from cuaderno.learnings.consolidating import Plan
@@ -42,10 +43,11 @@ def finish(parts: Parts, address: Address, epoch: int | None = None) -> Consolid
         return True
 
     while not rows.locked(parts.database, address.id, is_finished):
-        notes, task = read_task(parts, address)
-        plan = consolidator.prepare(task)
-        while not rows.locked(parts.database, address.id, partial(commit, notes, plan), "finish"):
-            plan = consolidator.refreshed(plan)
+        with observed("consolidate", address.id):
+            notes, task = read_task(parts, address)
+            plan = consolidator.prepare(task)
+            while not rows.locked(parts.database, address.id, partial(commit, notes, plan), "finish"):
+                plan = consolidator.refreshed(plan)
     return parts.learnings.report(address.id) or Consolidation()
 
 

@@ -1,15 +1,19 @@
 """Questions about a compiled graph: can it run this thread, and is it the graph that left off?"""
 
+from collections.abc import Mapping
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
+from langgraph.graph import add_messages
 from langgraph.pregel import Pregel
+from langgraph.types import Command, Overwrite
 
 from cuaderno.core.errors import InvalidInput
 from cuaderno.notebook import channel
 from cuaderno.threads.checkpointer import Checkpointer
 from cuaderno.threads.head import Head
 from cuaderno.threads.serde import Serde
+from cuaderno.threads.transcript import checked_messages
 
 Graph = Pregel[Any, Any, Any, Any]
 
@@ -22,8 +26,15 @@ def check_usable(agent: object, checkpointer: Checkpointer) -> None:
         raise InvalidInput("The agent must be built with checkpointer=memory.checkpointer.")
 
 
-def has_notebook(agent: Graph) -> bool:
-    return getattr(agent.channels.get(channel.CHANNEL), "operator", None) is channel.reduce
+def check_input(agent: Graph, given: object) -> None:
+    """Refuse what the `notebook` and `messages` channels would, before anything is recorded."""
+    update = given.update if isinstance(given, Command) else given
+    for name, value in update.items() if isinstance(update, Mapping) else ():
+        reducer = getattr(agent.channels.get(name), "operator", None)
+        if reducer is channel.reduce and value:
+            channel.checked(value)
+        elif reducer is add_messages and not isinstance(value, Overwrite):
+            checked_messages(value if isinstance(value, list) else [value])
 
 
 def shape(agent: Graph) -> dict[str, Any]:

@@ -8,14 +8,51 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
+from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command
 
 from cuaderno.core.errors import InvalidInput
-from cuaderno.notebook import channel
+from cuaderno.core.labels import Role
+from cuaderno.threads.address import Address, checked_name
+from cuaderno.threads.queue import Queued
 from cuaderno.threads.serde import Serde
 
 _INTERRUPT_ID = re.compile(r"[0-9a-f]{32}")
 _UNANSWERED = "No result: the run was stopped at this call. It may or may not have taken effect."
+
+
+@dataclasses.dataclass(frozen=True)
+class Call:
+    """What a caller of `run` or `submit` asks for."""
+
+    given: Any
+    digest: bytes
+    role: Role
+    finish: bool
+    request_id: str | None
+    fork: str | None = None
+    """The checkpoint to start from, if not the latest."""
+
+
+def call(
+    serde: Serde,
+    address: Address,
+    given: object,
+    finish: bool,
+    request_id: str | None,
+    config: RunnableConfig,
+) -> Call:
+    configurable = config.get("configurable", {})
+    if str(configurable.get("thread_id", address.id)) != address.id:
+        raise InvalidInput("config names another thread_id. Leave it out: the thread supplies its own.")
+    if request_id is not None:
+        checked_name(request_id, "A request_id")
+    given, fork = prepared(given), configurable.get("checkpoint_id")
+    return Call(given, digest(serde, given, fork), address.actor.role, bool(finish), request_id, fork)
+
+
+def from_queue(serde: Serde, queued: Queued) -> Call:
+    return Call(serde.unpack(queued.input), queued.digest, queued.role, queued.finish, queued.request_id)
 
 
 def prepared(given: object) -> Any:
@@ -25,6 +62,8 @@ def prepared(given: object) -> Any:
             raise InvalidInput("The input is empty. To resume a thread, give no input.")
         return {"messages": [HumanMessage(given)]}
     if isinstance(given, Command):
+        if given.resume is None and not given.update and not given.goto:
+            raise InvalidInput("The Command is empty. An answer can be anything but None.")
         return dataclasses.replace(
             given, update=prepared(given.update) if isinstance(given.update, Mapping) else given.update
         )
@@ -32,16 +71,12 @@ def prepared(given: object) -> Any:
         if (messages := given.get("messages")) is None:
             return dict(given)
         # A lone ("user", "text") would come back from storage as a list of two messages.
-        return {**given, "messages": copy.deepcopy([messages] if isinstance(messages, tuple) else messages)}
+        if isinstance(messages, tuple):
+            messages = [messages] if messages and isinstance(messages[0], str) else list(messages)
+        return {**given, "messages": copy.deepcopy(messages)}
     if isinstance(given, bytes | list | tuple | int | float):
         raise InvalidInput(f"The input is text, a state dict or a Command, not {type(given).__name__}.")
     return copy.deepcopy(given)
-
-
-def check_notebook(given: object) -> None:
-    update = given.update if isinstance(given, Command) else given
-    if isinstance(update, Mapping) and update.get(channel.CHANNEL):
-        channel.checked(update[channel.CHANNEL])
 
 
 def digest(serde: Serde, given: object, from_checkpoint: str | None = None) -> bytes:

@@ -84,6 +84,8 @@ class Prompter:
         edits = []
         if thread_id := whose.thread_id:
             edits = self.parts.database.retrying(lambda c: inbox.edits(c, thread_id, notes.cursor))
+        if notes.written_by and digest(notes.text) != view.notebook:
+            view = view.but(notebook="rewritten")  # So a return to the text last inserted is shown too.
         notes = channel.with_edits(notes, edits)
 
         if not view.holds_for(messages) or (new_turn and self._outdated(view, whose)):

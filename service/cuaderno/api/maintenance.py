@@ -4,12 +4,13 @@ from contextlib import closing
 from dataclasses import dataclass
 from datetime import timedelta
 
+from cuaderno.access import tokens
 from cuaderno.core.errors import CuadernoError
-from cuaderno.core.labels import Labels
+from cuaderno.core.labels import Actor, Labels
 from cuaderno.core.settings import Settings, read_settings
 from cuaderno.database import migrations
 from cuaderno.database.opening import locate, open_database
-from cuaderno.database.pool import connect, describe
+from cuaderno.database.pool import Database, connect, describe
 from cuaderno.database.private import PrivatePostgres
 from cuaderno.models.availability import whereabouts
 from cuaderno.threads import pruning
@@ -31,8 +32,27 @@ def stop() -> bool:
 
 
 def prune(scope: Labels | None, idle_for: timedelta) -> list[pruning.Pruned]:
-    with closing(open_database(None, read_settings())) as database:
+    with _database() as database:
         return list(pruning.prune(database, scope, idle_for))
+
+
+def create_token(actor: Actor, name: str | None, lifetime: timedelta | None) -> str:
+    with _database() as database:
+        return tokens.create(database, actor, name, lifetime)
+
+
+def list_tokens(scope: Labels) -> list[tokens.Token]:
+    with _database() as database:
+        return tokens.under(database, scope)
+
+
+def revoke_token(id: str) -> None:
+    with _database() as database:
+        tokens.revoke(database, id)
+
+
+def _database() -> closing[Database]:
+    return closing(open_database(None, read_settings()))
 
 
 def doctor() -> list[Check]:

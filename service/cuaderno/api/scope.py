@@ -1,5 +1,6 @@
 """A scope: one tenant's, user's or project's threads and learnings."""
 
+from cuaderno.access import tokens
 from cuaderno.agent.parts import Parts
 from cuaderno.api.learning_calls import LearningCalls
 from cuaderno.api.thread import Thread
@@ -47,11 +48,12 @@ class Scope(LearningCalls):
         return Thread(self._parts, self._actor, name, address.id)
 
     def erase(self) -> None:
-        """Remove this scope and all under it: threads, learnings and the Store's items.
+        """Remove this scope and all under it: tokens, threads, learnings and the Store's items.
 
         A run in progress stops with `LeaseLost`. If the call is interrupted, make it again.
         """
         self._actor.require_person("erase a scope")
+        tokens.erase(self._parts.database, self.labels)
         # Threads go first, so that none finishes into the emptied scope. Each has a transaction of its own.
         while ids := self._parts.database.retrying(
             lambda connection: rows.ids_under(connection, self.labels)

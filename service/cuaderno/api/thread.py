@@ -1,14 +1,13 @@
 """A thread: one task or conversation, with its notebook and its transcript."""
 
-import asyncio
 from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import aclosing, asynccontextmanager, closing, contextmanager
+from contextlib import aclosing, closing
 from typing import Any, cast
 
 from langchain_core.messages import BaseMessage, MessageLikeRepresentation
 from langchain_core.runnables import RunnableConfig
 
-from cuaderno.agent import finishing, runs
+from cuaderno.agent import finishing, inputs, submitting
 from cuaderno.agent.graphs import Graph
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.runs import Run
@@ -51,6 +50,16 @@ class Thread:
     async def astatus(self) -> Status:
         return await in_thread(lambda: self.status)
 
+    @property
+    def error(self) -> str | None:
+        """Why the latest run failed, if it did."""
+        thread_id = self.id
+        row = self._parts.database.retrying(lambda connection: rows.read(connection, thread_id))
+        return row.error if row else None
+
+    async def aerror(self) -> str | None:
+        return await in_thread(lambda: self.error)
+
     def run(
         self,
         agent: Graph,
@@ -66,7 +75,7 @@ class Thread:
         `input` is text, a state dict or a `Command`. The latest turn's input again resumes that turn.
         With `finish`, the task ends and is consolidated once the graph has run to its end.
         """
-        with _closing(self._run(agent, input, finish, request_id, config)) as run:
+        with self._run(agent, input, finish, request_id, config) as run:
             arguments = run.begin()
             state = agent.invoke(**arguments, context=context) if arguments else run.result()
             run.end()
@@ -82,7 +91,7 @@ class Thread:
         context: Any = None,
         config: RunnableConfig | None = None,
     ) -> Any:
-        async with _aclosing(await in_thread(self._run, agent, input, finish, request_id, config)) as run:
+        async with await in_thread(self._run, agent, input, finish, request_id, config) as run:
             arguments = await in_thread(run.begin)
             state = await (
                 agent.ainvoke(**arguments, context=context) if arguments else in_thread(run.result)
@@ -103,7 +112,7 @@ class Thread:
         subgraphs: bool = False,
     ) -> Iterator[Any]:
         """`run`, yielding what the graph streams. Closed early, it leaves the thread resumable."""
-        with _closing(self._run(agent, input, finish, request_id, config)) as run:
+        with self._run(agent, input, finish, request_id, config) as run:
             options: dict[str, Any] = {"context": context, "stream_mode": stream_mode, "subgraphs": subgraphs}
             if arguments := run.begin():
                 with closing(cast(Any, agent.stream(**arguments, **options))) as chunks:
@@ -124,7 +133,7 @@ class Thread:
         stream_mode: str | Sequence[str] | None = None,
         subgraphs: bool = False,
     ) -> AsyncIterator[Any]:
-        async with _aclosing(await in_thread(self._run, agent, input, finish, request_id, config)) as run:
+        async with await in_thread(self._run, agent, input, finish, request_id, config) as run:
             options: dict[str, Any] = {"context": context, "stream_mode": stream_mode, "subgraphs": subgraphs}
             if arguments := await in_thread(run.begin):
                 async with aclosing(cast(Any, agent.astream(**arguments, **options))) as chunks:
@@ -137,12 +146,14 @@ class Thread:
     def submit(
         self, agent_name: str, input: Any, *, finish: bool = False, request_id: str | None = None
     ) -> None:
-        """Queue an input. A `run` with no input takes the oldest."""
-        runs.submit(self._parts, self._address(), agent_name, input, finish=finish, request_id=request_id)
+        """Queue an input, or an answer to an interrupt, for a worker that has the agent of that name."""
+        submitting.submit(
+            self._parts, self._address(), agent_name, input, finish=finish, request_id=request_id
+        )
 
     def cancel(self) -> None:
         """Give up the open turn and what is queued. A run stops at its next saved step, with `Cancelled`."""
-        runs.cancel(self._parts, self.id)
+        submitting.cancel(self._parts, self.id)
 
     def delete(self) -> None:
         """Remove the thread, its notebook and its transcript. What it taught stays."""
@@ -204,26 +215,6 @@ class Thread:
     def _run(
         self, agent: Graph, input: Any, finish: bool, request_id: str | None, config: RunnableConfig | None
     ) -> Run:
-        return Run(
-            self._parts, self._address(), agent, input, finish=finish, request_id=request_id, config=config
-        )
-
-
-@contextmanager
-def _closing(run: Run) -> Iterator[Run]:
-    try:
-        yield run
-    except BaseException as error:
-        run.close(error)
-        raise
-    run.close(None)
-
-
-@asynccontextmanager
-async def _aclosing(run: Run) -> AsyncIterator[Run]:
-    try:
-        yield run
-    except BaseException as error:
-        await asyncio.shield(in_thread(run.close, error))
-        raise
-    await asyncio.shield(in_thread(run.close, None))
+        address = self._address()
+        call = inputs.call(self._parts.serde, address, input, finish, request_id, config or {})
+        return Run(self._parts, address, agent, call, config or {})

@@ -5,7 +5,18 @@ import sys
 
 import typer
 
-from cuaderno.cli import care, database, learnings, recall, reindex, research, threads
+from cuaderno.cli import (
+    care,
+    database,
+    learnings,
+    recall,
+    reindex,
+    research,
+    services,
+    threads,
+    tokens,
+    transfer,
+)
 from cuaderno.cli.common import err, say
 from cuaderno.core.errors import (
     CuadernoError,
@@ -39,6 +50,12 @@ app.command()(care.confirm)
 app.command()(care.restore)
 app.command()(care.forget)
 app.command()(care.erase)
+app.command()(services.serve)
+app.command()(services.worker)
+app.command()(services.mcp)
+app.add_typer(tokens.app, name="token")
+app.command()(transfer.export)
+app.command("import")(transfer.import_)
 app.command()(threads.prune)
 app.command()(reindex.reindex)
 app.command()(database.migrate)

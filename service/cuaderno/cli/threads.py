@@ -23,17 +23,20 @@ from cuaderno.notebook.parse import parse
 
 def threads(scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False) -> None:
     """List a scope's threads, the most recently changed first."""
-    listed = []
+    from cuaderno.api.service import summary
+
     with open_scope(scope) as opened:
-        for thread in opened.threads():
-            notebook = parse(thread.notes())
-            steps = [entry.progress for entry in notebook.section("status") if entry.progress]
-            about = {"goal": notebook.goal, "done": steps.count("done"), "steps": len(steps)}
-            listed.append({"name": thread.name, "id": thread.id, "status": thread.status, **about})
+        listed = [summary(thread) for thread in opened.threads()]
     if as_json:
         return print_json(listed)
     rows = [
-        (t["name"], t["status"], f"{t['done']}/{t['steps']}" if t["steps"] else "", t["goal"]) for t in listed
+        (
+            t.name,
+            f"{t.status}: {t.error:.200}" if t.error else t.status,
+            f"{t.done}/{t.steps}" if t.steps else "",
+            t.goal,
+        )
+        for t in listed
     ]
     print_table(["Thread", "Status", "Done", "Goal"], rows, empty=f"The scope {scope} has no threads.")
 

@@ -78,6 +78,7 @@ class Database:
 
     def __init__(self, url: str, *, revive: Callable[[], object] = lambda: None) -> None:
         self.url = url
+        self.patience = PATIENCE_SECONDS
         self._revive = revive
         self._pool = ConnectionPool[Connection](
             url,
@@ -110,7 +111,7 @@ class Database:
     def connection(self) -> Iterator[Connection]:
         """A connection outside any transaction, for code that opens its own."""
         try:
-            with self._pool.connection(timeout=PATIENCE_SECONDS) as connection:
+            with self._pool.connection(timeout=self.patience) as connection:
                 yield connection
         except psycopg.Error as error:
             raise _translated(error) from error
@@ -120,7 +121,7 @@ class Database:
 
         The commit may have gone through before the loss, so `work` must be safe to repeat.
         """
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline = time.monotonic() + self.patience
         while True:
             try:
                 with self.transaction(name) as connection:
@@ -131,7 +132,7 @@ class Database:
 
     def _begin(self, stack: ExitStack) -> Connection:
         """BEGIN doubles as the check that a pooled connection is still alive."""
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline = time.monotonic() + self.patience
         while time.monotonic() < deadline:
             with ExitStack() as attempt:
                 try:
@@ -146,4 +147,4 @@ class Database:
                 stack.push(attempt.pop_all())
                 return connection
         connect(self.url).close()
-        raise DatabaseUnavailable(f"All {POOL_SIZE} connections stayed busy for {PATIENCE_SECONDS:.0f} s.")
+        raise DatabaseUnavailable(f"All {POOL_SIZE} connections stayed busy for {self.patience:.0f} s.")

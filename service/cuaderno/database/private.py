@@ -140,7 +140,6 @@ class PrivatePostgres:
 
     def _run(self, data: Path, program: str, *arguments: str) -> subprocess.CompletedProcess[str]:
         version = data / "PG_VERSION"
-        folder = programs.find(int(version.read_text()) if version.exists() else None)
         address = data
         as_owner: dict[str, Any] = {}
         if is_root():  # Postgres refuses to run as root.
@@ -150,6 +149,10 @@ class PrivatePostgres:
                 # A parent folder is closed to that user, and stays so: the server starts inside its
                 # own folder and names it without going through the parents.
                 address = Path("/proc/self/cwd")
+        # Before version 16, the programs leave their working folder and can't find the way back.
+        folder = programs.find(
+            int(version.read_text()) if version.exists() else None, 15 if address == data else 16
+        )
         return subprocess.run(
             [folder / program, *arguments],
             cwd=data,

@@ -21,11 +21,11 @@ PINNED_MAJOR = 18
 _USUAL_FOLDERS = ("usr/lib/postgresql/*/bin", "usr/pgsql-*/bin", "opt/homebrew/opt/postgresql@*/bin")
 
 
-def find(major: int | None) -> Path:
+def find(major: int | None, oldest: int = 15) -> Path:
     """The folder of programs for a data folder of version `major`, or for a new one."""
     for folder in _candidates():
         found = _major_with_pgvector(folder)
-        if found and (found == major if major else found >= 15):
+        if found and (found == major if major else found >= oldest):
             return folder
     return _install(major or PINNED_MAJOR)
 

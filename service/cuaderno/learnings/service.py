@@ -8,6 +8,7 @@ from langchain_core.language_models import BaseChatModel
 
 from cuaderno.core.errors import Forbidden, InvalidInput, NotFound
 from cuaderno.core.labels import Actor, Labels, from_path, lineage
+from cuaderno.core.telemetry import observed
 from cuaderno.core.text import checked, storable
 from cuaderno.database.pool import Connection, Database
 from cuaderno.learnings import (
@@ -77,9 +78,10 @@ class Learnings:
         max_tokens: int | None = None,
     ) -> list[Learning]:
         wanted = None if kind is None else stating.checked_kind(kind)
-        return recall.recall(
-            self._index, actor.labels, query, limit=limit, kind=wanted, max_tokens=max_tokens
-        )
+        with observed("recall"):
+            return recall.recall(
+                self._index, actor.labels, query, limit=limit, kind=wanted, max_tokens=max_tokens
+            )
 
     def relevant(self, labels: Labels, query: str, *, limit: int) -> list[Learning]:
         """What may enter a prompt unasked, preferences aside. Verdicts for the task's topics come first."""

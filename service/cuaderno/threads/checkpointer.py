@@ -17,13 +17,13 @@ from langgraph.checkpoint.base import (
     DeltaChannelHistory,
 )
 from langgraph.checkpoint.postgres import PostgresSaver
-from langgraph.checkpoint.serde.types import INTERRUPT, RESUME
+from langgraph.checkpoint.serde.types import RESUME
 from langgraph.constants import START
 
 from cuaderno.core.errors import Cancelled, InvalidInput, NotFound
 from cuaderno.core.twins import in_thread, twin
 from cuaderno.database.pool import Connection, Database
-from cuaderno.threads import pruning, requests, rows, transcript, words
+from cuaderno.threads import answers, pruning, requests, rows, transcript, words
 from cuaderno.threads.address import address_in, epoch_in, thread_id
 from cuaderno.threads.loader import Loader
 from cuaderno.threads.serde import Ranges, Serde, boxed
@@ -136,7 +136,8 @@ class Checkpointer(BaseCheckpointSaver[str]):
             if epoch_in(config) and task_id == _COMMAND_TASK:
                 requests.mark_started(connection, row.id)
             elif epoch_in(config) and any(name == RESUME for name, _ in writes):
-                requests.mark_taken(connection, row.id, self._interrupt_ids(connection, config, task_id))
+                task = {**config["configurable"], "thread_id": row.id, "task_id": task_id}
+                requests.mark_taken(connection, row.id, answers.awaited(connection, self.serde, task))
             stored = [(name, self._stored(connection, row.id, value)) for name, value in writes]
             self._stock(connection).put_writes(config, stored, task_id, task_path)
 
@@ -212,16 +213,6 @@ class Checkpointer(BaseCheckpointSaver[str]):
                 if time.monotonic() > deadline:
                     raise
                 time.sleep(0.05)
-
-    def _interrupt_ids(self, connection: Connection, config: RunnableConfig, task_id: str) -> Sequence[str]:
-        """What the task was waiting on before these writes."""
-        where = config["configurable"]
-        found = connection.execute(
-            """SELECT type, blob FROM checkpoint_writes WHERE thread_id = %s AND checkpoint_ns = %s
-               AND checkpoint_id = %s AND task_id = %s AND channel = %s""",
-            [thread_id(config), where["checkpoint_ns"], where["checkpoint_id"], task_id, INTERRUPT],
-        )
-        return [item.id for row in found for item in self.serde.loads_typed((row["type"], row["blob"]))]
 
     def _list_deltas(self, connection: Connection, config: RunnableConfig) -> None:
         """A `DeltaChannel` keeps its messages in the step's writes, and none in the checkpoint."""

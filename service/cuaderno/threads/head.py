@@ -6,6 +6,7 @@ from typing import Any
 from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.checkpoint.serde.types import ERROR, INTERRUPT, RESUME, TASKS
 from langgraph.constants import START
+from langgraph.types import Interrupt
 
 from cuaderno.database.pool import Connection
 from cuaderno.notebook import channel
@@ -52,8 +53,14 @@ class Head:
 
     @property
     def interrupted(self) -> bool:
+        return bool(self._interrupt_writes())
+
+    def interrupts(self, serde: Serde) -> list[Interrupt]:
+        return [interrupt for write in self._interrupt_writes() for interrupt in _decoded(serde, write)]
+
+    def _interrupt_writes(self) -> list[Any]:
         ended = {task for task, name, _ in self.writes if name not in _NO_RESULT}
-        return any(name == INTERRUPT and task not in ended for task, name, _ in self.writes)
+        return [value for task, name, value in self.writes if name == INTERRUPT and task not in ended]
 
     def sent_nodes(self, serde: Serde) -> set[str]:
         return {send.node for send in _decoded(serde, self.values.get(TASKS)) or []}

@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Sequence
 
-from langchain_core.messages import MessageLikeRepresentation, convert_to_messages
+from langchain_core.messages import MessageLikeRepresentation
 
 from cuaderno.core.errors import InvalidInput
 from cuaderno.database.pool import Connection, Database
@@ -17,12 +17,9 @@ def record(
 ) -> None:
     if isinstance(given, str) or not isinstance(given, Sequence):
         raise InvalidInput(f"record takes a list of messages, not {type(given).__name__}.")
-    try:
-        messages = [
-            m.model_copy(update={"id": m.id or str(uuid.uuid4())}) for m in convert_to_messages(given)
-        ]
-    except (ValueError, NotImplementedError, KeyError) as error:
-        raise InvalidInput(f"Not a list of messages: {str(error).splitlines()[0]:.300}") from None
+    messages = [
+        m.model_copy(update={"id": m.id or str(uuid.uuid4())}) for m in transcript.checked_messages(given)
+    ]
 
     def add(connection: Connection, row: rows.Row | None) -> None:
         rows.claim(connection, row, address)

@@ -1,4 +1,4 @@
-"""The record of what `run` was asked, and the queue of what it will be. Writers hold the thread's lock."""
+"""The record of what `run` was asked. Writers hold the thread's lock."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields
@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 from psycopg.types.json import Jsonb
 
 from cuaderno.core.errors import InvalidInput
-from cuaderno.core.labels import Role
+from cuaderno.core.text import storable
 from cuaderno.database.pool import Connection
 
 State: TypeAlias = Literal["open", "waiting", "done", "failed", "dropped"]
@@ -28,21 +28,10 @@ class Request:
     started: bool = False
     state: State = "open"
     end_checkpoint: str | None = None
-    error: str | None = None
 
     @property
     def stalled(self) -> bool:
         return self.state in ("open", "failed")
-
-
-@dataclass(frozen=True)
-class Queued:
-    agent: str
-    role: Role
-    request_id: str
-    digest: bytes
-    input: bytes
-    finish: bool
 
 
 _COLUMNS = ", ".join(column.name for column in fields(Request))
@@ -62,31 +51,32 @@ def with_id(connection: Connection, thread_id: str, request_id: str, digest: byt
     """The request that this one repeats."""
     parameters = {"thread": thread_id, "id": request_id}
     row = connection.execute(f"{_SELECT} AND request_id = %(id)s", parameters).fetchone()
-    _require_same(row, request_id, digest)
+    require_same(row, request_id, digest)
     return Request(**row) if row else None
 
 
-def _require_same(row: dict[str, Any] | None, request_id: str, digest: bytes) -> None:
+def require_same(row: dict[str, Any] | None, request_id: str, digest: bytes) -> None:
     if row and row["digest"] != digest:
         raise InvalidInput(f"The request_id {request_id!r} was used for another input on this thread.")
 
 
 def add(connection: Connection, thread_id: str, request: Request) -> None:
-    drop_unended(connection, thread_id, before=request.number, states=("open", "failed"))
+    _ending(
+        connection,
+        "state = 'dropped' WHERE thread_id = %(thread)s AND number = %(n)s AND state IN ('open', 'failed')",
+        {"thread": thread_id, "n": request.number - 1},
+    )
     values = ", ".join(f"%({column.name})s" for column in fields(Request))
     connection.execute(
         f"INSERT INTO cuaderno.requests (thread_id, {_COLUMNS}) VALUES (%(thread)s, {values}) "
         "ON CONFLICT DO NOTHING",
         asdict(request) | {"thread": thread_id, "graph": Jsonb(request.graph)},
     )
-    if request.request_id:
-        query = "DELETE FROM cuaderno.queue WHERE thread_id = %s AND request_id = %s"
-        connection.execute(query, [thread_id, request.request_id])
 
 
 def retry(connection: Connection, thread_id: str, *, finish: bool) -> None:
     connection.execute(
-        f"""UPDATE cuaderno.requests SET finish = finish OR %(finish)s, error = NULL,
+        f"""UPDATE cuaderno.requests SET finish = finish OR %(finish)s,
                    state = CASE WHEN state = 'failed' THEN 'open' ELSE state END
             WHERE thread_id = %(thread)s AND number = {_LATEST}""",
         {"thread": thread_id, "finish": finish},
@@ -110,55 +100,40 @@ def mark_taken(connection: Connection, thread_id: str, interrupt_ids: Sequence[s
     )
 
 
-def end(connection: Connection, thread_id: str, state: State, error: str | None = None) -> None:
-    """End the open request at the latest checkpoint. One that failed keeps its input, for a retry."""
-    connection.execute(
-        f"""UPDATE cuaderno.requests SET state = %(state)s, error = %(error)s,
-                   input = CASE WHEN %(state)s = 'failed' THEN input END,
-                   end_checkpoint = (SELECT checkpoint_id FROM checkpoints
-                                     WHERE thread_id = %(thread)s AND checkpoint_ns = ''
-                                     ORDER BY checkpoint_id DESC LIMIT 1)
+def end(connection: Connection, thread_id: str, state: Literal["waiting", "done"]) -> None:
+    """End the open request at the latest checkpoint."""
+    _ending(
+        connection,
+        f"""state = %(state)s, end_checkpoint = (
+                SELECT checkpoint_id FROM checkpoints WHERE thread_id = %(thread)s AND checkpoint_ns = ''
+                ORDER BY checkpoint_id DESC LIMIT 1)
             WHERE thread_id = %(thread)s AND number = {_LATEST} AND state = 'open'""",
-        {"thread": thread_id, "state": state, "error": error},
+        {"thread": thread_id, "state": state},
     )
 
 
-def drop_unended(
-    connection: Connection,
-    thread_id: str,
-    *,
-    before: int | None = None,
-    states: tuple[State, ...] = ("open", "failed", "waiting"),
-) -> None:
+def drop_unended(connection: Connection, thread_id: str) -> None:
+    _ending(
+        connection,
+        f"state = 'dropped' WHERE thread_id = %(thread)s AND number = {_LATEST} AND state <> 'done'",
+        {"thread": thread_id},
+    )
+
+
+def fail(connection: Connection, thread_id: str, reason: str) -> None:
+    """The open request keeps its input, for a retry."""
     connection.execute(
-        f"""UPDATE cuaderno.requests SET state = 'dropped', input = NULL
-            WHERE thread_id = %(thread)s AND number = coalesce(%(before)s - 1, {_LATEST})
-              AND state = ANY(%(states)s)""",
-        {"thread": thread_id, "before": before, "states": list(states)},
+        f"""WITH _ AS (UPDATE cuaderno.threads SET error = %(reason)s WHERE id = %(thread)s)
+            UPDATE cuaderno.requests SET state = 'failed'
+            WHERE thread_id = %(thread)s AND number = {_LATEST} AND state = 'open'""",
+        {"thread": thread_id, "reason": storable(reason[:2_000])},
     )
 
 
-def enqueue(connection: Connection, thread_id: str, queued: Queued) -> None:
-    if with_id(connection, thread_id, queued.request_id, queued.digest):
-        return
-    row = connection.execute(
-        """INSERT INTO cuaderno.queue (thread_id, agent, role, request_id, digest, input, finish)
-           VALUES (%(thread)s, %(agent)s, %(role)s, %(request_id)s, %(digest)s, %(input)s, %(finish)s)
-           ON CONFLICT (thread_id, request_id) DO UPDATE SET finish = queue.finish OR excluded.finish
-           RETURNING digest""",
-        asdict(queued) | {"thread": thread_id},
-    ).fetchone()
-    _require_same(row, queued.request_id, queued.digest)
-
-
-def next_queued(connection: Connection, thread_id: str) -> Queued | None:
-    row = connection.execute(
-        """SELECT agent, role, request_id, digest, input, finish FROM cuaderno.queue
-           WHERE thread_id = %s ORDER BY number LIMIT 1""",
-        [thread_id],
-    ).fetchone()
-    return Queued(**row) if row else None
-
-
-def clear_queue(connection: Connection, thread_id: str) -> None:
-    connection.execute("DELETE FROM cuaderno.queue WHERE thread_id = %s", [thread_id])
+def _ending(connection: Connection, change: str, parameters: dict[str, Any]) -> None:
+    """A request that ends needs its input no more, and leaves the queue if it came from there."""
+    connection.execute(
+        f"""WITH ended AS (UPDATE cuaderno.requests SET input = NULL, {change} RETURNING request_id)
+            DELETE FROM cuaderno.queue WHERE thread_id = %(thread)s AND request_id IN (TABLE ended)""",
+        parameters,
+    )

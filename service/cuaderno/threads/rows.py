@@ -4,7 +4,7 @@ import hashlib
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
 from langgraph.checkpoint.postgres import PostgresSaver
@@ -30,10 +30,18 @@ class Row:
     updated_at: datetime
     finished_at: datetime | None
     abandoned: bool
+    error: str | None
+    agent: str | None
     epoch: int | None
     holder: Holder | None
     lease_until: datetime | None
     expired: bool | None
+
+    @property
+    def address(self) -> Address:
+        assert self.scope
+        assert self.name
+        return Address(self.id, Actor(labels.from_path(self.scope)), self.name)
 
     @property
     def running(self) -> bool:
@@ -41,7 +49,7 @@ class Row:
 
 
 _SELECT = """
-    SELECT id, scope, name, updated_at, finished_at, abandoned, epoch, holder, lease_until,
+    SELECT id, scope, name, updated_at, finished_at, abandoned, error, agent, epoch, holder, lease_until,
            lease_until < clock_timestamp() AS expired
     FROM cuaderno.threads"""
 
@@ -145,18 +153,19 @@ def end_lease(connection: Connection, thread_id: str) -> None:
 
 
 def touch(connection: Connection, thread_id: str, *, reopen: bool = False, resume: bool = False) -> None:
-    """Note a change. `reopen` undoes a finish; `resume` ends the effect of a cancel."""
+    """Note a change. `reopen` undoes a finish; `resume` ends the effect of a cancel or a failure."""
     connection.execute(
-        """UPDATE cuaderno.threads SET updated_at = now(), abandoned = abandoned AND NOT %s,
-                  finished_at = CASE WHEN NOT %s THEN finished_at END
-           WHERE id = %s""",
-        [resume, reopen, thread_id],
+        """UPDATE cuaderno.threads SET updated_at = now(), abandoned = abandoned AND NOT %(resume)s,
+                  error = CASE WHEN NOT %(resume)s THEN error END,
+                  finished_at = CASE WHEN NOT %(reopen)s THEN finished_at END
+           WHERE id = %(id)s""",
+        {"resume": resume, "reopen": reopen, "id": thread_id},
     )
 
 
 def abandon(connection: Connection, thread_id: str, *, finished: bool = False) -> None:
     connection.execute(
-        """UPDATE cuaderno.threads SET updated_at = now(), abandoned = true,
+        """UPDATE cuaderno.threads SET updated_at = now(), abandoned = true, error = NULL,
                   finished_at = CASE WHEN %s THEN now() ELSE finished_at END
            WHERE id = %s""",
         [finished, thread_id],
@@ -173,6 +182,12 @@ def find(connection: Connection, actor: Actor, name: str) -> str | None:
 def in_scope(connection: Connection, scope: Labels) -> list[Row]:
     query = f"{_SELECT} WHERE scope = %s ORDER BY updated_at DESC, id"
     return [row for found in connection.execute(query, [labels.path(scope)]) if (row := _row(found))]
+
+
+def unchanged_for(connection: Connection, age: timedelta) -> list[Row]:
+    """Threads of any scope that are not finished."""
+    query = f"{_SELECT} WHERE scope IS NOT NULL AND finished_at IS NULL AND updated_at < now() - %s"
+    return [row for found in connection.execute(query, [age]) if (row := _row(found))]
 
 
 def ids_under(connection: Connection, scope: Labels) -> list[str]:

@@ -3,7 +3,7 @@
 from typing import Literal, TypeAlias
 
 from cuaderno.database.pool import Connection
-from cuaderno.threads import requests, rows, transcript
+from cuaderno.threads import queue, requests, rows, transcript
 from cuaderno.threads.head import Head
 
 Status: TypeAlias = Literal["new", "queued", "running", "stalled", "waiting", "idle", "finished", "failed"]
@@ -19,10 +19,10 @@ def status(connection: Connection, thread_id: str) -> Status:
     state = turn[-1].state if turn else None
     if state == "open":
         return "stalled"
-    if state == "failed":
-        return "failed"
-    if requests.next_queued(connection, thread_id):
+    if queue.next_up(connection, thread_id):
         return "queued"
+    if row.error is not None:
+        return "failed"
     if row.finished_at:
         return "finished"
     head = Head.read(connection, thread_id)

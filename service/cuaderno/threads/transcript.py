@@ -7,7 +7,7 @@ from typing import Any
 
 from langchain_core.messages import BaseMessage, convert_to_messages
 
-from cuaderno.core.errors import NotFound, UnreadableState
+from cuaderno.core.errors import InvalidInput, NotFound, UnreadableState
 from cuaderno.core.text import storable
 from cuaderno.database.pool import Connection, Database
 from cuaderno.threads.serde import Serde
@@ -16,11 +16,18 @@ _ID_CHARS = 256
 _PAGE = 500
 
 
+def checked_messages(given: Sequence[Any]) -> list[BaseMessage]:
+    try:
+        return convert_to_messages(given)
+    except (ValueError, NotImplementedError, KeyError, TypeError, AttributeError) as error:
+        raise InvalidInput(f"Not a list of messages: {str(error).splitlines()[0]:.300}") from None
+
+
 def as_messages(value: Any) -> list[BaseMessage]:
     """The messages in a write to a `messages` channel; none if it holds something else."""
     try:
-        return convert_to_messages(value if isinstance(value, list) else [value])
-    except (ValueError, NotImplementedError):
+        return checked_messages(value if isinstance(value, list) else [value])
+    except InvalidInput:
         return []
 
 
@@ -107,7 +114,7 @@ def read(
 
     def position_of(connection: Connection) -> int:
         query = "SELECT position FROM cuaderno.transcript WHERE thread_id = %s AND message_id = %s"
-        if found := connection.execute(query, [thread_id, _key(after or "")]).fetchone():
+        if found := connection.execute(query, [thread_id, _key(str(after))]).fetchone():
             return int(found["position"])
         raise NotFound(f"The thread has no message with the id {after!r}.")
 

@@ -1,0 +1,19 @@
+FROM python:3.11-slim-bookworm
+
+ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PYTHONUNBUFFERED=1 HF_HOME=/models
+WORKDIR /src
+
+# The CPU build of torch, in a layer of its own so that changes to the code don't download it again.
+COPY constraints.txt ./
+RUN pip install --constraint constraints.txt --no-deps torch --index-url https://download.pytorch.org/whl/cpu
+
+COPY pyproject.toml README.md LICENSE ./
+COPY migrations migrations
+COPY service service
+RUN pip install --constraint constraints.txt '.[openai,anthropic]' \
+    && useradd --create-home --uid 10001 cuaderno \
+    && install --directory --owner cuaderno /models
+
+USER cuaderno
+WORKDIR /home/cuaderno
+CMD ["cuaderno", "serve", "--host", "0.0.0.0"]

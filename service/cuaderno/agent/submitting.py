@@ -1,0 +1,64 @@
+"""Queue work for a worker, and cancel it."""
+
+import uuid
+
+from langgraph.types import Command
+
+from cuaderno.agent import choosing, inputs
+from cuaderno.agent.parts import Parts
+from cuaderno.agent.situation import Situation
+from cuaderno.core.errors import InvalidInput
+from cuaderno.database.pool import Connection
+from cuaderno.threads import queue, requests, rows
+from cuaderno.threads.address import Address, checked_name
+
+
+def submit(
+    parts: Parts, address: Address, agent: str, given: object, *, finish: bool, request_id: str | None
+) -> None:
+    is_answer = inputs.is_answer(given)
+    if given is None or (isinstance(given, Command) and not is_answer):
+        raise InvalidInput("submit takes text, a state dict or a Command with an answer in `resume`.")
+    agent = checked_name(agent, "An agent's name")
+    call = inputs.call(parts.serde, address, given, finish, request_id, {})
+    fresh_id = uuid.uuid4().hex
+
+    def add(connection: Connection, row: rows.Row | None) -> None:
+        rows.claim(connection, row, address)
+        if request_id and requests.with_id(connection, address.id, request_id, call.digest):
+            return
+        bound = call.given
+        if is_answer:
+            # Bound now, not when a worker gets to it: by then the thread may wait on something else.
+            now, waiting = (
+                Situation.read(connection, parts.serde, address.id),
+                queue.next_up(connection, address.id),
+            )
+            if waiting and waiting.is_answer and waiting.digest == call.digest:
+                return
+            if not request_id and choosing.repeated(now.turn, call.given, call.digest, now.pending):
+                return
+            if waiting and waiting.is_answer:
+                raise InvalidInput("Another answer to this thread's interrupt is already queued.")
+            bound = choosing.bound(call.given, now.answerable)
+        queued = queue.Queued(
+            agent,
+            call.role,
+            request_id or fresh_id,
+            call.digest,
+            parts.serde.pack(bound),
+            call.finish,
+            is_answer,
+        )
+        queue.add(connection, address.id, queued)
+
+    rows.locked(parts.database, address.id, add, "submit")
+
+
+def cancel(parts: Parts, thread_id: str) -> None:
+    def give_up(connection: Connection, row: rows.Row | None) -> None:
+        queue.clear(connection, thread_id)
+        requests.drop_unended(connection, thread_id)
+        rows.abandon(connection, thread_id)
+
+    rows.locked(parts.database, thread_id, give_up, "cancel")

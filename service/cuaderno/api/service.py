@@ -1,0 +1,120 @@
+"""What the server needs beyond a scope: tokens, readiness, metrics, and a thread at a glance."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from prometheus_client import REGISTRY, start_http_server
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+from pydantic_core import to_jsonable_python
+
+from cuaderno.access import tokens
+from cuaderno.access.tokens import Token
+from cuaderno.agent.situation import Situation
+from cuaderno.api.memory import Cuaderno
+from cuaderno.api.thread import Thread
+from cuaderno.core.errors import DatabaseError, InvalidInput, ModelError, NotFound
+from cuaderno.database.pool import Connection
+from cuaderno.notebook import channel
+from cuaderno.threads import inbox, queue, rows
+from cuaderno.threads.status import Status, status
+
+log = logging.getLogger(__name__)
+
+_PATIENCE_SECONDS = 3
+"""A client would rather hear 503 than wait for Postgres to come back."""
+
+
+@dataclass(frozen=True)
+class Question:
+    id: str
+    value: Any
+
+
+@dataclass(frozen=True)
+class Summary:
+    name: str
+    id: str
+    status: Status
+    updated_at: datetime
+    agent: str | None
+    error: str | None
+    goal: str | None
+    done: int
+    steps: int
+    interrupts: list[Question]
+
+
+def summary(thread: Thread) -> Summary:
+    thread_id, serde = thread.id, thread._parts.serde
+
+    def read(connection: Connection) -> Summary:
+        if (row := rows.read(connection, thread_id)) is None:
+            raise NotFound(f"This scope has no thread named {thread.name!r}.")
+        now = status(connection, thread_id)
+        notebook = channel.parse(inbox.notes(connection, serde, thread_id).text)
+        steps = [entry.progress for entry in notebook.section("status") if entry.progress]
+        pending = Situation.read(connection, serde, thread_id).pending if now == "waiting" else []
+        return Summary(
+            thread.name,
+            thread_id,
+            now,
+            row.updated_at,
+            row.agent,
+            row.error,
+            notebook.goal,
+            steps.count("done"),
+            len(steps),
+            [
+                Question(each.id, to_jsonable_python(each.value, fallback=repr, bytes_mode="base64"))
+                for each in pending
+            ],
+        )
+
+    return thread._parts.database.retrying(read)
+
+
+class Service:
+    def __init__(self, memory: Cuaderno) -> None:
+        self.memory, self._parts = memory, memory._parts
+        self._parts.database.patience = _PATIENCE_SECONDS
+        self._embedder_problem: str | None = "The embedder is loading."
+
+    def authenticate(self, secret: str) -> Token | None:
+        return tokens.authenticate(self._parts.database, secret)
+
+    def warm_up(self) -> None:
+        try:
+            self._parts.embedder.query("ready")
+            self._embedder_problem = None
+        except ModelError as error:
+            self._embedder_problem = "The embedder can't be loaded."
+            log.error("the embedder can't be loaded", extra={"fields": {"reason": str(error)}})
+
+    def problem(self) -> str | None:
+        """Why requests can't be served now, if they can't."""
+        try:
+            self._parts.database.retrying(lambda connection: None)
+        except DatabaseError:
+            return "The database can't be reached."
+        return self._embedder_problem
+
+
+def serve_metrics(memory: Cuaderno, host: str, port: int) -> None:
+    class Totals(Collector):
+        def collect(self) -> Iterator[GaugeMetricFamily]:
+            try:
+                totals = memory._parts.database.retrying(queue.totals) | {"database_up": 1}
+            except DatabaseError:
+                totals = {"database_up": 0}
+            for name, value in totals.items():
+                yield GaugeMetricFamily(f"cuaderno_{name}", f"{name.replace('_', ' ').capitalize()}.", value)
+
+    REGISTRY.register(Totals())
+    try:
+        start_http_server(port, host)
+    except OSError as error:
+        raise InvalidInput(f"Can't serve metrics on {host}:{port}: {error.strerror}.") from None

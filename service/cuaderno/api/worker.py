@@ -1,0 +1,135 @@
+"""A worker: it runs submitted inputs, resumes those whose worker died, and does the housekeeping."""
+
+import asyncio
+import importlib
+import inspect
+import logging
+import threading
+import time
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from datetime import timedelta
+from typing import Any
+
+from langgraph.runtime import RunControl
+
+from cuaderno.agent import finishing, graphs, jobs
+from cuaderno.agent.jobs import Agent, Job
+from cuaderno.api.memory import Cuaderno
+from cuaderno.core.errors import CuadernoError, DatabaseError, InvalidInput
+from cuaderno.threads import queue, rows
+from cuaderno.threads.address import checked_name
+from cuaderno.threads.status import status
+
+log = logging.getLogger(__name__)
+
+Factory = Callable[[Cuaderno], Any]
+
+_POLL_SECONDS = 0.5
+_HOUSEKEEPING_SECONDS = 60
+
+
+def load_factory(option: str) -> tuple[str, Factory]:
+    """Read NAME=module:factory."""
+    name, _, path = option.partition("=")
+    module, _, attribute = path.partition(":")
+    if not (name and module and attribute):
+        raise InvalidInput(f"An agent is given as NAME=module:factory, not {option!r}.")
+    try:
+        return checked_name(name, "An agent's name"), getattr(importlib.import_module(module), attribute)
+    except (ImportError, AttributeError) as error:
+        raise InvalidInput(f"Can't load the agent {name}: {error}.") from error
+
+
+class Worker:
+    def __init__(
+        self,
+        memory: Cuaderno,
+        factories: Mapping[str, Factory],
+        *,
+        concurrency: int,
+        max_attempts: int,
+        finish_idle: timedelta | None,
+    ) -> None:
+        self._memory, self._parts = memory, memory._parts
+        self._concurrency, self._max_attempts, self._finish_idle = concurrency, max_attempts, finish_idle
+        self._agents = {name: self._build(factory) for name, factory in factories.items()}
+        self._running: dict[Future[None], Job] = {}
+        self._control = RunControl()
+
+    def stop(self) -> None:
+        """Take no more work, and hand each run over at its next saved step. Safe in a signal handler."""
+        self._control.request_drain()
+
+    def work(self) -> None:
+        """Until `stop`."""
+        log.info("worker ready", extra={"fields": {"agents": sorted(self._agents)}})
+        threading.Thread(target=self._keep_house, daemon=True).start()
+        with ThreadPoolExecutor(self._concurrency) as executor:
+            while not self._control.drain_requested:
+                try:
+                    self._fill(executor)
+                except DatabaseError as error:
+                    log.warning("the queue can't be read", exc_info=error)
+                if self._running:
+                    for future in wait(self._running, _POLL_SECONDS, "FIRST_COMPLETED").done:
+                        del self._running[future]
+                        if future.exception():
+                            log.warning("a run's outcome was not stored", exc_info=future.exception())
+                else:
+                    time.sleep(_POLL_SECONDS)
+        log.info("worker stopped")
+
+    def _build(self, factory: Factory) -> Agent:
+        made, loop = factory(self._memory), None
+        if inspect.iscoroutine(made):
+            loop = asyncio.new_event_loop()
+            threading.Thread(target=loop.run_forever, daemon=True).start()
+            made = asyncio.run_coroutine_threadsafe(made, loop).result()
+        graph, context = made if isinstance(made, tuple) else (made, None)
+        graphs.check_usable(graph, self._parts.checkpointer)
+        return Agent(graph, context, loop)
+
+    def _fill(self, executor: ThreadPoolExecutor) -> None:
+        if len(self._running) >= self._concurrency:
+            return
+        if any(job.suspect and not job.has_progressed() for job in self._running.values()):
+            return
+        mine = {job.address.id for job in self._running.values()}
+        for thread_id in self._parts.database.retrying(
+            lambda connection: queue.due(connection, self._agents)
+        ):
+            if thread_id in mine:
+                continue
+            job = jobs.claim(
+                self._parts, thread_id, set(self._agents), self._max_attempts, idle=not self._running
+            )
+            if isinstance(job, Job):
+                self._running[executor.submit(job.run, self._agents[job.queued.agent], self._control)] = job
+            if job is True or (job and job.suspect) or len(self._running) >= self._concurrency:
+                return
+
+    def _keep_house(self) -> None:
+        while not self._control.drain_requested:
+            try:
+                if swept := self._memory.store.sweep_ttl():
+                    log.info("swept", extra={"fields": {"items": swept}})
+                if self._finish_idle is not None:
+                    self._finish_idle_threads(self._finish_idle)
+            except DatabaseError as error:
+                log.warning("housekeeping failed", exc_info=error)
+            time.sleep(
+                min(_HOUSEKEEPING_SECONDS, max(1, (self._finish_idle or timedelta.max).total_seconds()))
+            )
+
+    def _finish_idle_threads(self, age: timedelta) -> None:
+        for row in self._parts.database.retrying(lambda connection: rows.unchanged_for(connection, age)):
+            fields = {"fields": {"thread_id": row.id}}
+            try:
+                with self._parts.database.transaction() as connection:
+                    idle = status(connection, row.id) == "idle"
+                if idle:
+                    finishing.finish(self._parts, row.address)
+                    log.info("finished an idle thread", extra=fields)
+            except CuadernoError as error:
+                log.warning("an idle thread was not finished", exc_info=error, extra=fields)

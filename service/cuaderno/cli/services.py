@@ -1,0 +1,112 @@
+"""Commands that keep running: serve, worker and mcp."""
+
+import logging
+import signal
+import socket
+import sys
+from datetime import timedelta
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cuaderno.cli.common import DEFAULT_SCOPE, ScopeOption, labels_of
+from cuaderno.cli.logs import log_json
+from cuaderno.core.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from cuaderno import Cuaderno
+
+log = logging.getLogger(__name__)
+
+Host = Annotated[str, typer.Option(help="The address to listen on.")]
+MetricsPort = Annotated[
+    int | None, typer.Option(min=1, max=65_535, help="Serve Prometheus metrics there, with no token.")
+]
+_LOOPBACK = "127.0.0.1"
+_PER_MINUTE = 12_000
+
+
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65_535)] = 8000,
+    host: Host = _LOOPBACK,
+    rate_limit: Annotated[int, typer.Option(min=1, help="Requests a minute for each token.")] = _PER_MINUTE,
+    metrics_port: MetricsPort = None,
+) -> None:
+    """Serve the HTTP API, and MCP at /mcp. Each request needs a token."""
+    with _open(host, metrics_port) as memory:
+        _listen(memory, host, port, rate_limit, only_mcp=False)
+
+
+def worker(
+    agent: Annotated[list[str], typer.Option(help="NAME=module:factory. May be given several times.")],
+    concurrency: Annotated[int, typer.Option(min=1, max=256, help="Runs at once.")] = 4,
+    attempts: Annotated[int, typer.Option(min=1, max=100, help="Tries of one step before a run fails.")] = 5,
+    finish_idle: Annotated[
+        float | None, typer.Option(min=0, max=1e7, help="Finish threads idle for so many minutes.")
+    ] = None,
+    host: Host = _LOOPBACK,
+    metrics_port: MetricsPort = None,
+) -> None:
+    """Run submitted inputs, and resume those whose worker died. SIGTERM hands runs over."""
+    from cuaderno.api.worker import Worker, load_factory
+
+    sys.path.append("")
+    factories = dict(map(load_factory, agent))
+    with _open(host, metrics_port) as memory:
+        idle = None if finish_idle is None else timedelta(minutes=finish_idle)
+        running = Worker(memory, factories, concurrency=concurrency, max_attempts=attempts, finish_idle=idle)
+
+        def stop(number: int, _: object) -> None:
+            signal.signal(number, signal.SIG_DFL)  # A second signal doesn't wait.
+            running.stop()
+
+        signal.signal(signal.SIGTERM, stop)
+        signal.signal(signal.SIGINT, stop)
+        running.work()
+
+
+def mcp(
+    scope: ScopeOption = DEFAULT_SCOPE,
+    thread: Annotated[str, typer.Option(help="The thread of calls that name none.")] = "default",
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65_535, help="Serve HTTP, where a token gives the scope.")
+    ] = None,
+    host: Host = _LOOPBACK,
+) -> None:
+    """Serve notes, recall, remember and finish over MCP, on standard input and output."""
+    from cuaderno.integrations.mcp import mcp_server
+
+    labels = labels_of(scope)
+    with _open(host, None) as memory:
+        if port is None:
+            mcp_server(memory, lambda _: labels, thread).run()
+        else:
+            _listen(memory, host, port, _PER_MINUTE, only_mcp=True)
+
+
+def _open(host: str, metrics_port: int | None) -> "Cuaderno":
+    from cuaderno import Cuaderno
+    from cuaderno.api.service import serve_metrics
+
+    log_json()
+    memory = Cuaderno()
+    if metrics_port:
+        serve_metrics(memory, host, metrics_port)
+    return memory
+
+
+def _listen(memory: "Cuaderno", host: str, port: int, per_minute: int, *, only_mcp: bool) -> None:
+    import uvicorn
+
+    from cuaderno.server.app import create_app
+
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        raise InvalidInput(f"Can't listen on {host}:{port}: {error.strerror}") from None
+    log.info("listening", extra={"fields": {"host": host, "port": listener.getsockname()[1]}})
+    app = create_app(memory, per_minute=per_minute, only_mcp=only_mcp)
+    config = uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=5)
+    uvicorn.Server(config).run([listener])

@@ -1,0 +1,1 @@
+"""Cuaderno for other programs' agents."""

@@ -1,0 +1,97 @@
+"""An MCP server with notes, recall, remember and finish. It always acts as an agent."""
+
+import functools
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Any, Literal, ParamSpec
+
+from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+
+from cuaderno.agent import briefing
+from cuaderno.agent.texts import tagged, texts_for
+from cuaderno.api.memory import Cuaderno
+from cuaderno.api.scope import Scope
+from cuaderno.core.errors import CuadernoError, InvalidInput
+from cuaderno.core.labels import Labels
+
+P = ParamSpec("P")
+Request = Context[Any, Any]
+
+_TEXTS = texts_for("en")
+_RECALL_TOKENS = 2_000
+_THREAD = "`thread` names the task; use the same name until it ends."
+
+
+def _explaining(tool: Callable[P, str]) -> Callable[P, str]:
+    """The SDK passes on the message of a `ToolError`, and of no other."""
+
+    @functools.wraps(tool)
+    def explained(*args: P.args, **kwargs: P.kwargs) -> str:
+        try:
+            return tool(*args, **kwargs)
+        except CuadernoError as error:
+            raise ToolError(str(error)) from None
+
+    return explained
+
+
+def mcp_server(
+    memory: Cuaderno, labels_of: Callable[[Request], Labels], default_thread: str = "default"
+) -> MCPServer[Any]:
+    instructions = (
+        f"{_TEXTS.policy}\n- When the task is done, call finish, so that later tasks can recall it."
+    )
+    server: MCPServer[Any] = MCPServer(
+        "cuaderno", instructions=instructions, version=version("cuaderno"), log_level=None
+    )
+    reads = ToolAnnotations(read_only_hint=True)
+
+    def scope(request: Request) -> Scope:
+        return memory.scope(*labels_of(request), role="agent")
+
+    @server.tool(description=f"{_TEXTS.about_read} {_THREAD}", annotations=reads)
+    @_explaining
+    def read_notes(request: Request, thread: str = default_thread) -> str:
+        return scope(request).thread(thread).notes()
+
+    @server.tool(description=f"{_THREAD} {_TEXTS.write_description}")
+    @_explaining
+    def write_notes(content: str, request: Request, thread: str = default_thread) -> str:
+        if not content.strip():
+            raise InvalidInput(_TEXTS.empty)
+        scope(request).thread(thread).write_notes(content)
+        return _TEXTS.saved
+
+    @server.tool(description="Search what earlier tasks learned.", annotations=reads)
+    @_explaining
+    def recall(query: str, request: Request, limit: int = 10) -> str:
+        _, text = briefing.within(scope(request).recall(query, limit=limit), _RECALL_TOKENS)
+        return tagged("learnings", _TEXTS.learnings, text) if text else _TEXTS.nothing
+
+    @server.tool(
+        description="Keep something validated for later tasks. The same subject and topic replaces it."
+    )
+    @_explaining
+    def remember(
+        text: str,
+        request: Request,
+        kind: Literal["fact", "decision", "source", "preference", "episode"] = "fact",
+        subject: str | None = None,
+        topic: str | None = None,
+        verdict: Literal["reliable", "discarded"] | None = None,
+    ) -> str:
+        learning = scope(request).remember(text, kind=kind, subject=subject, topic=topic, verdict=verdict)
+        return "\n".join(["Remembered:", *briefing.lines(learning)])
+
+    @server.tool(
+        description=f"End the task, and keep its notebook's validated entries for later tasks. {_THREAD}"
+    )
+    @_explaining
+    def finish(request: Request, thread: str = default_thread) -> str:
+        done = scope(request).thread(thread).finish()
+        counts = f"Promoted {len(done.promoted)}, merged {len(done.merged)}, replaced {len(done.replaced)}."
+        return "\n".join([counts, *(f"Left out: {each.text} ({each.reason})" for each in done.left_out)])
+
+    return server

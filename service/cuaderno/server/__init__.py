@@ -1,0 +1,1 @@
+"""The HTTP API. Thin: no SQL and no policy."""

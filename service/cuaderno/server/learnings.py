@@ -1,0 +1,68 @@
+"""Routes for learnings and recall."""
+
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import APIRouter
+from pydantic import Field
+
+from cuaderno.learnings.learning import Forgotten, Kind, Learning
+from cuaderno.notebook.entries import Verdict
+from cuaderno.server.shared import PAGE, Body, Limit, Offset, Page, TheScope, page
+
+router = APIRouter(tags=["learnings"])
+
+
+class Remember(Body):
+    text: str
+    kind: Kind = "fact"
+    subject: str | None = None
+    topic: str | None = None
+    verdict: Verdict | None = None
+    thread: str | None = None
+    at: datetime | None = None
+
+
+class Recall(Body):
+    query: str
+    limit: Annotated[int, Field(ge=1, le=PAGE)] = 10
+    kind: Kind | None = None
+    max_tokens: int | None = None
+
+
+class Correction(Body):
+    text: str
+
+
+@router.post("/learnings")
+def remember(body: Remember, scope: TheScope) -> Learning:
+    return scope.remember(**dict(body))
+
+
+@router.post("/recall")
+def recall(body: Recall, scope: TheScope) -> Page[Learning]:
+    return Page(items=scope.recall(**dict(body)), next_offset=None)
+
+
+@router.get("/learnings")
+def learnings(
+    scope: TheScope, kind: Kind | None = None, limit: Limit = 100, offset: Offset = 0
+) -> Page[Learning]:
+    items, next_offset = page(scope.learnings(kind), limit, offset)
+    return Page(items=items, next_offset=next_offset)
+
+
+@router.get("/learnings/{id}/history")
+def history(id: str, scope: TheScope, limit: Limit = 100, offset: Offset = 0) -> Page[Learning]:
+    items, next_offset = page(scope.history(id), limit, offset)
+    return Page(items=items, next_offset=next_offset)
+
+
+@router.put("/learnings/{id}")
+def correct(id: str, body: Correction, scope: TheScope) -> Learning:
+    return scope.correct(id, body.text)
+
+
+@router.delete("/learnings/{id}")
+def forget(id: str, scope: TheScope) -> Forgotten:
+    return scope.forget(id)
