@@ -197,7 +197,7 @@ def fill(memory, work, labels, marker):
     memory.store.put((*scope.namespace[:-1], "files"), marker, {"text": marker})
     agent, _ = echo(memory, scope=scope)
     config = {"configurable": {"thread_id": f"{marker} {labels[-1]}"}}
-    agent.invoke({"messages": [marker]}, config, durability="sync")
+    agent.invoke({"messages": [marker]}, config)
 
 
 def test_erase_removes_a_scope_and_all_under_it_and_nothing_else(memory, url, dump, work):
