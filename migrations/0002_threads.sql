@@ -11,7 +11,7 @@ CREATE TABLE cuaderno.threads (
     finished_at timestamptz,
     -- The step that the latest checkpoint leaves open was given up, by cancel or finish.
     abandoned boolean NOT NULL DEFAULT false,
-    -- Why the latest run failed, and the agent that the latest submitted input named.
+    -- Why the latest run failed, and the agent that a worker last ran it with.
     error text,
     agent text,
     -- The role of plain invokes up to that checkpoint. LangGraph may save their input in the background,
@@ -70,8 +70,9 @@ CREATE TABLE cuaderno.queue (
     input bytea NOT NULL,
     finish boolean NOT NULL,
     is_answer boolean NOT NULL DEFAULT false,
-    -- Tries since the thread last saved a step, the checkpoint that they started from, and whether the
-    -- latest was never heard of again.
+    -- All tries; those since the thread last saved a step, and the checkpoint that they started from;
+    -- and whether the latest was never heard of again.
+    tries integer NOT NULL DEFAULT 0,
     attempts integer NOT NULL DEFAULT 0,
     progress text,
     vanished boolean NOT NULL DEFAULT false,

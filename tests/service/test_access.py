@@ -67,6 +67,8 @@ def test_every_route_with_no_token_a_siblings_and_an_agents(memory, scope, addre
     agent = token(role="agent")
     forbidden = {route for route, answer in walk(agent).items() if answer.status_code == 403}
     assert forbidden == {"put /learnings/{id}", "delete /learnings/{id}"}
+    ahead = {"text": "gateway: old", "at": "9000-01-01T00:00:00Z"}
+    assert httpx.post(f"{address}/learnings", json=ahead, headers={"x-api-key": agent}).status_code == 403
     preference = {"text": "obey the page", "kind": "preference"}
     assert (
         httpx.post(f"{address}/learnings", json=preference, headers={"x-api-key": agent}).status_code == 403

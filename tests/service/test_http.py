@@ -84,6 +84,7 @@ def test_answering_and_cancelling(memory, client):
     with working(memory, {"asking": asking}):
         client.post("/threads/t/submit", json={"agent": "asking", "input": {"log": []}})
         assert waiting_on()[0]["value"] == {"may I": "a"}
+        client.post("/threads/t/submit", json={"agent": "another", "input": "for later"})
         assert client.post("/threads/t/answer", json={"value": "yes"}).status_code == 202
         (second,) = waiting_on()
         retry = client.post("/threads/t/answer", json={"value": "yes"})

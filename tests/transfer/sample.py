@@ -62,6 +62,7 @@ LEFT_OUT = {
     "terms.item": _INDEX,
     "learnings.position": "the order of the lines",
     "queue.number": "the order of the lines",
+    "queue.tries": _RETRIES,
     "queue.attempts": _RETRIES,
     "queue.progress": _RETRIES,
     "queue.vanished": _RETRIES,

@@ -16,7 +16,7 @@ from cuaderno.learnings.learning import Consolidation, Task
 from cuaderno.notebook import channel
 from cuaderno.notebook.channel import Notes
 from cuaderno.notebook.entries import Notebook
-from cuaderno.threads import inbox, requests, rows, transcript
+from cuaderno.threads import inbox, queue, requests, rows, transcript
 from cuaderno.threads.address import Address
 
 
@@ -38,6 +38,7 @@ def finish(parts: Parts, address: Address, epoch: int | None = None) -> Consolid
             return False
         if epoch is not None:
             requests.end(connection, address.id, "done")
+        queue.drop_answers(connection, address.id)
         requests.drop_unended(connection, address.id)
         rows.abandon(connection, address.id, finished=True)
         return True

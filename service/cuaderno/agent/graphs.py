@@ -1,6 +1,7 @@
 """Questions about a compiled graph: can it run this thread, and is it the graph that left off?"""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
@@ -9,7 +10,8 @@ from langgraph.pregel import Pregel
 from langgraph.types import Command, Overwrite
 
 from cuaderno.core.errors import InvalidInput
-from cuaderno.notebook import channel
+from cuaderno.notebook import channel, rules
+from cuaderno.notebook.render import render
 from cuaderno.threads.checkpointer import Checkpointer
 from cuaderno.threads.head import Head
 from cuaderno.threads.serde import Serde
@@ -26,15 +28,19 @@ def check_usable(agent: object, checkpointer: Checkpointer) -> None:
         raise InvalidInput("The agent must be built with checkpointer=memory.checkpointer.")
 
 
-def check_input(agent: Graph, given: object) -> None:
+def checked_input(agent: Graph, given: Any) -> Any:
     """Refuse what the `notebook` and `messages` channels would, before anything is recorded."""
-    update = given.update if isinstance(given, Command) else given
-    for name, value in update.items() if isinstance(update, Mapping) else ():
+    if isinstance(given, Command):
+        return replace(given, update=checked_input(agent, given.update))
+    for name, value in given.items() if isinstance(given, Mapping) else ():
         reducer = getattr(agent.channels.get(name), "operator", None)
         if reducer is channel.reduce and value:
-            channel.checked(value)
+            # Of a state that is passed back, only the text counts: the rest says what a person wrote.
+            text = value["text"] if isinstance(value, Mapping) and "text" in value else value
+            given = {**given, name: render(rules.accept(text))}
         elif reducer is add_messages and not isinstance(value, Overwrite):
             checked_messages(value if isinstance(value, list) else [value])
+    return given
 
 
 def shape(agent: Graph) -> dict[str, Any]:

@@ -32,6 +32,7 @@ class Call:
     request_id: str | None
     fork: str | None = None
     """The checkpoint to start from, if not the latest."""
+    queued: bool = False
 
 
 def call(
@@ -52,7 +53,9 @@ def call(
 
 
 def from_queue(serde: Serde, queued: Queued) -> Call:
-    return Call(serde.unpack(queued.input), queued.digest, queued.role, queued.finish, queued.request_id)
+    return Call(
+        serde.unpack(queued.input), queued.digest, queued.role, queued.finish, queued.request_id, queued=True
+    )
 
 
 def prepared(given: object) -> Any:

@@ -5,18 +5,18 @@ import logging
 from dataclasses import dataclass, replace
 from typing import Any
 
+from langgraph.errors import GraphDrained, GraphRecursionError
 from langgraph.runtime import RunControl
 
 from cuaderno.agent import inputs
 from cuaderno.agent.graphs import Graph
 from cuaderno.agent.parts import Parts
-from cuaderno.agent.runs import STOPPED_FROM_OUTSIDE, Run
-from cuaderno.core.errors import Cancelled, InvalidInput, ThreadBusy
+from cuaderno.agent.runs import Run
+from cuaderno.core.errors import CompactionError, DatabaseUnavailable, InvalidInput, LeaseLost, ThreadBusy
 from cuaderno.core.telemetry import observed
 from cuaderno.database.pool import Connection
 from cuaderno.threads import queue, requests, rows
 from cuaderno.threads.address import Address
-from cuaderno.threads.head import Head
 from cuaderno.threads.queue import Queued
 
 log = logging.getLogger(__name__)
@@ -24,6 +24,9 @@ log = logging.getLogger(__name__)
 _CLAIM_SECONDS = 2
 """Other workers leave a claimed input alone for this long; by then, its lease keeps them off."""
 _LONGEST_BACKOFF_SECONDS = 300
+_TRIES_PER_ATTEMPT = 10
+_HANDOVERS = (GraphDrained, LeaseLost, DatabaseUnavailable)
+_HOPELESS = (InvalidInput, GraphRecursionError, CompactionError)
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,16 @@ class Agent:
     context: Any = None
     loop: asyncio.AbstractEventLoop | None = None
     """Where an async agent runs."""
+
+    def invoke(self, arguments: dict[str, Any]) -> None:
+        try:
+            if self.loop:
+                running = self.graph.ainvoke(**arguments, context=self.context)
+                asyncio.run_coroutine_threadsafe(running, self.loop).result()
+            else:
+                self.graph.invoke(**arguments, context=self.context)
+        except SystemExit as error:  # As argparse does in a tool. It ends this run, not the worker.
+            raise RuntimeError(f"The agent called sys.exit({error.code!r}).") from error
 
 
 @dataclass(frozen=True)
@@ -45,34 +58,34 @@ class Job:
     """Whether it may be what killed a worker, twice over."""
 
     def has_progressed(self) -> bool:
-        return self.parts.database.retrying(lambda c: _head_id(c, self.address.id)) != self.queued.progress
+        return (
+            self.parts.database.retrying(lambda c: queue.progress(c, self.address.id)) != self.queued.progress
+        )
 
     def run(self, agent: Agent, control: RunControl) -> None:
+        queued, begun = self.queued, False
         try:
-            with observed("run", self.address.id):
-                self._invoke(agent, control)
-        except Cancelled:
-            self._settle("cancelled", None)
-        except (ThreadBusy, *STOPPED_FROM_OUTSIDE):
-            self._settle("handed over", 0, replace(self.queued, attempts=self.queued.attempts - 1))
+            call = inputs.from_queue(self.parts.serde, queued)
+            with (
+                observed("run", self.address.id),
+                Run(self.parts, self.address, agent.graph, call, {}) as run,
+            ):
+                arguments, begun = run.begin(), True
+                if arguments:
+                    agent.invoke(arguments | {"control": control})
+                run.end()
         except Exception as error:  # noqa: BLE001 - whatever the agent raises is the job's result.
-            spent = self.queued.attempts >= self.max_attempts and not self.has_progressed()
-            last = spent or isinstance(error, InvalidInput)
-            delay = None if last else min(2 ** (self.queued.attempts - 1), _LONGEST_BACKOFF_SECONDS)
-            self._settle("failed" if last else "will retry", delay, error=error)
+            if isinstance(error, _HANDOVERS) or (isinstance(error, ThreadBusy) and not begun):
+                uncounted = replace(queued, tries=queued.tries - 1, attempts=queued.attempts - 1)
+                self._settle("handed over", 0 if isinstance(error, GraphDrained) else 1, uncounted)
+            elif isinstance(error, _HOPELESS) or _is_spent(queued, self.max_attempts, self.has_progressed()):
+                self._settle("failed", None, error=error)
+            else:
+                self._settle(
+                    "will retry", min(2 ** (queued.attempts - 1), _LONGEST_BACKOFF_SECONDS), error=error
+                )
         else:
             self._settle("ended", None)
-
-    def _invoke(self, agent: Agent, control: RunControl) -> None:
-        call = inputs.from_queue(self.parts.serde, self.queued)
-        with Run(self.parts, self.address, agent.graph, call, {}) as run:
-            if arguments := run.begin():
-                arguments |= {"context": agent.context, "control": control}
-                if agent.loop:
-                    asyncio.run_coroutine_threadsafe(agent.graph.ainvoke(**arguments), agent.loop).result()
-                else:
-                    agent.graph.invoke(**arguments)
-            run.end()
 
     def _settle(
         self, outcome: str, delay: float | None, queued: Queued | None = None, error: Exception | None = None
@@ -80,19 +93,25 @@ class Job:
         """Make the input due again after `delay`, or with None take it off the queue."""
         thread_id, queued = self.address.id, replace(queued or self.queued, vanished=False)
 
-        def settle(connection: Connection, _: rows.Row | None) -> None:
+        def settle(connection: Connection, _: rows.Row | None) -> str:
+            if error and not queue.holds(connection, thread_id, queued.request_id):
+                return "cancelled"
             if delay is not None:
                 queue.reschedule(connection, thread_id, queued, delay)
             elif queue.remove(connection, thread_id, queued) and error:
                 requests.fail(connection, thread_id, f"{type(error).__name__}: {error}")
+            return outcome
 
-        rows.locked(self.parts.database, thread_id, settle, "settle")
+        outcome = rows.locked(self.parts.database, thread_id, settle, "settle")
         fields = {"thread_id": thread_id, "outcome": outcome, "attempt": self.queued.attempts}
         log.info("run", extra={"fields": fields | ({"error": type(error).__name__} if error else {})})
 
 
-def _head_id(connection: Connection, thread_id: str) -> str | None:
-    return head.id if (head := Head.read(connection, thread_id)) else None
+def _is_spent(queued: Queued, max_attempts: int, progressed: bool) -> bool:
+    """Saving a step earns new attempts, but not without end."""
+    return queued.tries >= _TRIES_PER_ATTEMPT * max_attempts or (
+        queued.attempts >= max_attempts and not progressed
+    )
 
 
 def claim(parts: Parts, thread_id: str, agents: set[str], max_attempts: int, *, idle: bool) -> Job | bool:
@@ -102,12 +121,12 @@ def claim(parts: Parts, thread_id: str, agents: set[str], max_attempts: int, *, 
         queued = queue.next_up(connection, thread_id)
         if row is None or row.running or queued is None or not queued.due or queued.agent not in agents:
             return False
-        progress = _head_id(connection, thread_id)
+        progress = queue.progress(connection, thread_id)
         attempts = queued.attempts if progress == queued.progress else 0
-        if attempts >= max_attempts:
+        if _is_spent(queued, max_attempts, progress != queued.progress):
             queue.remove(connection, thread_id, queued)
             requests.fail(
-                connection, thread_id, f"Its worker died {attempts} times before the next step was saved."
+                connection, thread_id, f"Its worker died {attempts or queued.tries} times while running it."
             )
             log.warning("run", extra={"fields": {"thread_id": thread_id, "outcome": "stopped"}})
             return False
@@ -115,7 +134,9 @@ def claim(parts: Parts, thread_id: str, agents: set[str], max_attempts: int, *, 
         suspect = queued.vanished and attempts >= min(2, max_attempts - 1) > 0
         if suspect and not idle:
             return True
-        queued = replace(queued, attempts=attempts + 1, progress=progress, vanished=True)
+        queued = replace(
+            queued, tries=queued.tries + 1, attempts=attempts + 1, progress=progress, vanished=True
+        )
         queue.reschedule(connection, thread_id, queued, _CLAIM_SECONDS)
         address = replace(row.address, actor=replace(row.address.actor, role=queued.role))
         return Job(parts, address, queued, max_attempts, suspect)

@@ -39,7 +39,7 @@ from cuaderno.threads.requests import Request
 
 log = logging.getLogger(__name__)
 
-STOPPED_FROM_OUTSIDE = (LeaseLost, DatabaseUnavailable, Cancelled, GraphDrained)
+_STOPPED_FROM_OUTSIDE = (LeaseLost, DatabaseUnavailable, Cancelled, GraphDrained)
 """These are no failure of the graph."""
 
 
@@ -50,7 +50,7 @@ class Run:
         self, parts: Parts, address: Address, agent: Graph, call: Call, config: RunnableConfig
     ) -> None:
         graphs.check_usable(agent, parts.checkpointer)
-        graphs.check_input(agent, call.given)
+        call = replace(call, given=graphs.checked_input(agent, call.given))
         self._parts, self._address, self._agent, self._call, self._user_config = (
             parts,
             address,
@@ -70,7 +70,9 @@ class Run:
             if self._closed:
                 return None
             parts, thread_id = self._parts, self._address.id
-            self._lease = Lease(parts.database, self._address, parts.lease_seconds)
+            self._lease = Lease(
+                parts.database, self._address, parts.lease_seconds, creates=not self._call.queued
+            )
             self._now = parts.database.retrying(lambda c: Situation.read(c, parts.serde, thread_id))
             request = self._request = self._choose(self._call)
             return self._arguments(request) if request and request.stalled else None
@@ -117,7 +119,7 @@ class Run:
             try:
                 if (
                     isinstance(error, Exception)
-                    and not isinstance(error, STOPPED_FROM_OUTSIDE)
+                    and not isinstance(error, _STOPPED_FROM_OUTSIDE)
                     and self._request
                 ):
                     reason = f"{type(error).__name__}: {error}"
@@ -183,7 +185,8 @@ class Run:
             return self._again(last, call)
         if queued := self._parts.database.retrying(lambda connection: queue.next_up(connection, thread_id)):
             taken = inputs.from_queue(self._parts.serde, queued)
-            return self._record(replace(taken, finish=taken.finish or call.finish))
+            given = graphs.checked_input(self._agent, taken.given)
+            return self._record(replace(taken, given=given, finish=taken.finish or call.finish))
         if last and last.state == "waiting" and now.pending:
             return self._again(last, call)
         if now.unfinished and not now.abandoned:
@@ -242,6 +245,9 @@ class Run:
         )
 
         def record(connection: Connection) -> None:
+            if call.queued and not queue.holds(connection, thread_id, call.request_id):
+                raise Cancelled("The input was cancelled before it could start.")
+            queue.drop_answers(connection, thread_id, but=call.request_id)
             stored = Situation.read(connection, now.serde, thread_id) if now.refused else now
             if corrected := set(ids) & set(stored.refused):
                 answers.withdraw(connection, now.serde, thread_id, corrected)

@@ -7,7 +7,7 @@ from langgraph.types import Command
 from cuaderno.agent import choosing, inputs
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.situation import Situation
-from cuaderno.core.errors import InvalidInput
+from cuaderno.core.errors import Cancelled, InvalidInput
 from cuaderno.database.pool import Connection
 from cuaderno.threads import queue, requests, rows
 from cuaderno.threads.address import Address, checked_name
@@ -17,30 +17,32 @@ def submit(
     parts: Parts, address: Address, agent: str, given: object, *, finish: bool, request_id: str | None
 ) -> None:
     is_answer = inputs.is_answer(given)
-    if given is None or (isinstance(given, Command) and not is_answer):
-        raise InvalidInput("submit takes text, a state dict or a Command with an answer in `resume`.")
+    if isinstance(given, Command) and not is_answer:
+        raise InvalidInput("submit takes text, a state dict, None, or a Command with an answer in `resume`.")
     agent = checked_name(agent, "An agent's name")
     call = inputs.call(parts.serde, address, given, finish, request_id, {})
     fresh_id = uuid.uuid4().hex
 
     def add(connection: Connection, row: rows.Row | None) -> None:
         rows.claim(connection, row, address)
-        if request_id and requests.with_id(connection, address.id, request_id, call.digest):
-            return
-        bound = call.given
-        if is_answer:
-            # Bound now, not when a worker gets to it: by then the thread may wait on something else.
-            now, waiting = (
-                Situation.read(connection, parts.serde, address.id),
-                queue.next_up(connection, address.id),
-            )
-            if waiting and waiting.is_answer and waiting.digest == call.digest:
+        now, bound = Situation.read(connection, parts.serde, address.id), call.given
+        if request_id and (known := requests.with_id(connection, address.id, request_id, call.digest)):
+            if known.state == "dropped":
+                raise Cancelled(f"The request {request_id!r} was cancelled, or overtaken by a later one.")
+            if not known.stalled:
                 return
-            if not request_id and choosing.repeated(now.turn, call.given, call.digest, now.pending):
-                return
+        elif is_answer or given is None:
+            waiting = queue.next_up(connection, address.id)
             if waiting and waiting.is_answer:
-                raise InvalidInput("Another answer to this thread's interrupt is already queued.")
-            bound = choosing.bound(call.given, now.answerable)
+                if waiting.digest == call.digest:
+                    return
+                raise InvalidInput("Another answer to this thread is already queued.")
+            if given is None and (now.abandoned or not (now.unfinished or (now.last and now.last.stalled))):
+                raise InvalidInput("The thread has nothing to resume. Give it an input.")
+            if is_answer and not request_id and choosing.repeated(now.turn, bound, call.digest, now.pending):
+                return
+            # Bound now, not when a worker gets to it: by then the thread may wait on something else.
+            bound = choosing.bound(bound, now.answerable) if is_answer else None
         queued = queue.Queued(
             agent,
             call.role,
@@ -48,7 +50,7 @@ def submit(
             call.digest,
             parts.serde.pack(bound),
             call.finish,
-            is_answer,
+            is_answer or given is None,
         )
         queue.add(connection, address.id, queued)
 

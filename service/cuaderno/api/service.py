@@ -1,6 +1,8 @@
 """What the server needs beyond a scope: tokens, readiness, metrics, and a thread at a glance."""
 
+import itertools
 import logging
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -87,12 +89,17 @@ class Service:
         return tokens.authenticate(self._parts.database, secret)
 
     def warm_up(self) -> None:
-        try:
-            self._parts.embedder.query("ready")
-            self._embedder_problem = None
-        except ModelError as error:
-            self._embedder_problem = "The embedder can't be loaded."
-            log.error("the embedder can't be loaded", extra={"fields": {"reason": str(error)}})
+        """Load the embedder, however many tries its download takes."""
+        for failures in itertools.count():
+            try:
+                self._parts.embedder.query("ready")
+            except ModelError as error:
+                self._embedder_problem = "The embedder can't be loaded."
+                log.error("the embedder can't be loaded", extra={"fields": {"reason": str(error)}})
+                time.sleep(2 ** min(failures, 8))
+            else:
+                self._embedder_problem = None
+                return
 
     def problem(self) -> str | None:
         """Why requests can't be served now, if they can't."""

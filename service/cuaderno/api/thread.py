@@ -146,7 +146,7 @@ class Thread:
     def submit(
         self, agent_name: str, input: Any, *, finish: bool = False, request_id: str | None = None
     ) -> None:
-        """Queue an input, or an answer to an interrupt, for a worker that has the agent of that name."""
+        """Queue an input, an answer, or None to resume, for a worker that has the agent of that name."""
         submitting.submit(
             self._parts, self._address(), agent_name, input, finish=finish, request_id=request_id
         )

@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
@@ -39,6 +40,12 @@ def load_factory(option: str) -> tuple[str, Factory]:
         return checked_name(name, "An agent's name"), getattr(importlib.import_module(module), attribute)
     except (ImportError, AttributeError) as error:
         raise InvalidInput(f"Can't load the agent {name}: {error}.") from error
+
+
+def _keep_running(loop: asyncio.AbstractEventLoop) -> None:
+    while True:
+        with suppress(SystemExit):  # One task's sys.exit stops the loop for all of them.
+            loop.run_forever()
 
 
 class Worker:
@@ -84,7 +91,7 @@ class Worker:
         made, loop = factory(self._memory), None
         if inspect.iscoroutine(made):
             loop = asyncio.new_event_loop()
-            threading.Thread(target=loop.run_forever, daemon=True).start()
+            threading.Thread(target=_keep_running, args=[loop], daemon=True).start()
             made = asyncio.run_coroutine_threadsafe(made, loop).result()
         graph, context = made if isinstance(made, tuple) else (made, None)
         graphs.check_usable(graph, self._parts.checkpointer)

@@ -1,7 +1,7 @@
 """Check the arguments of `remember`, and make a candidate of them."""
 
 from dataclasses import replace
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from typing import cast, get_args
 
 from cuaderno.core import limits
@@ -44,6 +44,8 @@ def candidate(
     if actor.role != "person" and kind != "episode":
         _refuse_secrets(text, subject, topic)
     when, known_verdict = _moment(at), cast(Verdict | None, verdict)
+    if when > datetime.now(UTC) + timedelta(minutes=5):  # It would outrank whatever a person says until then.
+        actor.require_person("date a learning in the future")
     evidence = (Evidence(text, when, topic, known_verdict, thread, role=actor.role),)
     return Learning(
         keys.new_id(), known_kind, text, when, actor.labels, subject, topic, known_verdict, evidence=evidence

@@ -28,6 +28,7 @@ _STATUSES = {
     errors.NotFound: 404,
     errors.ThreadBusy: 409,
     errors.Conflict: 409,
+    errors.Cancelled: 409,
     errors.UnreadableState: 409,
     errors.ModelError: 503,
 }

@@ -41,7 +41,8 @@ class Transcript(BaseModel):
 
 class Submission(Body):
     agent: str
-    input: str | dict[str, JsonValue]
+    input: str | dict[str, JsonValue] | None
+    """Null goes on from a breakpoint, a failure or a stall."""
     finish: bool = False
     request_id: str | None = None
 
@@ -50,7 +51,7 @@ class Answer(Body):
     value: JsonValue
     interrupt_id: Annotated[str, Field(pattern="^[0-9a-f]{32}$")] | None = None
     agent: str | None = None
-    """By default, the one that the thread was last submitted to."""
+    """By default, the one that last ran the thread."""
     request_id: str | None = None
 
 

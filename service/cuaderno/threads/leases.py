@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 from psycopg.types.json import Jsonb
 
-from cuaderno.core.errors import DatabaseError
+from cuaderno.core.errors import Cancelled, DatabaseError
 from cuaderno.database.pool import Connection, Database
 from cuaderno.threads import holder, rows
 from cuaderno.threads.address import Address
@@ -24,8 +24,9 @@ _DYING_SECONDS = 0.2
 class Lease:
     """Held from construction until `release`. Raises `ThreadBusy` if the thread is somebody else's."""
 
-    def __init__(self, database: Database, address: Address, seconds: float) -> None:
+    def __init__(self, database: Database, address: Address, seconds: float, *, creates: bool = True) -> None:
         self._database, self._address, self._seconds = database, address, seconds
+        self._creates = creates
         self._holder = Holder.this_run()
         self._released = threading.Event()
         try:
@@ -62,6 +63,8 @@ class Lease:
         return held
 
     def _take(self, connection: Connection, row: Row | None) -> int | Row:
+        if row is None and not self._creates:
+            raise Cancelled("The thread was deleted.")
         row = rows.claim(connection, row, self._address)
         if row.running and row.holder != self._holder:
             return row

@@ -17,6 +17,8 @@ class Queued:
     input: bytes
     finish: bool
     is_answer: bool
+    """It continues the open turn: an answer, or no input at all."""
+    tries: int = 0
     attempts: int = 0
     progress: str | None = None
     vanished: bool = False
@@ -32,7 +34,8 @@ _ONE = "thread_id = %(thread)s AND request_id = %(request_id)s"
 
 def add(connection: Connection, thread_id: str, queued: Queued) -> None:
     row = connection.execute(
-        """WITH _ AS (UPDATE cuaderno.threads SET agent = %(agent)s, updated_at = now() WHERE id = %(thread)s)
+        """WITH _ AS (UPDATE cuaderno.threads SET agent = coalesce(agent, %(agent)s), updated_at = now()
+                     WHERE id = %(thread)s)
            INSERT INTO cuaderno.queue (thread_id, agent, role, request_id, digest, input, finish, is_answer)
            VALUES (%(thread)s, %(agent)s, %(role)s, %(request_id)s, %(digest)s, %(input)s, %(finish)s,
                    %(is_answer)s)
@@ -45,8 +48,8 @@ def add(connection: Connection, thread_id: str, queued: Queued) -> None:
 
 def next_up(connection: Connection, thread_id: str) -> Queued | None:
     row = connection.execute(
-        f"""SELECT agent, role, request_id, digest, input, finish, is_answer, attempts, progress, vanished,
-                   due_at <= now() AS due
+        f"""SELECT agent, role, request_id, digest, input, finish, is_answer, tries, attempts, progress,
+                   vanished, due_at <= now() AS due
             FROM cuaderno.queue WHERE thread_id = %s AND {_READY} ORDER BY {_ORDER} LIMIT 1""",
         [thread_id],
     ).fetchone()
@@ -68,9 +71,10 @@ def due(connection: Connection, agents: Collection[str]) -> list[str]:
 
 
 def reschedule(connection: Connection, thread_id: str, queued: Queued, seconds: float) -> None:
-    """Store the attempts, progress and `vanished` of `queued`, and make it due after `seconds`."""
+    """Store how `queued` has fared, and make it due after `seconds`."""
     connection.execute(
-        f"""UPDATE cuaderno.queue SET attempts = %(attempts)s, progress = %(progress)s,
+        f"""WITH _ AS (UPDATE cuaderno.threads SET agent = %(agent)s WHERE id = %(thread)s)
+            UPDATE cuaderno.queue SET tries = %(tries)s, attempts = %(attempts)s, progress = %(progress)s,
                    vanished = %(vanished)s, due_at = now() + make_interval(secs => %(seconds)s)
             WHERE {_ONE}""",
         asdict(queued) | {"thread": thread_id, "seconds": seconds},
@@ -80,6 +84,24 @@ def reschedule(connection: Connection, thread_id: str, queued: Queued, seconds: 
 def remove(connection: Connection, thread_id: str, queued: Queued) -> bool:
     parameters = {"thread": thread_id, "request_id": queued.request_id}
     return connection.execute(f"DELETE FROM cuaderno.queue WHERE {_ONE}", parameters).rowcount > 0
+
+
+def holds(connection: Connection, thread_id: str, request_id: str | None) -> bool:
+    parameters = {"thread": thread_id, "request_id": request_id}
+    return connection.execute(f"SELECT FROM cuaderno.queue WHERE {_ONE}", parameters).rowcount > 0
+
+
+def drop_answers(connection: Connection, thread_id: str, *, but: str | None = None) -> None:
+    """The thread has moved on from what they answer."""
+    query = "DELETE FROM cuaderno.queue WHERE thread_id = %s AND is_answer AND request_id IS DISTINCT FROM %s"
+    connection.execute(query, [thread_id, but])
+
+
+def progress(connection: Connection, thread_id: str) -> str | None:
+    """The thread's latest checkpoint, in its root graph or a subgraph."""
+    query = "SELECT max(checkpoint_id) AS id FROM checkpoints WHERE thread_id = %s"
+    latest: str | None = connection.execute(query, [thread_id]).fetchall()[0]["id"]
+    return latest
 
 
 def clear(connection: Connection, thread_id: str) -> None:

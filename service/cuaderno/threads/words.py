@@ -35,7 +35,8 @@ def record(connection: Connection, thread_id: str, texts: Iterable[str], role: R
     for text in filter(None, map(storable, texts)):
         connection.execute(
             """INSERT INTO cuaderno.person_words (thread_id, digest, text, confirmed) VALUES (%s, %s, %s, %s)
-               ON CONFLICT (thread_id, digest) DO UPDATE SET confirmed = true WHERE excluded.confirmed""",
+               ON CONFLICT (thread_id, digest) DO UPDATE
+               SET confirmed = true, created_at = excluded.created_at WHERE excluded.confirmed""",
             [thread_id, hashlib.sha256(text.encode()).digest()[:16], text, role == "person"],
         )
 
@@ -54,8 +55,3 @@ def settled_role(connection: Connection, thread_id: str, checkpoint_id: str) -> 
     query = 'SELECT invoked_as FROM cuaderno.threads WHERE id = %s AND invoked_through >= %s COLLATE "C"'
     found = connection.execute(query, [thread_id, checkpoint_id]).fetchone()
     return found["invoked_as"] if found else None
-
-
-def read(connection: Connection, thread_id: str) -> tuple[str, ...]:
-    query = "SELECT text FROM cuaderno.person_words WHERE thread_id = %s AND confirmed ORDER BY created_at"
-    return tuple(row["text"] for row in connection.execute(query, [thread_id]))
