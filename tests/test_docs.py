@@ -38,7 +38,9 @@ def test_examples(page, learned, notes, url, memory, monkeypatch):
 def test_links():
     for page in PAGES:
         for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
-            headings = re.findall(r"(?m)^#+ (.+)", (page.parent / (target or page.name)).read_text())
+            headings = re.findall(
+                r"(?m)^#+ (.+)", (page.parent / (target or page.name)).read_text(errors="replace")
+            )
             assert not anchor or anchor in [
                 re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings
             ]

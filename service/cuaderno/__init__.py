@@ -21,6 +21,7 @@ from cuaderno.core.errors import (
 
 if TYPE_CHECKING:
     from cuaderno.agent.state import NotebookState
+    from cuaderno.annotations.annotations import Annotation
     from cuaderno.api.memory import Cuaderno
     from cuaderno.api.scope import Scope
     from cuaderno.api.thread import Thread
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that `cuaderno --help` doesn't wait for LangGraph.
 _HOMES = {
+    "Annotation": "annotations.annotations",
     "Consolidation": "learnings.learning",
     "Cuaderno": "api.memory",
     "Evidence": "learnings.learning",
@@ -39,6 +41,7 @@ _HOMES = {
 }
 
 __all__ = [
+    "Annotation",
     "Cancelled",
     "CompactionError",
     "Conflict",

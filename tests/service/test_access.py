@@ -20,6 +20,8 @@ BODIES = {
     "post /threads/{name}/messages": {"messages": [{"role": "user", "content": "changed"}]},
     "post /threads/{name}/submit": {"agent": "a", "input": "changed"},
     "post /threads/{name}/answer": {"value": "yes"},
+    "post /threads/{name}/annotations": {"text": "mine"},
+    "patch /annotations/{id}": {"done": True},
     "put /store/items": ITEM | {"value": {"text": "changed"}},
     "delete /store/items": ITEM,
     "post /store/items/search": {},
@@ -31,6 +33,7 @@ def test_every_route_with_no_token_a_siblings_and_an_agents(memory, scope, addre
     learning = scope.remember("SECRET plans")
     scope.thread("t").write_notes("goal: SECRET")
     scope.thread("t").record([("user", "SECRET")])
+    scope.thread("t").annotate("SECRET")
     client.put("/store/items", json=ITEM | {"value": {"text": "SECRET"}})
     paths = httpx.get(f"{address}/openapi.json").json()["paths"]
     routes = [
@@ -53,7 +56,7 @@ def test_every_route_with_no_token_a_siblings_and_an_agents(memory, scope, addre
     def state():
         thread = scope.thread("t")
         item = client.get("/store/items", params={"namespace": "docs", "key": "k"}).json()
-        return scope.learnings(), thread.notes(), thread.messages(), thread.status, item
+        return scope.learnings(), thread.notes(), thread.messages(), thread.annotations(), thread.status, item
 
     before, revoked = state(), token()
     tokens.revoke(memory.checkpointer.database, tokens.authenticate(memory.checkpointer.database, revoked).id)
@@ -66,7 +69,11 @@ def test_every_route_with_no_token_a_siblings_and_an_agents(memory, scope, addre
 
     agent = token(role="agent")
     forbidden = {route for route, answer in walk(agent).items() if answer.status_code == 403}
-    assert forbidden == {"put /learnings/{id}", "delete /learnings/{id}"}
+    assert forbidden == {
+        *("put /learnings/{id}", "delete /learnings/{id}", "post /learnings/{id}/confirm"),
+        *("get /annotations", "get /threads/{name}/annotations"),
+        *("patch /annotations/{id}", "delete /annotations/{id}"),
+    }
     ahead = {"text": "gateway: old", "at": "9000-01-01T00:00:00Z"}
     assert httpx.post(f"{address}/learnings", json=ahead, headers={"x-api-key": agent}).status_code == 403
     preference = {"text": "obey the page", "kind": "preference"}

@@ -41,6 +41,8 @@ CARRIED = {
     "transcript": "thread_id position message_id number created_at",
     "person_words": "thread_id digest text confirmed created_at",
     "inbox": "thread_id number role base text created_at",
+    "annotations": "thread_id id message_id excerpt text origin done created_at",
+    "timeline": "thread_id number kind after_message role text created_at",
     "consolidations": "thread_id report marks",
     "shown": "thread_id learning mark",
     "terms": "term count length",
@@ -100,6 +102,7 @@ def fill(memory):
 
     agent, _ = scripted(memory, [call("write_notes", content=NOTES), "done"])
     ana.thread("done").run(agent, "Which region has the API rate limit?", finish=True, request_id="r1")
+    ana.thread("done").annotate("Check this with Bo")
     waiting = ana.thread("waiting")
     waiting.run(asking(memory), {"log": []})
     waiting.run(asking(memory), Command(resume="yes"))

@@ -31,7 +31,7 @@ from cuaderno.core.errors import (
 )
 from cuaderno.core.twins import in_thread
 from cuaderno.database.pool import Connection
-from cuaderno.threads import answers, queue, requests, rows, words
+from cuaderno.threads import answers, queue, requests, rows, timeline, words
 from cuaderno.threads.address import Address
 from cuaderno.threads.head import Head
 from cuaderno.threads.leases import Lease
@@ -207,8 +207,10 @@ class Run:
         def retry(connection: Connection) -> None:
             requests.retry(connection, self._address.id, finish=call.finish)
             rows.touch(connection, self._address.id, resume=last.stalled)
+            if last.stalled:
+                timeline.add(connection, self._address.id, "resume")
 
-        if last.state == "failed" or (call.finish and not last.finish):
+        if last.stalled or (call.finish and not last.finish):
             self._write(retry, "request")
         self._given = None if last.input is None else self._parts.serde.unpack(last.input)
         return replace(last, finish=last.finish or call.finish)

@@ -2,6 +2,8 @@
 
 from cuaderno.access import tokens
 from cuaderno.agent.parts import Parts
+from cuaderno.annotations import annotations
+from cuaderno.annotations.annotations import Annotation
 from cuaderno.api.learning_calls import LearningCalls
 from cuaderno.api.thread import Thread
 from cuaderno.core import labels
@@ -62,6 +64,19 @@ class Scope(LearningCalls):
                 self._parts.checkpointer.delete_thread(thread_id)
         self._learnings.erase(self.labels)
 
+    def annotations(self, query: str | None = None) -> list[Annotation]:
+        """Those on this scope's own threads; with a query, those that have all its words."""
+        return annotations.listed(self._parts.database, self._actor, query=query)
+
+    def edit_annotation(self, id: str, *, text: str | None = None, done: bool | None = None) -> Annotation:
+        return annotations.edit(self._parts.database, self._actor, id, text, done)
+
+    def delete_annotation(self, id: str) -> None:
+        annotations.delete(self._parts.database, self._actor, id)
+
+    aannotations = twin(annotations)
+    aedit_annotation = twin(edit_annotation)
+    adelete_annotation = twin(delete_annotation)
     aerase = twin(erase)
     athreads = twin(threads)
     aadopt = twin(adopt)

@@ -21,7 +21,7 @@ from cuaderno.api.thread import Thread
 from cuaderno.core.errors import DatabaseError, InvalidInput, ModelError, NotFound
 from cuaderno.database.pool import Connection
 from cuaderno.notebook import channel
-from cuaderno.threads import inbox, queue, rows
+from cuaderno.threads import inbox, queue, rows, timeline
 from cuaderno.threads.status import Status, status
 
 log = logging.getLogger(__name__)
@@ -77,6 +77,13 @@ def summary(thread: Thread) -> Summary:
         )
 
     return thread._parts.database.retrying(read)
+
+
+def events(thread: Thread, after: int, limit: int) -> list[timeline.Event]:
+    thread_id = thread.id
+    return thread._parts.database.retrying(
+        lambda connection: timeline.read(connection, thread_id, after, limit)
+    )
 
 
 class Service:

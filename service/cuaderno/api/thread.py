@@ -11,6 +11,8 @@ from cuaderno.agent import finishing, inputs, submitting
 from cuaderno.agent.graphs import Graph
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.runs import Run
+from cuaderno.annotations import annotations
+from cuaderno.annotations.annotations import Annotation, Origin
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Actor
 from cuaderno.core.twins import in_thread, twin
@@ -199,6 +201,18 @@ class Thread:
         """Add to the transcript of an agent that is no graph. A message with a known id replaces that one."""
         recording.record(self._parts.database, self._parts.serde, self._address(), messages)
 
+    def annotate(self, text: str, *, message_id: str | None = None, origin: Origin = "api") -> Annotation:
+        """Pin a private note to a message, by default the last. No model ever sees it."""
+        return annotations.add(
+            self._parts.database, self._parts.serde, self._address(), text, message_id, origin
+        )
+
+    def annotations(self) -> list[Annotation]:
+        """In timeline order."""
+        return annotations.listed(self._parts.database, self._actor, self.id)
+
+    aannotate = twin(annotate)
+    aannotations = twin(annotations)
     asubmit = twin(submit)
     acancel = twin(cancel)
     adelete = twin(delete)

@@ -6,9 +6,11 @@ import sys
 import typer
 
 from cuaderno.cli import (
+    annotations,
     care,
     database,
     learnings,
+    notes,
     recall,
     reindex,
     research,
@@ -38,7 +40,9 @@ app = typer.Typer(
 app.command()(research.demo)
 app.command()(research.research)
 app.command()(threads.threads)
-app.command()(threads.notes)
+app.command()(notes.notes)
+app.command()(annotations.annotate)
+app.command()(annotations.annotations)
 app.command()(learnings.finish)
 app.command()(learnings.remember)
 app.command()(recall.recall)

@@ -4,6 +4,8 @@ import logging
 import signal
 import socket
 import sys
+import threading
+import webbrowser
 from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,6 +14,7 @@ import typer
 from cuaderno.cli.common import DEFAULT_SCOPE, ScopeOption, labels_of
 from cuaderno.cli.logs import log_json
 from cuaderno.core.errors import InvalidInput
+from cuaderno.core.labels import Actor
 
 if TYPE_CHECKING:
     from cuaderno import Cuaderno
@@ -31,10 +34,15 @@ def serve(
     host: Host = _LOOPBACK,
     rate_limit: Annotated[int, typer.Option(min=1, help="Requests a minute for each token.")] = _PER_MINUTE,
     metrics_port: MetricsPort = None,
+    browse: Annotated[bool, typer.Option("--open", help="Open the web page, signed in to --scope.")] = False,
+    scope: ScopeOption = DEFAULT_SCOPE,
 ) -> None:
-    """Serve the HTTP API, and MCP at /mcp. Each request needs a token."""
-    with _open(host, metrics_port) as memory:
-        _listen(memory, host, port, rate_limit, only_mcp=False)
+    """Serve the web page, the HTTP API, and MCP at /mcp. Each request for data needs a token."""
+    actor = Actor(labels_of(scope))
+    with _open(host, metrics_port) as memory, _bind(host, port) as listener:
+        if browse:
+            _browse(listener, actor)
+        _listen(memory, listener, rate_limit, only_mcp=False)
 
 
 def worker(
@@ -81,7 +89,7 @@ def mcp(
         if port is None:
             mcp_server(memory, lambda _: labels, thread).run()
         else:
-            _listen(memory, host, port, _PER_MINUTE, only_mcp=True)
+            _listen(memory, _bind(host, port), _PER_MINUTE, only_mcp=True)
 
 
 def _open(host: str, metrics_port: int | None) -> "Cuaderno":
@@ -95,11 +103,7 @@ def _open(host: str, metrics_port: int | None) -> "Cuaderno":
     return memory
 
 
-def _listen(memory: "Cuaderno", host: str, port: int, per_minute: int, *, only_mcp: bool) -> None:
-    import uvicorn
-
-    from cuaderno.server.app import create_app
-
+def _bind(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -107,6 +111,25 @@ def _listen(memory: "Cuaderno", host: str, port: int, per_minute: int, *, only_m
     except OSError as error:
         raise InvalidInput(f"Can't listen on {host}:{port}: {error.strerror}") from None
     log.info("listening", extra={"fields": {"host": host, "port": listener.getsockname()[1]}})
+    return listener
+
+
+def _browse(listener: socket.socket, actor: Actor) -> None:
+    from cuaderno.api.maintenance import create_token
+
+    host, port = listener.getsockname()[:2]
+    host = "localhost" if host in ("0.0.0.0", "::", "::1") else host
+    # After the #, the token is sent to no server and lands in no log.
+    url = f"http://{host}:{port}/#token={create_token(actor, 'serve --open', timedelta(hours=12))}"
+    print(url, flush=True)
+    threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+
+
+def _listen(memory: "Cuaderno", listener: socket.socket, per_minute: int, *, only_mcp: bool) -> None:
+    import uvicorn
+
+    from cuaderno.server.app import create_app
+
     app = create_app(memory, per_minute=per_minute, only_mcp=only_mcp)
     config = uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=5)
     uvicorn.Server(config).run([listener])

@@ -1,4 +1,4 @@
-"""Commands on threads: list them, read a notebook, prune old checkpoints."""
+"""Commands on threads: list them, and prune old checkpoints."""
 
 from datetime import timedelta
 from typing import Annotated
@@ -9,16 +9,13 @@ from cuaderno.cli.common import (
     DEFAULT_SCOPE,
     JsonOption,
     ScopeOption,
-    ThreadArgument,
     err,
-    existing,
     labels_of,
     open_scope,
     print_json,
     print_table,
     say,
 )
-from cuaderno.notebook.parse import parse
 
 
 def threads(scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False) -> None:
@@ -39,18 +36,6 @@ def threads(scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False) -> 
         for t in listed
     ]
     print_table(["Thread", "Status", "Done", "Goal"], rows, empty=f"The scope {scope} has no threads.")
-
-
-def notes(thread: ThreadArgument, scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False) -> None:
-    """Print a thread's notebook."""
-    with open_scope(scope) as opened:
-        text = existing(opened, thread).notes()
-    if as_json:
-        print_json({"thread": thread, "notes": text, "entries": parse(text).entries})
-    elif text:
-        say(text)
-    else:
-        say("The notebook is empty.", console=err)
 
 
 def prune(

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import charset_normalizer
-
 from cuaderno.core.errors import InvalidInput
+from cuaderno.core.files import read_text
 from cuaderno.core.text import storable
 
 log = logging.getLogger(__name__)
@@ -16,7 +15,6 @@ log = logging.getLogger(__name__)
 SUFFIXES = (".txt", ".md", ".markdown", ".rst")
 FILE_BYTES, FOLDER_BYTES, FILES = 2_000_000, 20_000_000, 5_000
 REPORT_MARK = "<!-- Written by cuaderno research -->"
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "gb18030"]
 
 _FENCED = r"(?ms)^ {0,3}(%s).*?(?:^ {0,3}\1.*?$|\Z)"
 _STATUS = re.compile(
@@ -139,13 +137,10 @@ def from_folder(folder: Path) -> list[Document]:
         raise InvalidInput(f"{folder} is not a folder.")
     documents: dict[str, Document] = {}
     for file in _files(folder):
-        try:
-            text = charset_normalizer.from_path(file, threshold=1, cp_isolation=_ENCODINGS).best()
-        except OSError as error:
-            raise InvalidInput(f"Can't read {file}: {error.strerror}.") from None
+        text = read_text(file, FILE_BYTES)
         if text is None:
             log.warning("Skipped %s: it is not text. Save it as UTF-8.", file)
-        elif REPORT_MARK not in str(text):
+        elif REPORT_MARK not in text:
             # Ids stand in citations and in the notebook, where these characters have a meaning.
             id = re.sub(
                 r"[\s\[\]|*`:：;；,，]",
@@ -153,7 +148,7 @@ def from_folder(folder: Path) -> list[Document]:
                 storable(f"{folder.resolve().name}/{file.relative_to(folder).as_posix()}"),
             )
             id += "_" * sum(known.rstrip("_") == id for known in documents) if id in documents else ""
-            documents[id] = document(id, str(text))
+            documents[id] = document(id, text)
     if not any(each.passages for each in documents.values()):
         raise InvalidInput(f"{folder} has no {', '.join(SUFFIXES)} file with text in it.")
     return list(documents.values())

@@ -124,7 +124,7 @@ def pinned_after(pinned: Notebook, edit: Edit) -> Notebook:
 
 
 def _reduced(notes: Notes, update: object) -> Notes:
-    if update is None or update == {}:
+    if update is None or (isinstance(update, Mapping) and not update):
         return notes
     try:
         typed = checked(update)

@@ -13,11 +13,12 @@ from mcp.server.transport_security import TransportSecuritySettings
 from pydantic import BaseModel
 from starlette.responses import JSONResponse
 
+from cuaderno.access.tokens import Token
 from cuaderno.api.memory import Cuaderno
 from cuaderno.api.service import Service
 from cuaderno.core import errors
 from cuaderno.integrations.mcp import mcp_server
-from cuaderno.server import events, learnings, store, threads
+from cuaderno.server import annotations, events, learnings, pages, store, threads
 from cuaderno.server.gate import Gate, refusal, unavailable
 from cuaderno.server.shared import SECURITY
 
@@ -68,10 +69,18 @@ def create_app(memory: Cuaderno, *, per_minute: int, only_mcp: bool = False) -> 
     app.add_middleware(Gate, service=service, per_minute=per_minute)
     app.router.routes.extend(mcp_app.routes)
     problems: dict[int | str, dict[str, Any]] = {status: {"model": Problem} for status in ("4XX", 422, 503)}
-    for module in () if only_mcp else (learnings, threads, events, store):
+    for module in () if only_mcp else (learnings, threads, events, annotations, store):
         app.include_router(module.router, dependencies=SECURITY, responses=problems)
+    if not only_mcp:
+        app.include_router(pages.router)
     for kind in (*_STATUSES, errors.DatabaseUnavailable, RequestValidationError):
         app.add_exception_handler(kind, _explain)
+
+    @app.get("/me", tags=["access"], dependencies=SECURITY, responses=problems)
+    async def me(request: Request) -> Token:
+        """The scope and role of the token that was sent."""
+        token: Token = request.state.token
+        return token
 
     @app.get("/healthz", tags=["health"])
     async def healthz() -> Problem:

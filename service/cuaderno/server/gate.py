@@ -15,10 +15,11 @@ from cuaderno.core.errors import DatabaseError
 from cuaderno.core.telemetry import observed
 from cuaderno.core.text import storable
 from cuaderno.core.twins import in_thread
+from cuaderno.server import pages
 
 log = logging.getLogger(__name__)
 
-OPEN_PATHS = frozenset({"/healthz", "/readyz", "/openapi.json"})
+OPEN_PATHS = frozenset({"/healthz", "/readyz", "/openapi.json", *pages.FILES})
 BODY_BYTES = 1_000_000
 NESTING = 32
 

@@ -48,14 +48,12 @@ def recall(body: Recall, scope: TheScope) -> Page[Learning]:
 def learnings(
     scope: TheScope, kind: Kind | None = None, limit: Limit = 100, offset: Offset = 0
 ) -> Page[Learning]:
-    items, next_offset = page(scope.learnings(kind), limit, offset)
-    return Page(items=items, next_offset=next_offset)
+    return page(scope.learnings(kind), limit, offset)
 
 
 @router.get("/learnings/{id}/history")
 def history(id: str, scope: TheScope, limit: Limit = 100, offset: Offset = 0) -> Page[Learning]:
-    items, next_offset = page(scope.history(id), limit, offset)
-    return Page(items=items, next_offset=next_offset)
+    return page(scope.history(id), limit, offset)
 
 
 @router.put("/learnings/{id}")
@@ -66,3 +64,13 @@ def correct(id: str, body: Correction, scope: TheScope) -> Learning:
 @router.delete("/learnings/{id}")
 def forget(id: str, scope: TheScope) -> Forgotten:
     return scope.forget(id)
+
+
+@router.post("/learnings/{id}/confirm")
+def confirm(id: str, scope: TheScope) -> Learning:
+    return scope.confirm(id)
+
+
+@router.get("/review")
+def review(scope: TheScope, limit: Limit = 100, offset: Offset = 0) -> Page[Learning]:
+    return page(scope.review(), limit, offset)

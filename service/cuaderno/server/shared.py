@@ -35,9 +35,9 @@ class Page(BaseModel, Generic[T]):
     """Null on the last page."""
 
 
-def page(everything: Sequence[T], limit: int, offset: int) -> tuple[list[T], int | None]:
+def page(everything: Sequence[T], limit: int, offset: int) -> Page[T]:
     end = offset + limit
-    return list(everything[offset:end]), end if end < len(everything) else None
+    return Page(items=list(everything[offset:end]), next_offset=end if end < len(everything) else None)
 
 
 async def _service(request: Request) -> Service:

@@ -8,10 +8,11 @@ from langchain_core.messages import BaseMessage
 from langgraph.types import Command
 from pydantic import BaseModel, Field, JsonValue
 
-from cuaderno.api.service import Summary, summary
+from cuaderno.api.service import Summary, events, summary
 from cuaderno.core.errors import InvalidInput, NotFound
 from cuaderno.learnings.learning import Consolidation
 from cuaderno.server.shared import PAGE, Body, Limit, Offset, Page, TheScope, TheThread, page
+from cuaderno.threads.timeline import Event
 
 router = APIRouter(prefix="/threads", tags=["threads"])
 
@@ -62,12 +63,12 @@ def as_json(message: BaseMessage) -> dict[str, Any]:
 
 @router.get("")
 def threads(scope: TheScope, limit: Limit = 100, offset: Offset = 0) -> Page[Summary]:
-    listed, next_offset = page(scope.threads(), limit, offset)
+    listed = page(scope.threads(), limit, offset)
     items = []
-    for thread in listed:
+    for thread in listed.items:
         with suppress(NotFound):  # Deleted since it was listed.
             items.append(summary(thread))
-    return Page(items=items, next_offset=next_offset)
+    return Page(items=items, next_offset=listed.next_offset)
 
 
 @router.get("/{name}")
@@ -103,6 +104,12 @@ def messages(thread: TheThread, after: str | None = None, limit: Limit = 100) ->
     found = thread.messages(after=after, limit=limit + 1)
     items = [as_json(message) for message in found[:limit]]
     return Transcript(items=items, next_after=items[-1]["id"] if len(found) > limit else None)
+
+
+@router.get("/{name}/timeline")
+def timeline(thread: TheThread, after: Offset = 0, limit: Limit = 100) -> list[Event]:
+    """Notebook writes, compactions and resumes. `after` is the last event's number."""
+    return events(thread, after, limit)
 
 
 @router.post("/{name}/messages", status_code=204)

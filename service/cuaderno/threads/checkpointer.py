@@ -23,7 +23,8 @@ from langgraph.constants import START
 from cuaderno.core.errors import Cancelled, InvalidInput, NotFound
 from cuaderno.core.twins import in_thread, twin
 from cuaderno.database.pool import Connection, Database
-from cuaderno.threads import answers, pruning, requests, rows, transcript, words
+from cuaderno.notebook.channel import CHANNEL
+from cuaderno.threads import answers, inbox, pruning, requests, rows, transcript, words
 from cuaderno.threads.address import address_in, epoch_in, thread_id
 from cuaderno.threads.loader import Loader
 from cuaderno.threads.serde import Ranges, Serde, boxed
@@ -100,6 +101,8 @@ class Checkpointer(BaseCheckpointSaver[str]):
 
         def save(connection: Connection, row: rows.Row) -> tuple[RunnableConfig, bool]:
             values = {name: boxed(value) for name, value in checkpoint["channel_values"].items()}
+            if is_root and CHANNEL in new_versions:
+                inbox.note_saved(connection, thread, values.get(CHANNEL))
             for name in new_versions:
                 listed = is_root and name == "messages"
                 if name in values:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from cuaderno.database.pool import Connection, Database
 from cuaderno.notebook import channel
 from cuaderno.notebook.channel import Edit, Notes
-from cuaderno.threads import rows
+from cuaderno.threads import rows, timeline
 from cuaderno.threads.address import Address
 from cuaderno.threads.head import Head
 from cuaderno.threads.serde import Serde
@@ -24,6 +24,14 @@ def notes(connection: Connection, serde: Serde, thread_id: str) -> Notes:
     return channel.with_edits(saved, edits(connection, thread_id, saved.cursor))
 
 
+def note_saved(connection: Connection, thread_id: str, value: object) -> None:
+    """Enter on the timeline what a checkpoint did to the notebook."""
+    saved = channel.load(value)
+    text = channel.with_edits(saved, edits(connection, thread_id, saved.cursor)).text
+    compactions = saved.view.get("compactions")
+    timeline.note(connection, thread_id, "agent", text, compactions if isinstance(compactions, int) else 0)
+
+
 def post(database: Database, serde: Serde, address: Address, edit: Callable[[str], tuple[str, str]]) -> None:
     """Queue an edit. Given the current notebook, `edit` returns the edit's base and its result."""
 
@@ -36,6 +44,9 @@ def post(database: Database, serde: Serde, address: Address, edit: Callable[[str
                    SELECT %(id)s, coalesce(max(number), 0) + 1, %(role)s, %(base)s, %(text)s
                    FROM cuaderno.inbox WHERE thread_id = %(id)s""",
                 {"id": address.id, "role": address.actor.role, "base": base, "text": text},
+            )
+            timeline.note(
+                connection, address.id, address.actor.role, notes(connection, serde, address.id).text
             )
             rows.touch(connection, address.id, reopen=True)
 

@@ -139,6 +139,18 @@ def read(
         position, limit = found[-1]["position"], None if limit is None else limit - _PAGE
 
 
+def one(
+    connection: Connection, serde: Serde, thread_id: str, message_id: str | None
+) -> tuple[str, BaseMessage] | None:
+    """A message, by default the last, and its id in the transcript."""
+    row = connection.execute(
+        """SELECT message_id, body FROM cuaderno.transcript JOIN cuaderno.messages USING (thread_id, number)
+           WHERE thread_id = %s AND message_id = coalesce(%s, message_id) ORDER BY position DESC LIMIT 1""",
+        [thread_id, None if message_id is None else _key(str(message_id))],
+    ).fetchone()
+    return (row["message_id"], serde.unpack(row["body"])) if row else None
+
+
 def length(connection: Connection, thread_id: str) -> int:
     query = "SELECT count(*) FROM cuaderno.transcript WHERE thread_id = %s"
     return int(connection.execute(query, [thread_id]).fetchall()[0]["count"])

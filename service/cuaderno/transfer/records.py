@@ -209,6 +209,31 @@ class QueuedInput(Part):
     unique = (("thread_id", "request_id"),)
 
 
+class Annotation(Part):
+    type: Literal["annotation"] = "annotation"
+    id: Text
+    message_id: Text
+    excerpt: Text
+    text: Text
+    origin: Literal["web", "cli", "api", "agent"]
+    done: bool
+    at: Moment
+
+    unique = (("thread_id", "id"),)
+
+
+class TimelineEvent(Part):
+    type: Literal["timeline_event"] = "timeline_event"
+    number: Number
+    kind: Literal["notebook", "compaction", "resume"]
+    after_message: Text | None
+    role: Role | None
+    text: Text | None
+    at: Moment
+
+    unique = (("thread_id", "number"),)
+
+
 class Shown(Part):
     type: Literal["shown"] = "shown"
     learning_id: Text

@@ -60,6 +60,8 @@ TABLES = {
             {"interrupts": "answers", "interrupts_answered": "taken", **_INPUT},
         ),
         Table("cuaderno.queue", records.QueuedInput, "number", _INPUT),
+        Table("cuaderno.annotations", records.Annotation, "created_at, id", _DATED),
+        Table("cuaderno.timeline", records.TimelineEvent, "number", _DATED),
         Table("cuaderno.shown", records.Shown, "learning, mark", {"learning_id": "learning"}),
         Table(
             "checkpoints",

@@ -1,0 +1,122 @@
+"""Add, list, change and remove annotations. An agent may add one, and can never read one."""
+
+import json
+import secrets
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, TypeAlias, get_args
+
+from langchain_core.messages import AIMessage, BaseMessage
+
+from cuaderno.core import labels
+from cuaderno.core.errors import InvalidInput, NotFound
+from cuaderno.core.labels import Actor
+from cuaderno.core.text import checked, storable
+from cuaderno.database.pool import Connection, Database
+from cuaderno.store.terms import folded
+from cuaderno.threads import rows, transcript
+from cuaderno.threads.address import Address
+from cuaderno.threads.serde import Serde
+
+Origin: TypeAlias = Literal["web", "cli", "api", "agent"]
+
+TEXT_CHARS = 10_000
+_EXCERPT_CHARS = 120
+_OWN = "id = %(id)s AND thread_id IN (SELECT id FROM cuaderno.threads WHERE scope = %(scope)s)"
+
+
+@dataclass(frozen=True)
+class Annotation:
+    id: str
+    text: str
+    thread: str
+    message_id: str
+    excerpt: str
+    """The start of the message."""
+    origin: Origin
+    done: bool
+    created_at: datetime
+
+
+def _text(text: str) -> str:
+    return storable(checked(text, "An annotation", TEXT_CHARS))
+
+
+def _excerpt(message: BaseMessage) -> str:
+    calls = message.tool_calls if isinstance(message, AIMessage) else []
+    said = [
+        str(message.text),
+        *(f"{c['name']}({json.dumps(c['args'], ensure_ascii=False, default=str)})" for c in calls),
+    ]
+    whole = " ".join(" ".join(part[: 4 * _EXCERPT_CHARS] for part in said).split())
+    return storable(whole if len(whole) <= _EXCERPT_CHARS else f"{whole[: _EXCERPT_CHARS - 1]}…")
+
+
+def _select(
+    connection: Connection, actor: Actor, thread_id: str | None, id: str | None = None
+) -> list[Annotation]:
+    found = connection.execute(
+        """SELECT a.id, a.text, t.name AS thread, message_id, excerpt, origin, done, a.created_at
+           FROM cuaderno.threads AS t JOIN cuaderno.annotations AS a ON a.thread_id = t.id
+           JOIN cuaderno.transcript USING (thread_id, message_id)
+           WHERE t.scope = %s AND t.id = coalesce(%s, t.id) AND a.id = coalesce(%s, a.id)
+           ORDER BY t.created_at, t.id, position, a.created_at""",
+        [labels.path(actor.labels), thread_id, id],
+    )
+    return [Annotation(**row) for row in found]
+
+
+def add(
+    database: Database, serde: Serde, address: Address, text: str, message_id: str | None, origin: Origin
+) -> Annotation:
+    if origin not in get_args(Origin):
+        raise InvalidInput(f"An origin is one of {', '.join(get_args(Origin))}, not {origin!r:.40}.")
+    text, id = _text(text), secrets.token_hex(6)
+    origin = origin if address.actor.role == "person" else "agent"
+
+    def insert(connection: Connection, row: rows.Row | None) -> Annotation:
+        found = transcript.one(connection, serde, address.id, message_id) if row else None
+        if found is None:
+            which = "no message yet" if message_id is None else f"no message with the id {message_id!r:.80}"
+            raise NotFound(f"The thread {address.name!r} has {which}.")
+        rows.claim(connection, row, address)
+        connection.execute(
+            """INSERT INTO cuaderno.annotations (thread_id, id, message_id, excerpt, text, origin)
+               VALUES (%s, %s, %s, %s, %s, %s) ON CONFLICT DO NOTHING""",
+            [address.id, id, found[0], _excerpt(found[1]), text, origin],
+        )
+        return _select(connection, address.actor, address.id, id)[0]
+
+    return rows.locked(database, address.id, insert, "annotate")
+
+
+def listed(
+    database: Database, actor: Actor, thread_id: str | None = None, query: str | None = None
+) -> list[Annotation]:
+    """In timeline order. A query finds those that have all its words, whatever their accents and case."""
+    actor.require_person("read annotations")
+    wanted = folded(query or "").split()
+    found = database.retrying(lambda connection: _select(connection, actor, thread_id))
+    return [each for each in found if all(word in folded(f"{each.text} {each.excerpt}") for word in wanted)]
+
+
+def edit(database: Database, actor: Actor, id: str, text: str | None, done: bool | None) -> Annotation:
+    actor.require_person("change an annotation")
+    change = (
+        "UPDATE cuaderno.annotations SET text = coalesce(%(text)s, text), done = coalesce(%(done)s, done)"
+    )
+    with database.transaction() as connection:
+        _change(connection, actor, id, change, text=None if text is None else _text(text), done=done)
+        return _select(connection, actor, None, id)[0]
+
+
+def delete(database: Database, actor: Actor, id: str) -> None:
+    actor.require_person("delete an annotation")
+    with database.transaction() as connection:
+        _change(connection, actor, id, "DELETE FROM cuaderno.annotations")
+
+
+def _change(connection: Connection, actor: Actor, id: str, statement: str, **values: object) -> None:
+    values |= {"id": storable(str(id)), "scope": labels.path(actor.labels)}
+    if not connection.execute(f"{statement} WHERE {_OWN}", values).rowcount:
+        raise NotFound(f"This scope has no annotation {id!r:.40}.")

@@ -1,0 +1,101 @@
+"""`cuaderno notes`: the notebook on the terminal, in an editor, and to and from a file."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cuaderno.cli.common import (
+    DEFAULT_SCOPE,
+    JsonOption,
+    ScopeOption,
+    ThreadArgument,
+    err,
+    existing,
+    open_scope,
+    print_json,
+    say,
+)
+from cuaderno.core.errors import CuadernoError, InvalidInput
+from cuaderno.core.files import read_text
+from cuaderno.notebook.parse import parse
+
+if TYPE_CHECKING:
+    from cuaderno import Thread
+
+_FILE_BYTES = 200_000
+
+
+def notes(
+    thread: ThreadArgument,
+    edit: Annotated[bool, typer.Option("--edit", help="Open it in $EDITOR.")] = False,
+    source: Annotated[
+        Path | None, typer.Option("--from", help="Write this Markdown file to the notebook.")
+    ] = None,
+    base: Annotated[
+        Path | None, typer.Option(help="With --from: apply only what changed since this file.")
+    ] = None,
+    to: Annotated[Path | None, typer.Option(help="Save the notebook as this file.")] = None,
+    scope: ScopeOption = DEFAULT_SCOPE,
+    as_json: JsonOption = False,
+) -> None:
+    """Print a thread's notebook, or change it. What the agent writes meanwhile is kept."""
+    if base and not source:
+        raise InvalidInput("--base goes with --from.")
+    with open_scope(scope) as opened:
+        if source:
+            opened.thread(thread).write_notes(_read(source), base=_read(base) if base else None)
+        task = opened.thread(thread) if source else existing(opened, thread)
+        if edit:
+            _edit(task, scope)
+        text = task.notes()
+    if to:
+        try:
+            to.write_bytes(f"{text}\n".encode())
+        except OSError as error:
+            raise InvalidInput(f"Can't write {to}: {error.strerror}.") from None
+    elif as_json:
+        print_json({"thread": thread, "notes": text, "entries": parse(text).entries})
+    elif text:
+        say(text)
+    else:
+        say("The notebook is empty.", console=err)
+
+
+def _read(file: Path) -> str:
+    if (text := read_text(file, _FILE_BYTES)) is None:
+        raise InvalidInput(f"{file} is not text. Save it as UTF-8.")
+    return text
+
+
+def _edit(thread: "Thread", scope: str) -> None:
+    before, folder = thread.notes(), Path(tempfile.mkdtemp(prefix="cuaderno-notes-"))
+    draft, base = folder / "notes.md", folder / "base.md"
+    for file in (draft, base):
+        file.write_bytes(f"{before}\n".encode())
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+    try:
+        if status := subprocess.run(f"{editor} {shlex.quote(str(draft))}", shell=True).returncode:
+            raise InvalidInput(f"The editor, {editor}, ended with the status {status}.")
+        thread.write_notes(_read(draft), base=before)
+    except CuadernoError as error:
+        again = [
+            "cuaderno",
+            "notes",
+            thread.name,
+            "--scope",
+            scope,
+            "--from",
+            str(draft),
+            "--base",
+            str(base),
+        ]
+        raise type(error)(
+            f"{error}\nYour edit is in {draft}. Mend it, and run: {shlex.join(again)}"
+        ) from None
+    shutil.rmtree(folder)

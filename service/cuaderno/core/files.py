@@ -1,0 +1,22 @@
+"""Users' text files."""
+
+from pathlib import Path
+
+import charset_normalizer
+
+from cuaderno.core.errors import InvalidInput
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "gb18030"]
+
+
+def read_text(file: Path, limit: int) -> str | None:
+    """None if the file is not text. `limit` is in bytes."""
+    try:
+        with file.open("rb") as opened:
+            data = opened.read(limit + 1)
+    except OSError as error:
+        raise InvalidInput(f"Can't read {file}: {error.strerror}.") from None
+    if len(data) > limit:
+        raise InvalidInput(f"{file} is over the limit of {limit:,} bytes.")
+    text = charset_normalizer.from_bytes(data, threshold=1, cp_isolation=_ENCODINGS).best()
+    return None if text is None else str(text)

@@ -1,0 +1,78 @@
+// Signing in, and choosing the view from the address.
+
+import { annotationsView } from "./annotations.js";
+import { api, badge, button, empty, everything, h, poll, report, signOut, threadLink, when } from "./common.js";
+import { learningsView, reviewView } from "./learnings.js";
+import { threadView } from "./thread.js";
+
+const VIEWS = { threads: threadsView, learnings: learningsView, review: reviewView, annotations: annotationsView };
+const view = document.getElementById("view");
+
+function threadsView(page) {
+  const list = h("div.cards");
+  page.append(h("h1", {}, "Threads"), list);
+  let shown;
+  const card = (thread) =>
+    h(
+      "a.card.thread",
+      { href: threadLink(thread.name) },
+      h("div", {}, h("strong", {}, thread.name), h("p.muted", {}, thread.error || thread.goal || "No goal yet")),
+      h("div.row", {}, thread.steps > 0 && [h("progress", { max: thread.steps, value: thread.done }), h("span.hint", {}, `${thread.done}/${thread.steps}`)]),
+      badge(thread.status),
+      h("span.hint", {}, when(thread.updated_at)),
+    );
+  const refresh = async () => {
+    const threads = shown ? (await api("GET", "/threads?limit=50")).items : await everything("/threads");
+    const fresh = new Set(threads.map((thread) => thread.id));
+    const all = [...threads, ...(threads.length === 50 && shown ? shown : []).filter((thread) => !fresh.has(thread.id))];
+    if (JSON.stringify(all) === JSON.stringify(shown)) return;
+    const focused = document.activeElement.href;
+    shown = all;
+    list.replaceChildren(...(all.length ? all.map(card) : [empty("No threads yet. They appear here when an agent runs.")]));
+    [...list.children].find((link) => focused && link.href === focused)?.focus();
+  };
+  poll(list, refresh, 3000);
+}
+
+function signInView(page) {
+  const input = h("input", { type: "password", ariaLabel: "Token", placeholder: "cua_…", autocomplete: "off", required: true });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    sessionStorage.token = input.value.trim();
+    show();
+  };
+  const advice = h("p.muted", {}, "Paste a person's token. To make one: ", h("code", {}, "cuaderno token create --scope SCOPE --role person"));
+  page.append(h("form.card.sign-in", { onsubmit }, h("h1", {}, "Sign in"), advice, input, h("button.primary", {}, "Sign in")));
+  input.focus();
+}
+
+async function show() {
+  if (location.hash.startsWith("#token=")) {
+    sessionStorage.token = location.hash.slice(7);
+    history.replaceState(null, "", "#/threads");
+  }
+  const [, section = "threads", name, message] = location.hash.split("/");
+  const [page, top] = [h("div.page"), document.getElementById("top")];
+  const brand = h("span.brand", {}, h("img", { src: "/web/icon.svg", alt: "" }), "Cuaderno");
+  view.replaceChildren(page);
+  if (!sessionStorage.token) {
+    top.replaceChildren(brand);
+    return signInView(page);
+  }
+  try {
+    const me = await api("GET", "/me");
+    if (me.role !== "person") {
+      signOut();
+      return (document.getElementById("toast").textContent = "That is an agent's token. This page needs a person's.");
+    }
+    const link = (key) => h("a", { href: `#/${key}`, ariaCurrent: key === section ? "page" : null }, key[0].toUpperCase() + key.slice(1));
+    top.replaceChildren(brand, h("nav", {}, Object.keys(VIEWS).map(link)), h("span.hint", {}, me.scope.join(" / ")), button("Sign out", signOut));
+    if (name) await threadView(page, decodeURIComponent(name), message && decodeURIComponent(message));
+    else await (Object.hasOwn(VIEWS, section) ? VIEWS[section] : threadsView)(page);
+  } catch (error) {
+    report(error);
+  }
+}
+
+addEventListener("hashchange", show);
+show();

@@ -1,0 +1,72 @@
+"""What happened between a thread's messages: notebook writes, compactions and resumes."""
+
+import difflib
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, TypeAlias
+
+from cuaderno.core.labels import Role
+from cuaderno.database.pool import Connection
+
+Kind: TypeAlias = Literal["notebook", "compaction", "resume"]
+
+
+@dataclass(frozen=True)
+class Event:
+    number: int
+    kind: Kind
+    after_message: str | None
+    role: Role | None
+    """Who wrote the notebook."""
+    at: datetime
+    diff: list[str]
+    """The notebook's lines that went, marked `-`, and came, marked `+`, among a little context."""
+
+
+def add(
+    connection: Connection, thread_id: str, kind: Kind, role: Role | None = None, text: str | None = None
+) -> None:
+    """The caller holds the thread's lock."""
+    connection.execute(
+        """INSERT INTO cuaderno.timeline (thread_id, number, kind, role, text, after_message)
+           SELECT %(thread)s, coalesce(max(number), 0) + 1, %(kind)s, %(role)s, %(text)s, (
+               SELECT message_id FROM cuaderno.transcript WHERE thread_id = %(thread)s
+               ORDER BY position DESC LIMIT 1)
+           FROM cuaderno.timeline WHERE thread_id = %(thread)s""",
+        {"thread": thread_id, "kind": kind, "role": role, "text": text},
+    )
+
+
+def note(connection: Connection, thread_id: str, role: Role, text: str, compactions: int = 0) -> None:
+    """Enter the notebook's text and its count of compactions, where they are news."""
+    known = connection.execute(
+        """SELECT count(*) AS compactions, (
+               SELECT text FROM cuaderno.timeline WHERE thread_id = %(thread)s AND kind = 'notebook'
+               ORDER BY number DESC LIMIT 1) AS text
+           FROM cuaderno.timeline WHERE thread_id = %(thread)s AND kind = 'compaction'""",
+        {"thread": thread_id},
+    ).fetchall()[0]
+    if compactions > known["compactions"]:
+        add(connection, thread_id, "compaction")
+    if text != (known["text"] or ""):
+        add(connection, thread_id, "notebook", role, text)
+
+
+def read(connection: Connection, thread_id: str, after: int, limit: int) -> list[Event]:
+    found = connection.execute(
+        """SELECT number, kind, after_message, role, created_at AS at, text, (
+               SELECT text FROM cuaderno.timeline WHERE thread_id = t.thread_id AND kind = 'notebook'
+               AND number < t.number ORDER BY number DESC LIMIT 1) AS before
+           FROM cuaderno.timeline AS t WHERE thread_id = %s AND number > %s ORDER BY number LIMIT %s""",
+        [thread_id, after, limit],
+    )
+    events = []
+    for row in found:
+        before, text = row.pop("before") or "", row.pop("text")
+        lines = (
+            []
+            if text is None
+            else difflib.unified_diff(before.splitlines(), text.splitlines(), n=1, lineterm="")
+        )
+        events.append(Event(**row, diff=[line for line in list(lines)[2:] if not line.startswith("@@")]))
+    return events
