@@ -18,6 +18,9 @@ from cuaderno.testing import FakeEmbedder
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# Test processes run side by side, and torch's own threads would only get in each other's way.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 _numbers = itertools.count()
 
 
@@ -49,9 +52,13 @@ def new_database(server_url):
     """Call it for the URL of a new, empty database."""
     names = []
 
-    def create():
+    def create(template="template1"):
         names.append(f"test_{os.getpid()}_{next(_numbers)}")
-        admin.execute(sql.SQL("CREATE DATABASE {}").format(sql.Identifier(names[-1])))
+        admin.execute(
+            sql.SQL("CREATE DATABASE {} TEMPLATE {} STRATEGY file_copy").format(
+                *map(sql.Identifier, (names[-1], template))
+            )
+        )
         return make_conninfo(server_url, dbname=names[-1])
 
     with psycopg.connect(server_url, autocommit=True) as admin:
@@ -61,9 +68,17 @@ def new_database(server_url):
                 admin.execute(sql.SQL("DROP DATABASE IF EXISTS {} WITH (FORCE)").format(sql.Identifier(name)))
 
 
+@pytest.fixture(scope="session")
+def migrated(new_database):
+    """The name of a migrated database, which is quicker to copy than to make."""
+    migrate(url := new_database())
+    return conninfo_to_dict(url)["dbname"]
+
+
 @pytest.fixture
-def url(new_database, server_url):
-    url = new_database()
+def url(request, new_database, migrated, server_url):
+    """Empty, unless the test opens it through `memory` or `database` anyway."""
+    url = new_database(migrated) if {"memory", "database"} & set(request.fixturenames) else new_database()
     yield url
     with psycopg.connect(server_url, autocommit=True) as admin:
         admin.execute(
