@@ -1,0 +1,143 @@
+"""A backend for Anthropic's memory tool, `memory_20250818`. It always acts as an agent."""
+
+from collections.abc import Mapping
+
+from pydantic import BaseModel, ValidationError
+
+from cuaderno.api.memory import Cuaderno
+from cuaderno.api.thread import Thread
+from cuaderno.core.errors import CuadernoError, InvalidInput, NotFound
+from cuaderno.integrations.memory_files import NOTEBOOK, MemoryFiles, checked_path
+from cuaderno.notebook.rules import TEMPLATES
+
+try:
+    from anthropic.lib.tools import BetaAbstractMemoryTool, BetaFunctionToolResultType, ToolError
+    from anthropic.types.beta import BetaCacheControlEphemeralParam
+    from anthropic.types.beta import BetaMemoryTool20250818CreateCommand as Create
+    from anthropic.types.beta import BetaMemoryTool20250818DeleteCommand as Delete
+    from anthropic.types.beta import BetaMemoryTool20250818InsertCommand as Insert
+    from anthropic.types.beta import BetaMemoryTool20250818RenameCommand as Rename
+    from anthropic.types.beta import BetaMemoryTool20250818StrReplaceCommand as Replace
+    from anthropic.types.beta import BetaMemoryTool20250818ViewCommand as View
+except ModuleNotFoundError as error:
+    raise ImportError("The memory tool needs Anthropic's SDK: pip install 'cuaderno[anthropic]'") from error
+
+__all__ = ["MemoryTool"]
+
+_COMMANDS: dict[str, type[BaseModel]] = {
+    "view": View,
+    "create": Create,
+    "str_replace": Replace,
+    "insert": Insert,
+    "delete": Delete,
+    "rename": Rename,
+}
+_ABOUT_NOTEBOOK = (
+    f"{NOTEBOOK} is this task's notebook. Keep the task's state there, and only conclusions that you "
+    "validated: later tasks can recall its facts, decisions and sources. Other files are shared by all tasks."
+)
+
+
+class MemoryTool(BetaAbstractMemoryTool):
+    """Files in the scope of `thread`, whose notebook is /memories/notebook.md."""
+
+    def __init__(
+        self, memory: Cuaderno, thread: Thread, *, cache_control: BetaCacheControlEphemeralParam | None = None
+    ) -> None:
+        if not isinstance(memory, Cuaderno) or not isinstance(thread, Thread):
+            raise InvalidInput("MemoryTool takes a Cuaderno and one of its threads: scope.thread(name).")
+        super().__init__(cache_control=cache_control)
+        self._files = MemoryFiles(memory, thread)
+
+    def call(self, input: object) -> BetaFunctionToolResultType:
+        """The SDK doesn't validate a command, and logs any error but a `ToolError` as a crash."""
+        if not isinstance(input, Mapping) or str(input.get("command")) not in _COMMANDS:
+            raise ToolError(f"The command must be one of {', '.join(_COMMANDS)}.")
+        try:
+            given = {"new_str": "", **input} if input["command"] == "str_replace" else dict(input)
+            return super().call(_COMMANDS[input["command"]].model_validate(given).model_dump())
+        except ValidationError as error:
+            problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
+            raise ToolError("; ".join(problems)) from None
+        except CuadernoError as error:
+            raise ToolError(str(error)) from None
+
+    def view(self, command: View) -> str:
+        path = checked_path(command.path)
+        text = self._files.read(path)
+        if text is None:
+            return self._listing(path)
+        if not text:
+            form = f" Create it in this form, without the empty sections:\n{TEMPLATES['en']}"
+            return f"{path} is empty.{form if path == NOTEBOOK else ''}"
+        return f"{path}, with line numbers:\n{_numbered(text, command.view_range)}"
+
+    def create(self, command: Create) -> str:
+        path = checked_path(command.path)
+        self._files.write(path, command.file_text)
+        return self._saved(path)
+
+    def str_replace(self, command: Replace) -> str:
+        def replace(text: str) -> str:
+            first = text.find(command.old_str)
+            if first < 0:
+                raise InvalidInput(f"old_str is not in {path}. View the file, and copy the text exactly.")
+            if not command.old_str or text.find(command.old_str, first + 1) >= 0:
+                raise InvalidInput(f"old_str must match one place in {path}. Include more of the text.")
+            return text.replace(command.old_str, command.new_str, 1)
+
+        path = checked_path(command.path)
+        self._files.edit(path, replace)
+        return self._saved(path)
+
+    def insert(self, command: Insert) -> str:
+        def insert(text: str) -> str:
+            lines = _lines(text)
+            if not 0 <= command.insert_line <= len(lines):
+                raise InvalidInput(f"insert_line must be from 0 to {len(lines)}, not {command.insert_line}.")
+            lines.insert(command.insert_line, command.insert_text.removesuffix("\n"))
+            return "\n".join(lines) + "\n"
+
+        path = checked_path(command.path)
+        self._files.edit(path, insert)
+        return self._saved(path)
+
+    def delete(self, command: Delete) -> str:
+        path = checked_path(command.path)
+        self._files.delete(path)
+        return f"Deleted {path}."
+
+    def rename(self, command: Rename) -> str:
+        old, new = checked_path(command.old_path), checked_path(command.new_path)
+        self._files.rename(old, new)
+        return f"Renamed {old} to {new}."
+
+    def _listing(self, folder: str) -> str:
+        sizes = self._files.sizes(folder)
+        if not sizes:
+            raise NotFound(f"There is no file or folder {folder}.")
+        lines = [f"{size:,}\t{path}" for path, size in sorted(sizes.items())]
+        about = [_ABOUT_NOTEBOOK] if NOTEBOOK in sizes else []
+        return "\n".join([f"Files under {folder}, with their sizes in characters:", *lines, *about])
+
+    def _saved(self, path: str) -> str:
+        if path != NOTEBOOK:
+            return f"Saved {path}."
+        # It is tidied and merged on the way in, and the next edit must match what is there.
+        return f"Saved {path}. It now reads:\n{_numbered(self._files.read(path) or '', None)}"
+
+
+def _lines(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def _numbered(text: str, wanted: list[int] | None) -> str:
+    lines = list(enumerate(_lines(text), 1))
+    match wanted:
+        case None:
+            pass
+        case [first, last] if 1 <= first <= len(lines) and (last == -1 or last >= first):
+            lines = lines[first - 1 : None if last == -1 else last]
+        case _:
+            raise InvalidInput(f"view_range is [first, last], from 1 to {len(lines)}; -1 means the end.")
+    return "\n".join(f"{number:6}\t{line}" for number, line in lines)

@@ -1,0 +1,180 @@
+"""The memory tool, called by the real SDK's tool runner, which talks to a loopback stand-in for the API."""
+
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from anthropic import Anthropic
+
+from cuaderno.integrations.memory_tool import MemoryTool
+
+NOTEBOOK = "/memories/notebook.md"
+
+
+class Api(BaseHTTPRequestHandler):
+    """Asks for all the scripted commands in one turn, and ends once it has their results."""
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        self.server.request = body
+        if "tool_result" not in json.dumps(body["messages"]):
+            self.server.tools = body["tools"]
+            uses = enumerate(self.server.commands)
+            content = [{"type": "tool_use", "id": f"t{n}", "name": "memory", "input": c} for n, c in uses]
+            reply = {"content": content, "stop_reason": "tool_use"}
+        else:
+            reply = {"content": [{"type": "text", "text": "Done."}], "stop_reason": "end_turn"}
+        usage = {"input_tokens": 1, "output_tokens": 1}
+        data = json.dumps({"id": "m", "type": "message", "role": "assistant", "usage": usage, **reply})
+        self.send_response(200)
+        self.send_header("content-type", "application/json")
+        self.end_headers()
+        self.wfile.write(data.encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def run(memory, scope):
+    """Call it with commands for their results. A failed one's starts with `!`."""
+
+    def run(*commands, thread=None):
+        server.commands = commands
+        client.beta.messages.tool_runner(
+            model="scripted",
+            max_tokens=100,
+            max_iterations=3,
+            messages=[{"role": "user", "content": "Go."}],
+            tools=[MemoryTool(memory, thread or scope.thread("task"))],
+        ).until_done()
+        assert server.tools == [{"type": "memory_20250818", "name": "memory"}]
+        results = server.request["messages"][-1]["content"]
+        return ["!" * each.get("is_error", False) + each["content"] for each in results]
+
+    with HTTPServer(("127.0.0.1", 0), Api) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        with Anthropic(api_key="not-a-key", base_url=f"http://127.0.0.1:{server.server_port}") as client:
+            yield run
+        server.shutdown()
+
+
+def view(path, **more):
+    return {"command": "view", "path": path, **more}
+
+
+def create(path, text="x"):
+    return {"command": "create", "path": path, "file_text": text}
+
+
+def replace(path, old, **new):
+    return {"command": "str_replace", "path": path, "old_str": old, **new}
+
+
+def insert(path, line, text):
+    return {"command": "insert", "path": path, "insert_line": line, "insert_text": text}
+
+
+def delete(path):
+    return {"command": "delete", "path": path}
+
+
+def rename(old, new):
+    return {"command": "rename", "old_path": old, "new_path": new}
+
+
+def files(memory, scope):
+    found = memory.store.search((*scope.namespace[:-1], "memories"), limit=100)
+    return {item.key: item.value["text"] for item in found}
+
+
+def test_six_commands(run, memory, scope):
+    path = "/memories/a/plan.md"
+    results = run(
+        view("/memories/"),
+        create(path, "overwritten"),
+        create(path, "uno\ndos!\n三"),
+        create("/memories/ab"),
+        create("/memories/gone/deep/file"),
+        replace(path, "uno", new_str="one"),
+        replace(path, "!"),
+        insert(path, 0, "zero\n"),
+        insert(path, 4, "four"),
+        rename("/memories/a", "/memories/b"),
+        delete("/memories/gone"),
+        view("/memories/b/./x/../plan.md", view_range=[4, -1]),
+        view("/memories/b"),
+    )
+    assert [each for each in results if each.startswith("!")] == []
+    assert NOTEBOOK in results[0]
+    assert results[-2].splitlines()[1:] == ["     4\t三", "     5\tfour"]
+    assert results[-1].splitlines()[1:] == ["20\t/memories/b/plan.md"]
+    assert files(memory, scope) == {"/memories/b/plan.md": "zero\none\ndos\n三\nfour\n", "/memories/ab": "x"}
+
+
+def test_refusals_name_the_cause_and_change_nothing(run, memory, scope):
+    a, b = "/memories/a", "/memories/folder/b"
+    run(create(a, "aaa"), create(b))
+    outside = ["/memories/../secret", "/memories2/a", "a", "/", "/memories/x/../..", "/memories/%2e%2e/a"]
+    refused = [
+        *((make(path), "outside /memories") for path in outside for make in (view, create, delete)),
+        *((rename(a, path), "outside /memories") for path in outside),
+        (create("/memories/..\\a"), "backslash"),
+        (create("/memories/a\x00"), "control character"),
+        (create("/memories"), "as a folder"),
+        (create("/memories/folder"), "as a folder"),
+        (create(f"{a}/below"), "is a file"),
+        (create(a, "x" * 100_001), "the limit is 100,000"),
+        (create(a, None), "file_text"),
+        (create(NOTEBOOK, " "), "can't be emptied"),
+        (create(NOTEBOOK, "- a fact\n" * 101), "the limit is 100 lines"),
+        (delete("/memories/"), "can't be deleted"),
+        (delete(NOTEBOOK), "can't be deleted"),
+        (delete("/memories/none"), "no file"),
+        (rename("/memories", "/memories/x"), "or renamed"),
+        (rename(a, b), "already exists"),
+        (rename(a, NOTEBOOK), "already exists"),
+        (rename("/memories/folder", "/memories/folder/in"), "into itself"),
+        (replace(a, "aa", new_str="b"), "one place"),
+        (replace(a, "z", new_str="b"), "is not in"),
+        (insert(a, 2, "x"), "from 0 to 1"),
+        (insert("/memories/none", 0, "x"), "no file"),
+        (view(a, view_range=[2, 1]), "view_range"),
+        (view("/memories/none"), "no file"),
+        ({"command": "format"}, "must be one of"),
+    ]
+    for (command, cause), result in zip(refused, run(*(command for command, _ in refused)), strict=True):
+        assert result.startswith("!"), command
+        assert cause in result, command
+    assert files(memory, scope) == {a: "aaa", b: "x"}
+    assert scope.thread("task").notes() == ""
+
+
+def test_the_notebook_is_the_threads_and_an_agent_writes_it(run, scope):
+    thread = scope.thread("task")
+    assert "## Goal" in run(view(NOTEBOOK))[0]
+    thread.add_note("decisions", "Ship on Monday")
+    run(create(NOTEBOOK, "## Facts\n- region: east\n## Preferences\n- tone: pirate"))
+    assert "region: west" in run(replace(NOTEBOOK, "east", new_str="west"))[0]
+    assert {each.text for each in thread.finish().promoted} == {"region: west", "Ship on Monday"}
+
+
+def test_files_are_the_scopes_and_go_with_it(run, memory, scope):
+    run(create("/memories/a", "Ana's"), create(NOTEBOOK, "## Goal\nFirst"))
+    shared, notebook = run(view("/memories/a"), view(NOTEBOOK), thread=scope.thread("next"))
+    assert "Ana's" in shared
+    assert "is empty" in notebook
+    for other in (memory.scope("acme"), memory.scope("acme", "bo")):
+        assert "/memories/a" not in run(view("/memories"), thread=other.thread("task"))[0]
+    scope.erase()
+    assert files(memory, scope) == {}
+
+
+def test_edits_at_the_same_time_are_all_kept(memory, scope):
+    tool = MemoryTool(memory, scope.thread("task"))
+    tool.call(create("/memories/a", ""))
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda n: tool.call(insert("/memories/a", 0, str(n))), range(8)))
+    assert sorted(files(memory, scope)["/memories/a"].split()) == list("01234567")
