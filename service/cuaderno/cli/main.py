@@ -9,6 +9,7 @@ from cuaderno.cli import (
     annotations,
     care,
     database,
+    hooks,
     learnings,
     notes,
     recall,
@@ -57,6 +58,7 @@ app.command()(care.erase)
 app.command()(services.serve)
 app.command()(services.worker)
 app.command()(services.mcp)
+app.add_typer(hooks.app, name="hook")
 app.add_typer(tokens.app, name="token")
 app.command()(transfer.export)
 app.command("import")(transfer.import_)

@@ -1,0 +1,1 @@
+"""Hooks for Claude Code. Only `background` and `transcript` may import LangChain: it takes too long."""

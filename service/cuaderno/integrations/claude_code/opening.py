@@ -1,0 +1,102 @@
+"""What a session is told when it starts and after a compaction, read without importing LangGraph."""
+
+from contextlib import suppress
+
+from psycopg.errors import UndefinedTable
+
+from cuaderno.agent.texts import tagged, texts_for
+from cuaderno.core.labels import Labels, lineage, path
+from cuaderno.core.settings import read_settings
+from cuaderno.database.pool import Connection, connect
+from cuaderno.learnings import keys, rows
+from cuaderno.learnings.learning import Learning
+from cuaderno.notebook import channel
+
+_CHARS = 9_800  # Claude Code passes on 10,000.
+_LEARNINGS = 60
+_TEXTS = texts_for("en")
+
+
+def opening(labels: Labels, thread: str) -> tuple[str, list[str]]:
+    """The text, and the ids of the learnings in it."""
+    notes, learnings = _read(labels, thread)
+    text = (
+        f"This project's memory is the MCP server cuaderno, and its notebook is the thread {thread!r}. "
+        "Save where the work stands with write_notes at each milestone; recall searches earlier work."
+    )
+    if notes:
+        notebook = tagged("notebook", _TEXTS.notebook, notes)
+        text += f"\n\n{notebook}" if len(text + notebook) < _CHARS else " Read it with read_notes."
+    room = _CHARS - len(text)
+    lines: dict[str, str] = {}
+    for learning in learnings:
+        if len(line := _lines(learning)) < room:
+            lines[learning.id] = line
+            room -= len(line) + 1
+    if lines:
+        text += f"\n\n{tagged('learnings', _TEXTS.learnings, chr(10).join(lines.values()))}"
+    return text, list(lines)
+
+
+def _lines(learning: Learning) -> str:
+    said = [(each.text, each.topic) for each in learning.standings] or [(learning.text, learning.topic)]
+    lines = (
+        f"- [{learning.kind}] {keys.statement(learning, text):.600}"
+        + (f" (topic: {topic:.160})" if topic else "")
+        for text, topic in said[-4:]
+    )
+    return "\n".join(" ".join(line.split()) for line in lines)
+
+
+def _read(labels: Labels, thread: str) -> tuple[str, list[Learning]]:
+    """Nothing on first use: the background process makes the database."""
+    settings = read_settings()
+    url = settings.database_url
+    if url is None:
+        from cuaderno.database.private import PrivatePostgres
+
+        server = PrivatePostgres(settings.home)
+        if not server.data.exists():
+            return "", []
+        server.start()
+        url = server.url
+    with suppress(UndefinedTable), connect(url.strip()) as connection:
+        return _notes(connection, labels, thread), _learnings(connection, labels)
+    return "", []
+
+
+def _notes(connection: Connection, labels: Labels, name: str) -> str:
+    query = """SELECT id, EXISTS (SELECT FROM checkpoints WHERE thread_id = t.id) AS has_run
+               FROM cuaderno.threads t WHERE scope = %s AND name = %s"""
+    thread = connection.execute(query, [path(labels), name]).fetchone()
+    if thread is None:
+        return ""
+    if thread["has_run"]:  # Only LangGraph can read what a graph saved.
+        from cuaderno.api.memory import Cuaderno
+
+        with Cuaderno() as memory:
+            return memory.scope(*labels, role="agent").thread(name).notes()
+    query = "SELECT number, role, base, text FROM cuaderno.inbox WHERE thread_id = %s ORDER BY number"
+    edits = [channel.Edit(**row) for row in connection.execute(query, [thread["id"]])]
+    return channel.with_edits(channel.EMPTY, edits).text
+
+
+def _learnings(connection: Connection, labels: Labels) -> list[Learning]:
+    """Preferences, of which the nearer scope's wins, then the newest: there is no question to rank by."""
+    scopes = lineage(labels)
+    latest = connection.execute(
+        """SELECT id FROM cuaderno.learnings
+           WHERE scope = ANY(%s) AND status = 'current' AND kind NOT IN ('episode', 'preference')
+           ORDER BY at DESC LIMIT %s""",
+        [[rows.scope_key(each) for each in scopes], _LEARNINGS],
+    )
+    others = rows.by_id(connection, scopes, [row["id"] for row in latest])
+    stated = [each for each in rows.live(connection, scopes, "preference") if each.status == "current"]
+    stated.sort(key=lambda each: (len(each.scope), each.at), reverse=True)
+    nearest: dict[object, int] = {}
+    preferences = [
+        each
+        for each in stated
+        if nearest.setdefault(keys.about(each) or keys.wording(each), len(each.scope)) == len(each.scope)
+    ]
+    return [*preferences, *sorted(others, key=lambda each: each.at, reverse=True)]
