@@ -148,7 +148,7 @@ def test_an_export_is_one_snapshot(memory, scope, tmp_path, records):
             scope.thread("late").add_note("Facts", "owner: Al")
 
     transfer.export_scope(memory, Actor(ANA), tmp_path / "out", meanwhile)
-    _, _, thread, edit, _ = records(tmp_path / "out")
+    _, _, thread, edit, _, _ = records(tmp_path / "out")
     assert (thread["name"], "Bo" in thread["notebook"], "Bo" in edit["text"]) == ("early", True, True)
 
 
