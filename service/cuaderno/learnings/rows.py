@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import Any
 from uuid import UUID
 
-from cuaderno.core.labels import Labels, from_path, path
+from cuaderno.core.labels import Labels, from_path, lineage, path
 from cuaderno.database.pool import Connection
 from cuaderno.learnings import keys
 from cuaderno.learnings.learning import Evidence, Kind, Learning
@@ -189,3 +189,15 @@ def _evidence(rows: list[list[Any]] | None) -> tuple[Evidence, ...]:
         )
         for text, at, topic, verdict, thread, id, origin, role, also in rows or ()
     )
+
+
+def preferences(connection: Connection, labels: Labels) -> list[Learning]:
+    """With the ancestors', unless a nearer scope has one on the same subject. Disputed ones come last."""
+    found = live(connection, lineage(labels), "preference")
+    found.sort(key=lambda each: (each.status == "current", len(each.scope), each.at), reverse=True)
+    nearest: dict[object, int] = {}
+    return [
+        each
+        for each in found
+        if nearest.setdefault(keys.about(each) or keys.wording(each), len(each.scope)) == len(each.scope)
+    ]

@@ -14,7 +14,6 @@ from cuaderno.database.pool import Connection, Database
 from cuaderno.learnings import (
     care,
     forgetting,
-    keys,
     locks,
     recall,
     recall_items,
@@ -93,17 +92,7 @@ class Learnings:
         return self._database.retrying(lambda connection: rows.live(connection, [actor.labels], wanted))
 
     def preferences(self, labels: Labels) -> list[Learning]:
-        """With the ancestors', unless a nearer scope has one on the same subject. Disputed ones come last."""
-        found = self._database.retrying(
-            lambda connection: rows.live(connection, lineage(labels), "preference")
-        )
-        found.sort(key=lambda each: (each.status == "current", len(each.scope), each.at), reverse=True)
-        nearest: dict[object, int] = {}
-        return [
-            each
-            for each in found
-            if nearest.setdefault(keys.about(each) or keys.wording(each), len(each.scope)) == len(each.scope)
-        ]
+        return self._database.retrying(lambda connection: rows.preferences(connection, labels))
 
     def still_current(self, labels: Labels, ids: Iterable[str]) -> set[str]:
         """Those of `ids` that were neither replaced nor forgotten."""

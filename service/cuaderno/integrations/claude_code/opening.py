@@ -91,12 +91,5 @@ def _learnings(connection: Connection, labels: Labels) -> list[Learning]:
         [[rows.scope_key(each) for each in scopes], _LEARNINGS],
     )
     others = rows.by_id(connection, scopes, [row["id"] for row in latest])
-    stated = [each for each in rows.live(connection, scopes, "preference") if each.status == "current"]
-    stated.sort(key=lambda each: (len(each.scope), each.at), reverse=True)
-    nearest: dict[object, int] = {}
-    preferences = [
-        each
-        for each in stated
-        if nearest.setdefault(keys.about(each) or keys.wording(each), len(each.scope)) == len(each.scope)
-    ]
+    preferences = [each for each in rows.preferences(connection, labels) if each.status == "current"]
     return [*preferences, *sorted(others, key=lambda each: each.at, reverse=True)]
