@@ -127,6 +127,7 @@ def test_a_long_thread_and_a_link_into_it(page, address, token, scope):
     page.goto(f"{address}/#token={token()}")
     page.get_by_role("link", name="Annotations").click()
     press(page, "message 1500")
+    page.wait_for_selector(".message.annotated:focus")
     expect(page.locator(".message")).to_have_count(3_000)
     expect(page.locator(".message.annotated")).to_be_in_viewport()
 
