@@ -21,7 +21,8 @@ expect.set_options(timeout=30_000)
 @pytest.fixture
 def page():
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        page = browser.new_page()
         problems = []
         page.on("pageerror", problems.append)
         page.on(
@@ -29,6 +30,7 @@ def page():
         )
         page.on("dialog", lambda dialog: dialog.accept())
         yield page
+        browser.close()
         assert problems == []
 
 
