@@ -10,6 +10,7 @@ from langgraph.store.postgres import PostgresStore
 
 from cuaderno.core.settings import read_settings
 from cuaderno.database.private import temporary_postgres
+from cuaderno.models import originals
 from cuaderno.models.embedder import Embedder
 
 
@@ -27,7 +28,9 @@ def throwaway_database() -> Iterator[str]:
 
 @contextmanager
 def stock_store(url: str, model: Embeddings) -> Iterator[PostgresStore]:
-    """LangGraph's `PostgresStore` as it comes, on the field `text`."""
+    """LangGraph's `PostgresStore` as it comes, on the field `text`. It gets `Model` in float32."""
+    if isinstance(model, Model):
+        model = Float32()
     dimensions = len(model.embed_query("size"))
     with PostgresStore.from_conn_string(
         url, index={"dims": dimensions, "embed": model, "fields": ["text"]}
@@ -37,7 +40,7 @@ def stock_store(url: str, model: Embeddings) -> Iterator[PostgresStore]:
 
 
 class Model(Embeddings):
-    """The default embedder in float32. It embeds each text once, so both sides get the same vectors."""
+    """The default embedder, as Cuaderno runs it. It embeds each text once, however many stores ask."""
 
     def __init__(self) -> None:
         self._embedder = Embedder(read_settings().embedder)
@@ -53,6 +56,19 @@ class Model(Embeddings):
         if text not in self._queries:
             self._queries[text] = self._embedder.query(text).tolist()
         return self._queries[text]
+
+
+class Float32(Embeddings):
+    """The default embedder through sentence-transformers, as stock runs it."""
+
+    def __init__(self) -> None:
+        self._model = originals.load("SentenceTransformer", read_settings().embedder, "embedder")
+
+    def embed_documents(self, texts: list[str]) -> list[list[float]]:
+        return self._model.encode_document(texts, show_progress_bar=False).tolist()
+
+    def embed_query(self, text: str) -> list[float]:
+        return self._model.encode_query(text, show_progress_bar=False).tolist()
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

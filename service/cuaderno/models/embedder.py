@@ -1,10 +1,9 @@
 """Texts to unit vectors, with a local model or any LangChain `Embeddings`."""
 
-import threading
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from langchain_core.embeddings import Embeddings
@@ -24,14 +23,13 @@ PROBES = (
     "Mi abuela prepara sopa de lentejas los domingos.",
     "这座桥是去年春天建成的。",
 )
-_BATCH = 16
 
 
 class Embedder:
     """Safe to share between threads. Building one loads nothing."""
 
     def __init__(self, source: str | Path | Embeddings) -> None:
-        self._model: Embeddings
+        self._model: Embeddings | _Local
         if isinstance(source, Embeddings):
             model = getattr(source, "model", None) or getattr(source, "model_name", None)
             self.name = type(source).__name__ + (f"({model})" if isinstance(model, str) else "")
@@ -65,7 +63,7 @@ class Embedder:
         cosines = self.fingerprint @ self.fingerprint.T
         return float(cosines[np.triu_indices(len(PROBES), 1)].mean())
 
-    def _unit(self, answer: Sequence[Sequence[float]], count: int) -> Vectors:
+    def _unit(self, answer: object, count: int) -> Vectors:
         try:
             vectors = np.asarray(answer, np.float32)
         except (TypeError, ValueError):
@@ -76,31 +74,18 @@ class Embedder:
                 "all of one length."
             )
         lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-        return (vectors / np.where(lengths > 0, lengths, 1)).astype(np.float32)
+        return (vectors / np.where(lengths > 0, lengths, 1)).astype(np.float32, copy=False)
 
 
-class _Local(Embeddings):
-    """A sentence-transformers model. Its tokeniser serves one thread at a time."""
+class _Local:
+    """A sentence-transformers model."""
 
     def __init__(self, name: str) -> None:
-        self._name = name
-        self._lock = threading.Lock()
+        self._model = loading.Lazy("SentenceTransformer", name, "embedder")
 
-    @cached_property
-    def _model(self) -> Any:
-        return loading.load("SentenceTransformer", self._name, "embedder")
+    def embed_documents(self, texts: list[str]) -> Vectors:
+        return self._model().run("document", [(text,) for text in texts])
 
-    def embed_documents(self, texts: list[str]) -> list[list[float]]:
-        # Texts of like length waste least on padding, and a query gets its turn between batches.
-        ordered = sorted(set(texts), key=lambda text: (len(text), text))
-        found: dict[str, list[float]] = {}
-        for start in range(0, len(ordered), _BATCH):
-            batch = ordered[start : start + _BATCH]
-            with self._lock:
-                vectors = self._model.encode_document(batch, show_progress_bar=False)
-            found.update(zip(batch, vectors.tolist(), strict=True))
-        return [found[text] for text in texts]
-
-    def embed_query(self, text: str) -> list[float]:
-        with self._lock:
-            return list(self._model.encode_query(text, show_progress_bar=False).tolist())
+    def embed_query(self, text: str) -> Vectors:
+        vector: Vectors = self._model().run("query", [(text,)])[0]
+        return vector

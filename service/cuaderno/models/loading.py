@@ -1,69 +1,41 @@
-"""Load a sentence-transformers model: from disk when it is there, quietly, and with a useful error."""
+"""Choose how a local model runs: on a GPU if there is one, else exported, else in float32."""
 
 import logging
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal
 
 from cuaderno.core.errors import ModelError
+from cuaderno.models import exports, machine, originals
+from cuaderno.models.runtime import Kind, Model, Original
 
 log = logging.getLogger(__name__)
 
-# Loading swaps process-wide settings of torch and transformers, so models load one at a time.
-_loading = threading.Lock()
 
-
-def load(kind: Literal["SentenceTransformer", "CrossEncoder"], name: str, purpose: str) -> Any:
-    """The model in float32. `name` is a Hugging Face name or a folder; `purpose` is for messages."""
-    is_folder = Path(name).is_dir()
-    if not is_folder and (Path(name).is_absolute() or name.startswith(".")):
+def load(kind: Kind, name: str, purpose: str) -> Model:
+    """`name` is a Hugging Face name or a folder; `purpose` is for messages."""
+    if not Path(name).is_dir() and (Path(name).is_absolute() or name.startswith(".")):
         raise ModelError(f"Can't load the {purpose}: there is no folder {name}.")
     log.info("Loading the %s %s", purpose, name)
-    with _loading, _quietly():
-        import sentence_transformers
-
-        def build(*, offline: bool) -> Any:
-            # Half precision, which many models are saved in, is several times slower on a CPU.
-            return getattr(sentence_transformers, kind)(
-                name, local_files_only=offline, model_kwargs={"dtype": "float32"}
-            )
-
-        try:
-            return build(offline=True)
-        except Exception as error:  # The loaders' errors share no base class.
-            if is_folder:
-                raise ModelError(
-                    f"Can't load the {purpose} from {name}: {_reason(error)} "
-                    "The folder must hold a model that sentence-transformers saved."
-                ) from error
-        log.info("Downloading the %s %s from Hugging Face (once)", purpose, name)
-        try:
-            return build(offline=False)
-        except Exception as error:
-            raise ModelError(
-                f"Can't download the {purpose} {name}: {_reason(error)} Check the name and the network, "
-                "or download the model elsewhere and give its folder in place of the name."
-            ) from error
-
-
-def _reason(error: Exception) -> str:
-    return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".") + "."
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """Hide transformers' bar for reading weights and its reports. The hub's download bar stays."""
-    from transformers.utils import logging as reporting
-
-    def hidden(bar: Any, args: Any, options: dict[str, Any]) -> Any:
-        return bar(*args, **options | {"disable": True})
-
-    verbosity, hook = reporting.get_verbosity(), reporting.set_tqdm_hook(hidden)
-    reporting.set_verbosity(logging.ERROR)
+    if machine.has_gpu():
+        return Original(kind, originals.load(kind, name, purpose, "cuda"))
     try:
-        yield
-    finally:
-        reporting.set_verbosity(verbosity)
-        reporting.set_tqdm_hook(hook)
+        return exports.load(kind, name, purpose)
+    except exports.NoExport as why:
+        original = originals.load(kind, name, purpose)
+        log.warning("The %s %s runs in float32, which is slower: %s.", purpose, name, str(why).rstrip("."))
+        return Original(kind, original)
+
+
+class Lazy:
+    """Call it for the model, which loads once however many threads ask."""
+
+    def __init__(self, kind: Kind, name: str, purpose: str) -> None:
+        self._what = kind, name, purpose
+        self._lock = threading.Lock()
+        self._model: Model | None = None
+
+    def __call__(self) -> Model:
+        with self._lock:
+            if self._model is None:
+                self._model = load(*self._what)
+            return self._model

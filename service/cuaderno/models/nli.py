@@ -5,11 +5,13 @@ import logging
 import threading
 import time
 from dataclasses import dataclass
-from typing import Any
+
+import numpy as np
 
 from cuaderno.core.errors import ModelError
 from cuaderno.core.text import storable
 from cuaderno.models import loading
+from cuaderno.models.runtime import Model
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +34,7 @@ class Nli:
     def __init__(self, name: str = MODEL) -> None:
         self._name = name
         self._lock = threading.Lock()
-        self._model: Any = None
+        self._model: Model | None = None
         self._retry_at = 0.0
         self._answers: dict[bytes, Inference] = {}
 
@@ -40,30 +42,30 @@ class Nli:
         """None while the model can't be loaded."""
         pair = storable(premise), storable(hypothesis)
         key = hashlib.sha256("\0".join(pair).encode()).digest()
-        with self._lock:
-            if key not in self._answers:
-                if not self._loaded():
-                    return None
-                [scores] = self._model.predict([pair], apply_softmax=True, show_progress_bar=False)
-                labels = {label.lower(): place for place, label in self._model.config.id2label.items()}
-                if len(self._answers) >= _REMEMBERED:
-                    self._answers.clear()
-                self._answers[key] = Inference(
-                    float(scores[labels["entailment"]]), float(scores[labels["contradiction"]])
-                )
-            return self._answers[key]
+        if known := self._answers.get(key):
+            return known
+        if (model := self._loaded()) is None:
+            return None
+        [logits] = model.run("pair", [pair])
+        odds = np.exp(logits - logits.max())
+        chances = dict(zip(map(str.lower, model.labels), (odds / odds.sum()).tolist(), strict=True))
+        if len(self._answers) >= _REMEMBERED:
+            self._answers.clear()
+        self._answers[key] = answer = Inference(chances["entailment"], chances["contradiction"])
+        return answer
 
-    def _loaded(self) -> bool:
-        if self._model is None and time.monotonic() >= self._retry_at:
-            try:
-                self._model = loading.load("CrossEncoder", self._name, "NLI model")
-            except ModelError as error:
-                self._retry_at = time.monotonic() + _RETRY_SECONDS
-                log.warning(
-                    "%s Until it loads, learnings that it would compare are kept side by side.", error
-                )
-        return self._model is not None
+    def _loaded(self) -> Model | None:
+        with self._lock:
+            if self._model is None and time.monotonic() >= self._retry_at:
+                try:
+                    self._model = loading.load("CrossEncoder", self._name, "NLI model")
+                except ModelError as error:
+                    self._retry_at = time.monotonic() + _RETRY_SECONDS
+                    log.warning(
+                        "%s Until it loads, learnings that it would compare are kept side by side.", error
+                    )
+            return self._model
 
 
 shared = Nli()
-"""One for the process, however many Cuadernos it opens: the weights take a gigabyte."""
+"""One for the process, however many Cuadernos it opens, since the weights are large."""

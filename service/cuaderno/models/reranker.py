@@ -1,9 +1,6 @@
 """A cross-encoder, which reads a query and a text together."""
 
-import threading
 from collections.abc import Sequence
-from functools import cached_property
-from typing import Any
 
 from cuaderno.core.errors import InvalidInput, ModelError
 from cuaderno.core.text import storable
@@ -17,21 +14,13 @@ class Reranker:
         if not isinstance(name, str) or not name.strip():
             raise InvalidInput(f"A reranker is a cross-encoder's name or folder, not {name!r:.60}.")
         self.name = name
-        self._lock = threading.Lock()
-
-    @cached_property
-    def _model(self) -> Any:
-        return loading.load("CrossEncoder", self.name, "reranker")
+        self._model = loading.Lazy("CrossEncoder", name, "reranker")
 
     def logits(self, query: str, texts: Sequence[str]) -> list[float]:
         """How well each text answers the query: about -11 for not at all, and about 10 for fully."""
         if not texts:
             return []
-        pairs = [(storable(query), storable(text)) for text in texts]
-        with self._lock:
-            logits = self._model.predict(
-                pairs, batch_size=8, activation_fn=lambda raw: raw, show_progress_bar=False
-            )
-        if logits.ndim != 1:
+        logits = self._model().run("pair", [(storable(query), storable(text)) for text in texts])
+        if logits.shape[1] != 1:
             raise ModelError(f"{self.name} gives several scores for a pair of texts; a reranker gives one.")
-        return list(logits.tolist())
+        return list(logits[:, 0].tolist())

@@ -1,0 +1,111 @@
+"""The user's cache of exported models: a folder for each model, and in it one for its revision."""
+
+import hashlib
+import json
+import logging
+import os
+import re
+import shutil
+import subprocess
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+from cuaderno.core.errors import ModelError
+from cuaderno.core.settings import cache_folder
+from cuaderno.models.runtime import Exported, Kind
+
+log = logging.getLogger(__name__)
+
+UNLOADABLE = 3
+"""The exporter's exit code when the original can't be loaded."""
+_FORMAT = 1  # Raise it when an older export would no longer do.
+
+
+class NoExport(Exception):
+    """Why the model has to run as it is."""
+
+
+def load(kind: Kind, name: str, purpose: str) -> Exported:
+    """The model's export, which is made if there is none."""
+    try:
+        folder = _export(kind, name, purpose)
+        try:
+            return Exported(folder)
+        except Exception:  # noqa: BLE001 - the errors for damaged files share no base class.
+            shutil.rmtree(folder, ignore_errors=True)
+        folder = _export(kind, name, purpose)
+        return Exported(folder)
+    except (ModelError, NoExport):
+        raise
+    except Exception as error:
+        raise NoExport(str(error)) from error
+
+
+def home(kind: Kind, name: str) -> Path:
+    known_as = str(Path(name).resolve()) if Path(name).is_dir() else name
+    readable = re.sub(r"[^\w.-]", "-", Path(known_as).name, flags=re.ASCII)[:60]
+    return cache_folder() / "models" / f"{readable}-{_digest([kind, known_as])}"
+
+
+def place(kind: Kind, name: str) -> Path | None:
+    """Where the export of the model's present revision belongs. None before the model is downloaded."""
+    revision = _files(Path(name)) if Path(name).is_dir() else _commit(name)
+    return None if revision is None else home(kind, name) / _digest([_FORMAT, revision])
+
+
+def settled(folder: Path | None) -> bool:
+    """Whether it holds an export, or a refusal that the installed libraries would only repeat."""
+    return folder is not None and ((folder / "about.json").exists() or refusal(folder).exists())
+
+
+def refusal(folder: Path) -> Path:
+    libraries = ("cuaderno", "onnx", "onnxruntime", "sentence-transformers", "torch", "transformers")
+    return folder / f"refused-{_digest([version(name) for name in libraries])}"
+
+
+def _export(kind: Kind, name: str, purpose: str) -> Path:
+    if not settled(folder := place(kind, name)):
+        if folder is None:
+            log.info("Downloading the %s %s from Hugging Face (once)", purpose, name)
+        log.info("Preparing the %s %s for this machine (once)", purpose, name)
+        home(kind, name).mkdir(parents=True, exist_ok=True)
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", "cuaderno.models.exporting", kind, name, purpose],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=None if os.isatty(2) else subprocess.DEVNULL,  # The download's bar.
+        )
+        said = done.stdout.decode(errors="replace").strip()
+        if done.returncode == UNLOADABLE:
+            raise ModelError(said)
+        if done.returncode:
+            raise NoExport(said or f"the export ended with status {done.returncode}")
+        folder = place(kind, name)
+    if folder is None or not settled(folder):
+        raise NoExport("it changed while it was being exported")
+    if not (folder / "about.json").exists():
+        raise NoExport(refusal(folder).read_text())
+    return folder
+
+
+def _files(folder: Path) -> list[tuple[str, int, int]]:
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    named = {path.relative_to(folder).as_posix(): path.stat() for path in files}
+    return sorted((name, each.st_size, each.st_mtime_ns) for name, each in named.items() if name[0] != ".")
+
+
+def _commit(name: str) -> str | None:
+    """The downloaded revision, which is the one that sentence-transformers loads."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    cache = Path(os.environ.get("SENTENCE_TRANSFORMERS_HOME", HF_HUB_CACHE))
+    for owner in ("", "sentence-transformers/", "cross-encoder/"):
+        reference = cache / f"models/{owner}{name}".replace("/", "--") / "refs" / "main"
+        if os.path.isfile(reference):  # noqa: PTH113 - which, unlike Path's, takes a name that is too long.
+            return reference.read_text().strip()
+    return None
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]
