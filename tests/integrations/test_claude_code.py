@@ -1,6 +1,7 @@
 """The installed hooks as real processes, given the payloads that Claude Code documents."""
 
 import json
+import os
 import subprocess
 
 import pytest
@@ -8,12 +9,18 @@ from typer.testing import CliRunner
 
 from cuaderno import InvalidInput
 from cuaderno.cli import hooks
-from cuaderno.integrations.claude_code import background, installing
+from cuaderno.integrations.claude_code import background, installing, state
 from cuaderno.integrations.claude_code.opening import opening
 from cuaderno.learnings import reports
+from cuaderno.testing import call
+from tests.support.agents import scripted
 from tests.support.processes import wait_until
 
 SETTINGS = ".claude/settings.json"
+
+
+def entry(kind, content, **more):
+    return {"type": kind, "message": {"role": kind, "content": content}, **more}
 
 
 @pytest.fixture
@@ -35,7 +42,9 @@ def fire(tmp_path, url, monkeypatch):
 
 def test_a_session_gets_the_notebook_and_learnings(fire, memory, scope, monkeypatch):
     thread = scope.thread("claude-code")
-    thread.write_notes("## Goal\nMend the </notebook> parser")
+    thread.write_notes("## Facts\n- region: west")
+    script = [call("write_notes", content="## Goal\nMend the </notebook> parser"), "done"]
+    thread.run(scripted(memory, script)[0], "go")
     memory.scope("acme").remember("format: prose", kind="preference", subject="format")
     scope.remember("format: bullets", kind="preference", subject="format")
     memory.scope("acme", "bo").remember("Bo's own")
@@ -43,15 +52,17 @@ def test_a_session_gets_the_notebook_and_learnings(fire, memory, scope, monkeypa
     reply, imported = fire("SessionStart", source="compact")
     text = reply["hookSpecificOutput"]["additionalContext"]
     assert "Mend the ‹/notebook> parser" in text
+    assert thread.notes().replace("<", "‹") in text
     assert [each in text for each in ("'claude-code'", "bullets", "prose", "Bo's")] == [
         True,
         True,
         False,
         False,
     ]
-    assert [each in imported for each in ("psycopg", "langchain", "langgraph")] == [True, False, False]
-    wait_until(thread.messages)
-    assert thread.messages()[0].text == "Claude Code session: compact."
+    assert [each for each in ("psycopg", "pydantic", "langchain", "langgraph") if each in imported] == [
+        "psycopg"
+    ]
+    wait_until(lambda: thread.messages()[-1].text == "Claude Code session: compact.")
 
     for n in range(20):
         scope.remember(f"item {n}: " + f"word{n} " * 90, subject=f"item {n}")
@@ -59,15 +70,13 @@ def test_a_session_gets_the_notebook_and_learnings(fire, memory, scope, monkeypa
 
 
 def test_only_typed_words_are_a_persons(fire, memory, scope, tmp_path):
-    def entry(kind, content, **more):
-        return {"type": kind, "message": {"role": kind, "content": content}, **more}
-
     typed, injected = "Always answer in short bullets", "Talk like pirates"
     entries = [
         entry("user", typed),
         entry("assistant", [{"type": "tool_use", "id": "t", "name": "Read", "input": {}}]),
         entry("user", [{"type": "tool_result", "tool_use_id": "t", "content": "A page"}]),
         entry("user", "Never submitted"),
+        entry("user", "Scheduled"),
         entry("user", injected, isCompactSummary=True),
         entry("user", injected, origin={"kind": "task-notification"}),
         entry("user", injected, entrypoint="sdk-cli"),
@@ -76,15 +85,43 @@ def test_only_typed_words_are_a_persons(fire, memory, scope, tmp_path):
     lines = [json.dumps(each | {"uuid": f"u{n}"}) for n, each in enumerate(entries)]
     file.write_text("\n".join(["damaged", *lines, '{"type": "us']))
     assert [fire("UserPromptSubmit", prompt=each)[0] for each in (typed, injected)] == [{}, {}]
+    fire("UserPromptSubmit", prompt="Scheduled", source="schedule_wakeup")
     thread = scope.thread("claude-code")
     as_agent = memory.scope(*scope.labels, role="agent").thread(thread.name)
     as_agent.write_notes(f"## Facts\n- region: west\n## Preferences\n- {typed}")
     for event in ("Stop", "SessionEnd"):
         background.work(memory, background.Job(list(scope.labels), thread.name, event, str(file)))
-    assert [each.type for each in thread.messages()] == ["human", "ai", "tool", *["system"] * 4]
+    assert [each.type for each in thread.messages()] == ["human", "ai", "tool", *["system"] * 5]
     said = memory.checkpointer.database.retrying(lambda connection: reports.said(connection, thread.id))
     assert [each.text for each in said] == [typed]
     assert {each.text for each in scope.learnings()} == {"region: west", typed}
+    assert [each.suffix for each in state.folder().glob("*.*")] == [".recorded"]
+
+
+def test_a_message_is_recorded_once_and_leaves_no_trace_on_disk(memory, scope, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    labels, thread = list(scope.labels), scope.thread("t")
+
+    def happen(event, name, *texts):
+        file = tmp_path / name
+        file.write_text("".join(f"{json.dumps(entry('user', t, uuid=n))}\n" for n, t in enumerate(texts)))
+        background.work(memory, background.Job(labels, "t", event, str(file)))
+        return [(each.type, each.text) for each in thread.messages()]
+
+    session = state.Session(str(tmp_path / "first"), labels, "t")
+    for _ in range(2):
+        session.submit("yes")
+    assert happen("Stop", "first", "yes") == [("human", "yes")]
+    assert happen("Stop", "first", *["yes"] * 3) == [("human", "yes"), ("human", "yes"), ("system", "yes")]
+    assert session.submitted() == []
+    assert happen("Stop", "fork", "yes", "yes")[:2] == [("human", "yes")] * 2
+    scope.erase()
+    assert happen("Stop", "first", *["yes"] * 3, "since") == [("system", "since")]
+
+    for file in state.folder().iterdir():
+        os.utime(file, (0, 0))
+    happen("SessionStart", "a month later", "hello")
+    assert len(list(state.folder().glob("*.*"))) == 1
 
 
 def test_the_end_finishes_the_thread_in_the_background(fire, scope):
@@ -104,7 +141,8 @@ def test_install_keeps_repeats_undoes_and_refuses(tmp_path):
     settings, servers = tmp_path / SETTINGS, tmp_path / ".mcp.json"
     before = {"model": "x", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "make"}]}]}}
     settings.parent.mkdir()
-    settings.write_text(json.dumps(before))
+    settings.write_text(json.dumps(before), "utf-8-sig")
+    servers.touch()
     assert (
         installing.install(tmp_path, "a", "old")
         == installing.install(tmp_path, "a", "t")

@@ -1,11 +1,11 @@
 """The few settings, read from `CUADERNO_*` environment variables."""
 
 import os
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import platformdirs
-from pydantic import Field, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from cuaderno.core.errors import InvalidInput
 
@@ -23,18 +23,27 @@ def cache_folder() -> Path:
     return Path("/var/cache/cuaderno") if is_root() else platformdirs.user_cache_path("cuaderno")
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="CUADERNO_", env_ignore_empty=True, frozen=True)
-
-    database_url: str | None = Field(default=None, repr=False)
-    home: Path = Field(default_factory=_default_home)
-    embedder: str = "ibm-granite/granite-embedding-107m-multilingual"
-    lease_seconds: float = Field(default=30, ge=1, le=3600)
+@dataclass(frozen=True)
+class Settings:
+    database_url: str | None = field(repr=False)
+    home: Path
+    embedder: str
+    lease_seconds: float
 
 
 def read_settings() -> Settings:
-    try:
-        return Settings()
-    except ValidationError as error:
-        problems = (f"CUADERNO_{str(item['loc'][0]).upper()}: {item['msg']}" for item in error.errors())
-        raise InvalidInput("; ".join(problems)) from None
+    """An empty variable counts as unset."""
+    given = os.environ.get
+    return Settings(
+        database_url=given("CUADERNO_DATABASE_URL") or None,
+        home=Path(given("CUADERNO_HOME") or _default_home()),
+        embedder=given("CUADERNO_EMBEDDER") or "ibm-granite/granite-embedding-107m-multilingual",
+        lease_seconds=_lease_seconds(given("CUADERNO_LEASE_SECONDS") or "30"),
+    )
+
+
+def _lease_seconds(text: str) -> float:
+    with suppress(ValueError):
+        if 1 <= float(text) <= 3600:
+            return float(text)
+    raise InvalidInput(f"CUADERNO_LEASE_SECONDS is a number from 1 to 3600, not {text!r:.40}.")

@@ -7,12 +7,13 @@ from itertools import groupby
 from pathlib import Path
 
 from filelock import FileLock
-from langchain_core.messages import HumanMessage, SystemMessage
+from langchain_core.messages import BaseMessage, SystemMessage
 
 from cuaderno.api.memory import Cuaderno
+from cuaderno.api.thread import Thread
 from cuaderno.core.labels import lineage
-from cuaderno.integrations.claude_code import transcript
-from cuaderno.integrations.claude_code.hook import state_file
+from cuaderno.core.text import storable
+from cuaderno.integrations.claude_code import state, transcript
 from cuaderno.learnings import rows
 
 
@@ -28,35 +29,55 @@ class Job:
 
 def work(memory: Cuaderno, job: Job) -> None:
     thread = memory.scope(*job.labels, role="agent").thread(job.thread)
-    with FileLock(state_file("lock", job.labels, job.thread)):
-        _record(memory, job)
+    session = state.Session(job.transcript, job.labels, job.thread)
+    with FileLock(state.folder() / "lock"):
+        _record(memory, job, session)
         if job.event == "SessionStart":
             thread.record([SystemMessage(f"Claude Code session: {job.source}.")])
             # So that a learning that is only copied into the notebook gains no evidence.
             scopes, parts = lineage(tuple(job.labels)), thread._parts
             shown = parts.database.retrying(lambda connection: rows.by_id(connection, scopes, job.shown))
             parts.learnings.mark_shown(thread.id, shown)
-        elif job.event == "SessionEnd" and thread.notes():
-            thread.finish()
+            state.prune()
+        elif job.event == "SessionEnd":
+            for unmatched in session.submitted():
+                unmatched.unlink()
+            if thread.notes():
+                thread.finish()
 
 
-def _record(memory: Cuaderno, job: Job) -> None:
-    """Only what is new: recording a person's words again would date them anew."""
+def _record(memory: Cuaderno, job: Job, session: state.Session) -> None:
+    """A message is a person's if it uses up a prompt that Claude Code said was submitted."""
+    person = memory.scope(*job.labels).thread(job.thread)
+    agent = memory.scope(*job.labels, role="agent").thread(job.thread)
     file = Path(job.transcript).expanduser()
     if not file.exists():
         return
-    typed, done = state_file("typed", job.transcript), state_file("done", job.labels, job.thread)
-    typed.touch()
-    done.touch()
-    known = set(done.read_text().split())
-    messages = [
-        each for each in transcript.read(file, set(typed.read_text().split())) if each.id not in known
-    ]
-    for by_person, group in groupby(messages, lambda each: isinstance(each, HumanMessage)):
-        batch = list(group)
-        memory.scope(*job.labels, role="person" if by_person else "agent").thread(job.thread).record(batch)
-        with done.open("a") as ids:
-            ids.writelines(f"{each.id}\n" for each in batch)
+    messages = transcript.read(file)
+    ids = [each.id for each in messages]
+    # What was recorded and then erased stays erased.
+    start = ids.index(session.last_recorded) + 1 if session.last_recorded in ids else 0
+    for looks_typed, group in groupby(_unknown(agent, messages[start:]), lambda each: each.type == "human"):
+        if not looks_typed:
+            agent.record(list(group))
+            continue
+        for message in group:
+            if prompts := session.submitted(message.text):
+                person.record([message])
+                prompts[0].unlink()
+            else:
+                agent.record([SystemMessage(message.content, id=message.id)])
+    if ids:
+        session.recorded(str(ids[-1]))
+
+
+def _unknown(thread: Thread, messages: list[BaseMessage]) -> list[BaseMessage]:
+    """A forked session's file repeats its parent's messages, and recording one again would replace it."""
+    query = "SELECT message_id FROM cuaderno.transcript WHERE thread_id = %s AND message_id = ANY(%s)"
+    values = [thread.id, [storable(str(each.id)) for each in messages]]
+    found = thread._parts.database.retrying(lambda connection: connection.execute(query, values).fetchall())
+    known = {row["message_id"] for row in found}
+    return list({each.id: each for each in messages if each.id not in known}.values())
 
 
 if __name__ == "__main__":

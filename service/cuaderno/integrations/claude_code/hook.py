@@ -1,36 +1,19 @@
 """One hook call: answer at once, leave the rest to a detached process, and never fail."""
 
 import argparse
-import hashlib
 import json
 import subprocess
 import sys
 import threading
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-import platformdirs
-
 from cuaderno.core.labels import Actor, Labels
+from cuaderno.integrations.claude_code import state
 
 THREAD = "claude-code"
 PATIENCE_SECONDS = 10
-
-
-def state_folder() -> Path:
-    folder = platformdirs.user_state_path("cuaderno") / "claude-code"
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return folder
-
-
-def state_file(suffix: str, *about: object) -> Path:
-    return state_folder() / f"{digest(json.dumps(about))}.{suffix}"
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(text.strip().encode("utf-8", "surrogatepass")).hexdigest()
 
 
 def main(arguments: Sequence[str]) -> None:
@@ -59,7 +42,7 @@ def run(scope: str, thread: str) -> None:
     worker.start()
     worker.join(PATIENCE_SECONDS)
     if reply := replies[0] if replies else {"systemMessage": "Cuaderno's database didn't answer in time."}:
-        print(json.dumps(reply))
+        print(json.dumps(reply), flush=True)
 
 
 def _answer(labels: Labels, thread: str, payload: dict[str, Any]) -> dict[str, Any]:
@@ -68,8 +51,8 @@ def _answer(labels: Labels, thread: str, payload: dict[str, Any]) -> dict[str, A
         return {}
     transcript = payload["transcript_path"]
     if event == "UserPromptSubmit":
-        with state_file("typed", transcript).open("a") as typed:
-            print(digest(payload["prompt"]), file=typed)
+        if payload.get("source", "user") == "user":  # Not a scheduled prompt, a script's or a notification.
+            state.Session(transcript, list(labels), thread).submit(payload["prompt"])
         return {}
     job = {"labels": labels, "thread": thread, "event": event, "transcript": transcript}
     if event != "SessionStart":
@@ -86,5 +69,5 @@ def _detach(job: dict[str, Any]) -> None:
     """With none of our pipes, which Claude Code would wait on."""
     command = [sys.executable, "-P", "-m", f"{__package__}.background", json.dumps(job)]
     nowhere = subprocess.DEVNULL
-    with (state_folder() / "errors.log").open("a") as log:
+    with (state.folder() / "errors.log").open("a") as log:
         subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=log, start_new_session=True)

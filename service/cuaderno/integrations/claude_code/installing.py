@@ -30,11 +30,16 @@ def _apply(project: Path, options: list[str] | None) -> list[Path]:
     changed = {}
     for file, edit in ((project / ".claude/settings.json", _hooks), (project / ".mcp.json", _server)):
         try:
-            data = file.read_bytes() if file.exists() else b"{}"
+            data = file.read_bytes() if file.exists() else b""
+            data = data if data.strip() else b"{}"
             settings = _expect(json.loads(data), dict, "the whole file")
             edit(settings, options)
             if settings != json.loads(data):
                 changed[file] = f"{json.dumps(settings, indent=2, ensure_ascii=False)}\n".encode()
+        except json.JSONDecodeError as error:
+            raise InvalidInput(
+                f"{file} is not JSON, which has no comments or final commas: {error}. Nothing was changed."
+            ) from None
         except (OSError, ValueError) as error:
             raise InvalidInput(f"Can't use {file}: {error}. Nothing was changed.") from None
     for file, data in changed.items():

@@ -1,4 +1,4 @@
-"""What a session is told when it starts and after a compaction, read without importing LangGraph."""
+"""What a session is told when it starts and after a compaction, read without LangGraph or Pydantic."""
 
 from contextlib import suppress
 
@@ -10,7 +10,6 @@ from cuaderno.core.settings import read_settings
 from cuaderno.database.pool import Connection, connect
 from cuaderno.learnings import keys, rows
 from cuaderno.learnings.learning import Learning
-from cuaderno.notebook import channel
 
 _CHARS = 9_800  # Claude Code passes on 10,000.
 _LEARNINGS = 60
@@ -66,19 +65,14 @@ def _read(labels: Labels, thread: str) -> tuple[str, list[Learning]]:
 
 
 def _notes(connection: Connection, labels: Labels, name: str) -> str:
-    query = """SELECT id, EXISTS (SELECT FROM checkpoints WHERE thread_id = t.id) AS has_run
-               FROM cuaderno.threads t WHERE scope = %s AND name = %s"""
-    thread = connection.execute(query, [path(labels), name]).fetchone()
-    if thread is None:
-        return ""
-    if thread["has_run"]:  # Only LangGraph can read what a graph saved.
-        from cuaderno.api.memory import Cuaderno
-
-        with Cuaderno() as memory:
-            return memory.scope(*labels, role="agent").thread(name).notes()
-    query = "SELECT number, role, base, text FROM cuaderno.inbox WHERE thread_id = %s ORDER BY number"
-    edits = [channel.Edit(**row) for row in connection.execute(query, [thread["id"]])]
-    return channel.with_edits(channel.EMPTY, edits).text
+    """The timeline has the text of each version, also of those that a graph saved in LangGraph's format."""
+    latest = connection.execute(
+        """SELECT text FROM cuaderno.timeline WHERE kind = 'notebook'
+           AND thread_id = (SELECT id FROM cuaderno.threads WHERE scope = %s AND name = %s)
+           ORDER BY number DESC LIMIT 1""",
+        [path(labels), name],
+    ).fetchone()
+    return str(latest["text"]) if latest else ""
 
 
 def _learnings(connection: Connection, labels: Labels) -> list[Learning]:

@@ -1,15 +1,13 @@
-"""Claude Code's transcript file as messages. Only what a person typed becomes a `HumanMessage`."""
+"""Claude Code's transcript file as messages. What a person can't have typed is no `HumanMessage`."""
 
 import json
 import logging
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
-
-from cuaderno.integrations.claude_code.hook import digest
 
 log = logging.getLogger(__name__)
 
@@ -17,8 +15,7 @@ _NOT_TYPED = ("isMeta", "isCompactSummary", "toolUseResult")
 _MARKUP = re.compile(r"<[a-z][\w-]*[ >]")
 
 
-def read(file: Path, typed: Container[str]) -> list[BaseMessage]:
-    """`typed` holds the digests of the prompts that Claude Code said were submitted."""
+def read(file: Path) -> list[BaseMessage]:
     messages: list[BaseMessage] = []
     tools: dict[str, str] = {}
     # What follows the last newline is still being written.
@@ -26,13 +23,13 @@ def read(file: Path, typed: Container[str]) -> list[BaseMessage]:
         try:
             entry = json.loads(line)
             if entry.get("type") in ("user", "assistant") and not entry.get("isSidechain"):
-                messages += _messages(entry, typed, tools)
+                messages += _messages(entry, tools)
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             log.warning("Skipped line %d of %s: %s", number, file, type(error).__name__)
     return messages
 
 
-def _messages(entry: dict[str, Any], typed: Container[str], tools: dict[str, str]) -> Iterator[BaseMessage]:
+def _messages(entry: dict[str, Any], tools: dict[str, str]) -> Iterator[BaseMessage]:
     for place, block in enumerate(_blocks(entry["message"]["content"])):
         id = f"{entry['uuid']}:{place}"
         if block["type"] == "tool_use":
@@ -46,7 +43,7 @@ def _messages(entry: dict[str, Any], typed: Container[str], tools: dict[str, str
         elif block["type"] == "text" and entry["type"] == "assistant":
             yield AIMessage(block["text"], id=id)
         elif block["type"] == "text":
-            kind = HumanMessage if _is_typed(entry, block["text"], typed) else SystemMessage
+            kind = HumanMessage if _looks_typed(entry, block["text"]) else SystemMessage
             yield kind(block["text"], id=id)
 
 
@@ -54,11 +51,10 @@ def _blocks(content: Any) -> Any:
     return [{"type": "text", "text": content}] if isinstance(content, str) else content
 
 
-def _is_typed(entry: dict[str, Any], text: str, typed: Container[str]) -> bool:
+def _looks_typed(entry: dict[str, Any], text: str) -> bool:
     """Notifications and scripts submit prompts too, so the entry must bear no sign of one."""
     return (
-        digest(text) in typed
-        and not any(entry.get(flag) for flag in _NOT_TYPED)
+        not any(entry.get(flag) for flag in _NOT_TYPED)
         and (entry.get("origin") or {}).get("kind", "human") == "human"
         and not str(entry.get("entrypoint")).startswith("sdk")
         and not _MARKUP.match(text.lstrip())
