@@ -6,11 +6,19 @@ from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from anthropic import Anthropic
+from anthropic import Anthropic, AsyncAnthropic
 
-from cuaderno.integrations.memory_tool import MemoryTool
+from cuaderno.api import transfer
+from cuaderno.core.labels import Actor
+from cuaderno.integrations.memory_tool import AsyncMemoryTool, MemoryTool
 
 NOTEBOOK = "/memories/notebook.md"
+REQUEST = {
+    "model": "scripted",
+    "max_tokens": 100,
+    "max_iterations": 3,
+    "messages": [{"role": "user", "content": "Go."}],
+}
 
 
 class Api(BaseHTTPRequestHandler):
@@ -38,27 +46,33 @@ class Api(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def run(memory, scope):
-    """Call it with commands for their results. A failed one's starts with `!`."""
+def server():
+    with HTTPServer(("127.0.0.1", 0), Api) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        server.login = {"api_key": "not-a-key", "base_url": f"http://127.0.0.1:{server.server_port}"}
+        yield server
+        server.shutdown()
+
+
+def results_at(server):
+    """A failed command's starts with `!`."""
+    assert server.tools == [{"type": "memory_20250818", "name": "memory"}]
+    results = server.request["messages"][-1]["content"]
+    return ["!" * each.get("is_error", False) + each["content"] for each in results]
+
+
+@pytest.fixture
+def run(memory, scope, server):
+    """Call it with commands for their results."""
 
     def run(*commands, thread=None):
         server.commands = commands
-        client.beta.messages.tool_runner(
-            model="scripted",
-            max_tokens=100,
-            max_iterations=3,
-            messages=[{"role": "user", "content": "Go."}],
-            tools=[MemoryTool(memory, thread or scope.thread("task"))],
-        ).until_done()
-        assert server.tools == [{"type": "memory_20250818", "name": "memory"}]
-        results = server.request["messages"][-1]["content"]
-        return ["!" * each.get("is_error", False) + each["content"] for each in results]
+        tool = MemoryTool(memory, thread or scope.thread("task"))
+        client.beta.messages.tool_runner(**REQUEST, tools=[tool]).until_done()
+        return results_at(server)
 
-    with HTTPServer(("127.0.0.1", 0), Api) as server:
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        with Anthropic(api_key="not-a-key", base_url=f"http://127.0.0.1:{server.server_port}") as client:
-            yield run
-        server.shutdown()
+    with Anthropic(**server.login) as client:
+        yield run
 
 
 def view(path, **more):
@@ -170,6 +184,27 @@ def test_files_are_the_scopes_and_go_with_it(run, memory, scope):
         assert "/memories/a" not in run(view("/memories"), thread=other.thread("task"))[0]
     scope.erase()
     assert files(memory, scope) == {}
+
+
+def test_files_go_out_with_an_export_and_come_back(run, memory, scope, tmp_path):
+    run(create("/memories/años/三.md", "uno\r\n\tdos"), create(NOTEBOOK, "## Goal\nFirst"))
+    views = [view("/memories"), view("/memories/años/三.md"), view(NOTEBOOK)]
+    before = run(*views)
+    transfer.export_scope(memory, Actor(("acme",)), tmp_path / "export.jsonl")
+    scope.erase()
+    assert files(memory, scope) == {}
+    transfer.import_file(memory, tmp_path / "export.jsonl")
+    assert run(*views) == before
+    assert "\t\tdos" in before[1]
+
+
+async def test_the_async_runner(server, memory, scope):
+    server.commands = [create("/memories/a", "kept"), view("/memories/../a")]
+    async with AsyncAnthropic(**server.login) as client:
+        tool = AsyncMemoryTool(memory, scope.thread("task"))
+        await client.beta.messages.tool_runner(**REQUEST, tools=[tool]).until_done()
+    assert results_at(server) == ["Saved /memories/a.", "!The path '/memories/../a' is outside /memories."]
+    assert files(memory, scope) == {"/memories/a": "kept"}
 
 
 def test_edits_at_the_same_time_are_all_kept(memory, scope):

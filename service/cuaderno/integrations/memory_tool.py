@@ -7,12 +7,18 @@ from pydantic import BaseModel, ValidationError
 from cuaderno.api.memory import Cuaderno
 from cuaderno.api.thread import Thread
 from cuaderno.core.errors import CuadernoError, InvalidInput, NotFound
+from cuaderno.core.twins import in_thread
 from cuaderno.integrations.memory_files import NOTEBOOK, MemoryFiles, checked_path
 from cuaderno.notebook.rules import TEMPLATES
 
 try:
-    from anthropic.lib.tools import BetaAbstractMemoryTool, BetaFunctionToolResultType, ToolError
-    from anthropic.types.beta import BetaCacheControlEphemeralParam
+    from anthropic.lib.tools import (
+        BetaAbstractMemoryTool,
+        BetaAsyncBuiltinFunctionTool,
+        BetaFunctionToolResultType,
+        ToolError,
+    )
+    from anthropic.types.beta import BetaCacheControlEphemeralParam, BetaMemoryTool20250818Param
     from anthropic.types.beta import BetaMemoryTool20250818CreateCommand as Create
     from anthropic.types.beta import BetaMemoryTool20250818DeleteCommand as Delete
     from anthropic.types.beta import BetaMemoryTool20250818InsertCommand as Insert
@@ -22,7 +28,7 @@ try:
 except ModuleNotFoundError as error:
     raise ImportError("The memory tool needs Anthropic's SDK: pip install 'cuaderno[anthropic]'") from error
 
-__all__ = ["MemoryTool"]
+__all__ = ["AsyncMemoryTool", "MemoryTool"]
 
 _COMMANDS: dict[str, type[BaseModel]] = {
     "view": View,
@@ -125,6 +131,21 @@ class MemoryTool(BetaAbstractMemoryTool):
             return f"Saved {path}."
         # It is tidied and merged on the way in, and the next edit must match what is there.
         return f"Saved {path}. It now reads:\n{_numbered(self._files.read(path) or '', None)}"
+
+
+class AsyncMemoryTool(BetaAsyncBuiltinFunctionTool):
+    """`MemoryTool`, for the tool runner of `AsyncAnthropic`."""
+
+    def __init__(
+        self, memory: Cuaderno, thread: Thread, *, cache_control: BetaCacheControlEphemeralParam | None = None
+    ) -> None:
+        self._tool = MemoryTool(memory, thread, cache_control=cache_control)
+
+    def to_dict(self) -> BetaMemoryTool20250818Param:
+        return self._tool.to_dict()
+
+    async def call(self, input: object) -> BetaFunctionToolResultType:
+        return await in_thread(self._tool.call, input)
 
 
 def _lines(text: str) -> list[str]:
