@@ -56,6 +56,13 @@ def test_to_and_from_a_file(cuaderno, tmp_path, encoding):
     assert (tmp_path / "out.md").read_bytes() == text.encode()
 
 
+def test_an_empty_file_doesnt_empty_the_notebook(cuaderno, thread, tmp_path):
+    (tmp_path / "NOTES.md").write_text("\n", encoding="utf-8-sig")
+    with pytest.raises(InvalidInput, match=r"NOTES\.md is empty"):
+        cuaderno("notes", "t", "--from", tmp_path / "NOTES.md")
+    assert thread.notes() == "## Facts\n- old\n- kept"
+
+
 def test_annotate_needs_only_the_text_where_the_thread_is_plain(cuaderno, memory, thread):
     thread.record([("user", "hello")])
     assert "“hello” in t" in cuaderno("annotate", "a thought")

@@ -49,7 +49,7 @@ def notes(
         raise InvalidInput("--base goes with --from.")
     with open_scope(scope) as opened:
         if source:
-            opened.thread(thread).write_notes(_read(source), base=_read(base) if base else None)
+            opened.thread(thread).write_notes(_filled(source), base=_read(base) if base else None)
         task = opened.thread(thread) if source else existing(opened, thread)
         if edit:
             _edit(task, scope)
@@ -73,6 +73,13 @@ def _read(file: Path) -> str:
     return text
 
 
+def _filled(file: Path) -> str:
+    """An empty file is more often a failed save than a wish to lose the notebook."""
+    if not (text := _read(file)).strip("\ufeff \t\r\n"):
+        raise InvalidInput(f"{file} is empty, so the notebook was left as it is.")
+    return text
+
+
 def _edit(thread: "Thread", scope: str) -> None:
     before, folder = thread.notes(), Path(tempfile.mkdtemp(prefix="cuaderno-notes-"))
     draft, base = folder / "notes.md", folder / "base.md"
@@ -82,7 +89,7 @@ def _edit(thread: "Thread", scope: str) -> None:
     try:
         if status := subprocess.run(f"{editor} {shlex.quote(str(draft))}", shell=True).returncode:
             raise InvalidInput(f"The editor, {editor}, ended with the status {status}.")
-        thread.write_notes(_read(draft), base=before)
+        thread.write_notes(_filled(draft) if before else _read(draft), base=before)
     except CuadernoError as error:
         again = [
             "cuaderno",
