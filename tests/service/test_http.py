@@ -1,5 +1,6 @@
 import json
 import logging
+from contextlib import ExitStack
 from urllib.parse import quote
 
 import httpx
@@ -45,6 +46,34 @@ def test_learnings(client):
     assert len(client.get(f"/learnings/{corrected['id']}/history").json()["items"]) == 2
     assert client.delete(f"/learnings/{corrected['id']}").status_code == 200
     assert client.get(f"/learnings/{corrected['id']}/history").status_code == 404
+
+
+def test_lists_come_in_pages(client, scope):
+    for name in "abc":
+        scope.thread(name).add_note("goal", name)
+        scope.remember(f"choice {name}", subject=name, kind="fact" if name == "b" else "decision")
+
+    def pages(path, field, **given):
+        found = [client.get(path, params={"limit": 1, "offset": n, **given}).json() for n in range(3)]
+        return [([item[field] for item in each["items"]], each["next_offset"]) for each in found]
+
+    assert pages("/threads", "name") == [(["c"], 1), (["b"], 2), (["a"], None)]
+    assert pages("/learnings", "subject", kind="decision") == [(["a"], 1), (["c"], None), ([], None)]
+
+
+def test_a_token_has_twenty_streams(client, scope, token):
+    scope.thread("t").submit("nobody's", "hello")
+
+    def status(**headers):
+        with client.stream("GET", "/threads/t/events", headers=headers) as response:
+            return response.status_code
+
+    with ExitStack() as stack:
+        streams = [stack.enter_context(client.stream("GET", "/threads/t/events")) for _ in range(20)]
+        assert {stream.status_code for stream in streams} == {200}
+        assert (status(), status(authorization=f"Bearer {token()}")) == (429, 200)
+        streams[0].close()
+        wait_until(lambda: status() == 200)
 
 
 def test_a_task_from_submit_to_finish(memory, scope, client):

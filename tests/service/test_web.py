@@ -85,6 +85,9 @@ def test_supervising_a_thread(page, address, token, memory, scope):
     memory.scope(*scope.labels, role="agent").thread(thread.name).add_note("facts", "zone: b")
     expect(page.locator(".event.compaction").first).to_be_attached()
     page.get_by_label("Notebook").fill("- x\n" * 101)
+    press(page, "Versions")
+    expect(page.locator(".panel .diff").first).to_be_visible()
+    press(page, "Notebook")
     press(page, "Save")
     expect(page.get_by_role("alert")).to_contain_text("100 lines")
     page.get_by_label("Notebook").fill(notes.replace("west", "east"))
@@ -132,6 +135,12 @@ def test_a_long_thread_and_a_link_into_it(page, address, token, scope):
     page.wait_for_selector(".message.annotated:focus")
     expect(page.locator(".message")).to_have_count(3_000)
     expect(page.locator(".message.annotated")).to_be_in_viewport()
+    page.keyboard.press("k")
+    expect(page.locator(".message:focus")).to_contain_text("message 1499")
+    page.goto(f"{address}/#/threads/long")
+    expect(page.locator("[data-id=m2999]")).to_be_in_viewport()
+    page.goto(f"{address}/#/threads/none")
+    expect(page.locator("main")).to_contain_text("no thread named 'none'")
 
 
 def test_no_cookie_signs_a_request(address, token):

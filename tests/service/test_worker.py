@@ -7,7 +7,7 @@ import pytest
 from langgraph.runtime import RunControl, get_runtime
 from langgraph.types import Command
 
-from cuaderno import InvalidInput
+from cuaderno import InvalidInput, ThreadBusy
 from cuaderno.agent import jobs
 from cuaderno.api.worker import load_factory
 from tests.service.agents import asking, work, working
@@ -119,6 +119,26 @@ def test_failures_are_retried_later_and_then_shown(memory, scope, url):
     assert scope.thread("always").error == "RuntimeError: no luck"
     assert graph.get_state(scope.thread("once").config).values["log"] == ["once", "the context"]
     assert (scope.thread("once").error, scope.thread("other").status) == (None, "queued")
+
+
+def test_another_threads_being_busy_is_a_failure_that_backs_off(memory, scope, url):
+    def busy(_):
+        raise ThreadBusy("The thread 'other' is running elsewhere.")
+
+    thread, agent = scope.thread("t"), jobs.Agent(chain(memory.checkpointer, busy))
+    thread.submit("busy", {"log": []})
+    delays = []
+    with psycopg.connect(url, autocommit=True) as connection:
+        while job := jobs.claim(memory._parts, thread.id, {"busy"}, 3, idle=True):
+            [(began,)] = connection.execute("SELECT now()")
+            job.run(agent, RunControl())
+            delays += [due - began for (due,) in connection.execute("SELECT due_at FROM cuaderno.queue")]
+            connection.execute("UPDATE cuaderno.queue SET due_at = now()")
+    # The first attempt saved the input, which earns three more.
+    assert [delay.total_seconds() >= least for delay, least in zip(delays, (1, 1, 2), strict=True)] == [
+        True
+    ] * 3
+    assert (thread.status, thread.error.split(":")[0]) == ("failed", "ThreadBusy")
 
 
 def test_answers_pass_the_queue_and_are_bound_when_submitted(memory, scope):

@@ -1,4 +1,4 @@
-"""What the server needs beyond a scope: tokens, readiness, metrics, and a thread at a glance."""
+"""What the server needs beyond a scope: tokens, readiness, metrics, slices of lists, and summaries."""
 
 import itertools
 import logging
@@ -17,9 +17,13 @@ from cuaderno.access import tokens
 from cuaderno.access.tokens import Token
 from cuaderno.agent.situation import Situation
 from cuaderno.api.memory import Cuaderno
+from cuaderno.api.scope import Scope
 from cuaderno.api.thread import Thread
+from cuaderno.core import labels
 from cuaderno.core.errors import DatabaseError, InvalidInput, ModelError, NotFound
 from cuaderno.database.pool import Connection
+from cuaderno.learnings import rows as learning_rows
+from cuaderno.learnings.learning import Kind, Learning
 from cuaderno.notebook import channel
 from cuaderno.threads import inbox, queue, rows, timeline
 from cuaderno.threads.status import Status, status
@@ -77,6 +81,30 @@ def summary(thread: Thread) -> Summary:
         )
 
     return thread._parts.database.retrying(read)
+
+
+def some_threads(scope: Scope, limit: int, offset: int) -> list[Thread]:
+    """A slice of `scope.threads()`."""
+    query = """SELECT id, name FROM cuaderno.threads WHERE scope = %s
+               ORDER BY updated_at DESC, id LIMIT %s OFFSET %s"""
+    values = [labels.path(scope.labels), limit, offset]
+    found = scope._parts.database.retrying(lambda connection: connection.execute(query, values).fetchall())
+    return [Thread(scope._parts, scope._actor, row["name"], row["id"]) for row in found]
+
+
+def some_learnings(scope: Scope, kind: Kind | None, limit: int, offset: int) -> list[Learning]:
+    """A slice of `scope.learnings(kind)`."""
+
+    def read(connection: Connection) -> list[Learning]:
+        found = connection.execute(
+            """SELECT id FROM cuaderno.learnings
+               WHERE scope = %s AND status <> 'replaced' AND kind = coalesce(%s, kind)
+               ORDER BY position LIMIT %s OFFSET %s""",
+            [learning_rows.scope_key(scope.labels), kind, limit, offset],
+        )
+        return learning_rows.by_id(connection, [scope.labels], [row["id"] for row in found])
+
+    return scope._parts.database.retrying(read)
 
 
 def events(thread: Thread, after: int, limit: int) -> list[timeline.Event]:

@@ -6,9 +6,10 @@ from typing import Annotated
 from fastapi import APIRouter
 from pydantic import Field
 
+from cuaderno.api.service import some_learnings
 from cuaderno.learnings.learning import Forgotten, Kind, Learning
 from cuaderno.notebook.entries import Verdict
-from cuaderno.server.shared import PAGE, Body, Limit, Offset, Page, TheScope, page
+from cuaderno.server.shared import PAGE, Body, Limit, Offset, Page, TheScope, page, page_from
 
 router = APIRouter(tags=["learnings"])
 
@@ -48,7 +49,7 @@ def recall(body: Recall, scope: TheScope) -> Page[Learning]:
 def learnings(
     scope: TheScope, kind: Kind | None = None, limit: Limit = 100, offset: Offset = 0
 ) -> Page[Learning]:
-    return page(scope.learnings(kind), limit, offset)
+    return page_from(some_learnings(scope, kind, limit + 1, offset), limit, offset)
 
 
 @router.get("/learnings/{id}/history")

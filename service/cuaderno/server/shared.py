@@ -36,8 +36,12 @@ class Page(BaseModel, Generic[T]):
 
 
 def page(everything: Sequence[T], limit: int, offset: int) -> Page[T]:
-    end = offset + limit
-    return Page(items=list(everything[offset:end]), next_offset=end if end < len(everything) else None)
+    return page_from(everything[offset:], limit, offset)
+
+
+def page_from(rest: Sequence[T], limit: int, offset: int) -> Page[T]:
+    """`rest` starts at `offset`, and has over `limit` items if another page follows."""
+    return Page(items=list(rest[:limit]), next_offset=offset + limit if len(rest) > limit else None)
 
 
 async def _service(request: Request) -> Service:

@@ -8,10 +8,10 @@ from langchain_core.messages import BaseMessage
 from langgraph.types import Command
 from pydantic import BaseModel, Field, JsonValue
 
-from cuaderno.api.service import Summary, events, summary
+from cuaderno.api.service import Summary, events, some_threads, summary
 from cuaderno.core.errors import InvalidInput, NotFound
 from cuaderno.learnings.learning import Consolidation
-from cuaderno.server.shared import PAGE, Body, Limit, Offset, Page, TheScope, TheThread, page
+from cuaderno.server.shared import PAGE, Body, Limit, Offset, Page, TheScope, TheThread, page_from
 from cuaderno.threads.timeline import Event
 
 router = APIRouter(prefix="/threads", tags=["threads"])
@@ -63,7 +63,7 @@ def as_json(message: BaseMessage) -> dict[str, Any]:
 
 @router.get("")
 def threads(scope: TheScope, limit: Limit = 100, offset: Offset = 0) -> Page[Summary]:
-    listed = page(scope.threads(), limit, offset)
+    listed = page_from(some_threads(scope, limit + 1, offset), limit, offset)
     items = []
     for thread in listed.items:
         with suppress(NotFound):  # Deleted since it was listed.

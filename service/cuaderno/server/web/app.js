@@ -1,11 +1,12 @@
 // Signing in, and choosing the view from the address.
 
 import { annotationsView } from "./annotations.js";
-import { api, badge, button, empty, everything, h, poll, report, signOut, threadLink, when } from "./common.js";
+import { api, badge, button, empty, everything, explained, h, poll, report, signOut, threadLink, when } from "./common.js";
 import { learningsView, reviewView } from "./learnings.js";
 import { threadView } from "./thread.js";
 
 const VIEWS = { threads: threadsView, learnings: learningsView, review: reviewView, annotations: annotationsView };
+const PAGE = 50;
 const view = document.getElementById("view");
 
 function threadsView(page) {
@@ -21,21 +22,23 @@ function threadsView(page) {
       badge(thread.status),
       h("span.hint", {}, when(thread.updated_at)),
     );
+  let limit = PAGE;
+  const more = button("Show more", () => ((limit += PAGE), refresh()));
   const refresh = async () => {
-    const threads = shown ? (await api("GET", "/threads?limit=50")).items : await everything("/threads");
-    const fresh = new Set(threads.map((thread) => thread.id));
-    const all = [...threads, ...(threads.length === 50 && shown ? shown : []).filter((thread) => !fresh.has(thread.id))];
-    if (JSON.stringify(all) === JSON.stringify(shown)) return;
+    const threads = await everything("/threads", limit);
+    if (threads.length < limit) more.remove();
+    else if (!more.isConnected) page.append(more);
+    if (JSON.stringify(threads) === shown) return;
     const focused = document.activeElement.href;
-    shown = all;
-    list.replaceChildren(...(all.length ? all.map(card) : [empty("No threads yet. They appear here when an agent runs.")]));
+    shown = JSON.stringify(threads);
+    list.replaceChildren(...(threads.length ? threads.map(card) : [empty("No threads yet. They appear here when an agent runs.")]));
     [...list.children].find((link) => focused && link.href === focused)?.focus();
   };
   poll(list, refresh, 3000);
 }
 
 function signInView(page) {
-  const input = h("input", { type: "password", ariaLabel: "Token", placeholder: "cua_…", autocomplete: "off", required: true });
+  const input = h("input", { type: "password", ariaLabel: "Token", placeholder: "cua_…", autocomplete: "off", pattern: "[ -~]+", required: true });
   const onsubmit = (event) => {
     event.preventDefault();
     sessionStorage.token = input.value.trim();
@@ -70,7 +73,8 @@ async function show() {
     if (name) await threadView(page, decodeURIComponent(name), message && decodeURIComponent(message));
     else await (Object.hasOwn(VIEWS, section) ? VIEWS[section] : threadsView)(page);
   } catch (error) {
-    report(error);
+    if (page.isConnected) page.replaceChildren(empty(explained(error)));
+    else report(error);
   }
 }
 

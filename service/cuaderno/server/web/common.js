@@ -21,10 +21,10 @@ export async function api(method, path, body) {
   return response.status === 204 ? null : response.json();
 }
 
-export async function everything(path) {
+export async function everything(path, most = Infinity) {
   const items = [];
-  for (let offset = 0; offset !== null; ) {
-    const page = await api("GET", `${path}${path.includes("?") ? "&" : "?"}limit=1000&offset=${offset}`);
+  for (let offset = 0; offset !== null && offset < most; ) {
+    const page = await api("GET", `${path}${path.includes("?") ? "&" : "?"}limit=${Math.min(1000, most - offset)}&offset=${offset}`);
     items.push(...page.items);
     offset = page.next_offset;
   }
@@ -44,7 +44,8 @@ export function toast(text) {
   hiding = setTimeout(() => (element.textContent = ""), 7000);
 }
 
-export const report = (error) => toast(error instanceof Refusal ? error.message : "The server can't be reached.");
+export const explained = (error) => (error instanceof Refusal ? error.message : "The server can't be reached.");
+export const report = (error) => toast(explained(error));
 export const button = (label, action, kind = "") =>
   h(`button${kind}`, { type: "button", onclick: async (event) => Promise.resolve(action(event)).catch(report) }, label);
 export const badge = (text) => h(`span.badge.${text}`, {}, text);
@@ -52,10 +53,10 @@ export const when = (iso) => new Date(iso).toLocaleString([], { dateStyle: "medi
 export const empty = (text) => h("p.empty", {}, text);
 export const threadLink = (name) => `#/threads/${encodeURIComponent(name)}`;
 
-// Calls `refresh` now and then every so often, for as long as `element` is on the page.
+// Calls `refresh` now and then every so often, while `element` is on the page and the page is in sight.
 export async function poll(element, refresh, milliseconds) {
   while (element.isConnected) {
-    await refresh().catch(report);
+    if (!document.hidden) await refresh().catch(report);
     await new Promise((resolve) => setTimeout(resolve, milliseconds));
   }
 }
@@ -71,7 +72,7 @@ export function editor({ label, value = "", rows = 3, save, close }) {
       await save(area.value);
       close();
     } catch (error) {
-      problem.textContent = error.message;
+      problem.textContent = explained(error);
     }
     area.readOnly = false;
   };
@@ -79,7 +80,7 @@ export function editor({ label, value = "", rows = 3, save, close }) {
     event.stopPropagation();
     if (event.isComposing) return;
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit();
-    if (event.key === "Escape") close();
+    if (event.key === "Escape" && (area.value === value || confirm("Discard what you typed?"))) close();
   };
   queueMicrotask(() => area.focus());
   const hint = h("span.hint", {}, "Ctrl or ⌘ + Enter");
@@ -88,6 +89,7 @@ export function editor({ label, value = "", rows = 3, save, close }) {
 
 // Puts an editor in place of `element` until it closes.
 export function editInPlace(element, options) {
-  const box = editor({ ...options, close: () => box.replaceWith(element) });
+  const opener = document.activeElement;
+  const box = editor({ ...options, close: () => (box.replaceWith(element), opener.focus()) });
   element.replaceWith(box);
 }

@@ -37,7 +37,7 @@ export async function threadView(page, name, messageId) {
     },
     async Annotations() {
       const card = (note) => annotationCard(note, { jump: () => timeline.jump(note.message_id), changed: notesChanged });
-      return notes.length ? notes.map(card) : [empty("Hover on a message to add a private note. By keyboard: j and k move, a annotates.")];
+      return notes.length ? notes.map(card) : [empty("Hover on a message to add a private note. By keyboard: j and k move, a annotates, Enter shows all.")];
     },
     async Versions() {
       const writes = timeline.events.filter((event) => event.kind === "notebook").reverse();
@@ -52,12 +52,18 @@ export async function threadView(page, name, messageId) {
     },
   };
 
-  // What arrives unasked never replaces a text that somebody is typing.
+  // A text that somebody is typing waits in its tab, and what arrives unasked never replaces it.
+  const drafts = {};
   async function open(key, unasked = false) {
+    if (key !== tab) drafts[tab] = panel.querySelector(".editor") && [...panel.children];
+    const draft = key !== tab && drafts[key];
     tab = key;
     for (const each of tabs.children) each.ariaPressed = each.textContent === key;
-    const content = await panels[key]();
-    if (tab === key && !(unasked && panel.querySelector(".editor"))) panel.replaceChildren(...content);
+    const content = draft || (await panels[key]());
+    if (tab !== key || (unasked && panel.querySelector(".editor"))) return;
+    const hadFocus = panel.contains(document.activeElement);
+    panel.replaceChildren(...content);
+    if (hadFocus) tabs.querySelector("[aria-pressed=true]").focus();
   }
 
   async function refresh() {
@@ -68,8 +74,9 @@ export async function threadView(page, name, messageId) {
     if (JSON.stringify(before) !== JSON.stringify(now)) {
       heading.replaceChildren(h("div.row", {}, h("h1", {}, name), badge(now.status), progress), h("p.muted", {}, now.error || waiting || now.goal));
     }
+    if (!before) await open(tab, true);
     const [happened, annotated] = [await timeline.refresh(), await loadNotes()];
-    const stale = tab === "Annotations" ? annotated : happened || before?.status !== now.status;
+    const stale = tab === "Annotations" ? annotated : happened || (before && before.status !== now.status);
     if (stale) await open(tab, true);
   }
 
@@ -77,10 +84,11 @@ export async function threadView(page, name, messageId) {
   let latest = Promise.resolve();
   const queued = () => (latest = latest.catch(() => {}).then(refresh));
 
-  tabs.append(...Object.keys(panels).map((key) => button(key, () => open(key))));
+  tabs.append(...Object.keys(panels).map((key) => button(key, () => open(key, key === tab))));
   page.classList.add("wide");
   page.append(heading, h("div.columns", {}, timeline.element, h("aside", {}, tabs, panel)));
   await queued();
   if (messageId) timeline.jump(messageId);
+  else if (document.activeElement === document.body) timeline.start.focus({ preventScroll: true });
   poll(page, queued, 1500);
 }

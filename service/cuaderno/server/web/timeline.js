@@ -3,16 +3,23 @@
 import { api, button, editor, h, when } from "./common.js";
 
 const SPEAKERS = { human: "User", ai: "Agent", system: "System" };
-const LONG = 600;
+const [TEXT_CHARS, CALL_CHARS, BLOCK_MESSAGES] = [600, 200, 50];
 
 function textOf(message) {
   const blocks = Array.isArray(message.content) ? message.content : [message.content];
   return blocks.map((block) => (typeof block === "string" ? block : (block.text ?? `[${block.type}]`))).join("\n");
 }
 
-function clipped(tag, text) {
-  const element = h(tag, {}, text.length > LONG ? `${text.slice(0, LONG)}… ` : text);
-  if (text.length > LONG) element.append(button("Show all", () => element.replaceChildren(text), ".link"));
+function callText({ name, args }) {
+  const written = Object.entries(args).map(([key, value]) => `${key}: ${typeof value === "string" ? value : JSON.stringify(value)}`);
+  return `${name}(${written.join(", ")})`;
+}
+
+// Long ones start cut short, as `brief`.
+function clipped(tag, text, limit, brief = text.slice(0, limit)) {
+  if (text.length <= limit) return h(tag, {}, text);
+  const showAll = () => (element.replaceChildren(text), element.closest(".message").focus({ preventScroll: true }));
+  const element = h(tag, {}, `${brief}… `, Object.assign(button("Show all", showAll, ".link"), { tabIndex: -1 }));
   return element;
 }
 
@@ -30,8 +37,8 @@ function eventRow(event) {
 
 export class Timeline {
   constructor(path, annotated) {
-    Object.assign(this, { path, annotated, rows: new Map(), events: [], last: null });
-    this.start = h("div");
+    Object.assign(this, { path, annotated, rows: new Map(), articles: [], events: [], last: null });
+    this.start = h("div.start", { tabIndex: -1 });
     this.element = h("section.timeline", { tabIndex: 0, ariaLabel: "Timeline", onkeydown: (event) => this.key(event) }, this.start);
   }
 
@@ -42,27 +49,31 @@ export class Timeline {
     const events = [];
     for (let page; (page = await api("GET", `${this.path}/timeline?limit=1000&after=${(events.at(-1) ?? this.events.at(-1))?.number ?? 0}`)).length; ) events.push(...page);
     const before = this.rows.size;
-    for (let more = true; more; ) {
-      const page = await api("GET", `${this.path}/messages?limit=1000${this.last ? `&after=${encodeURIComponent(this.last)}` : ""}`);
-      element.append(...page.items.map((message) => this.row(message)));
+    const after = (id) => api("GET", `${this.path}/messages?limit=1000${id ? `&after=${encodeURIComponent(id)}` : ""}`);
+    for (let next = after(this.last); next; ) {
+      const page = await next;
+      next = page.next_after !== null && after(page.next_after); // It loads while this one is shown.
+      for (const message of page.items) this.add(message);
       this.last = page.items.at(-1)?.id ?? this.last;
-      more = page.next_after !== null;
     }
     for (const event of events) (this.rows.get(event.after_message) ?? this.start).append(eventRow(event));
     this.events.push(...events);
-    if (following && (this.rows.size > before || events.length)) element.lastChild.scrollIntoView({ block: "end" });
+    if (following && (this.rows.size > before || events.length)) element.scrollTop = element.scrollHeight;
     return events.length > 0;
   }
 
-  row(message) {
+  // Messages go in blocks, and the browser lays out only the blocks that are in sight.
+  add(message) {
     const text = textOf(message);
-    const calls = (message.tool_calls ?? []).map((call) => clipped("p.call", `${call.name}(${JSON.stringify(call.args)})`));
+    const calls = (message.tool_calls ?? []).map(callText).map((call) => clipped("p.call", call, CALL_CHARS, call.slice(0, CALL_CHARS).replace(/\s+/g, " ")));
     const speaker = message.type === "tool" ? `Result of ${message.name ?? "a tool"}` : (SPEAKERS[message.type] ?? message.type);
     const add = Object.assign(button("Add note", () => this.annotate(article), ".add"), { tabIndex: -1 });
-    const article = h("article.message", { tabIndex: -1 }, h("header", {}, h("span", {}, speaker), add), text && clipped("p.text", text), calls);
+    const article = h("article.message", { tabIndex: -1 }, h("header", {}, h("span", {}, speaker), add), text && clipped("p.text", text, TEXT_CHARS), calls);
     Object.assign(article.dataset, { id: message.id, type: message.type });
     this.rows.set(message.id, h("div.entry", {}, article));
-    return this.rows.get(message.id);
+    if (this.articles.length % BLOCK_MESSAGES === 0) this.element.append(h("div.block"));
+    this.element.lastChild.append(this.rows.get(message.id));
+    this.articles.push(article);
   }
 
   annotate(article) {
@@ -85,10 +96,11 @@ export class Timeline {
 
   key(event) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    const entry = event.target.closest(".entry");
-    const step = { j: "nextSibling", ArrowDown: "nextSibling", k: "previousSibling", ArrowUp: "previousSibling" }[event.key];
-    if (step) (entry ? entry[step] : this.element.lastChild)?.querySelector(".message")?.focus();
-    else if (event.key === "a" && entry) this.annotate(entry.firstChild);
+    const article = event.target.closest(".entry")?.firstChild;
+    const step = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1 }[event.key];
+    if (step) this.articles[article ? this.articles.indexOf(article) + step : this.articles.length - 1]?.focus();
+    else if (event.key === "a" && article) this.annotate(article);
+    else if (event.key === "Enter" && event.target === article) article.querySelector(".link")?.click();
     else return;
     event.preventDefault();
   }
