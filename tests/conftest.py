@@ -18,7 +18,7 @@ from cuaderno.testing import FakeEmbedder
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-# Test processes run side by side, and torch's own threads would only get in each other's way.
+# Test processes run side by side, and the models' threads would only get in each other's way.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 _numbers = itertools.count()

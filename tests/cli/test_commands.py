@@ -7,9 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from typer.testing import CliRunner
 
-from cuaderno.cli.main import app
 from tests.support.agents import echo
 from tests.support.folder import write_folder
 from tests.support.providers import provider
@@ -81,20 +79,16 @@ def test_a_providers_error_is_no_traceback(cuaderno, tmp_path, monkeypatch):
     assert "resumes" in failed.stderr
 
 
-def test_remember_then_recall_in_another_language(url):
-    def cuaderno(*arguments):  # In this process, which imports torch once for all its tests.
-        return (
-            CliRunner()
-            .invoke(app, arguments, env={"CUADERNO_DATABASE_URL": url}, catch_exceptions=False)
-            .stdout
-        )
-
+def test_remember_then_recall_in_another_language(cuaderno):
     for text in ("The staging database is rebuilt every night", "Invoices are sent on Mondays"):
         cuaderno("remember", text, "--scope", "acme")
-    hits = json.loads(
-        cuaderno("recall", "¿cuándo se reconstruye la base de datos?", "--scope", "acme/ana", "--json")
-    )
-    assert hits[0]["text"] == "The staging database is rebuilt every night"
+    question = "¿cuándo se reconstruye la base de datos?"
+    done = cuaderno("recall", question, "--scope", "acme/ana", "--json", python=["-X", "importtime"])
+    assert json.loads(done.stdout)[0]["text"] == "The staging database is rebuilt every night"
+    modules = {line.split()[-1] for line in done.stderr.splitlines()}
+    assert modules & {"onnxruntime", "torch", "transformers", "langchain.agents", "langgraph.types"} == {
+        "onnxruntime"
+    }
 
 
 def test_commands_that_embed_nothing_dont_import_torch_and_print_text_as_text(cuaderno, memory):

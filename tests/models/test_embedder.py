@@ -8,6 +8,7 @@ import pytest
 
 from cuaderno.core.errors import InvalidInput, ModelError
 from cuaderno.core.settings import read_settings
+from cuaderno.models import nli
 from cuaderno.models.embedder import Embedder
 from cuaderno.testing import FakeEmbedder
 
@@ -24,6 +25,28 @@ def test_the_default_model_loads_once_and_quietly_for_many_threads(caplog, capfd
     documents = embedder.documents(["a long text about tax law", "a cat\x00\ud83d"])
     assert vectors.dtype == documents.dtype == np.float32
     assert vectors @ documents[1] == pytest.approx(1, abs=1e-4)
+
+
+def test_the_default_models_run_without_torch_or_a_network():
+    Embedder(read_settings().embedder).query("so that they are exported")
+    nli.shared.infer("one", "two")
+    script = (
+        "import sys; sys.modules['torch'] = None\n"
+        "barred = 'socket.connect', 'subprocess.Popen'\n"
+        "sys.addaudithook(lambda event, _: event in barred and sys.exit(event))\n"
+        "from cuaderno.models import embedder, nli\n"
+        "print(embedder.Embedder(sys.argv[1]).query('a cat').size)\n"
+        "print(nli.shared.infer('The shop closes at six.', 'The shop never closes.').contradicts > 0.9)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script, read_settings().embedder], text=True)
+    assert printed.split() == ["384", "True"]
+
+
+def test_a_vector_does_not_depend_on_the_rest_of_its_batch():
+    embedder = Embedder(read_settings().embedder)
+    texts = ["The ferry left late.", "¿Dónde está el niño?", "会议推迟到星期四。", "ok", "tax law " * 400]
+    alone = np.array([embedder.query(text) for text in texts])
+    assert (embedder.documents(texts) * alone).sum(axis=1).min() > 0.9995
 
 
 def test_opening_and_reading_import_no_torch(url):

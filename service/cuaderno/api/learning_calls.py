@@ -1,11 +1,17 @@
 """The calls of a `Scope` that concern its learnings."""
 
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from datetime import date, datetime
 
 from cuaderno.core.labels import Actor
+from cuaderno.core.settings import read_settings
 from cuaderno.core.twins import twin
+from cuaderno.database.opening import open_database
 from cuaderno.learnings.learning import Forgotten, Learning
 from cuaderno.learnings.service import Learnings
+from cuaderno.models.embedder import Embedder
+from cuaderno.store.store import Store
 
 
 class LearningCalls:
@@ -72,3 +78,14 @@ class LearningCalls:
     aconfirm = twin(confirm)
     arestore = twin(restore)
     aforget = twin(forget)
+
+
+@contextmanager
+def open_alone(actor: Actor, reranker: str | None = None) -> Iterator[LearningCalls]:
+    """For a short-lived process. Importing what threads and agents need would double its time."""
+    settings = read_settings()
+    embedder = Embedder(settings.embedder)
+    with closing(open_database(None, settings)) as database:
+        yield LearningCalls(
+            actor, Learnings(database, Store(database, embedder, reranker=reranker), embedder)
+        )

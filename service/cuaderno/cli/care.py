@@ -10,6 +10,7 @@ from cuaderno.cli.common import (
     ScopeOption,
     err,
     labels_of,
+    open_learnings,
     open_scope,
     print_json,
     print_table,
@@ -31,7 +32,7 @@ def learnings(
     as_json: JsonOption = False,
 ) -> None:
     """List a scope's own learnings, oldest first."""
-    with open_scope(scope) as opened:
+    with open_learnings(scope) as opened:
         found = opened.learnings(kind)
     if as_json:
         return print_json(found)
@@ -49,7 +50,7 @@ def learnings(
 
 def history(id: IdArgument, scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False) -> None:
     """Show a learning's versions, and the threads and entries behind each."""
-    with open_scope(scope) as opened:
+    with open_learnings(scope) as opened:
         versions = opened.history(id)
     if as_json:
         return print_json(versions)
@@ -70,7 +71,7 @@ def review(
     as_json: JsonOption = False,
 ) -> None:
     """List what is disputed or has long gone unconfirmed."""
-    with open_scope(scope) as opened:
+    with open_learnings(scope) as opened:
         found = opened.review(days=days)
         disputed = any(each.successor for each in found)
         others = {each.id: each for each in opened.learnings()} if disputed else {}
@@ -91,7 +92,7 @@ def correct(
     id: IdArgument, text: str, scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False
 ) -> None:
     """Replace a learning with a new text. The old one stays in its history."""
-    with open_scope(scope) as opened:
+    with open_learnings(scope) as opened:
         _done("Corrected; it is now", opened.correct(id, text), as_json)
 
 
@@ -102,19 +103,19 @@ def confirm(
     as_json: JsonOption = False,
 ) -> None:
     """Say that a learning holds."""
-    with open_scope(scope) as opened:
+    with open_learnings(scope) as opened:
         _done("Confirmed", opened.confirm(id, alone=alone), as_json)
 
 
 def restore(id: IdArgument, scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False) -> None:
     """Bring back a replaced version. `history` shows their ids."""
-    with open_scope(scope) as opened:
+    with open_learnings(scope) as opened:
         _done("Restored", opened.restore(id), as_json)
 
 
 def forget(id: IdArgument, scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False) -> None:
     """Remove a learning and its earlier versions, for good."""
-    with open_scope(scope) as opened:
+    with open_learnings(scope) as opened:
         done = opened.forget(id)
     if as_json:
         return print_json(done)

@@ -4,7 +4,7 @@ import dataclasses
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any
 from urllib.parse import unquote
@@ -20,6 +20,7 @@ from cuaderno.core.labels import Actor, Labels
 
 if TYPE_CHECKING:
     from cuaderno import Scope, Thread
+    from cuaderno.api.learning_calls import LearningCalls
 
 DEFAULT_SCOPE = "default"
 ScopeOption = Annotated[
@@ -54,6 +55,12 @@ def open_scope(scope: str, **options: Any) -> Iterator["Scope"]:
     labels = labels_of(scope)
     with Cuaderno(**options) as memory:
         yield memory.scope(*labels)
+
+
+def open_learnings(scope: str, reranker: str | None = None) -> AbstractContextManager["LearningCalls"]:
+    from cuaderno.api.learning_calls import open_alone
+
+    return open_alone(Actor(labels_of(scope)), reranker)
 
 
 def existing(scope: "Scope", name: str) -> "Thread":

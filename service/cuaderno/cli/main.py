@@ -1,5 +1,7 @@
 """The `cuaderno` command. Each command imports what it needs when it runs, so help is quick."""
 
+import atexit
+import gc
 import logging
 import sys
 
@@ -77,6 +79,9 @@ class _Progress(logging.Handler):
 
 
 def main() -> None:
+    # Imports make many objects and no garbage. Searching them for it would be a quarter of a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     logging.getLogger("cuaderno").setLevel(logging.INFO)
     logging.getLogger("cuaderno").addHandler(_Progress())
     logging.getLogger("psycopg.pool").setLevel(logging.ERROR)  # It warns of each connection that it renews.

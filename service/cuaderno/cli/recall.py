@@ -8,7 +8,7 @@ from cuaderno.cli.common import (
     DEFAULT_SCOPE,
     JsonOption,
     ScopeOption,
-    open_scope,
+    open_learnings,
     print_json,
     print_table,
     say,
@@ -49,7 +49,7 @@ def recall(
     as_json: JsonOption = False,
 ) -> None:
     """Search the learnings of a scope and its ancestors."""
-    with open_scope(scope, reranker=reranker) as opened:
+    with open_learnings(scope, reranker=reranker) as opened:
         found = opened.recall(query, limit=limit, kind=kind)
     if as_json:
         return print_json(found)

@@ -76,11 +76,11 @@ class Batcher(Generic[Item]):
             return chunk.rows.result()
         finally:  # Ctrl-C can come at any point, and must not cost a lane.
             with self._lock:
+                chunk.woken.set()  # So that it is never put back.
                 if chunk in self._waiting:
                     self._waiting.remove(chunk)
-                elif chunk in self._leading:
-                    self._leading.remove(chunk)
-                    self._hand_out()
+                self._leading.discard(chunk)
+                self._hand_out()
 
     def _hand_out(self) -> None:
         while self._waiting and len(self._leading) < self._lanes:
@@ -96,13 +96,21 @@ class Batcher(Generic[Item]):
                         self._waiting.remove(other)
                         group.append(other)
                         items, width = items + other.items, max(width, other.width)
-            rows = self._forward(items)
+            try:
+                rows = self._forward(items)
+            except Exception:
+                if len(group) == 1:
+                    raise
+                group, others = group[:1], group[1:]  # The fault may be another caller's.
+                self._put_back(others)
+                rows = self._forward(own.items)
             for chunk in group:
                 chunk.rows.set_result(rows[: len(chunk.items)])
                 rows = rows[len(chunk.items) :]
                 chunk.woken.set()
-        except BaseException:
-            # The fault may be this caller's alone, so the others get another turn.
-            with self._lock:
-                self._waiting.extendleft(chunk for chunk in group[:0:-1] if not chunk.rows.done())
-            raise
+        finally:
+            self._put_back(group[1:])
+
+    def _put_back(self, chunks: list[_Chunk[Item]]) -> None:
+        with self._lock:
+            self._waiting.extendleft(chunk for chunk in reversed(chunks) if not chunk.woken.is_set())

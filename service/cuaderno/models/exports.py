@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 UNLOADABLE = 3
 """The exporter's exit code when the original can't be loaded."""
-_FORMAT = 1  # Raise it when an older export would no longer do.
+_FORMAT = 2  # Raise it when an older export would no longer do.
 
 
 class NoExport(Exception):
@@ -70,23 +70,27 @@ def _export(kind: Kind, name: str, purpose: str) -> Path:
             log.info("Downloading the %s %s from Hugging Face (once)", purpose, name)
         log.info("Preparing the %s %s for this machine (once)", purpose, name)
         home(kind, name).mkdir(parents=True, exist_ok=True)
-        done = subprocess.run(
-            [sys.executable, "-P", "-m", "cuaderno.models.exporting", kind, name, purpose],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=None if os.isatty(2) else subprocess.DEVNULL,  # The download's bar.
-        )
-        said = done.stdout.decode(errors="replace").strip()
-        if done.returncode == UNLOADABLE:
-            raise ModelError(said)
-        if done.returncode:
-            raise NoExport(said or f"the export ended with status {done.returncode}")
+        _run_exporter(kind, name, purpose)
         folder = place(kind, name)
     if folder is None or not settled(folder):
         raise NoExport("it changed while it was being exported")
     if not (folder / "about.json").exists():
         raise NoExport(refusal(folder).read_text())
     return folder
+
+
+def _run_exporter(kind: Kind, name: str, purpose: str) -> None:
+    done = subprocess.run(
+        [sys.executable, "-P", "-m", "cuaderno.models.exporting", kind, name, purpose],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=None if os.isatty(2) else subprocess.DEVNULL,  # The download's bar.
+    )
+    said = done.stdout.decode(errors="replace").strip()
+    if done.returncode == UNLOADABLE:
+        raise ModelError(said)
+    if done.returncode:
+        raise NoExport(said or f"the export ended with status {done.returncode}")
 
 
 def _files(folder: Path) -> list[tuple[str, int, int]]:
@@ -102,7 +106,7 @@ def _commit(name: str) -> str | None:
     cache = Path(os.environ.get("SENTENCE_TRANSFORMERS_HOME", HF_HUB_CACHE))
     for owner in ("", "sentence-transformers/", "cross-encoder/"):
         reference = cache / f"models/{owner}{name}".replace("/", "--") / "refs" / "main"
-        if os.path.isfile(reference):  # noqa: PTH113 - which, unlike Path's, takes a name that is too long.
+        if reference.is_file():
             return reference.read_text().strip()
     return None
 

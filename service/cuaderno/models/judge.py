@@ -2,14 +2,16 @@
 
 import json
 import logging
+from typing import TYPE_CHECKING
 
-from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import HumanMessage, SystemMessage
-from langchain_core.runnables import Runnable
 from langchain_core.utils.json import parse_json_markdown
 from langgraph.constants import TAG_NOSTREAM
 
 from cuaderno.core.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +25,9 @@ _ANSWERS = {"replace": True, "both": False, "unsure": None}
 
 
 class Judge:
-    def __init__(self, model: BaseChatModel) -> None:
+    def __init__(self, model: "BaseChatModel") -> None:
+        from langchain_core.runnables import Runnable  # Slow to import, and most have no judge.
+
         if not isinstance(model, Runnable):
             raise InvalidInput(f"The judge is a chat model, not {type(model).__name__}.")
         self._model = model

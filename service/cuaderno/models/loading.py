@@ -13,7 +13,10 @@ log = logging.getLogger(__name__)
 
 def load(kind: Kind, name: str, purpose: str) -> Model:
     """`name` is a Hugging Face name or a folder; `purpose` is for messages."""
-    if not Path(name).is_dir() and (Path(name).is_absolute() or name.startswith(".")):
+    if Path(name).is_dir():
+        if not any(Path(name).glob("*.json")):
+            raise ModelError(f"Can't load the {purpose} from {name}. {originals.MUST_HOLD}")
+    elif Path(name).is_absolute() or name.startswith("."):
         raise ModelError(f"Can't load the {purpose}: there is no folder {name}.")
     log.info("Loading the %s %s", purpose, name)
     if machine.has_gpu():

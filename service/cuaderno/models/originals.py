@@ -12,6 +12,8 @@ from cuaderno.models.runtime import Kind
 
 log = logging.getLogger(__name__)
 
+MUST_HOLD = "The folder must hold a model that sentence-transformers saved."
+
 # Loading swaps process-wide settings of torch and transformers, so models load one at a time.
 _loading = threading.Lock()
 
@@ -33,8 +35,7 @@ def load(kind: Kind, name: str, purpose: str, device: str = "cpu") -> Any:
         except Exception as error:  # The loaders' errors share no base class.
             if is_folder:
                 raise ModelError(
-                    f"Can't load the {purpose} from {name}: {reason(error)} "
-                    "The folder must hold a model that sentence-transformers saved."
+                    f"Can't load the {purpose} from {name}: {reason(error)} {MUST_HOLD}"
                 ) from error
         log.info("Downloading the %s %s from Hugging Face (once)", purpose, name)
         try:

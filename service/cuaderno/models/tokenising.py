@@ -12,6 +12,7 @@ from tokenizers import Tokenizer
 
 _UNKNOWN_PENALTY = 10
 _LONGEST_REMEMBERED = 32
+_LONGEST_WORD = 10_000
 
 
 class Tokens(NamedTuple):
@@ -74,7 +75,7 @@ class _Unigram:
     def encode(self, texts: Sequence[str]) -> tuple[list[int], list[int]]:
         template = self._template["single" if len(texts) == 1 else "pair"]
         room = self._limit - sum("SpecialToken" in slot for slot in template)
-        found = [self._text(text) for text in texts]
+        found = [self._text(text, whole=len(texts) == 2) for text in texts]
         # The longer text gives way, down to half of the room.
         if len(found) == 2:
             shorter, longer = sorted(found, key=len)
@@ -89,7 +90,7 @@ class _Unigram:
             parts += [what["type_id"]] * (len(ids) - len(parts))
         return ids, parts
 
-    def _text(self, text: str) -> list[int]:
+    def _text(self, text: str, *, whole: bool) -> list[int]:
         ids: list[int] = []
         for part in filter(None, self._around_added.split(text)):
             if part in self._added:
@@ -97,12 +98,12 @@ class _Unigram:
                 continue
             plain = self._normaliser.normalize_str(part) if self._normaliser else part
             for word, _ in self._splitter.pre_tokenize_str(plain) if self._splitter else [(plain, None)]:
-                if len(ids) >= self._limit:
+                if len(ids) >= self._limit and not whole:
                     return ids
                 if len(word) <= _LONGEST_REMEMBERED:
                     ids += self._remembered(word)
                 else:
-                    ids += self._word(word[: self._limit * self._longest])
+                    ids += self._word(word[:_LONGEST_WORD])
         return ids
 
     def _word(self, word: str) -> list[int]:

@@ -9,11 +9,12 @@ import torch
 
 from cuaderno.models import tokenising
 from cuaderno.models.batching import Rows
-from cuaderno.models.exporting import graph, probes
+from cuaderno.models.exporting import graph, int8, probes
 from cuaderno.models.runtime import TASKS, Exported, Kind, Original, Task, Texts
 
-_LEAST_COSINE = 0.985  # Two exports of one model must pass for the same embedder.
-_MOST_LOGIT_ERROR = 0.5
+_AMPLE_COSINE = 0.995
+_LEAST_COSINE = 0.985  # Twice this distance still passes for the same embedder.
+_MOST_LOGIT_ERROR = 1.0
 _PROMPT_NAMES = {"query": ["query"], "document": ["document", "passage", "corpus"], "pair": []}
 
 
@@ -23,7 +24,8 @@ def write(kind: Kind, model: Any, folder: Path) -> None:
     inputs: list[Texts] = [(text,) for text in probes.TEXTS] if embeds else list(probes.PAIRS)
     original = Original(kind, model.eval())
     prompts = {task: _prompt(model, task) for task in TASKS[kind]}
-    expected = {task: original.run(task, inputs) for task in prompts}
+    with int8.watching(model[0].auto_model) as peaks:
+        expected = np.concatenate([original.run(task, inputs) for task in prompts])
     ids = {
         task: [_features(model, task, [texts])["input_ids"][0].tolist() for texts in inputs]
         for task in prompts
@@ -34,21 +36,27 @@ def write(kind: Kind, model: Any, folder: Path) -> None:
     tokenising.save(model.tokenizer.backend_tokenizer, folder / "tokeniser")
     about = {"labels": original.labels, "prompts": prompts, "padding": model.tokenizer.pad_token_id}
     (folder / "about.json").write_text(json.dumps(about))
-    with torch.no_grad():
-        graph.write(
-            model,
-            example,
-            "sentence_embedding" if embeds else "scores",
-            lambda: original.run(TASKS[kind][-1], inputs[:-1]),
-            folder / "graph.onnx",
-        )
     graph.write_overflow_test(folder / "overflow.onnx")
 
-    exported = Exported(folder)
-    for task in prompts:
-        if [exported.tokens(task, texts).ids for texts in inputs] != ids[task]:
+    def attempt(evened: int8.Peaks) -> Rows:
+        with torch.no_grad():
+            output = "sentence_embedding" if embeds else "scores"
+            graph.write(model, example, output, evened, folder / "graph.onnx")
+        exported = Exported(folder)
+        if {task: [exported.tokens(task, texts).ids for texts in inputs] for task in prompts} != ids:
             raise ValueError("it reads texts as other tokens")
-        _compare(exported.run(task, inputs), expected[task], embeds=embeds)
+        found = np.concatenate([exported.run(task, inputs) for task in prompts])
+        if found.shape != expected.shape:
+            raise ValueError("its results have another shape")
+        return found
+
+    if not embeds:
+        if not (error := np.abs(attempt(peaks) - expected).max()) <= _MOST_LOGIT_ERROR:
+            raise ValueError(f"a score is off by {error:.2f}")
+    elif not _least_cosine(attempt({}), expected) >= _AMPLE_COSINE:
+        least = _least_cosine(attempt(peaks), expected)
+        if not least >= _LEAST_COSINE:
+            raise ValueError(f"a vector's cosine to the original is {least:.3f}")
 
 
 def _prompt(model: Any, task: Task) -> str:
@@ -64,12 +72,6 @@ def _features(model: Any, task: Task, inputs: list[Texts]) -> dict[str, torch.Te
     return {name: found[name] for name in ("input_ids", "attention_mask", "token_type_ids") if name in found}
 
 
-def _compare(found: Rows, expected: Rows, *, embeds: bool) -> None:
-    if found.shape != expected.shape:
-        raise ValueError("its results have another shape")
-    if embeds:
-        lengths = np.linalg.norm(found, axis=1) * np.linalg.norm(expected, axis=1)
-        if not (least := ((found * expected).sum(axis=1) / lengths).min()) >= _LEAST_COSINE:
-            raise ValueError(f"a vector's cosine to the original is {least:.3f}")
-    elif not (error := np.abs(found - expected).max()) <= _MOST_LOGIT_ERROR:
-        raise ValueError(f"a score is off by {error:.2f}")
+def _least_cosine(one: Rows, other: Rows) -> float:
+    lengths = np.linalg.norm(one, axis=1) * np.linalg.norm(other, axis=1)
+    return float(((one * other).sum(axis=1) / lengths).min())

@@ -1,7 +1,8 @@
 """Trace a sentence-transformers model into ONNX, with its costly parts swapped for quicker ones."""
 
+import copy
 import io
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,22 +12,21 @@ from torch import Tensor, nn
 
 from cuaderno.models.exporting import int8, layers
 
-_LARGE_TABLE = 10_000
 
-
-def write(
-    model: Any, example: Mapping[str, Tensor], output: str, calibrate: Callable[[], Any], to: Path
-) -> None:
-    """Save `model(example)[output]` as a graph. The model is of no use afterwards."""
+def write(model: Any, example: Mapping[str, Tensor], output: str, peaks: int8.Peaks, to: Path) -> None:
+    """Save `model(example)[output]` as a graph."""
+    shared = [*model.parameters(), model.tokenizer]
+    model = copy.deepcopy(model, {id(each): each for each in shared})
     whole = _Whole(model, list(example), output)
     network = model[0].auto_model
     network.set_attn_implementation("eager")
-    peaks = int8.peaks(network, calibrate)
-    layers.swap(network, lambda: whole.mask, first_token=_reads_first_token(model))
+    leaner = layers.leaner(network, lambda: whole.mask, first_token=_reads_first_token(model))
     int8.quantise(network, peaks)
-    for name, module in list(network.named_modules()):
-        if type(module) is nn.Embedding and module.num_embeddings > _LARGE_TABLE:
-            network.set_submodule(name, _HalfTable(module))
+    for name, layer in leaner.items():
+        network.set_submodule(name, layer)
+    words = network.get_input_embeddings()
+    if type(words) is nn.Embedding:
+        network.set_input_embeddings(_HalfTable(words.embedding_dim))
     traced = io.BytesIO()
     torch.onnx.export(
         whole.eval(),
@@ -39,14 +39,17 @@ def write(
         output_names=["output"],
         dynamic_axes={name: {0: "texts", 1: "tokens"} for name in example},
     )
-    # Weights in a file of their own are mapped, so only the rows of the words in use take memory.
-    onnx.save(
-        onnx.load_from_string(traced.getvalue()),
-        to,
-        save_as_external_data=True,
-        location="weights",
-        size_threshold=100_000,
-    )
+    graph = onnx.load_from_string(traced.getvalue())
+    for tensor in graph.graph.initializer:
+        if tensor.name.endswith(".half_rows"):
+            # A file of their own is mapped, so only the rows of the words in use take memory.
+            to.with_name("words").write_bytes(words.weight.detach().half().numpy().data)
+            tensor.ClearField("raw_data")
+            tensor.dims[:] = words.weight.shape
+            tensor.data_location = onnx.TensorProto.EXTERNAL
+            tensor.external_data.add(key="location", value="words")
+    to.with_name("weights").unlink(missing_ok=True)
+    onnx.save(graph, to, save_as_external_data=True, location="weights", size_threshold=100_000)
 
 
 class _Whole(nn.Module):
@@ -70,14 +73,26 @@ def _reads_first_token(model: Any) -> bool:
 
 
 class _HalfTable(nn.Module):
-    """The words' vectors, which are most of a multilingual model, in half precision."""
+    """The words' vectors, in half precision. They are most of the model, so one row stands in for tracing."""
 
-    def __init__(self, table: nn.Embedding) -> None:
+    def __init__(self, width: int) -> None:
         super().__init__()
-        self.rows = nn.Buffer(table.weight.detach().half())
+        self.half_rows = nn.Buffer(torch.ones(1, width, dtype=torch.half))
 
     def forward(self, ids: Tensor) -> Tensor:
-        return nn.functional.embedding(ids, self.rows).float()
+        lookup: Any = _Lookup
+        rows: Tensor = lookup.apply(self.half_rows, ids)
+        return rows.float()
+
+
+class _Lookup(torch.autograd.Function):
+    @staticmethod
+    def forward(_: Any, table: Tensor, ids: Tensor) -> Tensor:
+        return table[ids * 0]
+
+    @staticmethod
+    def symbolic(graph: Any, table: Any, ids: Any) -> Any:
+        return graph.op("Gather", table, ids)
 
 
 def write_overflow_test(to: Path) -> None:

@@ -9,8 +9,8 @@ from torch import Tensor, nn
 _BERT = {"BertLayer", "RobertaLayer", "XLMRobertaLayer"}
 
 
-def swap(network: Any, mask: Callable[[], Tensor], *, first_token: bool) -> None:
-    """With `first_token`, only that token's result is read, so the last layer works out no other."""
+def leaner(network: Any, mask: Callable[[], Tensor], *, first_token: bool) -> dict[str, nn.Module]:
+    """By name. With `first_token`, only that token's result is read, so the last layer works out no other."""
     config = network.config
     deberta = (
         config.model_type == "deberta-v2"
@@ -19,13 +19,15 @@ def swap(network: Any, mask: Callable[[], Tensor], *, first_token: bool) -> None
     )
     kinds = {"DebertaV2Layer"} if deberta else _BERT
     layers = [(name, each) for name, each in network.named_modules() if type(each).__name__ in kinds]
+    found: dict[str, nn.Module] = {}
     for name, layer in layers:
         asking = 1 if first_token and layer is layers[-1][1] else None
         if deberta:
             distances = network.base_model.encoder.get_rel_embedding()
-            network.set_submodule(name, _DebertaLayer(layer, mask, asking, distances))
+            found[name] = _DebertaLayer(layer, mask, asking, distances)
         else:
-            network.set_submodule(name, _BertLayer(layer, mask, asking))
+            found[name] = _BertLayer(layer, mask, asking)
+    return found
 
 
 class _BertLayer(nn.Module):
@@ -41,7 +43,7 @@ class _BertLayer(nn.Module):
         asking, own = tokens[:, : self.asking], self.layer.attention.self
         query, key, value = own.query(asking), own.key(tokens), own.value(tokens)
         scale = own.attention_head_size**-0.5
-        return self._rest(_Attention.apply(query, key, value, self.mask(), self.heads, scale), asking)
+        return self._rest(_attend(query, key, value, self.mask(), self.heads, scale), asking)
 
     def _rest(self, attended: Tensor, asking: Tensor) -> Any:
         mixed = self.layer.attention.output(attended, asking)
@@ -65,7 +67,7 @@ class _DebertaLayer(_BertLayer):
         places = (given["relative_pos"][0, : self.asking] + self.span).clamp(0, 2 * self.span - 1)
         bias = self._by_distance(query, self.keys, places)
         bias = bias + self._by_distance(key, self.queries, places.transpose(0, 1)).transpose(2, 3)
-        attended = _Attention.apply(query, key, value, self.mask(), self.heads, self.scale, bias)
+        attended = _attend(query, key, value, self.mask(), self.heads, self.scale, bias)
         return self._rest(attended, asking), None
 
     def _by_distance(self, vectors: Tensor, table: Tensor, places: Tensor) -> Tensor:
@@ -91,3 +93,6 @@ class _Attention(torch.autograd.Function):
         inputs = query, key, value, absent, mask, *bias
         attended = graph.op("com.microsoft::MultiHeadAttention", *inputs, num_heads_i=heads, scale_f=scale)
         return attended.setType(query.type())
+
+
+_attend: Callable[..., Tensor] = _Attention.apply

@@ -1,0 +1,173 @@
+"""Real exports, of models small enough to make here."""
+
+import logging
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import numpy as np
+import psutil
+import pytest
+
+from cuaderno.models import exports, loading, machine, originals
+from cuaderno.models.embedder import Embedder
+from cuaderno.models.runtime import Exported, Original
+
+TEXTS = ["the ferry left late", "", "harbour " * 100, "a", "who approved the budget"]
+USE = (
+    "import sys; from cuaderno.models.embedder import Embedder\n"
+    "print(Embedder(sys.argv[1]).query('a ferry').tolist(), 'torch' in sys.modules)"
+)
+
+
+def network(folder, kind, auto="AutoModel", **config):
+    import torch
+    import transformers
+
+    letters = "abcdefghijklmnopqrstuvwxyz"
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{each}" for each in letters)]
+    tokenizer = transformers.BertTokenizer({word: id for id, word in enumerate(words)}, model_max_length=48)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
+    torch.manual_seed(0)
+    settings = transformers.AutoConfig.for_model(
+        kind, vocab_size=len(words), initializer_range=0.2, pad_token_id=0, **sizes, **config
+    )
+    getattr(transformers, auto).from_config(settings).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return str(folder)
+
+
+def embedder(folder, kind="bert", pooling="mean", **options):
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import Dense, Pooling, Transformer
+
+    parts = [Transformer(network(folder / "network", kind)), Pooling(32, pooling), Dense(32, 24)]
+    SentenceTransformer(modules=parts, device="cpu", **options).save(
+        str(folder / "model"), create_model_card=False
+    )
+    return str(folder / "model")
+
+
+def cosines(one, other):
+    return (one * other).sum(1) / np.linalg.norm(one, axis=1) / np.linalg.norm(other, axis=1)
+
+
+@pytest.fixture
+def exported_here(tmp_path, monkeypatch):
+    """The exporter runs in this process, which imports torch once, with its own cache. Lists its runs."""
+    from cuaderno.models.exporting.job import export
+
+    runs = []
+    monkeypatch.setattr(exports, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr(exports, "_run_exporter", lambda *what: (runs.append(what), export(*what)))
+    monkeypatch.setattr(machine, "has_gpu", lambda: False)
+    return runs
+
+
+@pytest.mark.parametrize(("kind", "pooling"), [("bert", "mean"), ("xlm-roberta", "cls"), ("mpnet", "max")])
+def test_an_export_keeps_prompts_truncation_pooling_and_dense_layers(tmp_path, exported_here, kind, pooling):
+    name = embedder(tmp_path, kind, pooling, prompts={"query": "ask ", "document": "tell "})
+    model, original = (each.load("SentenceTransformer", name, "embedder") for each in (loading, originals))
+    assert isinstance(model, Exported)
+    found = {task: model.run(task, [(text,) for text in TEXTS]) for task in ("query", "document")}
+    assert cosines(found["query"], original.encode_query(TEXTS)).min() > 0.995
+    assert cosines(found["document"], original.encode_document(TEXTS)).min() > 0.995
+    assert cosines(found["query"], found["document"]).min() < 0.99
+
+
+RELATIVE = {
+    "relative_attention": True,
+    "share_att_key": True,
+    "pos_att_type": ["p2c", "c2p"],
+    "position_buckets": 16,
+}
+
+
+@pytest.mark.parametrize(("kind", "config"), [("bert", {}), ("deberta-v2", RELATIVE)])
+def test_an_exported_cross_encoder_gives_the_originals_logits(tmp_path, exported_here, kind, config):
+    name = network(tmp_path / "model", kind, "AutoModelForSequenceClassification", num_labels=3, **config)
+    pairs = [(one, other) for one in TEXTS for other in TEXTS]
+    model = loading.load("CrossEncoder", name, "reranker")
+    expected = Original("CrossEncoder", originals.load("CrossEncoder", name, "reranker")).run("pair", pairs)
+    assert isinstance(model, Exported)
+    assert np.abs(model.run("pair", pairs) - expected).max() < 0.2 * expected.std(0).mean()
+
+
+def test_a_changed_folder_or_a_damaged_export_is_exported_again(tmp_path, exported_here):
+    name = embedder(tmp_path)
+    first = Embedder(name).query("ferry")
+    assert (Embedder(name).query("ferry").tolist(), len(exported_here)) == (first.tolist(), 1)
+    (exports.place("SentenceTransformer", name) / "graph.onnx").write_bytes(b"cut short")
+    assert (Embedder(name).query("ferry").tolist(), len(exported_here)) == (first.tolist(), 2)
+    embedder(tmp_path, pooling="cls")
+    assert Embedder(name).query("ferry") @ first < 0.9
+    assert len(list(exports.home("SentenceTransformer", name).glob("*/about.json"))) == 1
+
+
+def test_a_new_revision_on_the_hub_gets_a_new_place(tmp_path, monkeypatch):
+    monkeypatch.setenv("SENTENCE_TRANSFORMERS_HOME", str(tmp_path))
+    reference = tmp_path / "models--sentence-transformers--short" / "refs" / "main"
+    assert exports.place("SentenceTransformer", "short") is None
+    reference.parent.mkdir(parents=True)
+    reference.write_text("a" * 40)
+    old = exports.place("SentenceTransformer", "short")
+    reference.write_text("b" * 40)
+    assert exports.place("SentenceTransformer", "short") not in (None, old)
+
+
+def test_a_model_whose_export_differs_runs_in_float32_and_is_not_tried_again(tmp_path, exported_here, caplog):
+    name = embedder(tmp_path, prompts={"query": "a long prompt that pooling leaves out "})
+    pooling = tmp_path / "model/1_Pooling/config.json"
+    pooling.write_text(pooling.read_text().replace('"include_prompt": true', '"include_prompt": false'))
+    expected = originals.load("SentenceTransformer", name, "embedder").encode_query(TEXTS[:1])
+    for start in (1, 2):
+        model = Embedder(name)
+        assert cosines(np.array([model.query(TEXTS[0]), model.query(TEXTS[0])]), expected).min() > 0.99999
+        warnings = [record.getMessage() for record in caplog.records if record.levelno == logging.WARNING]
+        assert len(warnings) == start
+    assert "runs in float32" in warnings[-1]
+    assert "cosine to the original" in warnings[-1]
+    assert len(exported_here) == 1
+
+
+def test_a_cache_that_cannot_be_written_costs_only_speed(tmp_path, exported_here, caplog):
+    (tmp_path / "cache").write_text("a file")
+    assert Embedder(embedder(tmp_path)).query("ferry").shape == (24,)
+    assert "runs in float32" in caplog.text
+
+
+def test_starts_at_once_share_one_export_and_survive_a_killed_one(tmp_path, request):
+    name = embedder(tmp_path)
+    home = exports.home("SentenceTransformer", name)
+    request.addfinalizer(lambda: shutil.rmtree(home))
+
+    def start():
+        command = [sys.executable, "-c", USE, name]
+        return subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+
+    first = start()
+    while not list(home.glob("draft/*")):
+        assert first.poll() is None
+        time.sleep(0.005)
+    for process in [psutil.Process(first.pid), *psutil.Process(first.pid).children()]:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    first.communicate()
+    assert (home / "draft").exists()
+
+    answers = {process.communicate()[0] for process in [start() for _ in range(3)]}
+    assert len(answers) == 1
+    assert answers.pop().endswith("] False\n")
+    assert {path.name for path in home.iterdir()} - {"lock"} == {
+        exports.place("SentenceTransformer", name).name
+    }
+
+
+def test_a_gpu_gets_the_original(monkeypatch, tmp_path):
+    name, load, devices = embedder(tmp_path), originals.load, []
+    monkeypatch.setattr(machine, "has_gpu", lambda: True)
+    monkeypatch.setattr(originals, "load", lambda *what: (devices.append(what[3]), load(*what[:3]))[1])
+    assert isinstance(loading.load("SentenceTransformer", name, "embedder"), Original)
+    assert devices == ["cuda"]
