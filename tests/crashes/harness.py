@@ -31,8 +31,9 @@ from tests.support.processes import exit_code, spawn, wait_until
 # Each commit that matters, and how often an undisturbed run passes it.
 COMMITS = {
     "inbox": 1,
-    "acquire": 2,
-    "request": 2,
+    "start": 1,
+    "acquire": 1,
+    "request": 1,
     "checkpoint": 26,
     "writes": 26,
     "end": 1,

@@ -19,18 +19,16 @@ def rig():
 @pytest.mark.parametrize("side", ["before", "after"])
 def test_a_kill_at_each_commit(rig, side):
     task = rig.task()
-    visits = [
-        ("inbox", 1),
-        ("acquire", 1),
-        ("request", 1),
-        ("checkpoint", 1),
-        ("writes", 1),
-        ("checkpoint", 3),
-    ]
-    visits += [("writes", 4), ("end", 1), ("release", 1), ("request", 1), ("writes", 1), ("finish", 1)]
+    visits = [("inbox", 1), ("start", 1), ("checkpoint", 1), ("acquire", 1), ("request", 1), ("writes", 1)]
+    visits += [("checkpoint", 3), ("writes", 4), ("end", 1), ("release", 1), ("request", 1), ("writes", 1)]
+    visits += [("finish", 1)]
     for commit, visit in visits:
         assert task.kill_at(f"{commit}.{side}", visit), commit
     task.complete()
+
+
+def test_the_answer_to_each_kind_of_commit_is_lost(rig):
+    rig.task(loses_answers=True).complete()
 
 
 def test_kills_inside_tools(rig):
@@ -54,10 +52,11 @@ def test_the_database_goes_away(rig, fault):
 
 
 @pytest.mark.parametrize(
-    ("point", "visit"), [("tool", 1), ("checkpoint.before", 4), ("checkpoint.after", 12)]
+    ("point", "visit"),
+    [("tool", 1), ("checkpoint.before", 3), ("checkpoint.before", 4), ("checkpoint.after", 12)],
 )
 def test_a_frozen_holder_saves_nothing(rig, point, visit):
-    """In a tool; inside a transaction that holds the thread's lock; and in a subgraph."""
+    """In a tool; before saves, of which some hold the thread's lock by then; and in a subgraph."""
     before = rig.counts["frozen and replaced"]
     task = rig.task()
     task.freeze_at(point, visit)

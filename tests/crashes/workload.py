@@ -42,6 +42,8 @@ class Orders:
     sabotage: str | None = None
     """`fencing` or `sync`: the safeguard to take away."""
     save_seconds: float = 0
+    loses_answers: bool = False
+    """Every third commit of a kind, from the first, seems to have lost its connection."""
 
 
 def decide(prompt):
@@ -82,6 +84,8 @@ def main(orders):
         visits[point] += 1
         if (point, visits[point]) == (orders.point, orders.visit):
             (processes.freeze if orders.freezes else processes.die)()
+        if orders.loses_answers and point.endswith(".after") and visits[point] % 3 == 1:
+            raise DatabaseUnavailable("The answer was lost.")
         if point in ("checkpoint.before", "writes.before"):
             time.sleep(orders.save_seconds)
 

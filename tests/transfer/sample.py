@@ -69,6 +69,8 @@ LEFT_OUT = {
     "queue.progress": _RETRIES,
     "queue.vanished": _RETRIES,
     "queue.due_at": _RETRIES,
+    "threads.revision": "it only tells a process whether its own memory of the thread is stale",
+    "threads.resting_at": "a shortcut, which the next save restores",
     "threads.epoch": _LEASE,
     "threads.holder": _LEASE,
     "threads.lease_until": _LEASE,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
-from langgraph.graph import add_messages
+from langgraph.graph import START, add_messages
 from langgraph.pregel import Pregel
 from langgraph.types import Command, Overwrite
 
@@ -69,7 +69,7 @@ def at_breakpoint(agent: Graph, config: RunnableConfig) -> bool:
     """Whether `interrupt_before` or `interrupt_after` stops the graph here. Resuming would walk past."""
 
     def stops(nodes: Any, state: Any) -> bool:
-        names = {task.name for task in state.tasks} - {"__start__"}
+        names = {task.name for task in state.tasks} - {START}
         return bool(names if nodes == "*" else names & set(nodes))
 
     if not agent.interrupt_before_nodes and not agent.interrupt_after_nodes:

@@ -11,8 +11,9 @@ from cuaderno.agent.parts import Parts
 from cuaderno.core import labels
 from cuaderno.core.labels import Actor, Labels
 from cuaderno.database.pool import Connection
-from cuaderno.threads import rows, words
+from cuaderno.threads import calls, rows, words
 from cuaderno.threads.address import Address, address_in, checked_name
+from cuaderno.threads.calls import Call
 
 ActorOf = Callable[[Runtime[Any]], Actor | None]
 
@@ -34,15 +35,22 @@ def owner(parts: Parts, actor_of: ActorOf | None, *, claiming: bool = False) -> 
     if thread_id is None:
         return Owner(None, actor.labels if actor else None)
     if actor is None:
-        row = parts.database.retrying(lambda connection: rows.read(connection, thread_id))
+        row = parts.database.directly(lambda connection: rows.read(connection, thread_id))
         return Owner(thread_id, labels.from_path(row.scope) if row and row.scope else None)
 
+    if claiming:
+        _claim(parts, Address(thread_id, actor, checked_name(thread_id, "A thread_id")))
+    return Owner(thread_id, actor.labels)
+
+
+def _claim(parts: Parts, address: Address) -> None:
     step = get_runtime().execution_info
+    settle = words.settling(address.id, address.actor.role, step.checkpoint_id if step else None)
 
     def claim(connection: Connection, row: rows.Row | None) -> None:
-        rows.claim(connection, row, Address(thread_id, actor, checked_name(thread_id, "A thread_id")))
-        words.settle(connection, thread_id, actor.role, step.checkpoint_id if step else None)
+        rows.claim(connection, row, address)
+        calls.make(connection, settle)
 
-    if claiming:
-        rows.locked(parts.database, thread_id, claim)
-    return Owner(thread_id, actor.labels)
+    gate = Call("admit", address.id, None, labels.path(address.actor.labels), None, None)
+    if calls.shortcut(parts.database, gate, settle) is None:
+        rows.locked(parts.database, address.id, claim)

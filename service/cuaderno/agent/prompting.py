@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
@@ -19,6 +20,7 @@ from langchain_core.runnables import RunnableLambda
 from langgraph.constants import TAG_NOSTREAM
 
 from cuaderno.agent import briefing, compaction, sizes
+from cuaderno.agent.freshness import Freshness, digest_of
 from cuaderno.agent.ownership import ActorOf, Owner, owner
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.state import messages_in, notes_in
@@ -26,7 +28,6 @@ from cuaderno.agent.texts import Texts, tagged
 from cuaderno.agent.view import Insert, View, digest
 from cuaderno.core.errors import CompactionError
 from cuaderno.core.text import tokens
-from cuaderno.learnings.learning import Learning
 from cuaderno.notebook import channel
 from cuaderno.notebook.channel import Notes
 from cuaderno.threads import inbox
@@ -83,7 +84,7 @@ class Prompter:
         whose = owner(self.parts, self.actor_of, claiming=new_turn or view.first is None)
         edits = []
         if thread_id := whose.thread_id:
-            edits = self.parts.database.retrying(lambda c: inbox.edits(c, thread_id, notes.cursor))
+            edits = self.parts.database.directly(lambda c: inbox.edits(c, thread_id, notes.cursor))
         if notes.written_by and digest(notes.text) != view.notebook:
             view = view.but(notebook="rewritten")  # So a return to the text last inserted is shown too.
         notes = channel.with_edits(notes, edits)
@@ -109,16 +110,12 @@ class Prompter:
             update["messages"] = [RemoveMessage(m.id) for m in messages if m.id and m.id in removed]
         return Prepared(view.applied(kept), update)
 
+    @cached_property
+    def _freshness(self) -> Freshness:
+        return Freshness(self.parts)
+
     def _outdated(self, view: View, whose: Owner) -> bool:
-        """Whether a preference has changed since it was shown, or a learning was withdrawn."""
-        if whose.labels is None:
-            return False
-        learnings = self.parts.learnings
-        if _digest_of(learnings.preferences(whose.labels)) != view.preferences:
-            return True
-        return bool(view.learning_ids) and learnings.still_current(whose.labels, view.learning_ids) != set(
-            view.learning_ids
-        )
+        return whose.labels is not None and self._freshness.outdated(whose.labels, view)
 
     def _briefing(
         self, whose: Owner, notes: Notes, messages: Sequence[BaseMessage]
@@ -136,7 +133,7 @@ class Prompter:
             learnings.mark_shown(whose.thread_id, shown)
         ids = [each.id for each in shown if each.kind != "preference"]
         text = tagged("learnings", self.texts.learnings, text) if shown else ""
-        return text, {"preferences": _digest_of(preferences), "learning_ids": ids}
+        return text, {"preferences": digest_of(preferences), "learning_ids": ids}
 
     def _opened(
         self, view: View, notes: Notes, messages: Sequence[BaseMessage], learnings: str, about: dict[str, Any]
@@ -221,10 +218,6 @@ class Prompter:
             log.warning("The summariser failed with %s; compacting without it.", type(error).__name__)
             return so_far
         return sizes.clip_text(str(answer.text).strip(), self.budget) or so_far
-
-
-def _digest_of(preferences: list[Learning]) -> str:
-    return digest("\n".join(sorted(each.text for each in preferences)))
 
 
 def _in_sight(notes: Notes, view: View, messages: Sequence[BaseMessage]) -> bool:

@@ -59,7 +59,7 @@ class Run:
             config,
         )
         self._request: Request | None = None
-        self._lease: Lease | None = None
+        self._lease = Lease(parts.database, address, parts.lease_seconds)
         # A cancelled coroutine leaves `begin` running in its thread, and the exit has to come after it.
         self._one_step = threading.Lock()
         self._closed = False
@@ -69,11 +69,14 @@ class Run:
         with self._one_step:
             if self._closed:
                 return None
-            parts, thread_id = self._parts, self._address.id
-            self._lease = Lease(
-                parts.database, self._address, parts.lease_seconds, creates=not self._call.queued
-            )
-            self._now = parts.database.retrying(lambda c: Situation.read(c, parts.serde, thread_id))
+            parts, thread_id, call = self._parts, self._address.id, self._call
+            if not (call.given is None or isinstance(call.given, Command) or call.fork or call.queued):
+                new = self._request_for(call, call.given)
+                self._request = self._lease.start_turn(new, words.spoken(call.given), call.role)
+                if self._request:
+                    return {"input": call.given, "config": self._config(), "durability": "sync"}
+            self._lease.acquire(creates=not call.queued)
+            self._now = parts.database.directly(lambda c: Situation.read(c, parts.serde, thread_id))
             request = self._request = self._choose(self._call)
             return self._arguments(request) if request and request.stalled else None
 
@@ -86,7 +89,9 @@ class Run:
                 if self._call.finish and at_rest and not self._is_past(request):
                     finishing.finish(self._parts, self._address, self._epoch)
                 return
-            head = self._parts.database.retrying(lambda connection: Head.read(connection, thread_id))
+            if not request.finish and self._lease.end_turn(request):
+                return
+            head = self._parts.database.directly(lambda connection: Head.read(connection, thread_id))
             if head and head.unfinished:
                 self._write(lambda connection: requests.end(connection, thread_id, "waiting"), "end")
             elif request.finish:
@@ -114,7 +119,7 @@ class Run:
         """Record a failure, and give the lease back."""
         with self._one_step:
             self._closed = True
-            if self._lease is None:
+            if self._epoch is None:
                 return
             try:
                 if (
@@ -139,7 +144,7 @@ class Run:
 
     @property
     def _epoch(self) -> int | None:
-        return self._lease.epoch if self._lease else None
+        return self._lease.epoch
 
     def _config(self, checkpoint_id: str | None = None) -> RunnableConfig:
         given = self._user_config.get("configurable", {})
@@ -163,7 +168,7 @@ class Run:
         """The request to carry on with or to report on. None if there is only the thread's state."""
         now, last, thread_id = self._now, self._now.last, self._address.id
         if (request_id := call.request_id) and (
-            known := self._parts.database.retrying(
+            known := self._parts.database.directly(
                 lambda c: requests.with_id(c, thread_id, request_id, call.digest)
             )
         ):
@@ -183,7 +188,7 @@ class Run:
         now, last, thread_id = self._now, self._now.last, self._address.id
         if last and last.stalled:
             return self._again(last, call)
-        if queued := self._parts.database.retrying(lambda connection: queue.next_up(connection, thread_id)):
+        if queued := self._parts.database.directly(lambda connection: queue.next_up(connection, thread_id)):
             taken = inputs.from_queue(self._parts.serde, queued)
             given = graphs.checked_input(self._agent, taken.given)
             return self._record(replace(taken, given=given, finish=taken.finish or call.finish))
@@ -215,6 +220,11 @@ class Run:
         self._given = None if last.input is None else self._parts.serde.unpack(last.input)
         return replace(last, finish=last.finish or call.finish)
 
+    def _request_for(self, call: Call, given: Any) -> Request:
+        """Not numbered yet."""
+        packed, shape = self._parts.serde.pack(given), graphs.shape(self._agent)
+        return Request(0, 0, call.request_id, call.digest, packed, call.finish, shape, call.fork)
+
     def _record(self, call: Call) -> Request:
         now, last, thread_id = self._now, self._now.last, self._address.id
         ids: list[str] = []
@@ -234,15 +244,11 @@ class Run:
         number = last.number + 1 if last else 1
         goes_on = (ids or call.given is None) and not call.fork
         earlier = last if goes_on and last and last.state not in ("done", "dropped") else None
-        request = Request(
+        request = replace(
+            self._request_for(call, self._given),
             number=number,
             turn=earlier.turn if earlier else number,
-            request_id=call.request_id,
-            digest=call.digest,
-            input=self._parts.serde.pack(self._given),
             finish=call.finish or bool(earlier and earlier.finish),
-            graph=graphs.shape(self._agent),
-            from_checkpoint=call.fork,
             answers=ids,
         )
 

@@ -36,7 +36,7 @@ class Thread:
     def id(self) -> str:
         """LangGraph's `thread_id`."""
         if self._id is None:
-            self._id = self._parts.database.retrying(lambda c: rows.find(c, self._actor, self.name))
+            self._id = self._parts.database.directly(lambda c: rows.find(c, self._actor, self.name))
         return self._id or str(name_key(self._actor, self.name))
 
     @property

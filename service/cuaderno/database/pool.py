@@ -73,6 +73,14 @@ def _translated(error: psycopg.Error) -> DatabaseError:
     return DatabaseError(f"Postgres refused: {reason}")
 
 
+@contextmanager
+def _translating() -> Iterator[None]:
+    try:
+        yield
+    except psycopg.Error as error:
+        raise _translated(error) from error
+
+
 class Database:
     """A pool that outlives restarts of Postgres. `revive` starts a server that is ours to start."""
 
@@ -97,24 +105,18 @@ class Database:
     @contextmanager
     def transaction(self, name: str | None = None) -> Iterator[Connection]:
         """One transaction. A `name` puts the fault points NAME.before and NAME.after around its commit."""
-        try:
-            with ExitStack() as stack:
-                yield self._begin(stack)
-                if name:
-                    faults.point(f"{name}.before")
-        except psycopg.Error as error:
-            raise _translated(error) from error
+        with _translating(), ExitStack() as stack:
+            yield self._begin(stack)
+            if name:
+                faults.point(f"{name}.before")
         if name:
             faults.point(f"{name}.after")
 
     @contextmanager
     def connection(self) -> Iterator[Connection]:
         """A connection outside any transaction, for code that opens its own."""
-        try:
-            with self._pool.connection(timeout=self.patience) as connection:
-                yield connection
-        except psycopg.Error as error:
-            raise _translated(error) from error
+        with _translating(), self._pool.connection(timeout=self.patience) as connection:
+            yield connection
 
     def retrying(self, work: Callable[[Connection], T], name: str | None = None) -> T:
         """Run `work` in a transaction, again if the connection is lost.
@@ -130,7 +132,19 @@ class Database:
                 if time.monotonic() > deadline:
                     raise
 
-    def _begin(self, stack: ExitStack) -> Connection:
+    def directly(self, work: Callable[[Connection], T]) -> T:
+        """As `retrying`, but each statement is its own transaction, which saves two round trips."""
+        deadline = time.monotonic() + self.patience
+        while True:
+            try:
+                with _translating(), ExitStack() as stack:
+                    return work(self._begin(stack, atomic=False))
+            except DatabaseUnavailable:
+                if time.monotonic() > deadline:
+                    raise
+                self._revive()
+
+    def _begin(self, stack: ExitStack, *, atomic: bool = True) -> Connection:
         """BEGIN doubles as the check that a pooled connection is still alive."""
         deadline = time.monotonic() + self.patience
         while time.monotonic() < deadline:
@@ -138,7 +152,8 @@ class Database:
                 try:
                     connection = self._pool.getconn(timeout=2)
                     attempt.callback(self._pool.putconn, connection)
-                    attempt.enter_context(connection.transaction())
+                    if atomic:
+                        attempt.enter_context(connection.transaction())
                 except PoolClosed:
                     raise DatabaseError("This Cuaderno is closed; open a new one.") from None
                 except (PoolTimeout, psycopg.OperationalError):

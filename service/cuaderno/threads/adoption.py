@@ -6,7 +6,7 @@ from langgraph.constants import START
 
 from cuaderno.core.errors import InvalidInput, NotFound
 from cuaderno.database.pool import Connection
-from cuaderno.threads import rows, transcript, words
+from cuaderno.threads import calls, rows, transcript, words
 from cuaderno.threads.address import Address
 from cuaderno.threads.checkpointer import Checkpointer
 
@@ -34,10 +34,10 @@ def adopt(checkpointer: Checkpointer, address: Address) -> None:
         if row.name not in (None, address.name):
             raise InvalidInput(f"The thread {address.id!r} is already in this scope, named {row.name!r}.")
         if row.name is None:
-            transcript.store(connection, checkpointer.serde, row.id, [*messages.values()], listed=True)
+            transcript.store(connection, checkpointer.serde, row.id, [*messages.values()])
             # Saves through our checkpointer may have listed the later messages already.
             transcript.put_first(connection, row.id, [m.id for m in messages.values() if m.id])
             words.record(connection, row.id, spoken, address.actor.role)
-            words.settle(connection, row.id, address.actor.role)
+            calls.make(connection, words.settling(row.id, address.actor.role))
 
     rows.locked(database, address.id, take, "adopt")

@@ -1,13 +1,13 @@
-"""Stock `PostgresSaver`, one short transaction at a time, with a lease check and messages stored once."""
+"""A checkpointer on stock `PostgresSaver`'s tables, with a lease check and messages stored once."""
 
 import secrets
-import time
-from collections.abc import AsyncIterator, Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
-from langchain_core.messages import BaseMessage, RemoveMessage
+from langchain_core.messages import RemoveMessage
 from langchain_core.runnables import RunnableConfig
+from langgraph.channels import BinaryOperatorAggregate
 from langgraph.checkpoint.base import (
     BaseCheckpointSaver,
     ChannelVersions,
@@ -20,21 +20,20 @@ from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.checkpoint.serde.types import RESUME
 from langgraph.constants import START
 
-from cuaderno.core.errors import Cancelled, InvalidInput, NotFound
+from cuaderno.core.errors import Cancelled, InvalidInput
 from cuaderno.core.twins import in_thread, twin
 from cuaderno.database.pool import Connection, Database
+from cuaderno.notebook import channel
 from cuaderno.notebook.channel import CHANNEL
-from cuaderno.threads import answers, inbox, pruning, requests, rows, transcript, words
+from cuaderno.threads import answers, inbox, pruning, reading, requests, rows, saving, transcript, words
 from cuaderno.threads.address import address_in, epoch_in, thread_id
+from cuaderno.threads.calls import Call
+from cuaderno.threads.committing import Committer
 from cuaderno.threads.loader import Loader
-from cuaderno.threads.serde import Ranges, Serde, boxed
-
-T = TypeVar("T")
+from cuaderno.threads.serde import Serde
 
 _COMMAND_TASK = "00000000-0000-0000-0000-000000000000"
 """LangGraph's task id for the writes of a `Command` given as input."""
-_FIRST_SAVE_SECONDS = 1.0
-"""How long a new thread's writes may be ahead of its first checkpoint, which is saved beside them."""
 
 
 class Checkpointer(BaseCheckpointSaver[str]):
@@ -43,6 +42,7 @@ class Checkpointer(BaseCheckpointSaver[str]):
     def __init__(self, database: Database, serde: Serde | None = None) -> None:
         super().__init__(serde=serde or Serde())
         self.database = database
+        self._committer = Committer(database, self.serde)
 
     def with_allowlist(self, extra_allowlist: Collection[tuple[str, ...]]) -> "Checkpointer":
         """A checkpointer that rebuilds these `(module, class name)`s and no other class of the user's."""
@@ -56,7 +56,7 @@ class Checkpointer(BaseCheckpointSaver[str]):
         return f"{int(str(current or 0).split('.')[0]) + 1:032}.{secrets.token_urlsafe(6)}"
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
-        return self.database.retrying(lambda connection: self._read(connection, config))
+        return self.database.directly(lambda connection: self._read(connection, config))
 
     def list(
         self,
@@ -72,7 +72,7 @@ class Checkpointer(BaseCheckpointSaver[str]):
         for saved in found:
             thread = thread_id(saved.config)
             loader = loaders.setdefault(thread, Loader(self.serde, thread))
-            yield self.database.retrying(partial(loader.checkpoint, saved=saved))
+            yield self.database.directly(partial(loader.checkpoint, saved=saved))
 
     def get_delta_channel_history(
         self, *, config: RunnableConfig, channels: Sequence[str]
@@ -96,55 +96,44 @@ class Checkpointer(BaseCheckpointSaver[str]):
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
         thread, fenced = thread_id(config), epoch_in(config) is not None
-        is_root = not config["configurable"].get("checkpoint_ns")
-        source = metadata.get("source")
-
-        def save(connection: Connection, row: rows.Row) -> tuple[RunnableConfig, bool]:
-            values = {name: boxed(value) for name, value in checkpoint["channel_values"].items()}
-            if is_root and CHANNEL in new_versions:
-                inbox.note_saved(connection, thread, values.get(CHANNEL))
-            for name in new_versions:
-                listed = is_root and name == "messages"
-                if name in values:
-                    values[name] = self._stored(connection, thread, values[name], listed=listed)
-                if listed and not isinstance(checkpoint["channel_values"].get(name), list):
-                    self._list_deltas(connection, config)
-            if is_root and fenced and source != "update":
-                requests.mark_started(connection, thread)
-            if is_root and not fenced and source == "input":
-                address = address_in(config)
-                spoken = words.spoken(checkpoint["channel_values"].get(START))
-                role = (
-                    address.actor.role
-                    if address
-                    else words.settled_role(connection, thread, checkpoint["id"])
-                )
-                words.record(connection, thread, spoken, role)
-                requests.drop_unended(connection, thread)
-            if is_root:
-                rows.touch(connection, thread, reopen=not fenced, resume=not fenced)
-            stored = checkpoint | {"channel_values": values}
-            return self._stock(connection).put(config, stored, metadata, new_versions), row.abandoned
-
-        opens = is_root and not config["configurable"].get("checkpoint_id")
-        saved, cancelled = self._saving(config, save, "checkpoint", opens=opens)
-        if cancelled and fenced:
+        namespace, values = config["configurable"]["checkpoint_ns"], checkpoint["channel_values"]
+        save = saving.checkpoint(self.serde, config, checkpoint, metadata, new_versions)
+        if not namespace:
+            if CHANNEL in new_versions:
+                save.first.append(partial(inbox.note_saved, thread_id=thread, value=values.get(CHANNEL)))
+            if "messages" in new_versions and not isinstance(values.get("messages"), list):
+                save.first.append(partial(self._list_deltas, config=config))
+            if fenced and metadata.get("source") != "update":
+                save.also.append(Call("mark_started", thread))
+            if not fenced and metadata.get("source") == "input":
+                _refuse_internal_forms(values)
+                address, spoken = address_in(config), words.texts(words.spoken(values.get(START)))
+                role = address and address.actor.role
+                save.also.append(Call("take_input", thread, checkpoint["id"], spoken, role))
+        if self._committer.commit(save) and fenced:
             raise Cancelled("The run was cancelled. Its steps so far are saved.")
-        return saved
+        return {
+            "configurable": {
+                "thread_id": config["configurable"]["thread_id"],
+                "checkpoint_ns": namespace,
+                "checkpoint_id": checkpoint["id"],
+            }
+        }
 
     def put_writes(
         self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
     ) -> None:
-        def save(connection: Connection, row: rows.Row) -> None:
-            if epoch_in(config) and task_id == _COMMAND_TASK:
-                requests.mark_started(connection, row.id)
-            elif epoch_in(config) and any(name == RESUME for name, _ in writes):
-                task = {**config["configurable"], "thread_id": row.id, "task_id": task_id}
-                requests.mark_taken(connection, row.id, answers.awaited(connection, self.serde, task))
-            stored = [(name, self._stored(connection, row.id, value)) for name, value in writes]
-            self._stock(connection).put_writes(config, stored, task_id, task_path)
+        thread, save = thread_id(config), saving.writes(self.serde, config, writes, task_id, task_path)
 
-        self._saving(config, save, "writes", opens=False)
+        def mark_taken(connection: Connection) -> None:
+            task = {**config["configurable"], "thread_id": thread, "task_id": task_id}
+            requests.mark_taken(connection, thread, answers.awaited(connection, self.serde, task))
+
+        if epoch_in(config) and task_id == _COMMAND_TASK:
+            save.also.append(Call("mark_started", thread))
+        elif epoch_in(config) and any(name == RESUME for name, _ in writes):
+            save.first.append(mark_taken)
+        self._committer.commit(save)
 
     def delete_thread(self, thread_id: str) -> None:
         thread = str(thread_id)
@@ -186,36 +175,8 @@ class Checkpointer(BaseCheckpointSaver[str]):
         return PostgresSaver(connection, serde=self.serde)
 
     def _read(self, connection: Connection, config: RunnableConfig) -> CheckpointTuple | None:
-        saved = self._stock(connection).get_tuple(config)
+        saved = reading.checkpoint(connection, self.serde, config)
         return saved and Loader(self.serde, thread_id(config)).checkpoint(connection, saved)
-
-    def _stored(self, connection: Connection, thread: str, value: object, *, listed: bool = False) -> object:
-        """Store a list of messages, and return their numbers in its place."""
-        if isinstance(value, list) and value and all(isinstance(item, BaseMessage) for item in value):
-            return Ranges.of(transcript.store(connection, self.serde, thread, value, listed=listed))
-        return value
-
-    def _saving(
-        self, config: RunnableConfig, save: Callable[[Connection, rows.Row], T], name: str, *, opens: bool
-    ) -> T:
-        """Run `save` under the thread's lock, if allowed. One that `opens` may reuse a deleted id."""
-        thread, address, epoch = thread_id(config), address_in(config), epoch_in(config)
-
-        def guarded(connection: Connection, row: rows.Row | None) -> T:
-            rows.fence(connection, row, epoch)
-            if row is None and not opens and rows.was_deleted(connection, thread):
-                raise NotFound(f"The thread {thread!r} was deleted, so this run can save nothing more.")
-            row = rows.claim(connection, row, address) if address else row or rows.create(connection, thread)
-            return save(connection, row)
-
-        deadline = time.monotonic() + _FIRST_SAVE_SECONDS
-        while True:
-            try:
-                return rows.locked(self.database, thread, guarded, name)
-            except NotFound:
-                if time.monotonic() > deadline:
-                    raise
-                time.sleep(0.05)
 
     def _list_deltas(self, connection: Connection, config: RunnableConfig) -> None:
         """A `DeltaChannel` keeps its messages in the step's writes, and none in the checkpoint."""
@@ -225,4 +186,24 @@ class Checkpointer(BaseCheckpointSaver[str]):
             m for value in writes for m in transcript.as_messages(value) if not isinstance(m, RemoveMessage)
         ]
         if messages:
-            transcript.store(connection, self.serde, thread_id(config), messages, listed=True)
+            transcript.store(connection, self.serde, thread_id(config), messages)
+
+
+def _refuse_internal_forms(values: Mapping[str, Any]) -> None:
+    """A reducer can't tell a graph's input from a node's write. The checkpoint that holds the input can."""
+    given = values.get(START)
+    update = given.get(CHANNEL) if isinstance(given, Mapping) else getattr(given, CHANNEL, None)
+    if update is None or isinstance(update, str):
+        return
+    trial = BinaryOperatorAggregate(dict, channel.reduce).from_checkpoint(values.get(CHANNEL, {}))
+    trial.update([update])  # As the graph would, with `Overwrite` in any of its forms.
+    if isinstance(trial.get(), str):
+        return
+    after, before = (channel.load(value) for value in (trial.get(), values.get(CHANNEL)))
+    if after.model_copy(update={"refused": None}) not in (
+        before.model_copy(update={"refused": None}),
+        channel.EMPTY,
+    ):
+        raise InvalidInput(
+            'As input, `notebook` takes Markdown text. Of an earlier state, pass state["notebook"]["text"].'
+        )

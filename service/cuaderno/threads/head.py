@@ -1,18 +1,20 @@
 """A thread's latest checkpoint, read without its graph and without rebuilding the user's state."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.checkpoint.serde.types import ERROR, INTERRUPT, RESUME, TASKS
 from langgraph.constants import START
 from langgraph.types import Interrupt
 
 from cuaderno.database.pool import Connection
 from cuaderno.notebook import channel
+from cuaderno.threads import reading
 from cuaderno.threads.serde import Serde
 
 _TRIGGER = "branch:to:"
+_NO_SENDS = Serde().dumps_typed([])
 _NO_RESULT = {INTERRUPT, ERROR, RESUME, "__error_source_node__"}
 
 
@@ -25,6 +27,12 @@ class Undecoded(Serde):
         return Stored(data)
 
 
+def leaves_a_step_open(values: Mapping[str, Any]) -> bool:
+    """Of a checkpoint's values, decoded or not."""
+    has_sends = values.get(TASKS) not in (None, [], _NO_SENDS)
+    return has_sends or START in values or any(name.startswith(_TRIGGER) for name in values)
+
+
 @dataclass(frozen=True)
 class Head:
     id: str
@@ -34,9 +42,7 @@ class Head:
 
     @classmethod
     def read(cls, connection: Connection, thread_id: str) -> "Head | None":
-        saved = PostgresSaver(connection, serde=Undecoded()).get_tuple(
-            {"configurable": {"thread_id": thread_id}}
-        )
+        saved = reading.checkpoint(connection, Undecoded(), {"configurable": {"thread_id": thread_id}})
         return saved and cls(
             saved.checkpoint["id"], saved.checkpoint["channel_values"], saved.pending_writes or []
         )
@@ -48,8 +54,7 @@ class Head:
 
     @property
     def unfinished(self) -> bool:
-        has_sends = self.values.get(TASKS) not in (None, Serde().dumps_typed([]))
-        return bool(self.next_nodes or has_sends or START in self.values or self.interrupted)
+        return leaves_a_step_open(self.values) or self.interrupted
 
     @property
     def interrupted(self) -> bool:

@@ -1,5 +1,6 @@
 """Who holds a lease, and whether that process is provably alive or dead."""
 
+import functools
 import os
 import socket
 import uuid
@@ -23,7 +24,7 @@ class Holder:
 
     @classmethod
     def this_run(cls) -> "Holder":
-        return cls(_machine(), os.getpid(), _started(psutil.Process()), uuid.uuid4().hex)
+        return cls(*_process(os.getpid()), uuid.uuid4().hex)
 
     def alive(self) -> bool | None:
         """None if there is no telling from here."""
@@ -36,6 +37,12 @@ class Holder:
             return process.status() != psutil.STATUS_ZOMBIE and abs(_started(process) - self.started) < 1.5
         except psutil.Error:  # It has just gone, or it is hidden from us.
             return None if psutil.pid_exists(self.pid) else False
+
+
+@functools.lru_cache(maxsize=1)
+def _process(pid: int) -> tuple[str, int, float]:
+    """By pid, so that a forked child doesn't pass for its parent."""
+    return _machine(), pid, _started(psutil.Process(pid))
 
 
 def _started(process: psutil.Process) -> float:

@@ -3,15 +3,22 @@
 import logging
 import threading
 import time
-from dataclasses import asdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from functools import partial
 
 from psycopg.types.json import Jsonb
 
+from cuaderno.core import labels
 from cuaderno.core.errors import Cancelled, DatabaseError
+from cuaderno.core.labels import Role
 from cuaderno.database.pool import Connection, Database
-from cuaderno.threads import holder, rows
+from cuaderno.threads import calls, holder, rows, words
 from cuaderno.threads.address import Address
+from cuaderno.threads.calls import Call
 from cuaderno.threads.holder import Holder
+from cuaderno.threads.requests import Request
 from cuaderno.threads.rows import Row
 
 log = logging.getLogger(__name__)
@@ -22,22 +29,43 @@ _DYING_SECONDS = 0.2
 
 
 class Lease:
-    """Held from construction until `release`. Raises `ThreadBusy` if the thread is somebody else's."""
+    """Held from `acquire` or `start_turn` until `release` or `end_turn`."""
 
-    def __init__(self, database: Database, address: Address, seconds: float, *, creates: bool = True) -> None:
+    def __init__(self, database: Database, address: Address, seconds: float) -> None:
         self._database, self._address, self._seconds = database, address, seconds
-        self._creates = creates
         self._holder = Holder.this_run()
         self._released = threading.Event()
-        try:
-            self.epoch = self._acquire()
-        except DatabaseError:
-            holder.abandoned.add(self._holder.token)
-            raise
-        threading.Thread(target=self._beat, name="cuaderno-heartbeat", daemon=True).start()
+        self.epoch: int | None = None
+
+    def acquire(self, *, creates: bool) -> None:
+        """Raises `ThreadBusy` if the thread is somebody else's."""
+        with self._taking():
+            self.epoch = self._acquire(creates)
+
+    def start_turn(self, request: Request, spoken: list[str], role: Role) -> Request | None:
+        """Acquire and record a request at once, if the thread is free and at rest. Returns it, numbered."""
+        taker = labels.path(self._address.actor.labels), Jsonb(asdict(self._holder)), self._seconds
+        asked = request.request_id, request.digest, request.input, request.finish, Jsonb(request.graph)
+        start = Call("start_turn", self._address.id, *taker, *asked, words.texts(spoken), role)
+        with self._taking():
+            if (row := calls.shortcut(self._database, start, names=["start"])) is None:
+                return None
+            self.epoch = row["lease"]
+        return replace(request, number=row["request"], turn=row["request"])
+
+    def end_turn(self, request: Request) -> bool:
+        """End the request and release at once, if the graph has run to its end."""
+        end = Call("end_turn", self._address.id, self.epoch, request.number)
+        if calls.shortcut(self._database, end, names=["end"]) is None:
+            return False
+        self._released.set()
+        self.epoch = None
+        return True
 
     def release(self) -> None:
         self._released.set()
+        if self.epoch is None:
+            return
 
         def end(connection: Connection, row: Row | None) -> None:
             if row and row.epoch == self.epoch:
@@ -49,10 +77,20 @@ class Lease:
             holder.abandoned.add(self._holder.token)
             log.warning("The lease was not given back, and will expire: %s", error)
 
-    def _acquire(self) -> int:
-        began = time.monotonic()
+    @contextmanager
+    def _taking(self) -> Iterator[None]:
+        try:
+            yield
+        except DatabaseError:
+            holder.abandoned.add(self._holder.token)
+            raise
+        if self.epoch is not None:
+            threading.Thread(target=self._beat, name="cuaderno-heartbeat", daemon=True).start()
+
+    def _acquire(self, creates: bool) -> int:
+        began, take = time.monotonic(), partial(self._take, creates)
         first: Row | None = None
-        while isinstance(held := rows.locked(self._database, self._address.id, self._take, "acquire"), Row):
+        while isinstance(held := rows.locked(self._database, self._address.id, take, "acquire"), Row):
             first = first or held
             assert held.holder is not None
             alive = held.holder.alive() and time.monotonic() - began > _DYING_SECONDS
@@ -62,8 +100,8 @@ class Lease:
             time.sleep(min(0.05 + (time.monotonic() - began) / 4, 0.5))
         return held
 
-    def _take(self, connection: Connection, row: Row | None) -> int | Row:
-        if row is None and not self._creates:
+    def _take(self, creates: bool, connection: Connection, row: Row | None) -> int | Row:
+        if row is None and not creates:
             raise Cancelled("The thread was deleted.")
         row = rows.claim(connection, row, self._address)
         if row.running and row.holder != self._holder:

@@ -70,7 +70,8 @@ def _drop_unused_messages(connection: Connection, thread_id: str) -> None:
     ).fetchall()
     used = {number for row in blobs for number in Serde().loads_typed((RANGES, row["blob"])).numbers()}
     connection.execute(
-        """DELETE FROM cuaderno.messages WHERE thread_id = %(thread)s AND number NOT IN (
+        """WITH _ AS (UPDATE cuaderno.threads SET revision = DEFAULT WHERE id = %(thread)s)
+           DELETE FROM cuaderno.messages WHERE thread_id = %(thread)s AND number NOT IN (
                SELECT number FROM cuaderno.transcript WHERE thread_id = %(thread)s
                UNION ALL SELECT unnest(%(used)s::int[]))""",
         {"thread": thread_id, "used": list(used)},

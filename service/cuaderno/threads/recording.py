@@ -24,7 +24,7 @@ def record(
     def add(connection: Connection, row: rows.Row | None) -> None:
         rows.claim(connection, row, address)
         known = transcript.length(connection, address.id)
-        transcript.store(connection, serde, address.id, messages, listed=True)
+        transcript.store(connection, serde, address.id, messages)
         words.record(connection, address.id, words.spoken({"messages": messages}), address.actor.role)
         rows.touch(connection, address.id, reopen=transcript.length(connection, address.id) > known)
 

@@ -9,6 +9,8 @@ from psycopg.types.json import Jsonb
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.text import storable
 from cuaderno.database.pool import Connection
+from cuaderno.threads import calls
+from cuaderno.threads.calls import Call
 
 State: TypeAlias = Literal["open", "waiting", "done", "failed", "dropped"]
 
@@ -61,16 +63,17 @@ def require_same(row: dict[str, Any] | None, request_id: str, digest: bytes) -> 
 
 
 def add(connection: Connection, thread_id: str, request: Request) -> None:
-    _ending(
-        connection,
-        "state = 'dropped' WHERE thread_id = %(thread)s AND number = %(n)s AND state IN ('open', 'failed')",
-        {"thread": thread_id, "n": request.number - 1},
-    )
+    """It overtakes an earlier request that is stalled."""
     values = ", ".join(f"%({column.name})s" for column in fields(Request))
+    parameters = asdict(request) | {"thread": thread_id, "graph": Jsonb(request.graph)}
+    connection.execute(
+        f"SELECT cuaderno.end_request(%(thread)s, 'dropped', '{{open,failed}}') WHERE {_LATEST} < %(number)s",
+        parameters,
+    )
     connection.execute(
         f"INSERT INTO cuaderno.requests (thread_id, {_COLUMNS}) VALUES (%(thread)s, {values}) "
         "ON CONFLICT DO NOTHING",
-        asdict(request) | {"thread": thread_id, "graph": Jsonb(request.graph)},
+        parameters,
     )
 
 
@@ -80,14 +83,6 @@ def retry(connection: Connection, thread_id: str, *, finish: bool) -> None:
                    state = CASE WHEN state = 'failed' THEN 'open' ELSE state END
             WHERE thread_id = %(thread)s AND number = {_LATEST}""",
         {"thread": thread_id, "finish": finish},
-    )
-
-
-def mark_started(connection: Connection, thread_id: str) -> None:
-    connection.execute(
-        f"""UPDATE cuaderno.requests SET started = true
-            WHERE thread_id = %(thread)s AND number = {_LATEST} AND NOT started""",
-        {"thread": thread_id},
     )
 
 
@@ -102,22 +97,11 @@ def mark_taken(connection: Connection, thread_id: str, interrupt_ids: Sequence[s
 
 def end(connection: Connection, thread_id: str, state: Literal["waiting", "done"]) -> None:
     """End the open request at the latest checkpoint."""
-    _ending(
-        connection,
-        f"""state = %(state)s, end_checkpoint = (
-                SELECT checkpoint_id FROM checkpoints WHERE thread_id = %(thread)s AND checkpoint_ns = ''
-                ORDER BY checkpoint_id DESC LIMIT 1)
-            WHERE thread_id = %(thread)s AND number = {_LATEST} AND state = 'open'""",
-        {"thread": thread_id, "state": state},
-    )
+    calls.make(connection, Call("end_request", thread_id, state, ["open"]))
 
 
 def drop_unended(connection: Connection, thread_id: str) -> None:
-    _ending(
-        connection,
-        f"state = 'dropped' WHERE thread_id = %(thread)s AND number = {_LATEST} AND state <> 'done'",
-        {"thread": thread_id},
-    )
+    calls.make(connection, Call("end_request", thread_id, "dropped", ["open", "waiting", "failed"]))
 
 
 def fail(connection: Connection, thread_id: str, reason: str) -> None:
@@ -127,13 +111,4 @@ def fail(connection: Connection, thread_id: str, reason: str) -> None:
             UPDATE cuaderno.requests SET state = 'failed'
             WHERE thread_id = %(thread)s AND number = {_LATEST} AND state = 'open'""",
         {"thread": thread_id, "reason": storable(reason[:2_000])},
-    )
-
-
-def _ending(connection: Connection, change: str, parameters: dict[str, Any]) -> None:
-    """A request that ends needs its input no more, and leaves the queue if it came from there."""
-    connection.execute(
-        f"""WITH ended AS (UPDATE cuaderno.requests SET input = NULL, {change} RETURNING request_id)
-            DELETE FROM cuaderno.queue WHERE thread_id = %(thread)s AND request_id IN (TABLE ended)""",
-        parameters,
     )

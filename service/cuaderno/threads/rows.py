@@ -48,16 +48,9 @@ class Row:
         return self.holder is not None and not self.expired and self.holder.alive() is not False
 
 
-_SELECT = """
-    SELECT id, scope, name, updated_at, finished_at, abandoned, error, agent, epoch, holder, lease_until,
-           lease_until < clock_timestamp() AS expired
-    FROM cuaderno.threads"""
-
-# The settings last for this transaction. They bound the wait, and let `_evict` find the lock's holder.
-_LOCK = f"""
-    SELECT thread.*
-    FROM (SELECT set_config('lock_timeout', '2s', true), set_config('application_name', %(tag)s, true)) AS _
-    LEFT JOIN LATERAL ({_SELECT} WHERE id = %(id)s FOR NO KEY UPDATE) AS thread ON true"""
+_COLUMNS = """id, scope, name, updated_at, finished_at, abandoned, error, agent, epoch, holder, lease_until,
+              lease_until < clock_timestamp() AS expired"""
+_SELECT = f"SELECT {_COLUMNS} FROM cuaderno.threads"
 
 
 def _row(found: dict[str, Any] | None) -> Row | None:
@@ -71,16 +64,14 @@ def _hash(thread_id: str) -> bytes:
     return hashlib.sha256(thread_id.encode()).digest()
 
 
-def _tag(thread_id: str) -> str:
-    return f"cuaderno thread {_hash(thread_id).hex()[:32]}"
-
-
 def read(connection: Connection, thread_id: str) -> Row | None:
     return _row(connection.execute(f"{_SELECT} WHERE id = %s", [thread_id]).fetchone())
 
 
 def lock(connection: Connection, thread_id: str) -> Row | None:
-    return _row(connection.execute(_LOCK, {"id": thread_id, "tag": _tag(thread_id)}).fetchone())
+    return _row(
+        connection.execute(f"SELECT {_COLUMNS} FROM cuaderno.lock_thread(%s)", [thread_id]).fetchone()
+    )
 
 
 def locked(
@@ -101,9 +92,9 @@ def _evict(connection: Connection, thread_id: str) -> None:
     """End the transaction of a process that froze while it held the lock. If it wakes, it tries again."""
     connection.execute(
         """SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-           WHERE application_name = %s AND datname = current_database()
+           WHERE application_name = cuaderno.lock_tag(%s) AND datname = current_database()
              AND wait_event = 'ClientRead' AND state_change < now() - interval '3 s'""",
-        [_tag(thread_id)],
+        [thread_id],
     )
 
 

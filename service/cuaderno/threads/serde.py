@@ -60,17 +60,11 @@ class Ranges:
         return [number for first, last in self.runs for number in range(first, last + 1)]
 
 
-@dataclass(frozen=True)
-class _Boxed:
-    value: object
-
-
-def boxed(value: object) -> object:
-    """Stock puts plain strings and numbers in a jsonb column. Send what that can't hold to a blob."""
-    unfit = (isinstance(value, str) and storable(value) != value) or (
-        isinstance(value, float) and not math.isfinite(value)
-    )
-    return _Boxed(value) if unfit else value
+def fits_json(value: object) -> bool:
+    """Stock puts plain strings and numbers in a jsonb column. What that can't hold goes to a blob."""
+    if isinstance(value, str):
+        return storable(value) == value
+    return math.isfinite(value) if isinstance(value, float) else value is None or isinstance(value, int)
 
 
 class Serde:
@@ -84,7 +78,7 @@ class Serde:
         if isinstance(obj, Ranges):
             return RANGES, ormsgpack.packb(obj.runs)
         try:
-            return self._stock.dumps_typed(obj.value if isinstance(obj, _Boxed) else obj)
+            return self._stock.dumps_typed(obj)
         except TypeError as error:
             raise InvalidInput(f"A value in the graph's state or input can't be saved: {error}") from error
 

@@ -1,18 +1,16 @@
 """Messages, each stored once, and the transcript that lists them. Writers hold the thread's lock."""
 
-import hashlib
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from langchain_core.messages import BaseMessage, convert_to_messages
 
 from cuaderno.core.errors import InvalidInput, NotFound, UnreadableState
-from cuaderno.core.text import storable
 from cuaderno.database.pool import Connection, Database
+from cuaderno.threads import calls
+from cuaderno.threads.numbering import Packed, key, looked_up
 from cuaderno.threads.serde import Serde
 
-_ID_CHARS = 256
 _PAGE = 500
 
 
@@ -31,59 +29,11 @@ def as_messages(value: Any) -> list[BaseMessage]:
         return []
 
 
-def store(
-    connection: Connection, serde: Serde, thread_id: str, messages: Sequence[BaseMessage], *, listed: bool
-) -> list[int]:
-    """Store the new messages and return the numbers of all. `listed` enters them in the transcript."""
-    bodies = [serde.pack(message) for message in messages]
-    digests, repeats = [], Counter[bytes]()
-    for body in bodies:
-        repeats[body] += 1  # Without ids, "yes" twice is two messages.
-        digests.append(hashlib.sha256(b"%d " % repeats[body] + body).digest()[:16])
-    known = {
-        row["digest"]: row["number"]
-        for row in connection.execute(
-            "SELECT digest, number FROM cuaderno.messages WHERE thread_id = %s AND digest = ANY(%b)",
-            [thread_id, digests],
-        )
-    }
-    if new := {digest: body for digest, body in zip(digests, bodies, strict=True) if digest not in known}:
-        inserted = connection.execute(
-            """INSERT INTO cuaderno.messages (thread_id, number, digest, body)
-               SELECT %(thread)s, n + (SELECT coalesce(max(number), 0) FROM cuaderno.messages
-                                       WHERE thread_id = %(thread)s), digest, body
-               FROM unnest(%(digests)b::bytea[], %(bodies)b::bytea[]) WITH ORDINALITY AS new (digest, body, n)
-               RETURNING digest, number""",
-            {"thread": thread_id, "digests": list(new), "bodies": list(new.values())},
-        )
-        known |= {row["digest"]: row["number"] for row in inserted}
-    if listed:
-        versions = {
-            _key(message.id or digest.hex()): known[digest]
-            for message, digest in zip(messages, digests, strict=True)
-        }
-        _list(connection, thread_id, versions)
-    return [known[digest] for digest in digests]
-
-
-def _key(message_id: str) -> str:
-    fits = len(message_id) <= _ID_CHARS and storable(message_id) == message_id
-    return message_id if fits else hashlib.sha256(message_id.encode("utf-8", "surrogatepass")).hexdigest()
-
-
-def _list(connection: Connection, thread_id: str, versions: dict[str, int]) -> None:
-    connection.execute(
-        """INSERT INTO cuaderno.transcript (thread_id, position, message_id, number)
-           SELECT %(thread)s, row_number() OVER (ORDER BY n) + (
-                      SELECT coalesce(max(position), 0) FROM cuaderno.transcript WHERE thread_id = %(thread)s
-                  ), id, version
-           FROM unnest(%(ids)b::text[], %(numbers)b::int[]) WITH ORDINALITY AS given (id, version, n)
-           WHERE version IS DISTINCT FROM (
-               SELECT number FROM cuaderno.transcript WHERE thread_id = %(thread)s AND message_id = id
-           )
-           ON CONFLICT (thread_id, message_id) DO UPDATE SET number = excluded.number""",
-        {"thread": thread_id, "ids": list(versions), "numbers": list(versions.values())},
-    )
+def store(connection: Connection, serde: Serde, thread_id: str, messages: Sequence[BaseMessage]) -> None:
+    """Enter messages in the transcript, and store those that are new."""
+    lists = [Packed(serde, messages, listed=True)]
+    storing, _ = looked_up(connection, thread_id, lists, None).storing(thread_id, lists)
+    calls.make(connection, *storing)
 
 
 def put_first(connection: Connection, thread_id: str, message_ids: list[str]) -> None:
@@ -92,7 +42,7 @@ def put_first(connection: Connection, thread_id: str, message_ids: list[str]) ->
         """UPDATE cuaderno.transcript SET position = n - cardinality(%(ids)s::text[]) - 1
            FROM unnest(%(ids)s::text[]) WITH ORDINALITY AS given (id, n)
            WHERE thread_id = %(thread)s AND message_id = id""",
-        {"thread": thread_id, "ids": [_key(message_id) for message_id in message_ids]},
+        {"thread": thread_id, "ids": [key(message_id) for message_id in message_ids]},
     )
 
 
@@ -114,7 +64,7 @@ def read(
 
     def position_of(connection: Connection) -> int:
         query = "SELECT position FROM cuaderno.transcript WHERE thread_id = %s AND message_id = %s"
-        if found := connection.execute(query, [thread_id, _key(str(after))]).fetchone():
+        if found := connection.execute(query, [thread_id, key(str(after))]).fetchone():
             return int(found["position"])
         raise NotFound(f"The thread has no message with the id {after!r}.")
 
@@ -146,7 +96,7 @@ def one(
     row = connection.execute(
         """SELECT message_id, body FROM cuaderno.transcript JOIN cuaderno.messages USING (thread_id, number)
            WHERE thread_id = %s AND message_id = coalesce(%s, message_id) ORDER BY position DESC LIMIT 1""",
-        [thread_id, None if message_id is None else _key(str(message_id))],
+        [thread_id, None if message_id is None else key(str(message_id))],
     ).fetchone()
     return (row["message_id"], serde.unpack(row["body"])) if row else None
 

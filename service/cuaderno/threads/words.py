@@ -1,6 +1,5 @@
 """What people said to a thread, kept apart from messages that merely have the human type."""
 
-import hashlib
 from collections.abc import Iterable, Mapping
 
 from langchain_core.messages import HumanMessage
@@ -9,6 +8,8 @@ from langgraph.types import Command
 from cuaderno.core.labels import Role
 from cuaderno.core.text import storable
 from cuaderno.database.pool import Connection
+from cuaderno.threads import calls
+from cuaderno.threads.calls import Call
 from cuaderno.threads.transcript import as_messages
 
 
@@ -28,30 +29,14 @@ def _strings(answer: object) -> list[str]:
     return [answer] if isinstance(answer, str) else []
 
 
-def record(connection: Connection, thread_id: str, texts: Iterable[str], role: Role | None) -> None:
-    """With no role, the texts count once `settle` learns that a person sent them."""
-    if role == "agent":
-        return
-    for text in filter(None, map(storable, texts)):
-        connection.execute(
-            """INSERT INTO cuaderno.person_words (thread_id, digest, text, confirmed) VALUES (%s, %s, %s, %s)
-               ON CONFLICT (thread_id, digest) DO UPDATE
-               SET confirmed = true, created_at = excluded.created_at WHERE excluded.confirmed""",
-            [thread_id, hashlib.sha256(text.encode()).digest()[:16], text, role == "person"],
-        )
+def texts(spoken: Iterable[str]) -> list[str]:
+    return [storable(text) for text in spoken if text]
 
 
-def settle(connection: Connection, thread_id: str, role: Role, checkpoint_id: str | None = None) -> None:
-    """Say who sent the inputs so far, and any up to `checkpoint_id` that are still to be saved."""
-    change = "UPDATE cuaderno.person_words SET confirmed = true"
-    if role == "agent":
-        change = "DELETE FROM cuaderno.person_words"
-    connection.execute(f"{change} WHERE thread_id = %s AND NOT confirmed", [thread_id])
-    query = "UPDATE cuaderno.threads SET invoked_as = %s, invoked_through = %s WHERE id = %s"
-    connection.execute(query, [role, checkpoint_id, thread_id])
+def record(connection: Connection, thread_id: str, spoken: Iterable[str], role: Role) -> None:
+    calls.make(connection, Call("record_words", thread_id, texts(spoken), role))
 
 
-def settled_role(connection: Connection, thread_id: str, checkpoint_id: str) -> Role | None:
-    query = 'SELECT invoked_as FROM cuaderno.threads WHERE id = %s AND invoked_through >= %s COLLATE "C"'
-    found = connection.execute(query, [thread_id, checkpoint_id]).fetchone()
-    return found["invoked_as"] if found else None
+def settling(thread_id: str, role: Role, checkpoint_id: str | None = None) -> Call:
+    """Says who sent the inputs so far, and any up to `checkpoint_id` that are still to be saved."""
+    return Call("settle_words", thread_id, role, checkpoint_id)

@@ -1,0 +1,90 @@
+"""A checkpoint or a task's writes, as the rows that stock `PostgresSaver` would write."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from langchain_core.messages import BaseMessage
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import (
+    WRITES_IDX_MAP,
+    ChannelVersions,
+    Checkpoint,
+    CheckpointMetadata,
+    get_serializable_checkpoint_metadata,
+)
+from psycopg.types.json import Jsonb
+
+from cuaderno.database.pool import Connection
+from cuaderno.threads import head
+from cuaderno.threads.address import thread_id
+from cuaderno.threads.calls import Call
+from cuaderno.threads.numbering import Packed
+from cuaderno.threads.serde import Serde, fits_json
+
+
+@dataclass(eq=False)
+class Save:
+    name: str
+    config: RunnableConfig
+    values: list[Packed | tuple[str, bytes]]
+    writing: Callable[[list[tuple[str, bytes]]], Call]
+    """What writes the rows, given each value's type and bytes."""
+    opens: bool = False
+    """A thread's first checkpoint may reuse a deleted id."""
+    also: list[Call] = field(default_factory=list)
+    first: list[Callable[[Connection], None]] = field(default_factory=list)
+    """Work that has to read under the thread's lock, which takes a transaction."""
+    lingers: bool = False
+    """A checkpoint is likely to follow at once, and can take this save along in its commit."""
+    done: threading.Event = field(default_factory=threading.Event)
+
+
+def checkpoint(
+    serde: Serde,
+    config: RunnableConfig,
+    saved: Checkpoint,
+    metadata: CheckpointMetadata,
+    new: ChannelVersions,
+) -> Save:
+    namespace, parent = config["configurable"]["checkpoint_ns"], config["configurable"].get("checkpoint_id")
+    values = saved["channel_values"]
+    inline = {name: value for name, value in values.items() if fits_json(value)}
+    names = [name for name in new if name in values and name not in inline]
+    inline |= {name: True for name, value in values.items() if type(value).__name__ == "_DeltaSnapshot"}
+    row = (
+        Jsonb(saved | {"channel_values": inline}),
+        Jsonb(get_serializable_checkpoint_metadata(config, metadata)),
+    )
+    at_rest = not head.leaves_a_step_open(values)
+
+    def writing(stored: list[tuple[str, bytes]]) -> Call:
+        channels = Jsonb([[name, new[name], kind] for name, (kind, _) in zip(names, stored, strict=True)])
+        blobs = [blob for _, blob in stored]
+        return Call("save_checkpoint", thread_id(config), namespace, parent, *row, channels, blobs, at_rest)
+
+    packed = [_packed(serde, values[name], listed=not namespace and name == "messages") for name in names]
+    return Save("checkpoint", config, packed, writing, opens=not namespace and not parent)
+
+
+def writes(
+    serde: Serde, config: RunnableConfig, made: Sequence[tuple[str, Any]], task_id: str, task_path: str
+) -> Save:
+    at = thread_id(config), config["configurable"]["checkpoint_ns"], config["configurable"]["checkpoint_id"]
+    names = [name for name, _ in made]
+    replacing = all(name in WRITES_IDX_MAP for name in names)
+
+    def writing(stored: list[tuple[str, bytes]]) -> Call:
+        channels = Jsonb([[name, WRITES_IDX_MAP.get(name, n), stored[n][0]] for n, name in enumerate(names)])
+        return Call("save_writes", *at, task_id, task_path, channels, [blob for _, blob in stored], replacing)
+
+    return Save(
+        "writes", config, [_packed(serde, value) for _, value in made], writing, lingers=not replacing
+    )
+
+
+def _packed(serde: Serde, value: object, *, listed: bool = False) -> Packed | tuple[str, bytes]:
+    if isinstance(value, list) and value and all(isinstance(item, BaseMessage) for item in value):
+        return Packed(serde, value, listed=listed)
+    return serde.dumps_typed(value)

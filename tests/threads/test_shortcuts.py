@@ -1,0 +1,104 @@
+"""What a process remembers of a thread, and its one-statement saves, never change what is stored."""
+
+import itertools
+
+import pytest
+from langchain_core.messages import AIMessage, HumanMessage
+from langgraph.graph import MessagesState
+
+from cuaderno import Cuaderno, DatabaseUnavailable
+from cuaderno.core import faults
+from cuaderno.testing import Crash, FakeEmbedder
+from tests.support.agents import chain, contents, echo
+
+
+@pytest.fixture
+def thread(scope):
+    return scope.thread("t")
+
+
+def stored(agent, thread):
+    return contents(agent.get_state(thread.config).values["messages"])
+
+
+def test_a_message_changed_in_place_is_saved(memory, thread):
+    def shout(state):
+        state["messages"][0].content += "!"
+        return {"messages": [AIMessage("ok")]}
+
+    graph = chain(memory.checkpointer, shout, state=MessagesState)
+    thread.run(graph, "one")
+    thread.run(graph, "two")
+    assert stored(graph, thread) == contents(thread.messages()) == ["one!!", "ok", "two", "ok"]
+
+
+def test_two_processes_take_turns(memory, scope, thread, url):
+    with Cuaderno(url, embedder=FakeEmbedder()) as other:
+        sides = [(thread, echo(memory)[0]), (other.scope(*scope.labels).thread("t"), echo(other)[0])]
+        for n, (same, agent) in enumerate(sides * 3):
+            same.run(agent, str(n))
+    expected = [text for n in range(6) for text in (str(n), f"echo {n}")]
+    assert stored(sides[0][1], thread) == contents(thread.messages()) == expected
+
+
+def test_a_version_that_was_pruned_or_deleted_is_stored_again(memory, thread):
+    agent, _ = echo(memory)
+    for text in ("old", "new"):
+        thread.run(agent, {"messages": [HumanMessage(text, id="1")]})
+    for remove in (lambda: memory.checkpointer.prune([thread.id]), thread.delete):
+        remove()
+        thread.run(agent, {"messages": [HumanMessage("old", id="1")]})
+        assert stored(agent, thread)[0] == thread.messages()[0].text == "old"
+
+
+def test_the_transcript_follows_the_state_after_an_outside_record(memory, thread):
+    agent, _ = echo(memory)
+    thread.run(agent, {"messages": [HumanMessage("one", id="1")]})
+    thread.record([HumanMessage("replaced", id="1"), HumanMessage("aside")])
+    thread.run(agent, "two")
+    assert contents(thread.messages()) == ["one", "echo one", "aside", "two", "echo two"]
+
+
+def test_a_later_turn_takes_five_commits(memory, thread, database):
+    def transactions():
+        query = "SELECT pg_current_xact_id()::text::bigint AS id"
+        return database.directly(lambda connection: connection.execute(query).fetchone()["id"])
+
+    agent, _ = echo(memory)
+    thread.run(agent, "first")
+    counts = []
+    for n in range(8):  # The least, since a busy machine may part a step's writes from its checkpoint.
+        before = transactions()
+        thread.run(agent, str(n))
+        counts.append(transactions() - before - 1)
+    assert min(counts) == 5
+
+
+@pytest.mark.parametrize("point", ["start.after", "checkpoint.after", "end.after"])
+def test_a_lost_answer_doubles_nothing(memory, thread, point):
+    def lose(passed):
+        if passed == point and next(visits) % 2:
+            raise DatabaseUnavailable("The answer was lost.")
+
+    agent, model = echo(memory)
+    visits = itertools.count(1)
+    thread.run(agent, "one")
+    with faults.hooked(lose):
+        thread.run(agent, "two")
+    assert next(visits) > 1
+    assert (len(model.prompts), thread.status) == (2, "idle")
+    assert stored(agent, thread) == contents(thread.messages()) == ["one", "echo one", "two", "echo two"]
+
+
+def test_a_turn_that_stops_before_its_end_is_recorded_is_not_run_again(memory, thread):
+    def crash(point):
+        if point == "end.before":
+            raise Crash
+
+    agent, model = echo(memory)
+    thread.run(agent, "one")
+    with faults.hooked(crash), pytest.raises(Crash):
+        thread.run(agent, "two")
+    assert thread.status == "stalled"
+    assert contents(thread.run(agent, "two")["messages"]) == ["one", "echo one", "two", "echo two"]
+    assert (len(model.prompts), thread.status) == (2, "idle")
