@@ -1,5 +1,6 @@
 import json
 import logging
+import socket
 from contextlib import ExitStack
 from urllib.parse import quote
 
@@ -16,6 +17,7 @@ from schemathesis import GenerationMode
 
 from cuaderno import Cuaderno
 from cuaderno.cli.logs import _Json
+from cuaderno.cli.services import _bind
 from cuaderno.testing import FakeEmbedder
 from tests.service.agents import asking, working
 from tests.support import network
@@ -165,6 +167,15 @@ def test_langgraphs_own_store_client(address, token, scope):
 def test_limits(client, body, status, cause):
     refused = client.post("/recall", content=body, headers={"content-type": "application/json"})
     assert (refused.status_code, cause in refused.json()["detail"]) == (status, True)
+
+
+def test_answers_are_sent_without_delay():
+    with (
+        _bind("127.0.0.1", 0) as listener,
+        socket.create_connection(listener.getsockname()),
+        listener.accept()[0] as accepted,
+    ):
+        assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 def test_the_rate_limit_is_each_tokens_own(memory, serving, token):

@@ -110,6 +110,8 @@ def _bind(host: str, port: int) -> socket.socket:
         )
     except OSError as error:
         raise InvalidInput(f"Can't listen on {host}:{port}: {error.strerror}") from None
+    # Connections inherit it. Without it, an answer's body waits 40 ms for the client to acknowledge its head.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     log.info("listening", extra={"fields": {"host": host, "port": listener.getsockname()[1]}})
     return listener
 
