@@ -18,8 +18,10 @@ from cuaderno.agent import finishing, graphs, jobs
 from cuaderno.agent.jobs import Agent, Job
 from cuaderno.api.memory import Cuaderno
 from cuaderno.core.errors import CuadernoError, DatabaseError, InvalidInput
+from cuaderno.database.pool import Connection
 from cuaderno.threads import queue, rows
 from cuaderno.threads.address import checked_name
+from cuaderno.threads.holder import Holder
 from cuaderno.threads.status import status
 
 log = logging.getLogger(__name__)
@@ -103,9 +105,7 @@ class Worker:
         if any(job.suspect and not job.has_progressed() for job in self._running.values()):
             return
         mine = {job.address.id for job in self._running.values()}
-        for thread_id in self._parts.database.retrying(
-            lambda connection: queue.due(connection, self._agents)
-        ):
+        for thread_id in self._parts.database.retrying(self._unattended):
             if thread_id in mine:
                 continue
             job = jobs.claim(
@@ -115,6 +115,14 @@ class Worker:
                 self._running[executor.submit(job.run, self._agents[job.queued.agent], self._control)] = job
             if job is True or (job and job.suspect) or len(self._running) >= self._concurrency:
                 return
+
+    def _unattended(self, connection: Connection) -> list[str]:
+        """The due threads that nobody runs, in two queries however many the other workers are running."""
+        due = queue.due(connection, self._agents)
+        query = "SELECT id, holder FROM cuaderno.threads WHERE id = ANY(%s) AND lease_until > now()"
+        leased = connection.execute(query, [due]).fetchall() if due else []
+        running = {row["id"] for row in leased if Holder(**row["holder"]).alive() is not False}
+        return [thread_id for thread_id in due if thread_id not in running]
 
     def _keep_house(self) -> None:
         while not self._control.drain_requested:
