@@ -90,23 +90,26 @@ def proxied(url):
 
 
 @contextmanager
-def pgbouncer(url):
-    """The URL of a PgBouncer in transaction mode, with two server connections for all its clients."""
-    with proxied(url) as proxy, tempfile.TemporaryDirectory() as folder:
-        target = conninfo_to_dict(proxy.url)
-        user = "nobody" if os.geteuid() == 0 else None  # PgBouncer refuses root.
-        if user:
-            shutil.chown(folder, user)
-            shutil.chown(target["host"], user)
+def pgbouncer(url, connections=2):
+    """The URL of a PgBouncer in transaction mode, with so many server connections for all its clients."""
+    target, identity = conninfo_to_dict(url), {}
+    with tempfile.TemporaryDirectory() as folder:
+        if os.geteuid() == 0:  # PgBouncer refuses root.
+            identity = {"user": "nobody"}
+            if target["host"].startswith("/"):  # As Postgres does, it starts in the socket's folder.
+                identity = {"user": Path(target["host"]).stat().st_uid, "cwd": target["host"]}
+                target["host"] = "/proc/self/cwd"
+            shutil.chown(folder, identity["user"])
         login = " ".join(
-            f"{key}={target[key]}" for key in ("host", "port", "user", "password") if key in target
+            f"{key}='{target[key]}'" for key in ("host", "port", "user", "password") if key in target
         )
         settings = Path(folder, "pgbouncer.ini")
         settings.write_text(
             f"[databases]\n* = {login}\n[pgbouncer]\nunix_socket_dir = {folder}\nlisten_port = 5432\n"
-            "auth_type = any\npool_mode = transaction\ndefault_pool_size = 2\nserver_round_robin = 1\n"
+            f"auth_type = any\npool_mode = transaction\ndefault_pool_size = {connections}\n"
+            "server_round_robin = 1\n"
         )
-        with subprocess.Popen([PGBOUNCER, "-q", settings], user=user) as process:
+        with subprocess.Popen([PGBOUNCER, "-q", settings], **identity) as process:
             try:
                 pooled = make_conninfo(url, host=folder, port=5432)
                 wait_until(Path(folder, SOCKET).exists)
