@@ -8,7 +8,9 @@ CREATE TABLE cuaderno.namespaces (
     digest uuid NOT NULL UNIQUE,
     -- For BM25: how many items are indexed, and the sum of their lengths.
     indexed bigint NOT NULL DEFAULT 0,
-    length bigint NOT NULL DEFAULT 0
+    length bigint NOT NULL DEFAULT 0,
+    -- How many indexed items have gone. With `indexed`, it tells a process whether its sketch is behind.
+    removed bigint NOT NULL DEFAULT 0
 );
 CREATE INDEX ON cuaderno.namespaces (left(path, 400));
 

@@ -7,11 +7,12 @@ from psycopg import sql
 
 from cuaderno.core.labels import Labels, lineage, namespace
 from cuaderno.database.pool import Connection
-from cuaderno.learnings import recall_episodes, recall_order, rows
+from cuaderno.learnings import recall_episodes, recall_items, recall_order, rows
 from cuaderno.learnings.learning import Kind, Learning
 from cuaderno.learnings.recall_traits import TRAITS
-from cuaderno.store import filters, matching, namespaces, ranking, reading, windows
+from cuaderno.store import filters, ranking, reading, windows
 from cuaderno.store.index import QUERY_CHARS, RERANKED, Index, checked_query
+from cuaderno.store.matching import Found
 from cuaderno.store.operations import check_count
 from cuaderno.store.ranking import Ids, Signals
 
@@ -31,18 +32,15 @@ def recall(
         return []
     question = index.ask(query)
 
-    def search(connection: Connection) -> tuple[list[Learning], list[Learning], float]:
-        reading.snapshot(connection)
-        searched = namespaces.named(connection, map(namespace, scopes))
-        found = matching.find(connection, searched, question, condition)
-        episodes = matching.traits(connection, searched, TRAITS)
+    def read(connection: Connection, found: Found) -> tuple[list[Learning], list[Learning], float]:
+        episodes = found.traits(connection, TRAITS)
         signals = recall_episodes.in_context(query, question.words, found.matches, found.corpus, episodes)
         # Twice the limit, since a nearer preference and the one that it overrules become one hit.
         places = ranking.best(ranking.total(signals), max(2 * limit, RERANKED if index.reranker else 0))
         hits = _hits(connection, scopes, found, signals, places)
         return hits, _overruling(connection, scopes, hits), found.matches.spread
 
-    hits, others, spread = index.database.retrying(search)
+    hits, others, spread = index.search(recall_items.of(scopes), question, condition, read)
     bonuses = index.rerank(question, [hit.text for hit in hits[:RERANKED]], spread)
     for place, bonus in enumerate(bonuses.tolist()):
         hits[place] = recall_order.scored(hits[place], {"reranker": bonus})
@@ -61,10 +59,7 @@ def relevant(index: Index, labels: Labels, query: str, *, limit: int) -> list[Le
     question = index.ask(query, parts if len(parts) <= windows.QUERY_WINDOWS else None)
     terms = {form for word in question.words for form in word.forms}
 
-    def search(connection: Connection) -> list[Learning]:
-        reading.snapshot(connection)
-        searched = namespaces.named(connection, map(namespace, scopes))
-        found = matching.find(connection, searched, question, condition)
+    def read(connection: Connection, found: Found) -> list[Learning]:
         signals, related = found.matches.signals(), found.matches.related(index.embedder.baseline)
         # One that shares a word may still be named by its topic, which only the learning itself tells.
         possible = related | (found.matches.shared > 0)
@@ -77,21 +72,18 @@ def relevant(index: Index, labels: Labels, query: str, *, limit: int) -> list[Le
         ]
         return recall_order.settled(hits[:limit], _overruling(connection, scopes, hits[:limit]))[:limit]
 
-    return index.database.retrying(search)
+    return index.search(recall_items.of(scopes), question, condition, read)
 
 
 def _has_any(index: Index, scopes: Sequence[Labels], condition: sql.Composable | None) -> bool:
     """Asked first, so that a scope with nothing to find loads no model."""
-
-    def look(connection: Connection) -> bool:
-        searched = namespaces.named(connection, map(namespace, scopes))
-        return reading.exists(connection, searched, condition)
-
-    return index.database.retrying(look)
+    return index.database.directly(
+        lambda connection: reading.exists(connection, map(namespace, scopes), condition)
+    )
 
 
 def _hits(
-    connection: Connection, scopes: Sequence[Labels], found: matching.Found, signals: Signals, places: Ids
+    connection: Connection, scopes: Sequence[Labels], found: Found, signals: Signals, places: Ids
 ) -> list[Learning]:
     ids = [row.key for row in found.rows(connection, places)]
     learnings = {learning.id: learning for learning in rows.by_id(connection, scopes, ids)}

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from cuaderno.learnings import recall_dates, recall_traits
 from cuaderno.store import ranking
+from cuaderno.store.listings import Placed
 from cuaderno.store.ranking import Corpus, Ids, Matches, Scores, Signals
 from cuaderno.store.terms import Word, folded
 
@@ -70,17 +71,15 @@ class _Threads:
 
 
 def in_context(
-    query: str, words: Sequence[Word], matches: Matches, corpus: Corpus, episodes: NDArray[np.void]
+    query: str, words: Sequence[Word], matches: Matches, corpus: Corpus, episodes: Placed
 ) -> Signals:
     """The signals of all the matches, given the `item` and `traits` of the episodes among them."""
     plain = matches.signals()
-    episodes = episodes[np.isin(episodes["item"], matches.ids)]
-    if not len(episodes):
+    places, traits = episodes.places, episodes.records["traits"]
+    if not len(places):
         return plain
-    episodes = episodes[
-        np.lexsort((episodes["item"], episodes["traits"]["seconds"], episodes["traits"]["thread"]))
-    ]
-    places, traits = np.searchsorted(matches.ids, episodes["item"]), episodes["traits"]
+    order = np.lexsort((places, traits["seconds"], traits["thread"]))
+    places, traits = places[order], traits.take(order)
     signals = {name: values.copy() for name, values in plain.items()}
     for name, values in _context(query, words, matches, corpus, places, traits).items():
         signals.setdefault(name, np.zeros(len(matches.ids)))[places] = values * matches.spread

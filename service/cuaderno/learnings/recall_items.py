@@ -1,6 +1,6 @@
 """Learnings as items of the Store. Whoever saves a learning mirrors it here, in the same transaction."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from cuaderno.database.pool import Connection
 from cuaderno.learnings import recall_traits
 from cuaderno.learnings.learning import Learning
 from cuaderno.models.embedder import Vectors
-from cuaderno.store import filters, matching, namespaces, ranking, reading, values, windows
+from cuaderno.store import filters, matching, namespaces, ranking, values, windows
 from cuaderno.store.index import Index
 from cuaderno.store.writing import Draft
 
@@ -39,24 +39,26 @@ def erase(connection: Connection, labels: Labels) -> None:
     namespaces.erase(connection, namespace(labels)[:-1])
 
 
+def of(scopes: Sequence[Labels]) -> Callable[[Connection], namespaces.Searched]:
+    """Where to search for the learnings of these scopes."""
+    return lambda connection: namespaces.named(connection, map(namespace, scopes))
+
+
 def neighbours(
     index: Index, learning: Learning, vectors: Mapping[str, Vectors], limit: int
 ) -> list[tuple[str, float]]:
     """Ids and cosines of the closest learnings of the same kind and scope, given `embed`'s vectors."""
     own = [vectors[window] for window in windows.spread(_draft(learning).windows, windows.QUERY_WINDOWS)]
-    question = matching.Question(learning.text, (), own, index.embedder)
+    question = matching.Question(learning.text, (), own)
 
-    def closest(connection: Connection) -> list[tuple[str, float]]:
-        reading.snapshot(connection)
-        searched = namespaces.named(connection, [namespace(learning.scope)])
-        found = matching.find(connection, searched, question, filters.condition({"kind": learning.kind}))
+    def closest(connection: Connection, found: matching.Found) -> list[tuple[str, float]]:
         places = ranking.best(found.matches.cosines, limit)
         cosines = np.take(found.matches.cosines, places).tolist()
         return [
             (row.key, cosine) for row, cosine in zip(found.rows(connection, places), cosines, strict=True)
         ]
 
-    return index.database.retrying(closest)
+    return index.search(of([learning.scope]), question, filters.condition({"kind": learning.kind}), closest)
 
 
 def _draft(learning: Learning) -> Draft:

@@ -1,18 +1,24 @@
 """The model work of the Store, all of which happens before a transaction or after it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
 
 import numpy as np
+from psycopg import sql
 
 from cuaderno.core.errors import InvalidInput
 from cuaderno.database.pool import Connection, Database
 from cuaderno.models.embedder import Embedder, Vectors
 from cuaderno.models.reranker import Reranker
-from cuaderno.store import identity, passages, windows, writing
-from cuaderno.store.matching import Question
+from cuaderno.store import identity, matching, passages, reading, windows, writing
+from cuaderno.store.matching import Found, Question
+from cuaderno.store.namespaces import Searched
 from cuaderno.store.ranking import Scores
+from cuaderno.store.sketches import Sketches
 from cuaderno.store.terms import words
 from cuaderno.store.writing import Draft
+
+T = TypeVar("T")
 
 QUERY_CHARS = 2_000_000
 RERANKED = 30
@@ -27,7 +33,9 @@ class Index:
         self.database = database
         self.embedder = embedder
         self.reranker = reranker
+        self.sketches = Sketches(512_000_000)
         self._claimed = False
+        self._checked = ""
 
     def embed(self, drafts: Sequence[Draft]) -> dict[str, Vectors]:
         """The vectors that `write` needs for these drafts."""
@@ -49,7 +57,33 @@ class Index:
         """Embed a query that isn't blank: window by window, or else each of `parts`."""
         self._load()
         vectors = [self.embedder.query(part) for part in parts or windows.of_query(query)]
-        return Question(query, words(query), vectors, self.embedder)
+        return Question(query, words(query), vectors)
+
+    def search(
+        self,
+        where: Callable[[Connection], Searched],
+        question: Question,
+        condition: sql.Composable | None,
+        read: Callable[[Connection, Found], T],
+    ) -> T:
+        """Match the question against some namespaces, and `read` the outcome in the same snapshot."""
+        # Another thread may take a sketch past this snapshot. What was held before it can't be ahead of it.
+        earlier, dimensions = self.sketches.held, len(question.vectors[0])
+
+        def work(connection: Connection) -> T:
+            reading.snapshot(connection)
+            searched = where(connection)
+            if searched.indexed and searched.origin != self._checked:
+                identity.current(connection, self.embedder)
+                self._checked = searched.origin
+            sketches = {
+                home.id: sketch
+                for home in searched.by_id.values()
+                if (sketch := self.sketches.of(connection, searched, home, dimensions, earlier))
+            }
+            return read(connection, matching.find(connection, searched, sketches, question, condition))
+
+        return self.database.retrying(work)
 
     def rerank(self, question: Question, texts: Sequence[str], spread: float) -> Scores:
         """The reranker's bonus for each of the top hits. None is negative, so they stay the top hits."""

@@ -1,25 +1,36 @@
 """Match a query against every item of some namespaces.
 
-Postgres computes the cosines and finds the postings, each in one scan of an index with no join.
-They come back as packed arrays, and `ranking` does the rest.
+For small namespaces Postgres computes the cosines and finds the postings, each in one scan of an index
+with no join. A large one is scanned in its sketch, and Postgres adds only what that lacks. Everything
+comes back as packed arrays, and `ranking` does the rest.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 from psycopg import sql
 
 from cuaderno.database.pool import Connection
-from cuaderno.models.embedder import Embedder, Vectors
-from cuaderno.store import identity, ranking, reading
+from cuaderno.models.embedder import Vectors
+from cuaderno.store import listings, ranking, reading
 from cuaderno.store.digests import number
+from cuaderno.store.listings import Listing, Placed, Shelf
 from cuaderno.store.namespaces import Searched
-from cuaderno.store.ranking import Ids, Matches, Scores
+from cuaderno.store.ranking import Ids, Matches, Records, Scores
+from cuaderno.store.sketch import Sketch
 from cuaderno.store.terms import Word
 
 _COSINE = np.dtype([("item", ">i8"), ("namespace", ">i8"), ("cosine", ">f8")])
+_RESCORED = 32
+"""How many of a sketch's closest items get their exact cosines."""
+
+_HERE = "namespace = ANY(%(homes)s::bigint[])"
+_POSTINGS = f"""ARRAY(
+    SELECT (SELECT string_agg(int8send(item) || int4send(count) || int4send(length), '') FROM cuaderno.terms
+            WHERE {_HERE} AND term IN (word.one, word.other) AND item > word.after)
+    FROM unnest(%(ones)s::bigint[], %(others)s::bigint[], %(afters)s::bigint[]) word (one, other, after))"""
+_ITEMS = f"SELECT string_agg(int8send(id), '') FROM cuaderno.items WHERE {_HERE}"
 
 
 @dataclass(frozen=True)
@@ -29,80 +40,164 @@ class Question:
     text: str
     words: Sequence[Word]
     vectors: Sequence[Vectors]
-    embedder: Embedder
+
+
+@dataclass(frozen=True)
+class _Part:
+    """A large namespace, or all the small ones, scanned. The arrays run in step, by rising id."""
+
+    namespaces: list[int]
+    shelf: Shelf | None
+    ids: Ids
+    homes: Ids
+    cosines: Scores
+    postings: list[Placed]
+    wanted: Ids | None
+    """The places of the live items that pass the filter, unless that is all of them."""
+    moved: Ids | None = None
+    """Each item's place among the matches, or -1. None if they are this part, whole."""
+
+    def among_matches(self, placed: Placed) -> Placed:
+        if self.moved is None:
+            return placed
+        places = self.moved[placed.places]
+        stays = np.flatnonzero(places >= 0)
+        return Placed(placed.records.take(stays), places[stays])
 
 
 @dataclass(frozen=True)
 class Found:
+    searched: Searched
     matches: Matches
     homes: Ids
     """The namespace of each match."""
     corpus: ranking.Corpus
+    _parts: Sequence[_Part]
 
     def rows(self, connection: Connection, places: Ids, *, texts: bool = False) -> list[reading.Row]:
         homes, ids = self.homes[places].tolist(), self.matches.ids[places].tolist()
         return reading.by_id(connection, homes, ids, texts=texts)
 
+    def traits(self, connection: Connection, record: np.dtype[np.void]) -> Placed:
+        """The `item` id and `traits` of each match that has some, which must all be of the type `record`."""
+        query = f"""SELECT string_agg(int8send(id) || traits, '') FROM cuaderno.items
+                    WHERE {_HERE} AND id > %(after)s AND traits IS NOT NULL"""
+        record, found = np.dtype([("item", ">i8"), ("traits", record)]), []
+        for part in self._parts:
+            listing = Listing(part.shelf, "traits")
+            given = {"homes": reading.numbers(part.namespaces), "after": listing.after}
+            later = reading.records(connection, query, record, given)
+            found.append(part.among_matches(listing.complete(part.ids, later)))
+        return listings.joined(found)
+
 
 def find(
-    connection: Connection, searched: Searched, question: Question, condition: sql.Composable | None = None
+    connection: Connection,
+    searched: Searched,
+    sketches: Mapping[int, Sketch],
+    question: Question,
+    condition: sql.Composable | None,
 ) -> Found:
     """Match the live, indexed items that pass `condition`. The transaction must be a `reading.snapshot`."""
-    ids, homes, cosines = _cosines(connection, searched, question)
-    if condition is None:
-        expired = sql.SQL("namespace = ANY({}::bigint[]) AND expires_at <= now()").format(searched.ids)
-        wanted = ~np.isin(ids, _ids(connection, expired))
-    else:
-        wanted = np.isin(ids, _ids(connection, reading.passing(searched, condition)))
-    corpus = _corpus(connection, searched, question.words)
-    return Found(ranking.match(question.words, corpus, ids[wanted], cosines[wanted]), homes[wanted], corpus)
+    groups: list[tuple[list[int], Sketch | None]] = [([home], sketch) for home, sketch in sketches.items()]
+    if (small := [home for home in searched.ids if home not in sketches]) or not groups:
+        groups.append((small, None))
+    question = replace(question, words=ranking.distinct(question.words))
+    passing = condition.as_string(connection) if condition else None
+    parts = [_scan(connection, *group, searched.embedder, question, passing) for group in groups]
+    parts, ids, homes, cosines = _merged(parts)
+    postings = {}
+    for at, word in enumerate(question.words):
+        records, places = listings.joined([part.among_matches(part.postings[at]) for part in parts])
+        holders = sum(len(part.postings[at].places) for part in parts)
+        postings[word.forms] = ranking.Postings(places, records["count"], records["length"], holders)
+    corpus = ranking.Corpus(searched.indexed, searched.length / max(searched.indexed, 1), postings)
+    return Found(searched, ranking.match(question.words, corpus, ids, cosines), homes, corpus, parts)
 
 
-def traits(connection: Connection, searched: Searched, record: np.dtype[np.void]) -> NDArray[np.void]:
-    """The `item` id and the `traits` of each item that has some, which must all be of the type `record`."""
-    [row] = connection.execute(
-        """SELECT string_agg(int8send(id) || traits, '') FROM cuaderno.items
-           WHERE namespace = ANY(%s::bigint[]) AND traits IS NOT NULL""",
-        [searched.ids],
-        binary=True,
-    )
-    return np.frombuffer(row["string_agg"] or b"", np.dtype([("item", ">i8"), ("traits", record)]))
-
-
-def _corpus(connection: Connection, searched: Searched, words: Sequence[Word]) -> ranking.Corpus:
-    forms = {number(form): form for word in words for form in word.forms}
-    rows = connection.execute(
-        """SELECT term, string_agg(int8send(item) || int4send(count) || int4send(length), '') AS postings
-           FROM cuaderno.terms WHERE namespace = ANY(%s::bigint[]) AND term = ANY(%s::bigint[])
-           GROUP BY term""",
-        [searched.ids, list(forms)],
-        binary=True,
-    )
-    postings = {forms[row["term"]]: np.frombuffer(row["postings"], ranking.POSTING) for row in rows}
-    return ranking.Corpus(searched.indexed, searched.length / max(searched.indexed, 1), postings)
-
-
-def _cosines(connection: Connection, searched: Searched, question: Question) -> tuple[Ids, Ids, Scores]:
-    """For each item, by rising id: the best cosine of any of its windows with any of the query's."""
-    packed = b""
-    if searched.indexed:
-        distances = ", ".join(["embedding <#> %b"] * len(question.vectors))
-        [row] = connection.execute(
-            f"""SELECT string_agg(
+def _scan(
+    connection: Connection,
+    namespaces: list[int],
+    sketch: Sketch | None,
+    embedder: int | None,
+    question: Question,
+    condition: str | None,
+) -> _Part:
+    shelf, words = sketch.shelf if sketch else None, question.words
+    lists, passing = [Listing(shelf, word.forms) for word in words], Listing(shelf, condition)
+    given = {
+        "homes": reading.numbers(namespaces),
+        "embedder": embedder,
+        "ones": reading.numbers(number(word.forms[0]) for word in words),
+        "others": reading.numbers(number(word.forms[-1]) for word in words),
+        "afters": reading.numbers(listing.after for listing in lists),
+        "after": passing.after,
+        **{f"vector{at}": vector for at, vector in enumerate(question.vectors)},
+    }
+    distances = ", ".join(f"embedding <#> %(vector{at})b" for at in range(len(question.vectors)))
+    exact = f"""SELECT string_agg(
                     int8send(item) || int8send(namespace) || float8send(-least({distances})), '')
-                FROM cuaderno.vectors WHERE namespace = ANY(%s::bigint[]) AND embedder = %s""",
-            [*question.vectors, searched.ids, identity.current(connection, question.embedder)],
-            binary=True,
+                FROM cuaderno.vectors WHERE {_HERE} AND embedder = %(embedder)s"""
+    columns = [f"{_POSTINGS} AS postings", f"({_ITEMS} AND expires_at <= now()) AS expired"]
+    if condition:
+        columns.append(f"({_ITEMS} AND id > %(after)s AND {condition.replace('%', '%%')}) AS passing")
+    if not sketch:
+        columns.append(f"({exact}) AS cosines")
+    [row] = connection.execute(f"SELECT {', '.join(columns)}", given, binary=True)
+
+    if sketch:
+        ids, cosines = sketch.ids, sketch.cosines(question.vectors)
+        homes: Ids = np.broadcast_to(namespaces[0], len(ids))
+    else:
+        ids, homes, cosines = _best_windows(reading.unpacked(row["cosines"], _COSINE))
+    wanted = None
+    if condition or row["expired"]:
+        passes = np.full(len(ids), not condition)
+        if condition:
+            passes[passing.complete(ids, reading.unpacked(row["passing"], reading.ITEM)).places] = True
+        passes[Placed.among(ids, reading.unpacked(row["expired"], reading.ITEM)).places] = False
+        wanted = np.flatnonzero(passes)
+    if sketch:
+        places = np.sort(ranking.best(cosines if wanted is None else cosines[wanted], _RESCORED))
+        places = places if wanted is None else wanted[places]
+        given["closest"] = reading.numbers(ids[places].tolist())
+        closest = reading.records(
+            connection, f"{exact} AND item = ANY(%(closest)s::bigint[])", _COSINE, given
         )
-        packed = row["string_agg"] or b""
-    windows = np.frombuffer(packed, _COSINE)
-    ids, first, places = np.unique(windows["item"].astype(np.int64), return_index=True, return_inverse=True)
-    cosines = np.full(len(ids), -1.0)
-    np.maximum.at(cosines, places, windows["cosine"].astype(np.float64))
-    return ids, windows["namespace"][first].astype(np.int64), cosines
+        cosines[places] = _best_windows(closest)[2]
+    postings = [
+        listing.complete(ids, ranking.one_each(word, reading.unpacked(packed, ranking.POSTING)))
+        for word, listing, packed in zip(words, lists, row["postings"], strict=True)
+    ]
+    return _Part(namespaces, shelf, ids, homes, cosines, postings, wanted)
 
 
-def _ids(connection: Connection, where: sql.Composable) -> Ids:
-    query = sql.SQL("SELECT string_agg(int8send(id), '') FROM cuaderno.items WHERE {}").format(where)
-    [row] = connection.execute(query, binary=True)
-    return np.frombuffer(row["string_agg"] or b"", ">i8").astype(np.int64)
+def _merged(parts: list[_Part]) -> tuple[list[_Part], Ids, Ids, Scores]:
+    """The parts, told where their items went, and the wanted items of them all by rising id."""
+    if len(parts) == 1 and parts[0].wanted is None:
+        return parts, parts[0].ids, parts[0].homes, parts[0].cosines
+    starts = np.cumsum([0, *(len(part.ids) for part in parts)])
+    ids = np.concatenate([part.ids for part in parts])
+    chosen = np.concatenate(
+        [
+            start + (np.arange(len(part.ids)) if part.wanted is None else part.wanted)
+            for start, part in zip(starts, parts, strict=False)
+        ]
+    )
+    chosen = chosen[np.argsort(ids[chosen], kind="stable")]
+    moved = np.full(len(ids), -1)
+    moved[chosen] = np.arange(len(chosen))
+    return (
+        [replace(part, moved=own) for part, own in zip(parts, np.split(moved, starts[1:-1]), strict=True)],
+        ids[chosen],
+        np.concatenate([part.homes for part in parts])[chosen],
+        np.concatenate([part.cosines for part in parts])[chosen],
+    )
+
+
+def _best_windows(windows: Records) -> tuple[Ids, Ids, Scores]:
+    """For each item, by rising id: its namespace, and the best cosine of its windows."""
+    windows = windows.take(np.argsort(windows["item"], kind="stable"))
+    starts = np.flatnonzero(np.diff(windows["item"], prepend=0))
+    cosines = np.maximum.reduceat(windows["cosine"], starts)
+    return windows["item"][starts], windows["namespace"][starts], cosines

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from langgraph.store.base import ListNamespacesOp, MatchCondition
 
@@ -17,17 +17,35 @@ _UNDER = """left(path, 400) >= left(%(prefix)s, 400) AND left(path, 400) <= %(la
             AND starts_with(path, %(prefix)s)"""
 
 
-@dataclass(frozen=True)
-class Searched:
-    """The namespaces that one read covers, and their totals."""
-
-    by_id: dict[int, Namespace]
+class Home(NamedTuple):
+    id: int
+    labels: Namespace
     indexed: int
     length: int
+    removed: int
+
+
+@dataclass(frozen=True)
+class Searched:
+    """The namespaces that one read covers."""
+
+    by_id: dict[int, Home]
+    embedder: int | None
+    """The id of the current one."""
+    origin: str
+    """While this stays the same, so does what an id stands for. A restore or a failover changes it."""
 
     @property
     def ids(self) -> list[int]:
         return list(self.by_id)
+
+    @property
+    def indexed(self) -> int:
+        return sum(home.indexed for home in self.by_id.values())
+
+    @property
+    def length(self) -> int:
+        return sum(home.length for home in self.by_id.values())
 
 
 def path(namespace: Namespace) -> str:
@@ -117,10 +135,17 @@ def _labels(stored: str) -> Namespace:
 
 
 def _searched(connection: Connection, condition: str, parameters: dict[str, object]) -> Searched:
-    query = f"SELECT id, path, indexed, length FROM cuaderno.namespaces WHERE {condition}"
-    rows = connection.execute(query, parameters).fetchall()
-    return Searched(
-        {row["id"]: _labels(row["path"]) for row in rows},
-        sum(row["indexed"] for row in rows),
-        sum(row["length"] for row in rows),
-    )
+    rows = connection.execute(
+        f"""SELECT id, path, indexed, length, removed,
+                   (SELECT id FROM cuaderno.embedders WHERE is_current) AS embedder,
+                   concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()),
+                             pg_relation_filenode(tableoid)) AS origin
+            FROM cuaderno.namespaces WHERE {condition}""",
+        parameters,
+    ).fetchall()
+    homes = {
+        row["id"]: Home(row["id"], _labels(row["path"]), row["indexed"], row["length"], row["removed"])
+        for row in rows
+    }
+    embedder, origin = (rows[0]["embedder"], rows[0]["origin"]) if rows else (None, "")
+    return Searched(homes, embedder, f"{origin} {embedder}")

@@ -56,5 +56,9 @@ def _corpus(query: Sequence[Word], passages: Sequence[str]) -> ranking.Corpus:
         length += len(found)
         for form, count in Counter(form for word in found for form in word.forms if form in wanted).items():
             postings[form].append((place, count, len(found)))
-    arrays = {form: np.array(rows, ranking.POSTING) for form, rows in postings.items()}
-    return ranking.Corpus(len(passages), length / len(passages), arrays)
+    by_word = {}
+    for word in query:
+        rows = np.array([each for form in word.forms for each in postings[form]], ranking.POSTING)
+        rows = ranking.one_each(word, rows)
+        by_word[word.forms] = ranking.Postings(rows["item"], rows["count"], rows["length"], len(rows))
+    return ranking.Corpus(len(passages), length / len(passages), by_word)

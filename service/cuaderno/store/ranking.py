@@ -3,7 +3,8 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from functools import cached_property, reduce
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from cuaderno.store.terms import Word
 
 Ids: TypeAlias = NDArray[np.int64]
 Scores: TypeAlias = NDArray[np.float64]
+Records: TypeAlias = NDArray[np.void]
 Signals: TypeAlias = dict[str, Scores]
 """Each signal's share of each item's score, which is their sum."""
 
@@ -28,14 +30,24 @@ _FLOOR = 0.37
 _SHARED_WORD = 0.06
 
 
+class Postings(NamedTuple):
+    """The matches that have a word: their places, how often they have it, and their lengths."""
+
+    places: Ids
+    counts: NDArray[np.int32]
+    lengths: NDArray[np.int32]
+    holders: int
+    """How many items have the word, those that a filter left out included."""
+
+
 @dataclass(frozen=True)
 class Corpus:
     """What BM25 needs to know of the texts searched, and of no others."""
 
     size: int
     mean_length: float
-    postings: Mapping[str, NDArray[np.void]]
-    """For each of the query's terms that occurs, a POSTING for every item that has it."""
+    postings: Mapping[tuple[str, ...], Postings]
+    """By the forms of each of the query's words."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +65,7 @@ class Matches:
     occurrences: Sequence[tuple[float, Ids]]
     """For the heaviest words that occur: each one's share of the query's weight, and its items' places."""
 
-    @property
+    @cached_property
     def spread(self) -> float:
         """The unit of every bonus. Models differ tenfold in how far apart their cosines lie."""
         return max(float(np.ptp(self.cosines)) if len(self.ids) else 0.0, _LEAST_SPREAD)
@@ -73,23 +85,23 @@ class Matches:
 
 
 def match(query: Sequence[Word], corpus: Corpus, ids: Ids, cosines: Scores) -> Matches:
-    """Weigh the query's words for the items `ids`, which must be sorted."""
+    """Weigh the query's words for the items `ids`."""
     bm25, exact, shared = np.zeros(len(ids)), np.zeros(len(ids)), np.zeros(len(ids), np.int64)
     weights, occurrences, identifiers = [], [], 0
-    for word in _distinct(query):
-        postings = _postings(word, corpus)
+    for word in distinct(query):
+        places, counts, lengths, holders = corpus.postings[word.forms]
         # A word that no item has still counts in the total. Otherwise the one chance match of a
         # question in another language would get the whole weight.
-        weight = _rarity(len(postings), corpus) * (_CHARACTER if word.is_character else 1)
+        weight = _rarity(holders, corpus) * (_CHARACTER if word.is_character else 1)
         weights.append(weight)
-        if not len(postings) or not len(ids):
+        if not holders or not len(ids):
             continue
-        places = np.searchsorted(ids, postings["item"]).clip(max=len(ids) - 1)
-        wanted = ids[places] == postings["item"]
-        places, counts, lengths = places[wanted], postings["count"][wanted], postings["length"][wanted]
-        damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * lengths / max(corpus.mean_length, 1))
-        bm25[places] += weight * counts * (_SATURATION + 1) / (counts + damping)
-        shared[places] += not word.is_character
+        damping = lengths * (_SATURATION * _LENGTH_PENALTY / max(corpus.mean_length, 1))
+        damping += _SATURATION * (1 - _LENGTH_PENALTY)
+        damping += counts
+        np.add.at(bm25, places, weight * (_SATURATION + 1) * counts / damping)
+        if not word.is_character:
+            np.add.at(shared, places, 1)
         occurrences.append((weight, places))
         if word.is_identifier:
             exact[places] += weight / _rarity(1, corpus)
@@ -104,13 +116,14 @@ def match(query: Sequence[Word], corpus: Corpus, ids: Ids, cosines: Scores) -> M
 
 
 def total(signals: Signals) -> Scores:
-    scores: Scores = np.sum(list(signals.values()), axis=0)
-    return scores
+    return reduce(np.add, signals.values())
 
 
 def best(scores: Scores, count: int) -> Ids:
     """The places of the highest scores, best first. Of equals the later comes first, on every page alike."""
-    least = np.partition(scores, -count)[-count] if 0 < count < len(scores) else -np.inf
+    # The best of a sample are a bar that all the best reach, and few others.
+    sample = scores[:: max(math.isqrt(len(scores) // (4 * count or 1)), 1)]
+    least = np.partition(sample, -count)[-count] if 0 < count < len(sample) else -np.inf
     places = np.flatnonzero(scores >= least)[::-1]
     return places[np.argsort(-scores[places], kind="stable")][:count]
 
@@ -125,15 +138,13 @@ def _rarity(items: int, corpus: Corpus) -> float:
     return math.log(1 + (max(corpus.size - items, 0) + 0.5) / (items + 0.5))
 
 
-def _distinct(query: Sequence[Word]) -> list[Word]:
+def distinct(query: Sequence[Word]) -> list[Word]:
     return list({word.forms[0]: word for word in query}.values())
 
 
-def _postings(word: Word, corpus: Corpus) -> NDArray[np.void]:
-    """One posting for each item that has any form of the word: that of its most frequent form."""
-    found = [corpus.postings[form] for form in word.forms if form in corpus.postings]
-    if len(found) < 2:
-        return found[0] if found else np.empty(0, POSTING)
-    joined = np.concatenate(found)
-    joined = joined[np.argsort(-joined["count"], kind="stable")]
-    return joined[np.unique(joined["item"], return_index=True)[1]]
+def one_each(word: Word, postings: Records) -> Records:
+    """Of the postings of all the word's forms, keep for each item that of its most frequent form."""
+    if len(word.forms) < 2 or len(postings) < 2:
+        return postings
+    postings = postings.take(np.lexsort((-postings["count"], postings["item"])))
+    return postings.take(np.flatnonzero(np.diff(postings["item"], prepend=-1)))

@@ -1,17 +1,20 @@
 """Reads of items. An expired item is gone, whether or not it has been swept."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+import numpy as np
 from psycopg import sql
 
 from cuaderno.database.pool import Connection
 from cuaderno.store.digests import digest
 from cuaderno.store.namespaces import Namespace, Searched, path
+from cuaderno.store.ranking import Records
 
 ALIVE = "(expires_at IS NULL OR expires_at > now())"
+ITEM = np.dtype([("item", ">i8")])
 _COLUMNS = "namespace, id, key, value, created_at, updated_at, ttl IS NOT NULL AS expires"
 
 
@@ -36,6 +39,23 @@ def snapshot(connection: Connection) -> None:
     )
 
 
+def records(
+    connection: Connection, query: str, record: np.dtype[np.void], given: Mapping[str, Any] | None = None
+) -> Records:
+    """The result of a query that packs its records into one `string_agg`, which is far quicker than rows."""
+    [row] = connection.execute(query, given, binary=True)
+    return unpacked(row["string_agg"], record)
+
+
+def numbers(values: Iterable[int]) -> str:
+    """A `bigint[]` parameter. psycopg takes many times as long over a list."""
+    return f"{{{','.join(map(str, values))}}}"
+
+
+def unpacked(packed: bytes | None, record: np.dtype[np.void]) -> Records:
+    return np.frombuffer(packed or b"", record).astype(record.newbyteorder("="))
+
+
 def by_key(connection: Connection, namespace: Namespace, key: str) -> Row | None:
     row = connection.execute(
         f"""SELECT {_COLUMNS} FROM cuaderno.items
@@ -54,7 +74,8 @@ def by_id(connection: Connection, homes: Sequence[int], ids: Sequence[int], *, t
                 SELECT {_COLUMNS} {", texts" if texts else ""} FROM cuaderno.items
                 WHERE (namespace, id) = (k.home, k.item) LIMIT 1) i
             ORDER BY place""",
-        [list(homes), list(ids)],
+        [numbers(homes), numbers(ids)],
+        binary=True,
     )
     return [Row(**row) for row in rows]
 
@@ -63,16 +84,20 @@ def latest(
     connection: Connection, searched: Searched, condition: sql.Composable | None, limit: int, offset: int
 ) -> list[Row]:
     query = sql.SQL("SELECT {} FROM cuaderno.items WHERE {} ORDER BY id DESC LIMIT {} OFFSET {}")
-    rows = connection.execute(query.format(sql.SQL(_COLUMNS), passing(searched, condition), limit, offset))
+    rows = connection.execute(query.format(sql.SQL(_COLUMNS), _passing(searched, condition), limit, offset))
     return [Row(**row) for row in rows]
 
 
-def exists(connection: Connection, searched: Searched, condition: sql.Composable | None) -> bool:
-    query = sql.SQL("SELECT FROM cuaderno.items WHERE {} LIMIT 1").format(passing(searched, condition))
+def exists(connection: Connection, namespaces: Iterable[Namespace], condition: sql.Composable | None) -> bool:
+    query = sql.SQL(
+        f"""SELECT FROM cuaderno.namespaces n, LATERAL (
+                SELECT FROM cuaderno.items WHERE namespace = n.id AND {ALIVE} AND {{}} ORDER BY id LIMIT 1) i
+            WHERE digest = ANY({{}}) LIMIT 1"""
+    ).format(condition or True, [digest(path(namespace)) for namespace in namespaces])
     return bool(connection.execute(query).rowcount)
 
 
-def passing(searched: Searched, condition: sql.Composable | None) -> sql.Composable:
+def _passing(searched: Searched, condition: sql.Composable | None) -> sql.Composable:
     """Live items of these namespaces that pass a filter. Its statement must take no parameters."""
     # Only for a plain equality does Postgres read the primary key in order.
     where = "namespace = {}" if len(searched.ids) == 1 else "namespace = ANY({}::bigint[])"

@@ -131,10 +131,10 @@ class Store(BaseStore):
             return self._get(op)
         if isinstance(op, SearchOp):
             return self._search(op)
-        return self._database.retrying(lambda connection: namespaces.listed(connection, op))
+        return self._database.directly(lambda connection: namespaces.listed(connection, op))
 
     def _get(self, op: GetOp) -> Item | None:
-        row = self._database.retrying(lambda connection: reading.by_key(connection, op.namespace, op.key))
+        row = self._database.directly(lambda connection: reading.by_key(connection, op.namespace, op.key))
         if row is None:
             return None
         if op.refresh_ttl:

@@ -30,7 +30,7 @@ class Draft:
     """Found by words only."""
     ttl: timedelta | None = None
     traits: bytes | None = None
-    """A packed record, which `matching.traits` gives back for many items at once."""
+    """A packed record, which `Found.traits` gives back for many items at once."""
 
     @cached_property
     def windows(self) -> list[str]:
@@ -94,7 +94,8 @@ def delete(connection: Connection, keys: Sequence[tuple[int, str]]) -> None:
                WHERE (i.namespace, i.digest) = (k.namespace, k.digest)
                RETURNING i.namespace, i.length, i.texts <> '{}' AS indexed)
            UPDATE cuaderno.namespaces n
-           SET indexed = n.indexed - lost.indexed, length = n.length - lost.length
+           SET indexed = n.indexed - lost.indexed, length = n.length - lost.length,
+               removed = n.removed + lost.indexed
            FROM (SELECT namespace, count(*) AS indexed, sum(length) AS length
                  FROM gone WHERE indexed GROUP BY namespace) lost
            WHERE n.id = lost.namespace""",

@@ -1,0 +1,158 @@
+"""A sketched namespace gives what Postgres gives, whoever writes to it."""
+
+import random
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from langgraph.store.base import PutOp
+
+from cuaderno.store import listings, ranking, sketch, sketches
+from cuaderno.store.sketches import Sketches
+from cuaderno.testing import FakeEmbedder
+
+NS = ("docs", "large")
+WORDS = ["running", "runs", "backups", "canciones", "ZX-4471", "备份", *(f"w{n}" for n in range(14))]
+
+
+@pytest.fixture(autouse=True)
+def small_sizes(monkeypatch):
+    monkeypatch.setattr(sketches, "LARGE", 12)
+    monkeypatch.setattr(sketches, "BLOCK_ROWS", 8)
+    monkeypatch.setattr(sketch, "BLOCK_ROWS", 8)
+    monkeypatch.setattr(listings, "_LONG", 2)
+
+
+@pytest.fixture
+def exact(open_store):
+    store = open_store()
+    store.index.sketches = Sketches(budget=0)
+    return store
+
+
+def fill(store, count, namespace=NS, word="note"):
+    store.batch([PutOp(namespace, str(n), {"text": f"{word} {n}"}) for n in range(count)])
+
+
+def scores(store, query, namespace=NS, **options):
+    hits = store.search(namespace, query=query, limit=1000, **options)
+    return {(hit.namespace, hit.key): hit.score for hit in hits}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_sketch_follows_the_writes_of_another_process(store, exact, pass_minutes, seed):
+    draw = random.Random(seed)
+
+    def text():
+        sentences = draw.choice([1, 1, 1, 40])
+        return ". ".join(" ".join(draw.sample(WORDS, 4)) for _ in range(sentences))
+
+    def put():
+        namespace = ("docs", draw.choice(["large", "large", "other", "other", "small"]))
+        key = str(draw.randrange(4 if "small" in namespace else 60))
+        value = None if draw.random() < 0.2 else {"text": text(), "group": draw.randrange(3)}
+        return PutOp(namespace, key, value, draw.choice([None] * 9 + [False]), draw.choice([None] * 9 + [3]))
+
+    for _ in range(40):
+        exact.batch([put() for _ in range(draw.choice([0, 1, 1, 20]))])
+        if draw.random() < 0.3:
+            pass_minutes(2)
+        if draw.random() < 0.1:
+            exact.sweep_ttl()
+        options = {
+            "filter": draw.choice([None, {"group": 1}, {"text": {"$ne": "100%s"}}]),
+            "refresh_ttl": False,
+        }
+        asked = text(), draw.choice([NS, NS[:1]])
+        assert scores(store, *asked, **options) == pytest.approx(scores(exact, *asked, **options), abs=0.004)
+    assert len(store.index.sketches.held) == 2
+    assert any(each.shelf.lists for each in store.index.sketches.held.values())
+
+
+def test_the_closest_get_their_exact_scores(store, exact):
+    fill(store, 300)
+    found, wanted = (each.search(NS, query="nothing like it") for each in (store, exact))
+    assert [(hit.key, hit.score) for hit in found] == [(hit.key, hit.score) for hit in wanted]
+
+
+def test_searches_beside_a_writer_see_each_item_once(store, exact):
+    fill(store, 30)
+    done = threading.Event()
+
+    def search(_):
+        sizes = set()
+        while not done.is_set():
+            sizes.add(len({hit.key for hit in store.search(NS, query="note", limit=100)}))
+        return sizes
+
+    with ThreadPoolExecutor(4) as executor:
+        sizes = executor.map(search, range(4))
+        for n in range(40):
+            exact.put(NS, str(n % 30), {"text": f"note again {n}"})
+        done.set()
+    assert set.union(*sizes) == {30}
+
+
+def test_what_does_not_fit_is_searched_in_postgres_until_another_is_idle(store, exact, monkeypatch):
+    store.index.sketches = Sketches(budget=sketch.bytes_for(30, 256))
+    for name in ("first", "second"):
+        fill(store, 20, (name,))
+        assert scores(store, "note 3", (name,)) == scores(exact, "note 3", (name,))
+    [first] = store.index.sketches.held
+    monkeypatch.setattr(sketches, "_IDLE_SECONDS", 0)
+    store.search(("second",), query="note 3")
+    [second] = store.index.sketches.held
+    assert first != second
+
+
+def test_a_restored_database_that_reuses_ids_is_read_again(store, query):
+    fill(store, 20, word="before")
+    store.search(NS, query="before")
+    query("TRUNCATE cuaderno.namespaces RESTART IDENTITY CASCADE")
+    fill(store, 40, word="after")
+    assert [hit.key for hit in store.search(NS, query="after 7", limit=1)] == ["7"]
+    assert min(scores(store, "after").values()) > 0.4
+
+
+def test_vectors_that_a_reindex_writes_late_are_found(store, query):
+    fill(store, 20)
+    query("CREATE TABLE late AS SELECT * FROM cuaderno.vectors WHERE item = 5")
+    query("DELETE FROM cuaderno.vectors WHERE item = 5")
+    assert len(scores(store, "note")) == 19
+    query("INSERT INTO cuaderno.vectors TABLE late")
+    assert len(scores(store, "note")) == 20
+
+
+def test_a_vector_of_zeros_is_close_to_nothing(open_store):
+    class Silent(FakeEmbedder):
+        def _vector(self, text):
+            return [0.0] * 256 if text.endswith("3") else super()._vector(text)
+
+    fill(store := open_store(Silent()), 50)
+    assert scores(store, "other")[NS, "3"] == 0
+    assert set(scores(store, "other3").values()) == {0}
+
+
+def test_recall_ranks_episodes_and_ancestors_as_postgres_does(memory):
+    acme, ana = memory.scope("acme"), memory.scope("acme", "ana")
+    draw = random.Random(0)
+    acme.remember("backups are running")
+    for n in range(40):
+        ana.remember(f"Ana: {' '.join(draw.sample(WORDS, 4))}", kind="episode", thread=str(n % 3))
+        if n % 10 == 9:
+            found = {each.id: each.score for each in ana.recall("Ana runs backups", limit=100)}
+            held, memory.store.index.sketches = memory.store.index.sketches, Sketches(budget=0)
+            wanted = {each.id: each.score for each in ana.recall("Ana runs backups", limit=100)}
+            memory.store.index.sketches = held
+            assert found == pytest.approx(wanted, abs=0.01)
+    assert len(held.held) == 1
+
+
+@pytest.mark.parametrize("size", [0, 1, 50, 5000])
+def test_the_best_are_those_of_a_full_sort(size):
+    values = np.random.default_rng(size).integers(300, size=size).astype(float)
+    for count in (0, 1, 10, 100, 6000):
+        assert (
+            ranking.best(values, count).tolist() == np.argsort(values, kind="stable")[::-1][:count].tolist()
+        )
