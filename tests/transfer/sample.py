@@ -58,6 +58,7 @@ LEFT_OUT = {
     "embedders.*": _INDEX,
     "vectors.*": _INDEX,
     "namespaces.id": _INDEX,
+    "namespaces.removed": _INDEX,
     "items.namespace": _INDEX,
     "items.id": "the order of the lines",
     "terms.namespace": _INDEX,
