@@ -64,7 +64,7 @@ def test_a_model_that_cannot_be_loaded_says_what_to_do(tmp_path, monkeypatch):
         Embedder(tmp_path / "missing").query("x")
     with pytest.raises(ModelError, match="must hold a model"):
         Embedder(tmp_path).query("x")
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     with pytest.raises(ModelError, match=r"Can't download the embedder nobody/nothing.*give its folder"):
         Embedder("nobody/nothing").query("x")
     with pytest.raises(InvalidInput, match="An embedder is"):

@@ -13,13 +13,14 @@ from pathlib import Path
 
 from cuaderno.core.errors import ModelError
 from cuaderno.core.settings import cache_folder
+from cuaderno.models import originals
 from cuaderno.models.runtime import Exported, Kind
 
 log = logging.getLogger(__name__)
 
 UNLOADABLE = 3
 """The exporter's exit code when the original can't be loaded."""
-_FORMAT = 2  # Raise it when an older export would no longer do.
+_FORMAT = 3  # Raise it when an older export would no longer do.
 
 
 class NoExport(Exception):
@@ -67,6 +68,7 @@ def refusal(folder: Path) -> Path:
 def _export(kind: Kind, name: str, purpose: str) -> Path:
     if not settled(folder := place(kind, name)):
         if folder is None:
+            originals.check_the_hub(name, purpose)
             log.info("Downloading the %s %s from Hugging Face (once)", purpose, name)
         log.info("Preparing the %s %s for this machine (once)", purpose, name)
         home(kind, name).mkdir(parents=True, exist_ok=True)

@@ -34,6 +34,7 @@ class Nli:
     def __init__(self, name: str = MODEL) -> None:
         self._name = name
         self._lock = threading.Lock()
+        self._passes = threading.Semaphore(2)  # A long pair takes 100 MB while it runs.
         self._model: Model | None = None
         self._retry_at = 0.0
         self._answers: dict[bytes, Inference] = {}
@@ -46,7 +47,8 @@ class Nli:
             return known
         if (model := self._loaded()) is None:
             return None
-        [logits] = model.run("pair", [pair])
+        with self._passes:
+            [logits] = model.run("pair", [pair])
         odds = np.exp(logits - logits.max())
         chances = dict(zip(map(str.lower, model.labels), (odds / odds.sum()).tolist(), strict=True))
         if len(self._answers) >= _REMEMBERED:

@@ -41,10 +41,28 @@ def load(kind: Kind, name: str, purpose: str, device: str = "cpu") -> Any:
         try:
             return build(offline=False)
         except Exception as error:
-            raise ModelError(
-                f"Can't download the {purpose} {name}: {reason(error)} Check the name and the network, "
-                "or download the model elsewhere and give its folder in place of the name."
-            ) from error
+            raise _undownloadable(name, purpose, error) from error
+
+
+def check_the_hub(name: str, purpose: str) -> None:
+    """Raise what `load` would for a wrong name or a missing network, without the wait for torch."""
+    import huggingface_hub
+
+    if "/" not in name:  # sentence-transformers completes such a name itself.
+        return
+    try:
+        huggingface_hub.get_hf_file_metadata(huggingface_hub.hf_hub_url(name, "config.json"))
+    except huggingface_hub.errors.EntryNotFoundError:
+        pass
+    except Exception as error:
+        raise _undownloadable(name, purpose, error) from error
+
+
+def _undownloadable(name: str, purpose: str, error: Exception) -> ModelError:
+    return ModelError(
+        f"Can't download the {purpose} {name}: {reason(error)} Check the name and the network, "
+        "or download the model elsewhere and give its folder in place of the name."
+    )
 
 
 def reason(error: Exception) -> str:

@@ -3,12 +3,14 @@
 import json
 import os
 import threading
+import weakref
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cuaderno.models import machine
 from cuaderno.models.batching import Batcher, Rows
@@ -22,6 +24,7 @@ TASKS: dict[Kind, tuple[Task, ...]] = {
     "SentenceTransformer": ("query", "document"),
     "CrossEncoder": ("pair",),
 }
+_BUDGET = 256  # Tokens in a pass. More are no quicker on one core.
 
 
 class Model(Protocol):
@@ -47,6 +50,7 @@ class Exported:
         self.labels: list[str] = about["labels"]
         self._prompts: dict[Task, str] = about["prompts"]
         self._padding: int = about["padding"]
+        self._words = _Words(folder / "words", *about["words"])
         self._tokeniser = Tokeniser(folder / "tokeniser")
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
@@ -62,10 +66,16 @@ class Exported:
             ["CPUExecutionProvider"],
             disabled_optimizers=["SkipLayerNormFusion"],  # Slower than the two operators that it replaces.
         )
+        self._giving_back = onnxruntime.RunOptions()
+        self._giving_back.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
         self._inputs = [each.name for each in self._session.get_inputs()]
         self._batchers = {
             task: Batcher[Tokens](
-                self._forward, lambda tokens: len(tokens.ids), lanes=machine.cores(), budget=256, overhead=6
+                self._forward,
+                lambda tokens: len(tokens.ids),
+                lanes=machine.cores(),
+                budget=_BUDGET,
+                overhead=6,
             )
             for task in self._prompts
         }
@@ -82,9 +92,26 @@ class Exported:
         for row, each in enumerate(batch):
             size = len(each.ids)
             ids[row, :size], mask[row, :size], parts[row, :size] = each.ids, 1, each.parts
-        known = {"input_ids": ids, "attention_mask": mask, "token_type_ids": parts}
-        rows: Rows = self._session.run(None, {name: known[name] for name in self._inputs})[0]
+        known = {"input_ids": ids, "attention_mask": mask, "token_type_ids": parts, "words": self._words(ids)}
+        options = self._giving_back if ids.size > _BUDGET else None  # Or a long text's memory is kept.
+        rows: Rows = self._session.run(None, {name: known[name] for name in self._inputs}, options)[0]
         return rows
+
+
+class _Words:
+    """Each token's vector, read when needed. The table is most of a model, and mapped it turns resident."""
+
+    def __init__(self, path: Path, count: int, width: int) -> None:
+        size = width * np.dtype(np.float16).itemsize
+        if path.stat().st_size != count * size:
+            raise OSError(f"{path} is cut short")
+        file = os.open(path, os.O_RDONLY)
+        weakref.finalize(self, os.close, file).atexit = False
+        self._row = lru_cache(16_384)(lambda token: os.pread(file, size, token * size))
+
+    def __call__(self, ids: NDArray[np.int64]) -> NDArray[np.float16]:
+        rows = b"".join(map(self._row, ids.ravel().tolist()))
+        return np.frombuffer(rows, np.float16).reshape(*ids.shape, -1)
 
 
 class Original:

@@ -45,7 +45,7 @@ class Tokeniser:
         """One text, or a pair."""
         if self._unigram:
             return Tokens(*self._unigram.encode(texts))
-        encoded = self._whole.encode(*texts)
+        encoded = self._whole.encode(texts[0], texts[1] if len(texts) == 2 else None)
         return Tokens(encoded.ids, encoded.type_ids)
 
 

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 from contextlib import redirect_stdout
 from typing import cast
@@ -11,6 +12,7 @@ from cuaderno.models.exporting.job import export
 from cuaderno.models.exports import UNLOADABLE
 from cuaderno.models.runtime import Kind
 
+signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it without a second traceback.
 gc.disable()  # Importing torch is most of the work, and makes no garbage.
 kind, name, purpose = sys.argv[1:]
 try:

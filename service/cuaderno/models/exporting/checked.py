@@ -34,7 +34,10 @@ def write(kind: Kind, model: Any, folder: Path) -> None:
 
     # Using the tokeniser has left it set to truncate as the model needs.
     tokenising.save(model.tokenizer.backend_tokenizer, folder / "tokeniser")
-    about = {"labels": original.labels, "prompts": prompts, "padding": model.tokenizer.pad_token_id}
+    words = model[0].auto_model.get_input_embeddings().weight.detach().half().numpy()
+    words.tofile(folder / "words")
+    padding = model.tokenizer.pad_token_id
+    about = {"labels": original.labels, "prompts": prompts, "padding": padding, "words": words.shape}
     (folder / "about.json").write_text(json.dumps(about))
     graph.write_overflow_test(folder / "overflow.onnx")
 
