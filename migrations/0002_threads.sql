@@ -225,7 +225,8 @@ CREATE FUNCTION cuaderno.save_writes(
 ) RETURNS void LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
     FOR n IN 1 .. jsonb_array_length(channels) LOOP
-        INSERT INTO checkpoint_writes (thread_id, checkpoint_ns, checkpoint_id, task_id, task_path, channel, idx, type, blob)
+        INSERT INTO checkpoint_writes
+            (thread_id, checkpoint_ns, checkpoint_id, task_id, task_path, channel, idx, type, blob)
         VALUES (thread, namespace, checkpoint, task, path, channels -> n - 1 ->> 0,
                 (channels -> n - 1 ->> 1)::integer, channels -> n - 1 ->> 2, blobs[n])
         ON CONFLICT (thread_id, checkpoint_ns, checkpoint_id, task_id, idx)
@@ -373,7 +374,8 @@ BEGIN
     DELETE FROM cuaderno.queue WHERE thread_id = thread AND is_answer AND request_id IS DISTINCT FROM given_id;
     PERFORM cuaderno.record_words(thread, texts, role);
     UPDATE cuaderno.threads
-    SET epoch = nextval('cuaderno.epochs'), holder = taker, lease_until = clock_timestamp() + make_interval(secs => seconds),
+    SET epoch = nextval('cuaderno.epochs'), holder = taker,
+        lease_until = clock_timestamp() + make_interval(secs => seconds),
         updated_at = now(), abandoned = false, error = NULL, finished_at = NULL
     WHERE id = thread RETURNING epoch INTO lease;
     RETURN NEXT;
@@ -386,7 +388,8 @@ DECLARE
     locked cuaderno.threads := cuaderno.lock_thread(thread);
 BEGIN
     IF locked.epoch IS DISTINCT FROM lease THEN
-        RETURN QUERY SELECT true FROM cuaderno.requests WHERE thread_id = thread AND number = request AND state = 'done';
+        RETURN QUERY SELECT true FROM cuaderno.requests
+        WHERE thread_id = thread AND number = request AND state = 'done';
     ELSIF NOT locked.abandoned AND cuaderno.is_resting(locked) THEN
         PERFORM cuaderno.end_request(thread, 'done', '{open}');
         UPDATE cuaderno.threads SET epoch = NULL, holder = NULL, lease_until = NULL WHERE id = thread;

@@ -117,15 +117,16 @@ def teach(sides: Sides) -> None:
         sides.scope.remember(sentence, kind="episode")
 
 
-def timed(sides: Sides, names: Iterable[str], turn: int, threads: int, each: int) -> dict:
-    """Milliseconds by side and by the number of tool calls, for turns from `turn` on."""
+def timed(sides: Sides, names: Iterable[str], turn: int, threads: int, each: int) -> tuple[dict, dict]:
+    """Milliseconds, elapsed and of Python's CPU, by side and number of tool calls, from `turn` on."""
     spent = defaultdict(list)
     for _ in range(threads):
         chats = {name: sides.chat(name).at_turn(turn) for name in names}
         for calls in [0] * 2 * each + [CALLS] * each:
             for name in _draw.sample(list(chats), len(chats)):
                 spent[name, calls].append(_milliseconds(partial(chats[name].turn, calls)))
-    return {key: float(np.median(times)) for key, times in spent.items()}
+    elapsed, cpu = ({key: float(np.median(times, axis=0)[n]) for key, times in spent.items()} for n in (0, 1))
+    return elapsed, cpu
 
 
 def step(costs: dict, name: str) -> float:
@@ -134,7 +135,7 @@ def step(costs: dict, name: str) -> float:
 
 
 def beside_stock(sides: Sides, turn: int, threads: int, each: int, goal: float) -> Iterator[Figure]:
-    ms = timed(sides, (RUN, INVOKE, STOCK, STOCK_DEFAULT, UNSAVED), turn, threads, each)
+    ms, cpu = timed(sides, (RUN, INVOKE, STOCK, STOCK_DEFAULT, UNSAVED), turn, threads, each)
     for name, other, bound in ((RUN, STOCK, goal), (INVOKE, STOCK, goal), (RUN, STOCK_DEFAULT, None)):
         for work, ours, theirs in (
             ("one more step", step(ms, name), step(ms, other)),
@@ -142,6 +143,8 @@ def beside_stock(sides: Sides, turn: int, threads: int, each: int, goal: float) 
             ("a chat turn", ms[name, 0], ms[other, 0]),
         ):
             yield Figure(f"Turn {turn}, {name}: {work}", ours, "ms", theirs, other, bound)
+    for work, cost in (("one more step", partial(step, cpu)), ("a chat turn", lambda name: cpu[name, 0])):
+        yield Figure(f"Turn {turn}, {RUN}: Python's CPU in {work}", cost(RUN), "ms", cost(STOCK), STOCK)
     yield Figure(f"Turn {turn}, {UNSAVED}: one more step", step(ms, UNSAVED))
     yield Figure(f"Turn {turn}, {UNSAVED}: a chat turn", ms[UNSAVED, 0])
 
@@ -164,7 +167,7 @@ def traffic(url: str) -> Iterator[Figure]:
     with relayed(url) as relay, opened(relay.url) as sides, psycopg.connect(url, autocommit=True) as admin:
         for name in (RUN, INVOKE, STOCK):
             chat = sides.chat(name).at_turn(10)
-            for calls in (0, CALLS) * 3:
+            for calls in (0, CALLS) * 5:
                 trips, written = relay.round_trips, commits()
                 chat.turn(calls)
                 counts["round trips"][name, calls].append(relay.round_trips - trips)
@@ -199,10 +202,10 @@ def long_thread(url: str) -> Iterator[Figure]:
         )
 
 
-def _milliseconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
+def _milliseconds(work: Callable[[], object]) -> tuple[float, float]:
+    start, cpu = time.perf_counter(), time.process_time()
     work()
-    return (time.perf_counter() - start) * 1000
+    return (time.perf_counter() - start) * 1000, (time.process_time() - cpu) * 1000
 
 
 def measure(url: str) -> Iterable[Figure]:

@@ -1,10 +1,16 @@
 """What we rely on that LangGraph doesn't promise. A failure here means that an upgrade has changed it."""
 
 import operator
+from datetime import date
+from http import HTTPStatus
 from typing import Annotated, TypedDict
+from uuid import UUID
 
 import ormsgpack
 import psycopg
+import pytest
+from langchain_core.documents import Document
+from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
 from langgraph.channels import DeltaChannel
 from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.checkpoint.serde import jsonplus
@@ -14,6 +20,7 @@ from langgraph.types import Command, Send, interrupt
 from cuaderno import NotebookState
 from cuaderno.agent import inputs
 from cuaderno.notebook import channel
+from cuaderno.testing import call
 from cuaderno.threads import checkpointer, head
 from cuaderno.threads.head import Head
 from cuaderno.threads.serde import Serde
@@ -71,6 +78,27 @@ def test_only_the_first_extension_codes_name_a_class():
     assert later == {"EXT_NUMPY_ARRAY", "EXT_DELTA_SNAPSHOT", "EXT_TRANSCRIPT_REF"}
     unpacked = ormsgpack.unpackb(Serde().pack({1}), ext_hook=lambda _, data: ormsgpack.unpackb(data))
     assert unpacked == [["builtins", "set", [1]]]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        HumanMessage("año \0", id="1", name="ana"),
+        HumanMessage([{"type": "text", "text": "a"}, "b"], extra="field"),
+        SystemMessage("half \ud800"),
+        AIMessage("", tool_calls=[call("f", x=[1.5, None, (True,)]) | {"id": "c"}], response_metadata={1: 2}),
+        AIMessage("a", usage_metadata={"input_tokens": 1, "output_tokens": 2, "total_tokens": 3}),
+        *(
+            ToolMessage("r", tool_call_id="c", artifact=artifact)
+            for artifact in (b"raw", {1}, date(2030, 1, 2), UUID(int=1), HTTPStatus.OK, Document("d"))
+        ),
+    ],
+)
+def test_a_message_is_packed_and_unpacked_as_stock_does(message):
+    stock = jsonplus.JsonPlusSerializer()
+    saved = stock.dumps_typed([message])
+    assert Serde().pack(message) == saved[1]
+    assert Serde().unpack(saved[1]) == stock.loads_typed(saved)[0]
 
 
 class Mixed(TypedDict):

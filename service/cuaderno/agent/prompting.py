@@ -177,9 +177,8 @@ class Prompter:
 
             RunnableLambda(compact, name=COMPACTION_RUN).invoke({"tokens": size, "messages": len(messages)})
             losing = bool(view.clips or view.dropped_calls)
-        last = compaction.exchanges(messages, {})[-1:]
-        has_news = len(messages) > 1 and not last[0].only_writes
-        if (losing or size > limit * _NEARLY_FULL) and has_news and not view.nudged:
+        is_due = (losing or size > limit * _NEARLY_FULL) and not view.nudged
+        if is_due and len(messages) > 1 and not compaction.exchanges(messages, {})[-1].only_writes:
             view = view.with_insert(messages, nudge).but(nudged=True)
         return view, messages
 
@@ -260,6 +259,8 @@ def _own(state: object, messages: Sequence[BaseMessage]) -> list[BaseMessage]:
     """Take the ids off what other middleware added to this one request, so that nothing is anchored there."""
     saved = messages_in(state)
     ids = {message.id for message in saved}
+    if all(message.id in ids for message in messages):
+        return list(messages)
     # create_agent answers a malformed call here, and then adds that answer to the state.
     malformed = {call["id"] for m in saved if isinstance(m, AIMessage) for call in m.invalid_tool_calls}
     return [

@@ -19,18 +19,15 @@ _MEDIA_TYPES = {"image", "image_url", "audio", "input_audio", "video", "file", "
 _CALL_TYPES = {"tool_use", "tool_call", "function_call"}  # Counted through `tool_calls`.
 
 
-def as_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)
+as_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
 def of_message(message: BaseMessage) -> int:
-    blocks = message.content if isinstance(message.content, list) else [message.content]
-    calls = message.tool_calls if isinstance(message, AIMessage) else []
-    return (
-        _FRAME
-        + sum(map(_of_block, blocks))
-        + sum(_FRAME + tokens(c["name"] + as_json(c["args"])) for c in calls)
-    )
+    content = message.content
+    size = _FRAME + (sum(map(_of_block, content)) if isinstance(content, list) else tokens(content))
+    for call in message.tool_calls if isinstance(message, AIMessage) else ():
+        size += _FRAME + tokens(call["name"] + as_json(call["args"]))
+    return size
 
 
 def of_messages(messages: Iterable[BaseMessage]) -> int:

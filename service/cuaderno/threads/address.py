@@ -3,6 +3,7 @@
 import hashlib
 import uuid
 from dataclasses import dataclass
+from typing import Any
 
 from langchain_core.runnables import RunnableConfig
 
@@ -45,12 +46,23 @@ def thread_id(config: RunnableConfig) -> str:
 
 
 def address_in(config: RunnableConfig) -> Address | None:
-    """A graph that a tool starts on another thread inherits our keys, which aren't about that thread."""
-    found = config.get("configurable", {}).get(_ADDRESS)
-    if found is None or found["id"] != thread_id(config):
+    found = _ours(config).get(_ADDRESS)
+    if found is None:
         return None
     return Address(found["id"], Actor(tuple(found["labels"]), found["role"]), found["name"])
 
 
 def epoch_in(config: RunnableConfig) -> int | None:
-    return config["configurable"].get(_EPOCH) if address_in(config) else None
+    return _ours(config).get(_EPOCH)
+
+
+def scope_in(config: RunnableConfig) -> str | None:
+    """As a path."""
+    found = _ours(config).get(_ADDRESS)
+    return labels.path(found["labels"]) if found else None
+
+
+def _ours(config: RunnableConfig) -> dict[str, Any]:
+    """A graph that a tool starts on another thread inherits our keys, which aren't about that thread."""
+    given = config.get("configurable", {})
+    return given if _ADDRESS in given and given[_ADDRESS]["id"] == thread_id(config) else {}

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from cuaderno.core import labels
 from cuaderno.core.errors import NotFound
 from cuaderno.database.pool import Connection, Database
 from cuaderno.threads import calls, numbering, rows
@@ -18,7 +17,7 @@ from cuaderno.threads.serde import Serde
 
 _FIRST_SAVE_SECONDS = 1.0
 """How long a new thread's writes may be ahead of its first checkpoint, which is saved beside them."""
-_LINGER_SECONDS = 0.01
+_LINGER_SECONDS = 0.005
 _MOST_ALONG = 50
 _THREADS_REMEMBERED = 256
 
@@ -29,6 +28,8 @@ class _Desk:
     def __init__(self) -> None:
         self.known: Known | None = None
         self.waiting: list[Save] = []
+        self.left: str | None = None
+        """The checkpoint from which the latest save went on. Its late writes have nothing to wait for."""
         self._lock = threading.Lock()
 
     @contextmanager
@@ -50,12 +51,12 @@ class Committer:
     def commit(self, save: Save) -> bool:
         """Returns once `save` is committed. For a checkpoint, True says that its run was cancelled."""
         desk, deadline = self._desk(thread_id(save.config)), time.monotonic() + _FIRST_SAVE_SECONDS
-        if save.lingers and not save.first:
+        if save.lingers and not save.first and save.at != desk.left:
             desk.waiting.append(save)
             try:
-                save.done.wait(_LINGER_SECONDS)
-                with desk.turn():  # A commit that has taken it along may be under way.
-                    pass
+                if not save.done.wait(_LINGER_SECONDS):
+                    with desk.turn():  # A commit that has taken it along may be under way.
+                        pass
             finally:
                 desk.waiting.remove(save)
         while not save.done.is_set():
@@ -69,7 +70,9 @@ class Committer:
         return False
 
     def _together(self, desk: _Desk, save: Save) -> bool:
-        along = [each for each in [*desk.waiting] if not each.done.is_set() and _by(each) == _by(save)]
+        if save.name == "checkpoint":
+            desk.left = save.at
+        along = [each for each in [*desk.waiting] if not each.done.is_set() and each.author == save.author]
         if save.opens:  # What waits may be from before the thread was deleted.
             along = []
         group = [*along[:_MOST_ALONG], save]
@@ -85,7 +88,7 @@ class Committer:
             return None
         known = known if lists else None
         expected = (known.revision, [*known.lacking(lists)] or None) if known else (None, None)
-        gate = Call("admit", thread_id(save.config), *_by(save), *expected)
+        gate = Call("admit", thread_id(save.config), *save.author, *expected)
         changes, after = self._changes(group, known)
         row = calls.shortcut(self._database, gate, *changes, names=[each.name for each in group])
         return (row["abandoned"], after) if row else None
@@ -120,12 +123,6 @@ class Committer:
         for save in group:
             changes += [*save.also, save.writing([*map(stored, save.values)])]
         return changes, after
-
-
-def _by(save: Save) -> tuple[int | None, str | None]:
-    """The lease and the scope in whose name it is made."""
-    address = address_in(save.config)
-    return epoch_in(save.config), labels.path(address.actor.labels) if address else None
 
 
 def _lists(group: list[Save]) -> list[Packed]:

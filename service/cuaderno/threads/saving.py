@@ -12,13 +12,14 @@ from langgraph.checkpoint.base import (
     ChannelVersions,
     Checkpoint,
     CheckpointMetadata,
+    get_checkpoint_id,
     get_serializable_checkpoint_metadata,
 )
 from psycopg.types.json import Jsonb
 
 from cuaderno.database.pool import Connection
 from cuaderno.threads import head
-from cuaderno.threads.address import thread_id
+from cuaderno.threads.address import epoch_in, scope_in, thread_id
 from cuaderno.threads.calls import Call
 from cuaderno.threads.numbering import Packed
 from cuaderno.threads.serde import Serde, fits_json
@@ -39,6 +40,16 @@ class Save:
     lingers: bool = False
     """A checkpoint is likely to follow at once, and can take this save along in its commit."""
     done: threading.Event = field(default_factory=threading.Event)
+
+    @property
+    def at(self) -> str | None:
+        """The checkpoint that it follows."""
+        return get_checkpoint_id(self.config)
+
+    @property
+    def author(self) -> tuple[int | None, str | None]:
+        """The lease and the scope in whose name it is made."""
+        return epoch_in(self.config), scope_in(self.config)
 
 
 def checkpoint(

@@ -11,6 +11,7 @@ from typing import Any
 
 import ormsgpack
 import pydantic
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 from langgraph.checkpoint.serde import jsonplus
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 
@@ -36,8 +37,17 @@ _STANDARD = {
     "zoneinfo": {"ZoneInfo"},
 }
 _LANGCHAIN = ("langchain_core.messages.", "langchain_core.documents.")
-_MESSAGES = {"AIMessage", "HumanMessage", "SystemMessage", "ToolMessage"}
+_MESSAGES: dict[tuple[str, str], type[BaseMessage]] = {
+    (cls.__module__, cls.__name__): cls for cls in (AIMessage, HumanMessage, SystemMessage, ToolMessage)
+}
 """Stock allows these itself, which spares a new serializer for each message."""
+_ONLY_PLAIN = (
+    ormsgpack.OPT_PASSTHROUGH_DATACLASS
+    | ormsgpack.OPT_PASSTHROUGH_DATETIME
+    | ormsgpack.OPT_PASSTHROUGH_ENUM
+    | ormsgpack.OPT_PASSTHROUGH_SUBCLASS
+    | ormsgpack.OPT_PASSTHROUGH_UUID
+)
 
 
 @dataclass(frozen=True)
@@ -93,15 +103,15 @@ class Serde:
         for module, name, arguments in _objects(body):
             if name not in _STANDARD.get(module, ()):
                 self._check(module, name, arguments)
-            if not (name in _MESSAGES and module.startswith(_LANGCHAIN)):
+            if (module, name) not in _MESSAGES:
                 others.add((module, name))
         return (self._stock.with_msgpack_allowlist(others) if others else self._stock).loads_typed(data)
 
     def pack(self, value: object) -> bytes:
-        return self.dumps_typed([value])[1]
+        return _pack_plain_message(value) or self.dumps_typed([value])[1]
 
     def unpack(self, body: bytes) -> Any:
-        return self.loads_typed(("msgpack", body))[0]
+        return _unpack_plain_message(body) or self.loads_typed(("msgpack", body))[0]
 
     def _check(self, module: str, name: str, arguments: Any) -> None:
         problem = f"This thread's state holds a {module}.{name}"
@@ -125,6 +135,32 @@ class Serde:
                 inspect.signature(cls).bind(**arguments)
         except (TypeError, ValueError) as error:
             raise UnreadableState(f"{problem}, which no longer fits the class: {error}") from None
+
+
+def _pack_plain_message(message: Any) -> bytes | None:
+    """Stock's bytes for a standard message that holds no objects. Every save packs every message."""
+    named = type(message).__module__, type(message).__name__
+    if named not in _MESSAGES or message.model_extra:
+        return None
+    try:
+        fields = ormsgpack.packb((*named, vars(message), "model_validate_json"), option=_ONLY_PLAIN)
+    except TypeError:
+        return None
+    return ormsgpack.packb([ormsgpack.Ext(jsonplus.EXT_PYDANTIC_V2, fields)])
+
+
+def _unpack_plain_message(body: bytes) -> BaseMessage | None:
+    """Without the scan, which finds nothing in such a message."""
+
+    def build(_: int, data: bytes) -> BaseMessage:
+        module, name, fields, _method = ormsgpack.unpackb(data)  # It raises at an object within.
+        return _MESSAGES[module, name](**fields)
+
+    try:
+        [message] = ormsgpack.unpackb(body, ext_hook=build)
+    except (KeyError, TypeError, ValueError):
+        return None
+    return message if type(message) in _MESSAGES.values() else None
 
 
 class _Opaque:
