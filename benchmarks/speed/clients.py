@@ -19,6 +19,7 @@ from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 from benchmarks.speed.common import Figure, run_alone, sentences
 from cuaderno.access import tokens
@@ -57,13 +58,13 @@ def measure(url: str) -> Iterable[Figure]:
         list(threads.map(_fill, range(CLIENTS), clients))
         embedder_only = _peak_megabytes(pid)
         _load_nli(clients[0])
-        began = time.monotonic()
+        began, cpu = time.monotonic(), _cpu_seconds(pid)
         done = [
             row
             for rows in threads.map(_work, range(CLIENTS), clients, [began + SECONDS] * CLIENTS)
             for row in rows
         ]
-        seconds, peak = time.monotonic() - began, _peak_megabytes(pid)
+        seconds, cpu, peak = time.monotonic() - began, _cpu_seconds(pid) - cpu, _peak_megabytes(pid)
 
     work = f"{CLIENTS} HTTP clients"
     yield Figure(f"{work}: requests", len(done) / seconds, "a second")
@@ -73,6 +74,7 @@ def measure(url: str) -> Iterable[Figure]:
     for kind, share in MIX.items():
         times = [spent for each, spent, _ in done if each == kind]
         yield Figure(f"{work}: p99 of {kind} ({share}% of requests)", np.percentile(times, 99))
+    yield Figure("The server's CPU time for a request", cpu / len(done) * 1000)
     yield Figure("The server's peak resident memory, with the embedder", embedder_only, "MB")
     yield Figure("The server's peak resident memory, with the NLI model too", peak, "MB", goal=1_000)
 
@@ -141,6 +143,10 @@ def _work(number: int, client: Client, until: float) -> list[tuple[str, float, b
         ok = answer is not None and (kind != "recall" or len(answer["items"]) == 10)
         done.append((kind, (time.perf_counter() - began) * 1000, ok))
     return done
+
+
+def _cpu_seconds(pid: int) -> float:
+    return sum(psutil.Process(pid).cpu_times()[:2])
 
 
 def _peak_megabytes(pid: int) -> float:
