@@ -1,5 +1,6 @@
 """What the speed benchmarks share: timing side by side, texts, and the form of a result."""
 
+import importlib
 import random
 import re
 import time
@@ -79,6 +80,10 @@ def print_figures(figures: Iterable[Figure]) -> None:
         return [figure.work, f"{_number(figure.value)} {figure.unit}".strip(), other, ratio, goal]
 
     print_table(["Work", "Measured", "Against", "Ratio", "Goal"], [row(figure) for figure in figures])
+
+
+def measured(name: str, url: str) -> list[Figure]:
+    return list(importlib.import_module(f"benchmarks.speed.{name}").measure(url))
 
 
 def run_alone(measure: Measure) -> None:

@@ -29,6 +29,7 @@ class Settings:
     home: Path
     embedder: str
     lease_seconds: float
+    search_mb: float
 
 
 def read_settings() -> Settings:
@@ -38,12 +39,14 @@ def read_settings() -> Settings:
         database_url=given("CUADERNO_DATABASE_URL") or None,
         home=Path(given("CUADERNO_HOME") or _default_home()),
         embedder=given("CUADERNO_EMBEDDER") or "ibm-granite/granite-embedding-107m-multilingual",
-        lease_seconds=_lease_seconds(given("CUADERNO_LEASE_SECONDS") or "30"),
+        lease_seconds=_number("CUADERNO_LEASE_SECONDS", 30, least=1, most=3600),
+        search_mb=_number("CUADERNO_SEARCH_MB", 512, least=0, most=1_000_000),
     )
 
 
-def _lease_seconds(text: str) -> float:
+def _number(name: str, default: int, *, least: int, most: int) -> float:
+    text = os.environ.get(name) or str(default)
     with suppress(ValueError):
-        if 1 <= float(text) <= 3600:
+        if least <= float(text) <= most:
             return float(text)
-    raise InvalidInput(f"CUADERNO_LEASE_SECONDS is a number from 1 to 3600, not {text!r:.40}.")
+    raise InvalidInput(f"{name} is a number from {least} to {most}, not {text!r:.40}.")

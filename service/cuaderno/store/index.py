@@ -7,6 +7,7 @@ import numpy as np
 from psycopg import sql
 
 from cuaderno.core.errors import InvalidInput
+from cuaderno.core.settings import read_settings
 from cuaderno.database.pool import Connection, Database
 from cuaderno.models.embedder import Embedder, Vectors
 from cuaderno.models.reranker import Reranker
@@ -33,7 +34,7 @@ class Index:
         self.database = database
         self.embedder = embedder
         self.reranker = reranker
-        self.sketches = Sketches(512_000_000)
+        self.sketches = Sketches(int(read_settings().search_mb * 1e6))
         self._claimed = False
         self._checked = ""
 
