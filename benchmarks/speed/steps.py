@@ -29,7 +29,7 @@ from benchmarks.speed.relay import relayed
 from cuaderno import Cuaderno
 from cuaderno.testing import ScriptedModel, call
 
-CALLS, LEARNINGS, COMPACT_AT = 3, 100, 4_000
+CALLS, LEARNINGS, COMPACT_AT = 3, 100, 8_000
 UNSAVED = "stock with no checkpointer"
 RUN, INVOKE, STOCK, STOCK_DEFAULT = "thread.run", "plain invoke", "stock, sync saves", "stock, default saves"
 _draw = random.Random(0)

@@ -145,7 +145,7 @@ class Task:
         process = self._started_a_while_ago()
         self.rig.proxy.cut()
         while process.is_alive():
-            self.rig.proxy.lose_answer_to_commit(self.rig.random.randint(3, 25))
+            self.rig.proxy.lose_answer_to_commit(self.rig.random.randint(2, 8))
             cuts = self.rig.proxy.cuts
             wait_until(lambda cuts=cuts: self.rig.proxy.cuts > cuts or not process.is_alive())
         self.rig.proxy.lose_answer_to_commit(None)

@@ -53,10 +53,10 @@ def test_the_database_goes_away(rig, fault):
 
 @pytest.mark.parametrize(
     ("point", "visit"),
-    [("tool", 1), ("checkpoint.before", 3), ("checkpoint.before", 4), ("checkpoint.after", 12)],
+    [("tool", 1), ("checkpoint.before", 4), ("finish.before", 1), ("checkpoint.after", 12)],
 )
 def test_a_frozen_holder_saves_nothing(rig, point, visit):
-    """In a tool; before saves, of which some hold the thread's lock by then; and in a subgraph."""
+    """In a tool; before a save; inside a transaction that holds the thread's lock; and in a subgraph."""
     before = rig.counts["frozen and replaced"]
     task = rig.task()
     task.freeze_at(point, visit)

@@ -196,6 +196,8 @@ def holding(checkpointer, value):
         ("a\0b", "a\0b"),
         ("a\ud800b", "a?b"),
         (math.inf, math.inf),
+        (bytearray(b"\0"), bytearray(b"\0")),
+        (None, None),
         ([{Colour.RED}, Point(Colour.RED), Shape(sides=3), timedelta(1)],) * 2,
     ],
 )

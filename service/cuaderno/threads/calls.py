@@ -12,7 +12,7 @@ from cuaderno.database.pool import Connection, Database
 
 class Call:
     def __init__(self, function: str, *arguments: object) -> None:
-        self.sql = f"cuaderno.{function}({', '.join(['%s'] * len(arguments))})"
+        self.sql = f"cuaderno.{function}({', '.join(map(_placeholder, arguments))})"
         self.arguments = arguments
 
 
@@ -45,6 +45,12 @@ def shortcut(
         if isinstance(error.__cause__, LockNotAvailable):
             return None
         raise
+
+
+def _placeholder(argument: object) -> str:
+    """psycopg would send a list of blobs as hexadecimal text."""
+    is_blobs = isinstance(argument, list) and argument and isinstance(argument[0], bytes | bytearray)
+    return "%b" if is_blobs else "%s"
 
 
 def _arguments(calls: Sequence[Call]) -> list[object]:

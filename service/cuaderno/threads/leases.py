@@ -85,7 +85,9 @@ class Lease:
             holder.abandoned.add(self._holder.token)
             raise
         if self.epoch is not None:
-            threading.Thread(target=self._beat, name="cuaderno-heartbeat", daemon=True).start()
+            threading.Thread(
+                target=self._beat, args=[self.epoch], name="cuaderno-heartbeat", daemon=True
+            ).start()
 
     def _acquire(self, creates: bool) -> int:
         began, take = time.monotonic(), partial(self._take, creates)
@@ -114,9 +116,9 @@ class Lease:
         )
         return int(taken.fetchall()[0]["epoch"])
 
-    def _beat(self) -> None:
+    def _beat(self, epoch: int) -> None:
         def extend(connection: Connection, row: Row | None) -> None:
-            if row is None or row.epoch != self.epoch:
+            if row is None or row.epoch != epoch:
                 self._released.set()
                 return
             connection.execute(
