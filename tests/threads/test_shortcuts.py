@@ -2,6 +2,7 @@
 
 import itertools
 
+import psycopg
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage
 from langgraph.graph import MessagesState
@@ -9,6 +10,7 @@ from langgraph.graph import MessagesState
 from cuaderno import Cuaderno, DatabaseUnavailable
 from cuaderno.core import faults
 from cuaderno.testing import Crash, FakeEmbedder
+from cuaderno.threads import committing
 from tests.support.agents import chain, contents, echo
 
 
@@ -59,19 +61,18 @@ def test_the_transcript_follows_the_state_after_an_outside_record(memory, thread
     assert contents(thread.messages()) == ["one", "echo one", "aside", "two", "echo two"]
 
 
-def test_a_later_turn_takes_five_commits(memory, thread, database):
-    def transactions():
-        query = "SELECT pg_current_xact_id()::text::bigint AS id"
-        return database.directly(lambda connection: connection.execute(query).fetchone()["id"])
-
+def test_a_later_turn_takes_nine_statements(memory, thread, monkeypatch):
+    """Its start and end, three checkpoints with their writes, two reads of state and two before the model."""
+    made, execute = [], psycopg.Connection.execute
+    monkeypatch.setattr(psycopg.Connection, "execute", lambda *a, **k: made.append(a) or execute(*a, **k))
+    monkeypatch.setattr(committing, "_LINGER_SECONDS", 1)
     agent, _ = echo(memory)
-    thread.run(agent, "first")
     counts = []
-    for n in range(8):  # The least, since a busy machine may part a step's writes from its checkpoint.
-        before = transactions()
+    for n in range(8):  # The least, since a step's writes may come after its checkpoint.
+        made.clear()
         thread.run(agent, str(n))
-        counts.append(transactions() - before - 1)
-    assert min(counts) == 5
+        counts.append(len(made))
+    assert min(counts) == 9
 
 
 @pytest.mark.parametrize("point", ["start.after", "checkpoint.after", "end.after"])
