@@ -1,3 +1,5 @@
+import unicodedata
+
 import pytest
 from langchain_core.messages import HumanMessage
 
@@ -84,6 +86,8 @@ def test_a_long_brief_stays_within_the_notebooks_cap(memory, tmp_path):
     ("brief", "parts"),
     [
         ("Sea\r\n1. tides\r\n2) knots\r\n- Tides", ["Tides", "Knots"]),
+        ("Sea:\xa0\r\n\r\n•\ttides\r\n– knots\r\nI’d like it short.", ["Tides", "Knots"]),
+        ("Sea:\xa0tides,\xa0knots", ["Tides", "Knots"]),
         ("Sea: (1) tides, (2) ropes and knots. Use short bullets.", ["Tides", "Ropes and knots"]),
         ("Write a report on tides, ropes and knots", ["Tides", "Ropes", "Knots"]),
         ("Sea: salt and ice; knots; and tides", ["Salt and ice", "Knots", "Tides"]),
@@ -122,6 +126,37 @@ def test_however_a_file_was_saved_it_reads_the_same(folder, name, encoding, newl
 )
 def test_prose_is_not_taken_for_code_or_an_aside(name, text):
     assert documents.document(name, text).passages[-1].text == "Kept."
+
+
+def test_names_and_text_as_macos_or_a_terminal_leave_them_read_the_same(folder):
+    clean, text = folder / "señales.txt", DOCUMENTS["faros.txt"]
+    clean.write_text(text, encoding="utf-8")
+    expected = documents.from_folder(folder)
+    clean.unlink()
+    odd = folder / unicodedata.normalize("NFD", clean.name)
+    odd.write_text(unicodedata.normalize("NFD", f"\x1b[1m{text}\x1b[0m"), encoding="utf-8")
+    assert documents.from_folder(folder) == expected
+
+
+@pytest.mark.parametrize("before", [13, 22, 40])
+def test_text_without_blank_lines_is_quoted_from_anywhere(memory, tmp_path, before):
+    sentence = "A sextant measures the angle between a star and the horizon."
+    filler = [f"Line {n} of this page is about something else again." for n in range(before)]
+    (tmp_path / "word.txt").write_text("\r\n".join([*filler, sentence]))
+    assert sentence in research(memory, tmp_path, "t", "Sea: sextant")[0]
+
+
+def test_a_brief_may_name_a_tag_that_the_middleware_uses():
+    answer = RuleBasedModel().invoke([HumanMessage("HTML: the <summary> element")])
+    assert answer.tool_calls[0]["args"] == {"query": "The <summary> element"}
+
+
+def test_files_of_other_kinds_are_skipped_with_a_warning(folder, caplog):
+    (folder / ".git").mkdir()
+    for name in ("a.pdf", "b.PDF", "c.docx", "logo.png", ".git/d.pdf"):
+        (folder / name).touch()
+    assert len(documents.from_folder(folder)) == len(DOCUMENTS)
+    assert "(1 .docx, 2 .pdf)" in caplog.text
 
 
 def test_a_status_below_the_title_counts():

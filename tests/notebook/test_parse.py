@@ -1,4 +1,5 @@
 import re
+import unicodedata
 
 import pytest
 from hypothesis import given, settings
@@ -49,6 +50,7 @@ def test_a_clean_notebook_is_rendered_as_written():
         lambda text: text.replace("\n", "\r"),
         lambda text: text.replace("\n", "  \n\n"),
         lambda text: text.replace(" ", "\u00a0"),
+        lambda text: text.replace("\n", "\n\u200b"),
         lambda text: re.sub(r"(?m)^", "    ", text),
         lambda text: re.sub(r"(?m)^## (.*)", lambda m: f"# {m[1].upper()}", text),
         lambda text: re.sub(r"(?m)^## (.*)", r"##\1", text),
@@ -67,6 +69,16 @@ def test_a_clean_notebook_is_rendered_as_written():
 )
 def test_however_it_is_typed_it_reads_the_same(retype):
     assert parse(retype(CLEAN)) == parse(CLEAN)
+
+
+def test_accents_that_stand_apart_read_the_same():
+    content = "## Decisiones\n- miércoles 3: usar el plano del señor Gil"
+    assert parse(unicodedata.normalize("NFD", content)) == parse(content)
+
+
+def test_a_list_that_could_never_fit_the_cap_stays_one_entry():
+    line = "discarded: " + ", ".join(f"page-{number}" for number in range(101))
+    assert [entry.text for entry in accept(f"## Sources\n- {line}").entries] == [line]
 
 
 def test_spanish_on_single_lines():
@@ -265,7 +277,7 @@ def test_each_template_parses_into_all_sections(language):
 
 
 LAYOUT = "\n|\n|\n|\n- |\n  - |\n  |\n# |\n## |\n### |\n## Sources\n|\n## Status\n|\n## Facts\n|\r\n|\t"
-MARKS = ": |：|; |, | |**|`|```|[x] |[ ]|[1,2]|(|)| — | → |---|1. |\x00"
+MARKS = ": |：|; |, | |**|`|```|[x] |[ ]|[1,2]|(|)| — | → |---|1. |\x00|\u0301"
 WORDS = "Goal|fuentes descartadas|Decisions|状态|pending|Other|reliable|discarded|map-1|Beta|https://a.b/c"
 PIECES = st.sampled_from(f"{LAYOUT}|{MARKS}|{WORDS}".split("|"))
 NOTEBOOKS = st.lists(PIECES | st.text(max_size=3), max_size=40).map("".join)

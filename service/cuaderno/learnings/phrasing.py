@@ -9,6 +9,7 @@ from difflib import SequenceMatcher
 
 from cuaderno.learnings.tokens import PAUSES, Token, Tokens, lacking, located, tokenised, word_set
 
+_LONGEST = 1_200  # With a subject in front. Aligning two statements takes quadratic time.
 _SPECIFIC = ("name", "figure")
 _VERBS = word_set(
     """is are was were has have had does do did will must can should isn't aren't wasn't doesn't don't : =
@@ -51,6 +52,8 @@ class Hint:
 
 def hint(known: str, new: str, *, is_fact: bool = True) -> Hint:
     """Decisions and preferences are often commands, which have no grammatical subject."""
+    if max(len(known), len(new)) > _LONGEST:
+        return Hint()
     a, b = tokenised(known), tokenised(new)
     if _bare(a) == _bare(b) != []:
         return Hint(may_repeat=True, certain=True)

@@ -43,14 +43,14 @@ _GUESS = re.compile(
     r"|quiz[aá]s?|tal vez|probablemente|posiblemente|(?:creo|supongo|sospecho|parece|puede) que|a lo mejor"
     r"|(?:sin|por) (?:confirmar|verificar))\b"
     r"|(?:^|[(\[,;—] ?)(?:unverified|unconfirmed|guess|hypothesis|assumption|hipótesis)(?:[:)\]]|\W*$)"
-    r"|(?<![不尽])可能|也许|大概|或许|似乎|好像|猜测|待确认|未经?验证|[?？]\W*$",
+    r"|(?<![不尽])可能|也许|大概|或许|似乎|好像|猜测|待确认|未经?验证|[?？][^\w?？]*$",
     re.IGNORECASE,
 )
 _GROUNDS = re.compile(r"\b(?:because|since|in case|porque|ya que|por si)\b|因为", re.IGNORECASE)
 _PLACEHOLDER = re.compile(
     r"(?:^|[:：—] ?|, because |, porque |因为)<[^<>@/]+>\W*$|^<[^<>]+>(?:[:：,，]|$)"
     r"|[:：] ?(?:tb[ad]|todo|\.\.\.|…)\W*$"
-    r"|^\W*(?:(?:none|nothing)(?: yet| so far)?|n/a|tb[ad]|todo|unknown|empty"
+    r"|^\W*+(?:(?:none|nothing)(?: yet| so far)?|n/a|tb[ad]|todo|unknown|empty"
     r"|ningun[oa]|nada|暂?无|待定)?\W*$",
     re.IGNORECASE,
 )

@@ -15,7 +15,10 @@ _ANNOUNCED = re.compile(
     re.IGNORECASE,
 )
 _RUN = re.compile(r"[A-Za-z0-9+/_=-]{24,}")
-_ISSUED = re.compile(r"\b(?:sk-|hf_|github_pat_|AIza|xai-|gsk_)(?=[\w-]*\d)(?=[\w-]*[A-Z])[\w-]{20,}")
+_ISSUED = re.compile(
+    r"\b(?:sk-|hf_|github_pat_|AIza|xai-|gsk_)"
+    r"(?=[\w-]{0,200}\d)(?=[\w-]{0,200}[A-Z])[\w-]{20}"
+)
 _REFERENCE = re.compile(
     r"[$<{%*~/]|\.{1,2}/|[A-Za-z]:\\|\w+://|[A-Z]+(?:_[A-Z0-9]+)+$|.*\.[a-z]{2,4}$|.*\(\)?$"
 )
@@ -27,6 +30,8 @@ _RANDOM_BITS = 4.3
 
 def found_in(text: str) -> str | None:
     """The kind of the first secret in `text`. Commit hashes, UUIDs and paths are none."""
+    # No-break spaces and separate accents would hide one, and the detectors are slow on a run of spaces.
+    text = re.sub(r"[^\S\n]+", " ", text).replace("n\u0303", "ñ")
     for detector in _detectors():
         if any(True for _ in detector.analyze_string(text)) and not _only_names_one(detector, text):
             return str(detector.secret_type)
@@ -63,7 +68,7 @@ def _is_credential(value: str, is_password: bool, rest: str) -> bool:
     has_digit = any(character.isdigit() for character in value)
     if is_password:
         ends_there = not re.match(r" *\w", rest)
-        is_odd = re.search(r"[!@#$%^&*]|[a-z][A-Z]|\w+(?:-\w+){2}", value)
+        is_odd = re.search(r"[!@#$%^&*]|[a-z][A-Z]|\w-\w+-\w", value)
         return ends_there if value.isdigit() else bool(has_digit or is_odd)
     is_a_name = re.fullmatch(r"[a-z]+\d?(?:[-_.](?:[a-z]+\d?|\d{1,4}))+", value)
     return len(value) >= 12 and has_digit and not (value.isdigit() or is_a_name or is_potential_uuid(value))

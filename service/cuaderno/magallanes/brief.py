@@ -5,12 +5,15 @@ from dataclasses import dataclass
 
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.text import checked, normalised
+from cuaderno.notebook import lines
 
 BRIEF_CHARS, PARTS, PART_CHARS = 4_000, 30, 200
 
-_ITEM = re.compile(r"(?:^|\n)\s*(?:[-*•] |\d{1,2}[.)] |\d{1,2}、)|\s\(?\d{1,2}\) |(?<=[:;,.])\s\d{1,2}\. ")
+_ITEM = re.compile(
+    r"(?:^|\n) ?(?:[-–—*+] |[•·] ?|\d{1,2}[.)] |\d{1,2}、)|\s\(?\d{1,2}\) |(?<=[:;,.])\s\d{1,2}\. "
+)
 _WISH = re.compile(
-    r"(?:^|(?<=[.!?;\n。；]))\s*((?:(?:please,? )?(?:I prefer|I'd like it|I like|"
+    r"(?:^|(?<=[.!?;\n。；]))\s*((?:(?:please,? )?(?:I prefer|I['’]d like it|I like|"
     r"keep it (?:short|brief|simple)|write (?:it )?in|use (?:short|bullet|plain)|answer in"
     r"|prefiero|usa (?:viñetas|frases)|escribe en)"
     r"|我喜欢|我偏好|请用)[^.!?;\n。；]*)[.!?。]?",
@@ -35,7 +38,8 @@ class Brief:
 
 def read_brief(text: str) -> Brief:
     """The parts are a list's items, or what a colon or commas set apart; else the whole brief is one."""
-    text = checked(text, "The brief", BRIEF_CHARS).replace("\r\n", "\n")
+    typed = lines.split(checked(text, "The brief", BRIEF_CHARS))
+    text = "\n".join(" ".join(line.split()) for line in typed if line)
     wishes = tuple(_tidy(wish) for wish in _WISH.findall(text))
     text = _WISH.sub(" ", text).strip() or text
     goal, *items = _ITEM.split(text)

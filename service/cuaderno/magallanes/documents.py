@@ -1,41 +1,45 @@
 """Documents as a title and passages of prose, from text, Markdown and reStructuredText."""
 
 import logging
+import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.files import read_text
-from cuaderno.core.text import storable
+from cuaderno.notebook import lines
+from cuaderno.store.windows import windows
 
 log = logging.getLogger(__name__)
 
 SUFFIXES = (".txt", ".md", ".markdown", ".rst")
-FILE_BYTES, FOLDER_BYTES, FILES = 2_000_000, 20_000_000, 5_000
+FILE_BYTES, FOLDER_BYTES, FILES, PASSAGES = 2_000_000, 20_000_000, 5_000, 300_000
 REPORT_MARK = "<!-- Written by cuaderno research -->"
 
+_UNREAD_SUFFIXES = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".htm", ".html", ".epub")
 _FENCED = r"(?ms)^ {0,3}(%s).*?(?:^ {0,3}\1.*?$|\Z)"
 _STATUS = re.compile(
     r"^[\W_]{0,4}(status|estado|状态|superseded-by)[*_]*[:：][*_]* *(.+)", re.IGNORECASE | re.MULTILINE
 )
 _HEADING = re.compile(
-    r"^#{1,6} +(.+?)[ #]*$|^(?:([=*~^#+-])\2{2,}\n)? *(\S.*)\n([=*~^#+\"-])\4{2,}$", re.MULTILINE
+    r"^#{1,6} +(\S.*)|^(?:([=*~^#+-])\2{2,}\n)? *(\S.*)\n([=*~^#+\"-])\4{2,}$", re.MULTILINE
 )
 _HEADER = re.compile(
     r"\A\s*(?:---\n(.*?)\n---$|((?::?[\w-]+: [^\n]*\n(?: [^\n]+\n)*|[\w-]+:\n(?: [^\n]+\n)*){2,}))",
     re.DOTALL | re.MULTILINE,
 )
-_FIELD = re.compile(r"^:?([\w-]+): +(.+)", re.MULTILINE)
+_FIELD = re.compile(r"^:?([\w-]+): +(.{1,400})", re.MULTILINE)
 _BULLET = re.compile(r"^ {0,3}(?:[-*+•]|\d{1,3}[.)]) +", re.MULTILINE)
 _MARKUP = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
         (r":(pep|rfc):`(\d+)[^`]*`", lambda match: f"{match[1].upper()} {match[2]}"),
-        (r"(?::[\w:]+:)?`([^`<]+?) <[^`>]*>`_{0,2}", r"\1"),
+        (r"(?::[\w:]{1,20}:)?`([^`<]+?) <[^`>]*>`_{0,2}", r"\1"),
         (r"(?<!`)`([^`]+)`__?", r"\1"),
-        (r":[\w:]+:`[~!]?([^`]+)`", r"`\1`"),
+        (r":[\w:]{1,20}:`[~!]?([^`]+)`", r"`\1`"),
         (r"``(.+?)``", r"`\1`"),
         (r" ?\(?\[[#\w-]+\]_\)?", ""),
         (r"!?\[([^\[\]]*)\]\([^()]*\)", r"\1"),
@@ -50,7 +54,7 @@ _ASIDE = re.compile(
     r"|alternatives(?: considered)?|references|copyright|acknowledge?ments)\Z",
     re.IGNORECASE,
 )
-_PASSAGE_CHARS = 1_200
+_PASSAGE_TOKENS = 300
 
 
 @dataclass(frozen=True)
@@ -71,10 +75,7 @@ class Document:
 
 
 def document(id: str, text: str) -> Document:
-    text = (
-        "\n".join(line.rstrip() for line in storable(text).lstrip("\ufeff").replace("\xa0", " ").splitlines())
-        + "\n"
-    )
+    text = "\n".join(lines.split(text)) + "\n"
     header = _HEADER.match(text)
     fields = {
         name.lower(): value.strip("\"' ") for name, value in _FIELD.findall(header[0] if header else "")
@@ -87,7 +88,7 @@ def document(id: str, text: str) -> Document:
         fields.setdefault("superseded-by" if "-" in name else "status", value)
     passages = tuple(_passages(text, not id.lower().endswith(".txt")))
     first = _HEADING.search(text)
-    title = fields.get("title") or (first and (first[1] or first[3])) or Path(id).stem
+    title = fields.get("title") or (first and _heading(first)) or Path(id).stem
     successor = f", superseded by {fields['superseded-by']}" if "superseded-by" in fields else ""
     successors = tuple(re.findall(r"[^\s,]+", fields.get("superseded-by", "")))
     status = f"{fields.get('status', '')}{successor}".strip(", ").replace("Superseded, s", "S")
@@ -103,13 +104,12 @@ def _passages(text: str, is_marked_up: bool) -> Iterator[Passage]:
         for block in re.split(r"\n{2,}", body):
             block = block.strip("\n")
             # Indented blocks are code or quotations; the others are directives, tables and HTML.
-            indented = all(line.startswith(("   ", "\t")) for line in block.splitlines())
+            indented = all(line.startswith("   ") for line in block.splitlines())
             if (indented and is_marked_up) or block.lstrip().startswith(("..", "|", "+-", "==", "<", ">>>")):
                 continue
             for item in filter(str.strip, _BULLET.split(block)):
-                item = " ".join(item.split())
-                for at in range(0, len(item), _PASSAGE_CHARS):
-                    yield Passage("".join(headings[-1:]), _plain(item[at : at + _PASSAGE_CHARS]))
+                for window in windows(" ".join(item.split()), _PASSAGE_TOKENS):
+                    yield Passage("".join(headings[-1:]), _plain(window))
 
 
 def _sections(text: str) -> Iterator[tuple[list[str], str]]:
@@ -121,8 +121,12 @@ def _sections(text: str) -> Iterator[tuple[list[str], str]]:
         style = found[0].split()[0] if found[1] else f"{found[2]}{found[4]}"
         while style in above:
             above.popitem()
-        above[style], start = _plain(found[1] or found[3])[:120], found.end()
+        above[style], start = _heading(found)[:120], found.end()
     yield list(above.values()), text[start:]
+
+
+def _heading(found: re.Match[str]) -> str:
+    return _plain(re.sub(r" #+$", "", (found[1] or found[3])[:400]))
 
 
 def _plain(text: str) -> str:
@@ -136,29 +140,34 @@ def from_folder(folder: Path) -> list[Document]:
     if not folder.is_dir():
         raise InvalidInput(f"{folder} is not a folder.")
     documents: dict[str, Document] = {}
+    name, passages = folder.resolve().name, 0
     for file in _files(folder):
         text = read_text(file, FILE_BYTES)
         if text is None:
             log.warning("Skipped %s: it is not text. Save it as UTF-8.", file)
         elif REPORT_MARK not in text:
             # Ids stand in citations and in the notebook, where these characters have a meaning.
-            id = re.sub(
-                r"[\s\[\]|*`:：;；,，]",
-                "_",
-                storable(f"{folder.resolve().name}/{file.relative_to(folder).as_posix()}"),
-            )
-            id += "_" * sum(known.rstrip("_") == id for known in documents) if id in documents else ""
+            path = " ".join(lines.split(f"{name}/{file.relative_to(folder).as_posix()}"))
+            id = re.sub(r"[\s\[\]|*`:：;；,，]", "_", path)
+            while id in documents:
+                id = f"_{id}"
             documents[id] = document(id, text)
-    if not any(each.passages for each in documents.values()):
+            if (passages := passages + len(documents[id].passages)) > PASSAGES:
+                raise InvalidInput(
+                    f"{folder} has over {PASSAGES:,} paragraphs and list items, which is the limit. "
+                    f"{file} alone has {len(documents[id].passages):,}."
+                )
+    if not passages:
         raise InvalidInput(f"{folder} has no {', '.join(SUFFIXES)} file with text in it.")
     return list(documents.values())
 
 
 def _files(folder: Path) -> list[Path]:
-    files, total = [], 0
-    for file in folder.rglob("*"):
-        hidden = any(part.startswith(".") for part in file.relative_to(folder).parts)
-        if hidden or file.suffix.lower() not in SUFFIXES or not file.is_file():
+    files, total, unread = [], 0, Counter[str]()
+    for file in _visible(folder):
+        if (suffix := file.suffix.lower()) in _UNREAD_SUFFIXES:
+            unread[suffix] += 1
+        if suffix not in SUFFIXES or not file.is_file():
             continue
         if (size := file.stat().st_size) > FILE_BYTES:
             raise InvalidInput(
@@ -170,7 +179,21 @@ def _files(folder: Path) -> list[Path]:
             raise InvalidInput(
                 f"{folder} is too large; the limit is {FILES:,} files and {FOLDER_BYTES:,} bytes."
             )
+    if unread:
+        kinds = ", ".join(f"{count:,} {suffix}" for suffix, count in sorted(unread.items()))
+        log.warning("Skipped files of other kinds (%s). Save them as text to include them.", kinds)
     return sorted(files)
+
+
+def _visible(folder: Path) -> Iterator[Path]:
+    """Without entering hidden folders, since .git or .venv may hold far more than the documents."""
+
+    def unreadable(error: OSError) -> None:
+        log.warning("Skipped %s: %s.", error.filename, error.strerror)
+
+    for parent, folders, names in os.walk(folder, onerror=unreadable):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        yield from (Path(parent, name) for name in names if not name.startswith("."))
 
 
 def python_reference() -> list[Document]:

@@ -69,13 +69,10 @@ def section(topic: str, readings: Mapping[str, str], *, bullets: bool) -> str:
         for position, passage in enumerate(
             sentences(readings[name]) if judgement.verdict == "reliable" else []
         ):
-            # From the first sentence on the topic; a document's first passage is quoted from its start.
+            # From the first sentence on the topic. A document's first passage may lead up to it.
             starts = [n for n, s in enumerate(passage) if wanted & set(terms(s)) and not _LEANS_BACK.match(s)]
-            start = (
-                0
-                if position == 0 and not _LEANS_BACK.match(passage[0])
-                else min(starts, default=len(passage))
-            )
+            leads_up = position == 0 and not _LEANS_BACK.match(passage[0]) and min(starts, default=0) < 2
+            start = 0 if leads_up else min(starts, default=len(passage))
             quote = [each for each in passage[start : start + (1 if bullets else 2)] if each not in used]
             used.update(quote)
             quotes += [" ".join(quote)] if quote else []

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import PurePosixPath
 
 from cuaderno.magallanes.documents import Document, Passage
@@ -36,9 +37,9 @@ class Library:
         for each in documents:
             for successor in filter(None, (by_name.get(_short_name(name)) for name in each.successors)):
                 self._titles[successor] |= frozenset(terms(each.title))
+        terms_of = cache(lambda text: frozenset(terms(text)))  # Many passages share a heading.
         self._terms = {
-            each.id: [(frozenset(terms(p.text)), frozenset(terms(p.heading))) for p in each.passages]
-            for each in documents
+            each.id: [(terms_of(p.text), terms_of(p.heading)) for p in each.passages] for each in documents
         }
         self._counts = Counter(term for some in self._terms.values() for text, _ in some for term in text)
         self._size = sum(map(len, self._terms.values()))
@@ -58,7 +59,8 @@ class Library:
             )
             for word in words(query)
         }
-        return {forms: weight / sum(rarity.values()) for forms, weight in rarity.items()}
+        total = sum(rarity.values())
+        return {forms: weight / total for forms, weight in rarity.items()}
 
     def _match(self, document: Document, topic: Topic) -> Match:
         def share(*found: frozenset[str]) -> float:

@@ -13,7 +13,6 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.runnables import Runnable
-from langchain_core.utils.function_calling import convert_to_openai_tool
 
 from cuaderno.core.limits import NOTEBOOK_CHARS, NOTEBOOK_LINES
 from cuaderno.core.text import normalised
@@ -34,13 +33,11 @@ class RuleBasedModel(BaseChatModel):
         return "rule-based"
 
     def bind_tools(self, tools: Sequence[Any], **_: Any) -> Runnable[Any, AIMessage]:
-        return self.bind(tools=[convert_to_openai_tool(tool) for tool in tools])
+        return self.bind(has_notebook=any(getattr(tool, "name", None) == "write_notes" for tool in tools))
 
     def _generate(self, messages: list[BaseMessage], *_: Any, **options: Any) -> ChatResult:
-        tools = {tool["function"]["name"] for tool in options.get("tools", [])}
-        return ChatResult(
-            generations=[ChatGeneration(message=decide(look(messages), "write_notes" in tools))]
-        )
+        answer = decide(look(messages), options.get("has_notebook", False))
+        return ChatResult(generations=[ChatGeneration(message=answer)])
 
 
 def decide(sight: Sight, has_notebook: bool) -> AIMessage:

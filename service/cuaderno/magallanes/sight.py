@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 
 from cuaderno.core.text import normalised
+from cuaderno.notebook.channel import parse
 from cuaderno.notebook.entries import Notebook
-from cuaderno.notebook.parse import parse
 
 _NOTEBOOK = re.compile(r"<notebook>\n(.*)\n</notebook>", re.DOTALL)
 _LEARNINGS = re.compile(r"<learnings>\n(.*?)\n</learnings>", re.DOTALL)
 _INSERTED = re.compile(
-    r"<(?:notebook|learnings|reminder|summary|earlier-calls)>|\AOlder messages were removed"
+    r"\n</(?:notebook|learnings|summary|earlier-calls)>|</reminder>|\AOlder messages were removed"
 )
 _PREFERENCE = re.compile(r"^- \[preference(?![^\]]*disputed)[^\]]*\] (.+)", re.MULTILINE)
 _DISCARDED = re.compile(r"^- \[source[^\]]*\] (\S+): discarded\b.*? \(topic: (.+)\)$", re.MULTILINE)

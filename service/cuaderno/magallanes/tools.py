@@ -10,8 +10,10 @@ from langgraph.types import Command
 
 from cuaderno.core.text import normalised
 from cuaderno.magallanes.library import Library
+from cuaderno.store.passages import best_window
+from cuaderno.store.terms import words
 
-_PASSAGES, _PASSAGE_CHARS = 3, 600
+_PASSAGES, _PASSAGE_TOKENS = 3, 150
 
 
 def _with_sections(current: Mapping[str, str], written: Mapping[str, str]) -> dict[str, str]:
@@ -45,7 +47,8 @@ def make_tools(library: Library) -> list[BaseTool]:
             f"Status: {found.status or 'not stated'}",
             f"On the topic: {len(match.passages)} of {len(found.passages)} passages",
         ]
-        return "\n".join([*lines, *(f"> {passage.text[:_PASSAGE_CHARS]}" for passage in shown)])
+        quotes = (best_window(words(about), passage.text, _PASSAGE_TOKENS) for passage in shown)
+        return "\n".join([*lines, *(f"> {quote}" for quote in quotes)])
 
     @tool
     def write_section(title: str, text: str, call_id: Annotated[str, InjectedToolCallId]) -> Command[Any]:

@@ -13,14 +13,25 @@ from cuaderno.notebook.parse import parse
 from cuaderno.notebook.render import render
 
 Editor = Callable[[str], tuple[str, str]]
+BASE_CHARS = 4 * NOTEBOOK_CHARS
 
 
 def rewrite(content: str, base: str | None) -> Editor:
-    text = render(rules.accept(content))
-    if base is not None and (not isinstance(base, str) or len(base) > 8 * NOTEBOOK_CHARS):
-        raise InvalidInput("base is the notebook's text as you read it.")
-    known = None if base is None else render(parse(base))
-    return lambda current: (current if known is None else known, text)
+    edited = rules.accept(content)
+    if base is None:
+        return lambda current: (current, render(edited))
+    if not isinstance(base, str) or len(base) > BASE_CHARS:
+        raise InvalidInput(f"base is the notebook's text as you read it, at most {BASE_CHARS:,} characters.")
+    known = parse(base)
+
+    def edit(current: str) -> tuple[str, str]:
+        # Two full notebooks may meet, but edits against a stale base must not pile up without end.
+        merged = render(merge(known, parse(current), edited))
+        if len(merged) > len(current):
+            rules.check_size(merged, caps=2)
+        return render(known), render(edited)
+
+    return edit
 
 
 def addition(section: str, entry: str) -> Editor:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, TypeAlias, get_args
 
 from cuaderno.core.text import normalised
@@ -31,7 +32,7 @@ class Entry:
     verdict: Verdict | None = None
     progress: Progress | None = None
 
-    @property
+    @cached_property
     def key(self) -> Key:
         """What stays the same when a step is ticked off or a source gets another verdict."""
         name = self.subject if self.verdict and self.subject else self.text
@@ -58,6 +59,7 @@ def arranged(entries: Iterable[Entry]) -> tuple[Entry, ...]:
     groups: dict[tuple[Section, str], dict[Key, Entry]] = {}
     for entry in entries:
         group = groups.setdefault(entry.key[:2], {})
-        group[entry.key] = replace(entry, topic=next(iter(group.values()), entry).topic)
+        topic = next(iter(group.values()), entry).topic
+        group[entry.key] = entry if entry.topic == topic else replace(entry, topic=topic)
     order = sorted(groups, key=lambda group: (SECTIONS.index(group[0]), group[1] != ""))
     return tuple(entry for group in order for entry in groups[group].values())

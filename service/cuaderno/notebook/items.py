@@ -2,6 +2,7 @@
 
 import re
 
+from cuaderno.core.limits import NOTEBOOK_LINES
 from cuaderno.notebook import vocabulary
 from cuaderno.notebook.entries import Entry, Progress, Verdict
 from cuaderno.notebook.vocabulary import DISCARDED, RELIABLE, VERDICT_NAMES, Label
@@ -91,7 +92,9 @@ def _steps(text: str, label: Label, topic: str | None) -> list[Entry]:
 
 
 def _listed(text: str) -> list[str]:
-    return [item.strip() for item in re.split("[,，、;]", text) if item.strip()]
+    """Nothing for a list that could never fit the cap with a line for each item. It stays one entry."""
+    listed = [item.strip() for item in re.split("[,，、;]", text) if item.strip()]
+    return listed if len(listed) <= NOTEBOOK_LINES else []
 
 
 def _sources(text: str, label: Label, topic: str | None) -> list[Entry]:

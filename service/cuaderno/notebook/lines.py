@@ -1,6 +1,7 @@
 """Sort the lines of a notebook into headings, items and code, however they were typed."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -13,7 +14,7 @@ BOLD_LEVEL, LABEL_LEVEL = 7, 8
 
 _FENCE = re.compile(r" *(`{3,}|~{3,})([^`]*)")
 _RULE = re.compile(r"[-*_=|: ]{3,}")
-_HEADING = re.compile(r"(#{1,6})(?: |(?=[^\W\d]))(.+?)(?: #+)*")
+_HEADING = re.compile(r"(#{1,6})(?: |(?=[^\W\d]))(.+?)(?: #+){0,3}")
 _BULLET = re.compile(
     r"(?:[-*+–—－] |[•·‣▪◦●○・■□➢►\uf0b7] ?|-(?=[^\W\d]|\[)"
     r"|\(?\d{1,3}[.)] |[（]?\d{1,3}[、）] ?|\d{1,3}[.．](?=[\u3400-\u9fff]))(.+)"
@@ -28,7 +29,9 @@ _LEAD_IN = re.compile(
 _SIGN_OFF = re.compile(
     r"(?:let me know|i hope|hope th|avísame|dime si|espero que|如需|如有|希望)", re.IGNORECASE
 )
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\ufeff\u200b\u2060]")
+# A letter whose accents stand apart, as on macOS. Normalising a long run of marks takes quadratic time.
+_DECOMPOSED = re.compile(r"\w[\u0300-\u036f\u3099\u309a]{1,4}(?![\u0300-\u036f\u3099\u309a])")
 
 
 @dataclass(frozen=True)
@@ -42,10 +45,10 @@ class Line:
 
 
 def split(content: str) -> list[str]:
-    return [
-        line.rstrip().expandtabs(4)
-        for line in storable(_COLOUR.sub("", content)).replace("\ufeff", "").splitlines()
-    ]
+    """A text's lines, the same however it was saved or pasted."""
+    visible = storable(_INVISIBLE.sub("", content)).replace("\xa0", " ")
+    composed = _DECOMPOSED.sub(lambda letter: unicodedata.normalize("NFC", letter[0]), visible)
+    return [line.rstrip().expandtabs(4) for line in composed.splitlines()]
 
 
 def scan(content: str) -> Iterator[Line]:

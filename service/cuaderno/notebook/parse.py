@@ -11,6 +11,7 @@ from cuaderno.notebook.vocabulary import Label
 
 _OTHER = Label("other")
 _WIDE = re.compile(r"[\u3000-\u9fff\uff00-\uffef]")
+_SEMICOLON = re.compile(r"[;；](?![^(（]{0,400}[)）])")  # Outside brackets.
 
 
 def parse(content: str) -> Notebook:
@@ -132,7 +133,7 @@ class _Reader:
         self.label, self.list_indent, self.verdict_level = label, None, 0
         if label.section != "other":
             self.language = self.language or label.language
-        parts = [line.rest] if label.section == "goal" else re.split(r"[;；](?![^(（]*[)）])", line.rest)
+        parts = [line.rest] if label.section == "goal" else _SEMICOLON.split(line.rest)
         for part in filter(None, (part.strip() for part in parts)):
             self.open = self._add(Line("plain"), part, label, self.topic)
 
@@ -149,7 +150,7 @@ class _Reader:
 
     def _sub_step(self, line: Line, parent: _Item) -> bool:
         """It takes its parent's name, since several steps may have sub-steps of the same name."""
-        named, steps = (items.read(text, self.label, None) for text in (parent.text, line.text))
+        named, steps = (items.read(text, self.label, None) for text in (parent.text[:200], line.text))
         for step in steps:
             name = f"{named[0].text.rstrip(':： ')} › {step.text}".strip() if named else step.text
             self._add(line, name, replace(self.label, progress=step.progress), self.topic)

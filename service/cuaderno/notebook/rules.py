@@ -110,13 +110,13 @@ def accept(content: object, language: Language = "en") -> Notebook:
     return notebook
 
 
-def check_size(content: str, language: Language = "en") -> None:
-    """Blank lines, line endings and trailing spaces don't count."""
+def check_size(content: str, language: Language = "en", *, caps: int = 1) -> None:
+    """Refuse more than `caps` times the cap. Blank lines, line endings and trailing spaces don't count."""
     if len(content) > 4 * NOTEBOOK_CHARS:
         count, chars = content.count("\n") + 1, len(content)
     else:
         filled = [line for line in lines.split(content) if line]
         count, chars = len(filled), len("\n".join(filled))
-    if count > NOTEBOOK_LINES or chars > NOTEBOOK_CHARS:
+    if count > caps * NOTEBOOK_LINES or chars > caps * NOTEBOOK_CHARS:
         limits = {"max_lines": NOTEBOOK_LINES, "max_chars": NOTEBOOK_CHARS}
         raise InvalidInput(_TOO_LARGE[language].format(lines=count, chars=chars, **limits))

@@ -15,6 +15,8 @@ _TOKEN = re.compile(rf"([{_UNSPACED}]+)|{_LETTERS}(?:[-_./\\:@#]{{1,3}}{_LETTERS
 _PART = re.compile(_LETTERS)
 _SEPARATOR = re.compile(r"[/\\:@#]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
+# Normalising sorts each run of combining marks in quadratic time, so a long run is broken up.
+_MANY_MARKS = re.compile(r"(?:[^\w\s\0-\x7f]|[\uff9e\uff9f]){30}")
 _CLITIC = re.compile(r"(?<=\w)['’](?:s|t|d|m|re|ve|ll)\b")
 _IDENTIFIER = re.compile(
     r"""
@@ -62,12 +64,20 @@ def words(text: str) -> list[Word]:
     """The words that count. Two words match when they share a form."""
     found: list[Word] = []
     for token in _TOKEN.finditer(_CLITIC.sub("", folded(text))):
-        found += _unspaced(token[0]) if token[1] else _spaced(token[0])
+        if token[1]:
+            found += _unspaced(token[0])
+        elif not token[0].isalpha() or len(token[0]) > _LONGEST_STEMMED:
+            found += _spaced(token[0])
+        elif token[0] not in _SKIPPED:  # Most are plain words, which need no taking apart.
+            found.append(_stemmed(token[0]))
     return found
 
 
 def folded(text: str) -> str:
     """Without letter case, accents or width."""
+    if text.isascii():
+        return text.lower()
+    text = _MANY_MARKS.sub(r"\g<0> ", text)
     return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold()))
 
 
