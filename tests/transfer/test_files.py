@@ -62,6 +62,8 @@ DAMAGE = {
     "more follows the end": (CLEAN + CLEAN, LAST + 1),
     "one header": (with_line(1), 1),
     "not UTF-8": (gzip.compress(CLEAN), 1),
+    "save it as UTF-8": (CLEAN.decode().encode("utf-16"), 1),
+    "one record on each line": (json.dumps(json.loads(LINES[0]), indent=2).encode(), 1),
     "object with a type": (with_line(4, b"\n\n[1]\n"), 6),
     "nested too deeply": (with_line(2, b"[" * 100_000 + b"\n"), 2),
     "doesn't follow the record of its thread": (with_line(THREAD), THREAD),
@@ -122,3 +124,12 @@ def test_memory_does_not_grow_with_the_file(memory, target, export):
     finally:
         tracemalloc.stop()
     assert peak < file.stat().st_size / 3
+
+
+def test_a_long_history_is_read_a_fixed_number_of_times(scope, target, export, monkeypatch):
+    for number in range(40):
+        scope.remember(f"balance: {number} euros")
+    file, decoded, decode = export(), [], lines.decode
+    monkeypatch.setattr(lines, "decode", lambda line: decoded.append(line) or decode(line))
+    assert transfer.import_file(target, file).added == {"learning": 40}
+    assert max(map(decoded.count, decoded)) <= 6

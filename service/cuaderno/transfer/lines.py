@@ -30,7 +30,10 @@ def decode(line: bytes) -> Record | None:
     except UnicodeDecodeError:
         raise InvalidInput("it is not UTF-8 text. Unpack the file, or save it as UTF-8") from None
     except json.JSONDecodeError as error:
-        raise InvalidInput(f"it is not one whole JSON value ({error.msg}: column {error.pos + 1})") from None
+        raise InvalidInput(
+            f"it is not one whole JSON value ({error.msg}: column {error.pos + 1}). "
+            "An export has one record on each line, ended by LF or CRLF, and nothing else"
+        ) from None
     except (ValueError, RecursionError):
         raise InvalidInput("its JSON is nested too deeply, or has too long a number") from None
     return _record(fields)

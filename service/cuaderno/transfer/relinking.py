@@ -13,12 +13,13 @@ from cuaderno.transfer.staging import Staging
 
 
 def relink(connection: Connection, index: Index, staging: Staging) -> None:
+    ends: dict[int, bool] = {}
     for batch in staging.batches(records.Learning):
         for line, record in batch.items():
             if record.successor is None or staging.ruling(line) != ADDED:
                 continue
             learning = to_learning(record)
-            if learning.status == "replaced" and _ends_forgotten(staging, record):
+            if learning.status == "replaced" and _ends_forgotten(staging, line, ends):
                 # As in `forget`, the versions that a forgotten learning replaced go with it.
                 rows.delete(connection, learning.scope, [learning.id])
                 staging.keep_rulings({line: learnings.FORGOTTEN})
@@ -27,18 +28,21 @@ def relink(connection: Connection, index: Index, staging: Staging) -> None:
                 recall_items.mirror(connection, index, [mended], {})
 
 
-def _ends_forgotten(staging: Staging, record: records.Learning) -> bool:
-    """Whether the file's chain of replacements leads to a learning that was forgotten here."""
-    seen = set()
-    while record.status == "replaced" and record.id not in seen:
-        seen.add(record.id)
-        line = staging.line_of(records.Learning.identity(scope=record.scope, id=record.successor))
-        if line is None:
-            return False
-        if (ruling := staging.ruling(line)) != ADDED:
-            return ruling == learnings.FORGOTTEN
-        record = staging.record(records.Learning, line)
-    return False
+def _ends_forgotten(staging: Staging, start: int, ends: dict[int, bool]) -> bool:
+    """Whether the file's chain of replacements leads to a learning that was forgotten here.
+
+    `ends` keeps the answer for each line on the way, so that a long history is walked once.
+    """
+    line: int | None = start
+    walked = []
+    while line is not None and line not in ends:
+        walked.append(line)
+        ruling, record = staging.ruling(line), staging.record(records.Learning, line)
+        ends[line] = ruling == learnings.FORGOTTEN
+        if ruling == ADDED and record.status == "replaced":
+            line = staging.line_of(records.Learning.identity(scope=record.scope, id=record.successor))
+    ends.update(dict.fromkeys(walked, line is not None and ends[line]))
+    return ends[start]
 
 
 def _mended(connection: Connection, staging: Staging, learning: Learning) -> Learning:
