@@ -12,6 +12,7 @@ from cuaderno.store.values import as_json
 
 FILTER_CHARS = 100_000
 
+_STEP_CHARS = 10
 _RANGES = {"$gt": ">", "$gte": ">=", "$lt": "<", "$lte": "<="}
 _NUMBER = re.compile(r"-?[0-9]{1,100}(\.[0-9]{1,100})?")
 
@@ -22,10 +23,22 @@ def condition(filter: Mapping[str, Any] | None) -> sql.Composable | None:
         return None
     if not isinstance(filter, Mapping):
         raise InvalidInput(f"A filter is a dict, not {type(filter).__name__}.")
-    text = as_json(filter, "A filter")
-    if len(text) > FILTER_CHARS:
-        raise InvalidInput(f"A filter has {len(text):,} characters as JSON; the limit is {FILTER_CHARS:,}.")
-    return _all(_fields(sql.SQL("value"), json.loads(text))) if filter else None
+    wanted = json.loads(as_json(filter, "A filter", FILTER_CHARS))
+    if (chars := _spelt_out(wanted, 0)) > FILTER_CHARS:
+        raise InvalidInput(
+            f"A filter's paths have {chars:,} characters when each is written in full; "
+            f"the limit is {FILTER_CHARS:,}. Compare a long list or object whole, with $eq."
+        )
+    return _all(_fields(sql.SQL("value"), wanted)) if filter else None
+
+
+def _spelt_out(wanted: Any, path: int) -> int:
+    """Each condition repeats the path that leads to it, so the SQL can be far longer than the JSON."""
+    if isinstance(wanted, list):
+        return path + sum(_spelt_out(each, path + _STEP_CHARS) for each in wanted)
+    if isinstance(wanted, dict) and (not path or not any(key.startswith("$") for key in wanted)):
+        return path + sum(_spelt_out(each, path + _STEP_CHARS + len(key)) for key, each in wanted.items())
+    return path
 
 
 def _fields(place: sql.Composable, wanted: dict[str, Any]) -> list[sql.Composable]:

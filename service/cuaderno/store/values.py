@@ -15,16 +15,22 @@ DEPTH = 100
 _SYNTAX = str.maketrans("", "", '{}[]"')
 
 
-def as_json(value: object, what: str = "A value") -> str:
+class _TooLong(Exception):
+    pass
+
+
+def as_json(value: object, what: str = "A value", limit: int = VALUE_CHARS) -> str:
     """JSON that Postgres accepts. The errors never quote the value."""
     try:
-        text = json.dumps(_cleaned(value, DEPTH), ensure_ascii=False, allow_nan=False)
+        text = json.dumps(_cleaned(value, limit), ensure_ascii=False, allow_nan=False)
+        if len(text) > limit:
+            raise _TooLong
+    except _TooLong:
+        raise InvalidInput(f"{what} is too long as JSON; the limit is {limit:,} characters.") from None
     except RecursionError:
         raise InvalidInput(f"{what} is nested more than {DEPTH} levels deep.") from None
     except (TypeError, ValueError) as error:
         raise InvalidInput(f"{what} must be JSON: {error}.") from None
-    if len(text) > VALUE_CHARS:
-        raise InvalidInput(f"{what} has {len(text):,} characters as JSON; the limit is {VALUE_CHARS:,}.")
     return text
 
 
@@ -38,16 +44,30 @@ def indexed_texts(value: Mapping[str, Any], fields: Sequence[str]) -> tuple[str,
     return tuple(dict.fromkeys(text for text in texts if text.strip()))
 
 
-def _cleaned(value: object, depth: int) -> object:
-    if depth < 0:
-        raise RecursionError
-    if isinstance(value, str):
-        return storable(value)
-    if isinstance(value, Mapping):
-        return {_cleaned(key, depth): _cleaned(each, depth - 1) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [_cleaned(each, depth - 1) for each in value]
-    return value
+def _cleaned(whole: object, room: int) -> object:
+    """Gives up as soon as the JSON can't fit in `room` characters, however large the rest is."""
+
+    def spend(chars: int) -> None:
+        nonlocal room
+        room -= chars
+        if room < 0:
+            raise _TooLong
+
+    def cleaned(value: object, depth: int) -> object:
+        if depth < 0:
+            raise RecursionError
+        if isinstance(value, str):
+            spend(len(value))
+            return storable(value)
+        if isinstance(value, Mapping):
+            spend(6 * len(value))
+            return {cleaned(key, depth): cleaned(each, depth - 1) for key, each in value.items()}
+        if isinstance(value, list | tuple):
+            spend(2 * len(value))
+            return [cleaned(each, depth - 1) for each in value]
+        return value
+
+    return cleaned(whole, DEPTH)
 
 
 def _whole(value: Mapping[str, Any]) -> str:
