@@ -1,8 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
+PIP := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt $(PIP_OPTIONS)
 
-.PHONY: install demo test lint
+.PHONY: install demo test lint bench oldest
 
 install: .venv/installed
 
@@ -11,6 +11,17 @@ demo: install
 
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
+
+bench: install
+	$(BIN)/python -m benchmarks.speed --plot docs/benchmarks.png
+
+# The tests again, with the oldest version of each dependency that pyproject.toml allows laid over .venv.
+oldest: install
+	$(PIP) uv
+	$(BIN)/uv pip compile pyproject.toml --extra openai --extra anthropic --resolution lowest-direct --quiet --no-annotate \
+		| grep -vE '^(#|torch|triton|nvidia|cuda)' | grep -vixFf constraints.txt > .venv/oldest.txt
+	$(BIN)/uv pip install --no-deps --upgrade --target .venv/oldest --requirements .venv/oldest.txt
+	PYTHONPATH=$(CURDIR)/.venv/oldest $(BIN)/pytest --numprocesses 2 --dist worksteal $(TESTS)
 
 lint: install
 	$(BIN)/ruff check .
@@ -25,4 +36,5 @@ lint: install
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(PIP) --no-deps torch 2>/dev/null || $(PIP) --no-deps torch --index-url https://download.pytorch.org/whl/cpu
 	$(PIP) --editable '.[dev]'
+	$(BIN)/python -m compileall -q service
 	touch $@

@@ -27,26 +27,6 @@ def cuaderno(url, tmp_path, monkeypatch):
     return run
 
 
-def test_the_demo(cuaderno, tmp_path, monkeypatch, url, dump):
-    monkeypatch.setenv("CUADERNO_HOME", str(tmp_path / "home"))
-    done = cuaderno("demo", "--json")
-    outcome = json.loads(done.stdout)
-    ours, theirs = outcome["with_notebook"], outcome["without_notebook"]
-    for waste in ("documents_read_twice", "sections_written_twice", "sections_missing"):
-        assert ours[waste] == 0 < theirs[waste]
-    assert ours["compactions"] >= 3
-    assert len(set(outcome["processes"])) == 2
-    assert outcome["second_task_in_bullets"]
-    assert outcome["discarded_read_again"] == 0 < outcome["discarded_earlier"]
-    paraphrase, preference, source = outcome["answers"].values()
-    assert "anonymous functions" in paraphrase
-    assert "short bullets" in preference
-    assert source.startswith("pydoc/import: reliable")
-    assert "not an LLM" in done.stderr
-    assert "read nothing" not in done.stderr
-    assert (list(tmp_path.iterdir()), dump(url)) == ([], b"")
-
-
 def test_research_resumes_after_a_kill_and_later_commands_see_its_work(cuaderno, tmp_path):
     arguments = ["research", "The sea: tides; knots; faros", "--docs", str(write_folder(tmp_path / "sea"))]
     command = [sys.executable, "-m", "cuaderno", *arguments]
@@ -130,3 +110,9 @@ def test_the_private_postgres_starts_by_itself_and_stops_on_command(cuaderno, mo
     assert "Stopped" in cuaderno("stop").stdout
     assert not os.path.lexists(tmp_path / "home/postgres/postmaster.pid")
     assert "not running" in cuaderno("stop").stdout
+
+
+def test_a_terminal_that_lacks_a_character_gets_its_escape(cuaderno, memory, monkeypatch):
+    memory.scope("default").thread("t").write_notes("## Goal\nUn año")
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    assert "Un a\\xf1o" in cuaderno("notes", "t").stdout

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import logging
 import sys
 
@@ -85,6 +86,8 @@ def main() -> None:
     logging.getLogger("cuaderno").setLevel(logging.INFO)
     logging.getLogger("cuaderno").addHandler(_Progress())
     logging.getLogger("psycopg.pool").setLevel(logging.ERROR)  # It warns of each connection that it renews.
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal that lacks a character gets its escape.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="cuaderno")
     except CuadernoError as error:
