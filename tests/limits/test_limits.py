@@ -1,4 +1,4 @@
-"""Each limit that docs/limits.md states is the one that the code enforces. HTTP's are in tests/service."""
+"""Each limit that docs/limits.md states is the one that the code enforces."""
 
 import re
 import tracemalloc
@@ -7,6 +7,8 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from fastapi.testclient import TestClient
+from langgraph.store.base import PutOp
 
 from cuaderno import Cuaderno, InvalidInput, ModelError
 from cuaderno.access import tokens
@@ -15,6 +17,7 @@ from cuaderno.core.labels import Actor
 from cuaderno.integrations import memory_files
 from cuaderno.magallanes import documents
 from cuaderno.magallanes.brief import read_brief
+from cuaderno.server.app import create_app
 from cuaderno.store import windows
 from cuaderno.testing import FakeEmbedder
 from cuaderno.transfer import lines
@@ -139,13 +142,39 @@ def test_edits_against_a_stale_base_stop_at_twice_the_cap(opened):
         ("A line of", lines.LINE_BYTES),
         ("A research folder", documents.PASSAGES),
         ("A research run", research._STEPS),
-        ("Files of", memory_files.FILES),
         ("Files of", memory_files.FILE_CHARS),
         ("What is embedded", windows.ITEM_WINDOWS),
     ],
 )
 def test_the_page_states_the_limits_that_are_too_costly_to_reach_here(row, limit):
     assert f"{limit:,} " in stated(row).replace(", ", " ")
+
+
+@pytest.mark.parametrize(
+    ("row", "limit", "method", "route", "field", "item"),
+    [
+        ("An HTTP page", 1_000, "POST", "/threads/t/messages", "messages", {"role": "user", "content": "hi"}),
+        ("A namespace's labels, or", 32, "PUT", "/store/items", "namespace", "a"),
+        ("A namespace's labels, or", 32, "PUT", "/store/items", "index", "a"),
+    ],
+)
+def test_a_list_over_http(opened, row, limit, method, route, field, item):
+    assert f"{limit:,}" in stated(row)
+    token = tokens.create(opened.store.index.database, Actor(("http",)))
+    client = TestClient(create_app(opened, per_minute=100), headers={"authorization": f"Bearer {token}"})
+    rest = {"namespace": ["a"], "key": "k", "value": {}} if method == "PUT" else {}
+    answer = client.request(method, route, json=rest | {field: [item] * (limit + 1)})
+    assert (answer.status_code, f"at most {limit}" in answer.text) == (422, True)
+
+
+def test_a_scope_with_a_thousand_memory_files_takes_no_more(memory, scope):
+    assert "1,000 in a scope" in stated("Files of")
+    namespace = (*scope.namespace[:-1], "memories")
+    memory.store.batch(PutOp(namespace, f"/memories/{n}", {"text": ""}, False) for n in range(1_000))
+    files = memory_files.MemoryFiles(memory, scope.thread("t"))
+    files.write("/memories/0", "still editable")
+    with pytest.raises(InvalidInput, match="1,000 files"):
+        files.write("/memories/another", "x")
 
 
 def test_a_folder_of_countless_scraps(tmp_path, monkeypatch):
