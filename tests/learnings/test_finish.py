@@ -71,6 +71,16 @@ def test_a_dry_run_changes_nothing_and_reports_what_finish_then_does(url, dump, 
         scope.thread("misspelt").finish(dry_run=True)
 
 
+def test_a_dry_run_takes_an_entry_of_several_windows_and_a_source_without_a_verdict(scope, no_nli):
+    long = "The gateway keeps each callback in its queue until the bank has answered it. " * 6
+    scope.remember("Wheels are zip files"), scope.remember("the handbook", kind="source")
+    thread = scope.thread("t")
+    thread.write_notes(f"## Goal\nCallbacks\n## Facts\n- {long}\n## Sources\n- some old runbook")
+    preview = thread.finish(dry_run=True)
+    assert long.strip() in [each.text for each in preview.promoted]
+    assert outcomes(preview) == outcomes(thread.finish())
+
+
 def test_a_learning_leads_to_its_threads_and_entries(scope, work):
     one = work("one", "## Goal\nPackaging\n## Facts\n- Wheels are zip files")
     two = work("two", "## Facts\n### Formats\n- wheels are ZIP files.")

@@ -49,6 +49,7 @@ def test_a_paraphrase_adds_evidence(scope, first, second):
         ("Ana lives in Madrid.", "Ana moved to Lisbon.", "Does Ana live in Madrid?"),
         ("The cache is enabled in production.", "The cache is disabled in production.", "Is the cache on?"),
         ("Ana lives in Madrid.", "Ana resides in Lisbon.", "Does Ana live in Madrid?"),
+        ("The service is programmed in Python", "The service is written in Haskell", "Is it in Python?"),
         ("La reunión semanal es el martes.", "La reunión semanal es el jueves.", "¿Cuándo es la reunión?"),
         ("服务器位于上海。", "服务器位于北京。", "服务器在哪里？"),
     ],
@@ -163,6 +164,8 @@ def test_no_model_runs_inside_a_transaction(memory, scope, noted, monkeypatch):
         psycopg.connect(memory.url, autocommit=True) as observer,
         Cuaderno(memory.url, judge=judge) as judged,
     ):
+        # A new connection looks up pgvector's types in a transaction, on a thread of the pool's.
+        judged.store.index.database._pool.wait()
         embedder, scope = memory.store.index.embedder, judged.scope(*scope.labels)
         monkeypatch.setattr(judged.store.index.embedder, "documents", watched("embedder", embedder.documents))
         monkeypatch.setattr(nli.shared, "infer", watched("nli", nli.shared.infer))

@@ -33,6 +33,11 @@ def test_an_answer_is_found_through_its_question_though_threads_interleave(scope
     assert {hit.text for hit in found} == {"Ana: which parser library should we pick?", "Bo: lark, no doubt"}
 
 
+def test_a_speakers_name_may_share_its_stem_with_another_word(scope):
+    talk(scope, "one", "Mark: I got top marks", "Bo: lunch soon")
+    assert scope.recall("What did Mark say of the marks that Mark got?")[0].text == "Mark: I got top marks"
+
+
 def test_episodes_without_a_thread_lend_each_other_nothing(scope):
     talk(scope, None, "which parser library?", "lunch soon")
     assert "answer" not in scope.recall("parser library")[1].signals

@@ -62,6 +62,16 @@ def test_a_sweep_leaves_nothing_of_the_expired(store, pass_minutes, query):
         assert query(f"SELECT count(*) FROM cuaderno.{table}") == [(1,)]
 
 
+def test_the_sweeper_outlasts_a_refusal_and_ends_with_its_database(store, database, query, monkeypatch):
+    tried, sweep = threading.Semaphore(0), expiry.sweep
+    monkeypatch.setattr(expiry, "sweep", lambda database: (tried.release(), sweep(database)))
+    query("ALTER TABLE cuaderno.items RENAME TO away")
+    ended = store.start_ttl_sweeper(0.0001)
+    assert all(tried.acquire(timeout=10) for _ in range(2))
+    database.close()
+    assert ended.result(60) is None
+
+
 def test_the_sweeper_runs_until_stopped(store, query, monkeypatch):
     swept, sweep = threading.Event(), expiry.sweep
     monkeypatch.setattr(expiry, "sweep", lambda database: (sweep(database), swept.set()))

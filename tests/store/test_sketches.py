@@ -5,10 +5,12 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import psycopg
 import pytest
 from langgraph.store.base import PutOp
+from psycopg.conninfo import conninfo_to_dict
 
-from cuaderno.store import listings, ranking, sketch, sketches
+from cuaderno.store import listings, namespaces, ranking, sketch, sketches
 from cuaderno.store.sketches import Sketches
 from cuaderno.testing import FakeEmbedder
 
@@ -21,7 +23,7 @@ def small_sizes(monkeypatch):
     monkeypatch.setattr(sketches, "LARGE", 12)
     monkeypatch.setattr(sketches, "BLOCK_ROWS", 8)
     monkeypatch.setattr(sketch, "BLOCK_ROWS", 8)
-    monkeypatch.setattr(listings, "_LONG", 2)
+    monkeypatch.setattr(listings, "LONG", 2)
 
 
 @pytest.fixture
@@ -106,6 +108,24 @@ def test_what_does_not_fit_is_searched_in_postgres_until_another_is_idle(store, 
     assert first != second
 
 
+def test_what_can_never_fit_is_not_read_for_a_sketch(store, monkeypatch):
+    store.index.sketches = Sketches(budget=sketch.bytes_for(19, 256))
+    fill(store, 20)
+    monkeypatch.setattr(sketches, "_rows", lambda *_: pytest.fail("The namespace was read."))
+    assert len(scores(store, "note")) == 20
+
+
+def test_a_namespace_that_shrinks_or_is_made_again_keeps_no_old_sketch(store, exact):
+    for word in ("before", "after"):
+        fill(exact, 20, word=word)
+        assert scores(store, word) == scores(exact, word)
+        exact.batch([PutOp(NS, str(n), None) for n in range(1, 20)])
+        assert len(scores(store, word)) == 1
+        assert not store.index.sketches.held
+        exact.delete(NS, "0")
+        assert not scores(store, word)
+
+
 def test_a_restored_database_that_reuses_ids_is_read_again(store, query):
     fill(store, 20, word="before")
     store.search(NS, query="before")
@@ -156,3 +176,38 @@ def test_the_best_are_those_of_a_full_sort(size):
         assert (
             ranking.best(values, count).tolist() == np.argsort(values, kind="stable")[::-1][:count].tolist()
         )
+
+
+def test_a_database_made_again_from_its_template_is_read_again(store, exact, url, server_url, migrated):
+    fill(store, 50, word="before")
+    store.search(NS, query="before")
+    name = conninfo_to_dict(url)["dbname"]
+    with psycopg.connect(server_url, autocommit=True) as admin:
+        admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+        admin.execute(f"CREATE DATABASE {name} TEMPLATE {migrated} STRATEGY file_copy")
+    fill(exact, 50, word="after")
+    assert scores(store, "after") == pytest.approx(scores(exact, "after"), abs=0.004)
+
+
+def test_a_search_from_before_a_late_vector_may_use_a_sketch_that_has_it(store, query):
+    fill(store, 20)
+    query("CREATE TABLE late AS SELECT * FROM cuaderno.vectors WHERE item = 5")
+    query("DELETE FROM cuaderno.vectors WHERE item = 5")
+    assert len(scores(store, "note")) == 19
+
+    def overtaken(connection):
+        searched = namespaces.under(connection, NS)
+        query("INSERT INTO cuaderno.vectors TABLE late")
+        assert len(scores(store, "note")) == 20
+        return searched
+
+    found = store.index.search(overtaken, store.index.ask("note"), None, lambda _, found: found)
+    assert len(found.matches.ids) == 20
+
+
+@pytest.mark.parametrize("dimensions", [1, 33, 16_000])
+def test_cosines_hold_at_any_width(dimensions):
+    vectors = np.random.default_rng(0).choice([-1, 1], (3, dimensions)).astype(np.float32) / dimensions**0.5
+    blocks = sketch.Block.of(np.array([1]), vectors[:1]), sketch.Block.of(np.array([2, 3]), vectors[1:])
+    found = sketch.Sketch("", blocks=blocks).cosines([vectors[0]])
+    assert found == pytest.approx(vectors @ vectors[0], abs=0.001)

@@ -14,6 +14,7 @@ from cuaderno.learnings.tracing import Backing
 from cuaderno.models import nli
 from cuaderno.models.embedder import Embedder
 from cuaderno.models.judge import Judge
+from cuaderno.store.ranking import closeness
 
 # Closeness runs from 0 for unrelated texts to 1 for the same text. A new value moves a text further than
 # a rewording does. With the default embedder these are cosines of 0.79 and 0.83.
@@ -37,7 +38,7 @@ class Comparer:
     judge: Judge | None
 
     def is_near(self, cosine: float) -> bool:
-        return self._closeness(cosine) >= _NEAR
+        return closeness(cosine, self.embedder.baseline) >= _NEAR
 
     def hint(
         self, candidate: Learning, other: Learning, cosine: float, *, same_notebook: bool = False
@@ -47,14 +48,14 @@ class Comparer:
         if not (alike and comparable(other) and self.is_near(cosine)):
             return Hint()
         found = phrasing.hint(keys.statement(other), keys.statement(candidate), is_fact=other.kind == "fact")
-        close = found.certain or self._closeness(cosine) >= _NEAR_A_REPEAT
+        close = found.certain or closeness(cosine, self.embedder.baseline) >= _NEAR_A_REPEAT
         # Between two with one subject, the topic decides: one replaces the other, or both stay.
         contested = not same_notebook and not (candidate.subject and other.subject)
         return Hint(
             found.may_repeat and close and candidate.verdict == other.verdict,
             found.may_conflict and contested,
             found.certain,
-            found.with_old_value if close and contested else None,
+            found.with_old_value if contested else None,
         )
 
     def relations(
@@ -87,9 +88,6 @@ class Comparer:
             if answer.follows >= (_FOLLOWS if backing.in_tool_result else _REWORDED):
                 return said
         return None
-
-    def _closeness(self, cosine: float) -> float:
-        return (cosine - self.embedder.baseline) / max(1 - self.embedder.baseline, 0.01)
 
     def _judged(self, candidate: Learning, other: Learning) -> Relation:
         if self.judge is None:

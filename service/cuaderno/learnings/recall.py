@@ -1,16 +1,15 @@
 """Find the learnings of a scope and its ancestors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
-from psycopg import sql
 
-from cuaderno.core.labels import Labels, lineage, namespace
+from cuaderno.core.labels import Labels, lineage
 from cuaderno.database.pool import Connection
 from cuaderno.learnings import recall_episodes, recall_items, recall_order, rows
-from cuaderno.learnings.learning import Kind, Learning
+from cuaderno.learnings.learning import KINDS, Kind, Learning
 from cuaderno.learnings.recall_traits import TRAITS
-from cuaderno.store import filters, ranking, reading, windows
+from cuaderno.store import filters, ranking, windows
 from cuaderno.store.index import QUERY_CHARS, RERANKED, Index, checked_query
 from cuaderno.store.matching import Found
 from cuaderno.store.operations import check_count
@@ -28,7 +27,7 @@ def recall(
     if max_tokens is not None:
         check_count(max_tokens, "max_tokens")
     scopes, condition = lineage(labels), filters.condition({"kind": kind} if kind else None)
-    if not checked_query(query).strip() or not _has_any(index, scopes, condition):
+    if not checked_query(query).strip() or not _has_any(index, scopes, [kind] if kind else KINDS):
         return []
     question = index.ask(query)
 
@@ -52,7 +51,7 @@ def relevant(index: Index, labels: Labels, query: str, *, limit: int) -> list[Le
     """What may enter a prompt unasked: no preferences, and only what passes the relevance floor."""
     scopes, condition = lineage(labels), filters.condition({"kind": {"$ne": "preference"}})
     query = query[:QUERY_CHARS]  # A task's input is not refused for its length.
-    if not query.strip() or not _has_any(index, scopes, condition):
+    if not query.strip() or not _has_any(index, scopes, set(KINDS) - {"preference"}):
         return []
     # Sentence by sentence, because each part of a brief has learnings of its own.
     parts = list(dict.fromkeys(windows.sentences(query)))
@@ -75,11 +74,9 @@ def relevant(index: Index, labels: Labels, query: str, *, limit: int) -> list[Le
     return index.search(recall_items.of(scopes), question, condition, read)
 
 
-def _has_any(index: Index, scopes: Sequence[Labels], condition: sql.Composable | None) -> bool:
+def _has_any(index: Index, scopes: Sequence[Labels], kinds: Iterable[Kind]) -> bool:
     """Asked first, so that a scope with nothing to find loads no model."""
-    return index.database.directly(
-        lambda connection: reading.exists(connection, map(namespace, scopes), condition)
-    )
+    return index.database.directly(lambda connection: rows.any_live(connection, scopes, kinds))
 
 
 def _hits(

@@ -94,7 +94,8 @@ def _context(
 ) -> Signals:
     threads = _Threads(np.cumsum((np.diff(traits["thread"], prepend=0) != 0) | (traits["thread"] == 0)) - 1)
     speakers = {*np.unique(traits["first_name"]).tolist(), *np.unique(traits["last_name"]).tolist()}
-    named = [word for word in dict.fromkeys(words) if recall_traits.name(word) in speakers]
+    words = ranking.distinct(words)  # Those that the corpus has postings for.
+    named = [word for word in words if recall_traits.name(word) in speakers]
     rest = ranking.match([word for word in words if word not in named], corpus, matches.ids, matches.cosines)
 
     meaning = matches.cosines[places] / matches.spread

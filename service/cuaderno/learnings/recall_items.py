@@ -14,9 +14,9 @@ from cuaderno.store.index import Index
 from cuaderno.store.writing import Draft
 
 
-def embed(index: Index, learnings: Sequence[Learning]) -> dict[str, Vectors]:
+def embed(index: Index, learnings: Sequence[Learning], *, to_save: bool = True) -> dict[str, Vectors]:
     """The model work for new learnings, to be done before the transaction."""
-    return index.embed([_draft(learning) for learning in learnings])
+    return index.embed([_draft(learning) for learning in learnings], to_save=to_save)
 
 
 def mirror(

@@ -23,7 +23,14 @@ _SELECT = f"""
                JOIN cuaderno.evidence e ON (e.scope, e.learning) = (other.scope, other.id)
                WHERE other.scope = ANY(%(scopes)s) AND other.about = l.about AND other.verdict <> l.verdict
            ) END AS against
-    FROM cuaderno.learnings l WHERE scope = ANY(%(scopes)s)"""
+    FROM ({{}}) l ORDER BY position"""
+_WHERE = "SELECT * FROM cuaderno.learnings WHERE scope = ANY(%(scopes)s) AND {}"
+# Given an equality and statistics from before a bulk write, the planner scans the scope in another index.
+_WITH_IDS = """
+    SELECT next.* FROM unnest(%(scopes)s::uuid[]) home, unnest({}) wanted, LATERAL (
+        SELECT * FROM cuaderno.learnings WHERE (scope, id) >= (home, wanted) ORDER BY scope, id LIMIT 1) next
+    WHERE (next.scope, next.id) = (home, wanted)"""
+_BY_ID = _WITH_IDS.format("%(ids)s::text[]")
 
 
 def scope_key(labels: Labels) -> UUID:
@@ -31,20 +38,31 @@ def scope_key(labels: Labels) -> UUID:
 
 
 def by_id(connection: Connection, scopes: Sequence[Labels], ids: Iterable[str]) -> list[Learning]:
-    wanted = list(ids)
-    return _load(connection, scopes, "id = ANY(%(ids)s)", ids=wanted) if wanted else []
+    wanted = list(set(ids))
+    return _load(connection, scopes, _BY_ID, ids=wanted) if wanted else []
+
+
+def any_live(connection: Connection, scopes: Sequence[Labels], kinds: Iterable[Kind]) -> bool:
+    found = connection.execute(
+        """SELECT FROM unnest(%s::uuid[]) home, unnest(%s::text[]) wanted, LATERAL (
+               SELECT FROM cuaderno.learnings WHERE (scope, kind) = (home, wanted) AND status <> 'replaced'
+               ORDER BY position DESC LIMIT 1) latest
+           LIMIT 1""",
+        [list(map(scope_key, scopes)), list(kinds)],
+    )
+    return bool(found.rowcount)
 
 
 def live(connection: Connection, scopes: Sequence[Labels], kind: Kind | None) -> list[Learning]:
     """Those that aren't replaced, oldest first."""
     condition = "status <> 'replaced' AND (kind = %(kind)s OR %(kind)s::text IS NULL)"
-    return _load(connection, scopes, condition, kind=kind)
+    return _load(connection, scopes, _WHERE.format(condition), kind=kind)
 
 
 def doubtful(connection: Connection, labels: Labels, before: datetime) -> list[Learning]:
     """Those that are disputed, or that nothing has backed since `before`."""
     condition = "(status = 'disputed' OR status = 'current' AND kind <> 'episode' AND at < %(before)s)"
-    return _load(connection, [labels], condition, before=before)
+    return _load(connection, [labels], _WHERE.format(condition), before=before)
 
 
 def related(
@@ -54,21 +72,22 @@ def related(
     matchable = [each for each in learnings if each.kind != "episode"]
     if not matchable:
         return by_id(connection, [labels], ids)
+    found = f"""ARRAY(
+        WITH mine AS NOT MATERIALIZED (SELECT * FROM cuaderno.learnings WHERE scope = %(scope)s),
+        found AS (
+            -- The subquery hides the marks' number. Shown a notebook's worth, the planner skips the index.
+            SELECT id, status, successor FROM mine
+            WHERE kind <> 'episode' AND marks && (SELECT %(marks)s::uuid[])
+            UNION SELECT id, status, successor FROM mine
+            WHERE about = ANY(%(subjects)s::uuid[]) AND status <> 'replaced'
+            UNION SELECT id, status, successor FROM ({_BY_ID}) named),
+        leaders AS (SELECT CASE status WHEN 'disputed' THEN successor ELSE id END AS id FROM found)
+        SELECT id FROM found UNION SELECT id FROM leaders
+        UNION SELECT id FROM mine WHERE status = 'disputed' AND successor = ANY(ARRAY(TABLE leaders)))"""
     return _load(
         connection,
         [labels],
-        """id = ANY(ARRAY(
-               WITH mine AS NOT MATERIALIZED (SELECT * FROM cuaderno.learnings WHERE scope = %(scope)s),
-               found AS (
-                   SELECT id, status, successor FROM mine
-                   WHERE kind <> 'episode' AND marks && %(marks)s::uuid[]
-                   UNION SELECT id, status, successor FROM mine
-                   WHERE about = ANY(%(subjects)s::uuid[]) AND status <> 'replaced'
-                   UNION SELECT id, status, successor FROM mine WHERE id = ANY(%(ids)s::text[])),
-               leaders AS (SELECT CASE status WHEN 'disputed' THEN successor ELSE id END AS id FROM found)
-               SELECT id FROM found UNION SELECT id FROM leaders
-               UNION SELECT id FROM mine
-               WHERE status = 'disputed' AND successor = ANY(ARRAY(TABLE leaders))))""",
+        _WITH_IDS.format(found),
         scope=scope_key(labels),
         marks=[mark for each in matchable for mark in keys.marks(each)],
         subjects=[key for each in matchable if (key := keys.about(each))],
@@ -78,18 +97,13 @@ def related(
 
 def family(connection: Connection, labels: Labels, id: str) -> list[Learning]:
     """The learning and whatever is linked to it as a version or in a dispute, however far."""
-    return _load(
-        connection,
-        [labels],
-        """id = ANY(ARRAY(
-               WITH RECURSIVE linked AS (
-                   SELECT id, successor FROM cuaderno.learnings WHERE scope = %(scope)s AND id = %(id)s
-                   UNION SELECT next.id, next.successor FROM linked JOIN cuaderno.learnings next
-                   ON next.scope = %(scope)s AND (next.id = linked.successor OR next.successor = linked.id))
-               SELECT id FROM linked))""",
-        scope=scope_key(labels),
-        id=id,
-    )
+    linked = """ARRAY(
+        WITH RECURSIVE linked AS (
+            SELECT id, successor FROM cuaderno.learnings WHERE scope = %(scope)s AND id = %(id)s
+            UNION SELECT next.id, next.successor FROM linked JOIN cuaderno.learnings next
+            ON next.scope = %(scope)s AND (next.id = linked.successor OR next.successor = linked.id))
+        SELECT id FROM linked)"""
+    return _load(connection, [labels], _WITH_IDS.format(linked), scope=scope_key(labels), id=id)
 
 
 def last_position(connection: Connection, labels: Labels, kinds: Iterable[Kind]) -> int:
@@ -105,7 +119,7 @@ def added_after(
     connection: Connection, labels: Labels, kinds: Iterable[Kind], position: int
 ) -> list[Learning]:
     condition = "kind = ANY(%(kinds)s::text[]) AND position > %(position)s AND status <> 'replaced'"
-    return _load(connection, [labels], condition, kinds=list(kinds), position=position)
+    return _load(connection, [labels], _WHERE.format(condition), kinds=list(kinds), position=position)
 
 
 def save(connection: Connection, learnings: Sequence[Learning], before: Mapping[str, Learning]) -> None:
@@ -169,11 +183,9 @@ def _columns(learning: Learning) -> dict[str, object]:
 
 
 def _load(
-    connection: Connection, scopes: Sequence[Labels], condition: str, **parameters: object
+    connection: Connection, scopes: Sequence[Labels], source: str, **parameters: object
 ) -> list[Learning]:
-    rows = connection.execute(
-        f"{_SELECT} AND {condition} ORDER BY position", {"scopes": list(map(scope_key, scopes)), **parameters}
-    )
+    rows = connection.execute(_SELECT.format(source), {"scopes": list(map(scope_key, scopes)), **parameters})
     learnings = []
     for row in rows:
         row["scope"], row["at"] = from_path(row.pop("path")), row["at"].astimezone(UTC)

@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from cuaderno.core.labels import Labels, namespace
 from cuaderno.database.pool import Connection
 from cuaderno.learnings import comparing, locks, recall_items, reconciling, rows
@@ -14,9 +12,7 @@ from cuaderno.learnings.ledger import Ledger
 from cuaderno.learnings.reconciling import Outcome, Relation, Relations
 from cuaderno.models.embedder import Vectors
 from cuaderno.store import reading
-from cuaderno.store.digests import digest
 from cuaderno.store.index import Index
-from cuaderno.store.namespaces import path
 
 _NEIGHBOURS = 12
 _ROUNDS = 32
@@ -49,11 +45,8 @@ class Settler:
     comparer: Comparer
 
     def prepare(self, labels: Labels, candidates: Sequence[Learning], *, to_save: bool = True) -> Batch:
-        if to_save:
-            vectors = recall_items.embed(self.index, candidates)
-        else:  # The index would record its embedder in the database.
-            texts = [each.text for each in candidates if comparing.comparable(each)]
-            vectors = dict(zip(texts, self.index.embedder.documents(texts), strict=True))
+        needed = candidates if to_save else list(filter(comparing.comparable, candidates))
+        vectors = recall_items.embed(self.index, needed, to_save=to_save)
         return self.compared(Batch(labels, tuple(candidates), vectors))
 
     def compared(self, batch: Batch) -> Batch:
@@ -118,7 +111,9 @@ class Settler:
     def _overtaken(self, connection: Connection, batch: Batch, known: Sequence[Learning]) -> bool:
         waiting = _unsettled(batch.comparable, known)
         arrived = rows.added_after(connection, batch.labels, batch.kinds, batch.position) if waiting else []
-        vectors = _stored_vectors(connection, batch.labels, arrived) if arrived else {}
+        if not arrived:
+            return False
+        vectors = reading.vectors(connection, namespace(batch.labels), [each.id for each in arrived])
         return any(
             self.comparer.hint(candidate, other, float(batch.vectors[candidate.text] @ vectors[other.id]))
             for candidate in waiting
@@ -135,17 +130,3 @@ def _unsettled(candidates: Sequence[Learning], known: Sequence[Learning]) -> lis
 def _known(connection: Connection, batch: Batch) -> list[Learning]:
     ids = [id for found in batch.relations.values() for id, how in found.items() if how != "compatible"]
     return rows.related(connection, batch.labels, batch.candidates, ids)
-
-
-def _stored_vectors(
-    connection: Connection, labels: Labels, learnings: Sequence[Learning]
-) -> dict[str, Vectors]:
-    found = connection.execute(
-        """SELECT key, embedding::real[] FROM cuaderno.items i
-           JOIN cuaderno.vectors v ON (v.namespace, v.item) = (i.namespace, i.id)
-           WHERE i.namespace = (SELECT id FROM cuaderno.namespaces WHERE digest = %s) AND i.digest = ANY(%s)
-             AND embedder = (SELECT id FROM cuaderno.embedders WHERE is_current)""",
-        [digest(path(namespace(labels))), [digest(each.id) for each in learnings]],
-        binary=True,
-    )
-    return {row["key"]: np.array(row["embedding"], np.float32) for row in found}

@@ -4,6 +4,8 @@ import logging
 import threading
 from concurrent.futures import Future
 
+import psycopg
+
 from cuaderno.core.errors import DatabaseError, DatabaseUnavailable
 from cuaderno.database.pool import Connection, Database
 from cuaderno.store import namespaces, writing
@@ -53,10 +55,11 @@ class Sweeper:
         while not self._stopping.wait(seconds):
             try:
                 sweep(database)
-            except DatabaseUnavailable as error:
-                log.warning("Expired items will be swept later: %s", error)
             except DatabaseError as error:
-                log.warning("The sweeper of expired items has stopped: %s", error)
-                break
+                if not isinstance(error, DatabaseUnavailable) and not isinstance(
+                    error.__cause__, psycopg.Error
+                ):
+                    break  # Postgres had no part in it: the database was closed.
+                log.warning("Expired items will be swept later: %s", error)
         if self.ended.set_running_or_notify_cancel():
             self.ended.set_result(None)

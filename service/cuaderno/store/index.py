@@ -38,13 +38,13 @@ class Index:
         self._claimed = False
         self._checked = ""
 
-    def embed(self, drafts: Sequence[Draft]) -> dict[str, Vectors]:
-        """The vectors that `write` needs for these drafts."""
+    def embed(self, drafts: Sequence[Draft], *, to_save: bool = True) -> dict[str, Vectors]:
+        """The vectors that `write` needs. Unless they are `to_save`, the database isn't told the embedder."""
         texts = list(dict.fromkeys(window for draft in drafts for window in draft.windows))
         if not texts:
             return {}
         self._load()
-        if not self._claimed:
+        if to_save and not self._claimed:
             self.database.retrying(lambda connection: identity.claim(connection, self.embedder))
             self._claimed = True
         for draft in drafts:

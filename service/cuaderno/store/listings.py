@@ -7,8 +7,9 @@ import numpy as np
 
 from cuaderno.store.ranking import Ids, Records
 
-_LONG = 64
-"""A shorter list is read again each time."""
+LONG = 64
+"""A word with fewer postings is looked up again each time, which its index makes cheap."""
+_ENTRY_BYTES = 500
 
 
 class Placed(NamedTuple):
@@ -26,7 +27,7 @@ class Placed(NamedTuple):
 
     @property
     def size(self) -> int:
-        return self.records.nbytes + self.places.nbytes
+        return self.records.nbytes + self.places.nbytes + _ENTRY_BYTES
 
 
 class Kept(NamedTuple):
@@ -38,7 +39,7 @@ class Kept(NamedTuple):
 
 
 class Shelf:
-    """The long lists of one state of a namespace. It is emptied when they outgrow `room` bytes."""
+    """The lists of one state of a namespace. It is emptied when they outgrow `room` bytes."""
 
     def __init__(self, removed: int = 0, room: int = 0, earlier: "Shelf | None" = None) -> None:
         self.removed = removed
@@ -47,8 +48,6 @@ class Shelf:
         self._used: int = earlier._used if earlier else 0
 
     def keep(self, key: Hashable, placed: Placed, through: int) -> None:
-        if len(placed.places) < _LONG:
-            return
         if self._used > self._room:
             self.lists, self._used = {}, 0
         before = self.lists.get(key)
@@ -57,10 +56,13 @@ class Shelf:
 
 
 class Listing:
-    """One list for one search. Postgres is asked only for the items `after` those on the shelf."""
+    """One list for one search. Postgres is asked only for the items `after` those on the shelf.
 
-    def __init__(self, shelf: Shelf | None, key: Hashable) -> None:
-        self._shelf, self._key = shelf, key
+    A list that takes a scan of every item is kept however short it is. Others set the `least` worth keeping.
+    """
+
+    def __init__(self, shelf: Shelf | None, key: Hashable, least: int = 0) -> None:
+        self._shelf, self._key, self._least = shelf, key, least
         self._kept = shelf.lists.get(key) if shelf else None
         self.after = self._kept.through if self._kept else 0
 
@@ -72,7 +74,7 @@ class Listing:
         if shelf and kept:
             earlier = kept.placed if kept.removed == shelf.removed else Placed.among(ids, kept.placed.records)
             placed = joined([earlier, placed])
-        if shelf and len(ids):
+        if shelf and len(ids) and len(placed.places) >= self._least:
             shelf.keep(self._key, placed, int(ids[-1]))
         return placed
 

@@ -14,7 +14,7 @@ from psycopg import sql
 from cuaderno.database.pool import Connection
 from cuaderno.models.embedder import Vectors
 from cuaderno.store import listings, ranking, reading
-from cuaderno.store.digests import number
+from cuaderno.store.digests import digest, number
 from cuaderno.store.listings import Listing, Placed, Shelf
 from cuaderno.store.namespaces import Searched
 from cuaderno.store.ranking import Ids, Matches, Records, Scores
@@ -124,7 +124,8 @@ def _scan(
     condition: str | None,
 ) -> _Part:
     shelf, words = sketch.shelf if sketch else None, question.words
-    lists, passing = [Listing(shelf, word.forms) for word in words], Listing(shelf, condition)
+    lists = [Listing(shelf, word.forms, listings.LONG) for word in words]
+    passing = Listing(shelf, condition and digest(condition))
     given = {
         "homes": reading.numbers(namespaces),
         "embedder": embedder,
@@ -158,13 +159,15 @@ def _scan(
         passes[Placed.among(ids, reading.unpacked(row["expired"], reading.ITEM)).places] = False
         wanted = np.flatnonzero(passes)
     if sketch:
-        places = np.sort(ranking.best(cosines if wanted is None else cosines[wanted], _RESCORED))
+        places = ranking.best(cosines if wanted is None else cosines[wanted], _RESCORED)
         places = places if wanted is None else wanted[places]
         given["closest"] = reading.numbers(ids[places].tolist())
         closest = reading.records(
             connection, f"{exact} AND item = ANY(%(closest)s::bigint[])", _COSINE, given
         )
-        cosines[places] = _best_windows(closest)[2]
+        # Not always all of them: the sketch may have a vector that a reindex wrote after this snapshot.
+        rescored, _, best = _best_windows(closest)
+        cosines[np.searchsorted(ids, rescored)] = best
     postings = [
         listing.complete(ids, ranking.one_each(word, reading.unpacked(packed, ranking.POSTING)))
         for word, listing, packed in zip(words, lists, row["postings"], strict=True)

@@ -139,7 +139,7 @@ def _searched(connection: Connection, condition: str, parameters: dict[str, obje
         f"""SELECT id, path, indexed, length, removed,
                    (SELECT id FROM cuaderno.embedders WHERE is_current) AS embedder,
                    concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()),
-                             pg_relation_filenode(tableoid)) AS origin
+                             pg_relation_filepath(tableoid)) AS origin
             FROM cuaderno.namespaces WHERE {condition}""",
         parameters,
     ).fetchall()

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ Scores: TypeAlias = NDArray[np.float64]
 Records: TypeAlias = NDArray[np.void]
 Signals: TypeAlias = dict[str, Scores]
 """Each signal's share of each item's score, which is their sum."""
+_Cosines = TypeVar("_Cosines", float, Scores)
 
 POSTING = np.dtype([("item", ">i8"), ("count", ">i4"), ("length", ">i4")])
 
@@ -128,7 +129,7 @@ def best(scores: Scores, count: int) -> Ids:
     return places[np.argsort(-scores[places], kind="stable")][:count]
 
 
-def closeness(cosines: Scores, baseline: float) -> Scores:
+def closeness(cosines: _Cosines, baseline: float) -> _Cosines:
     """Cosines on a scale that holds across models: 0 for unrelated texts, 1 for the same text."""
     return (cosines - baseline) / max(1 - baseline, 0.01)
 

@@ -9,6 +9,7 @@ import numpy as np
 from psycopg import sql
 
 from cuaderno.database.pool import Connection
+from cuaderno.models.embedder import Vectors
 from cuaderno.store.digests import digest
 from cuaderno.store.namespaces import Namespace, Searched, path
 from cuaderno.store.ranking import Records
@@ -67,12 +68,13 @@ def by_key(connection: Connection, namespace: Namespace, key: str) -> Row | None
 
 
 def by_id(connection: Connection, homes: Sequence[int], ids: Sequence[int], *, texts: bool) -> list[Row]:
-    """The items `ids`, each in the namespace at the same place in `homes`, in that order."""
+    """The items `ids`, each in the namespace at the same place in `homes`, in that order. All must exist."""
+    # Given an equality and statistics from before a bulk write, the planner scans the namespace for each.
     rows = connection.execute(
         f"""SELECT i.*
             FROM unnest(%s::bigint[], %s::bigint[]) WITH ORDINALITY AS k (home, item, place), LATERAL (
                 SELECT {_COLUMNS} {", texts" if texts else ""} FROM cuaderno.items
-                WHERE (namespace, id) = (k.home, k.item) LIMIT 1) i
+                WHERE (namespace, id) >= (k.home, k.item) ORDER BY namespace, id LIMIT 1) i
             ORDER BY place""",
         [numbers(homes), numbers(ids)],
         binary=True,
@@ -83,26 +85,26 @@ def by_id(connection: Connection, homes: Sequence[int], ids: Sequence[int], *, t
 def latest(
     connection: Connection, searched: Searched, condition: sql.Composable | None, limit: int, offset: int
 ) -> list[Row]:
-    query = sql.SQL("SELECT {} FROM cuaderno.items WHERE {} ORDER BY id DESC LIMIT {} OFFSET {}")
-    rows = connection.execute(query.format(sql.SQL(_COLUMNS), _passing(searched, condition), limit, offset))
-    return [Row(**row) for row in rows]
-
-
-def exists(connection: Connection, namespaces: Iterable[Namespace], condition: sql.Composable | None) -> bool:
-    query = sql.SQL(
-        f"""SELECT FROM cuaderno.namespaces n, LATERAL (
-                SELECT FROM cuaderno.items WHERE namespace = n.id AND {ALIVE} AND {{}} ORDER BY id LIMIT 1) i
-            WHERE digest = ANY({{}}) LIMIT 1"""
-    ).format(condition or True, [digest(path(namespace)) for namespace in namespaces])
-    return bool(connection.execute(query).rowcount)
-
-
-def _passing(searched: Searched, condition: sql.Composable | None) -> sql.Composable:
-    """Live items of these namespaces that pass a filter. Its statement must take no parameters."""
     # Only for a plain equality does Postgres read the primary key in order.
-    where = "namespace = {}" if len(searched.ids) == 1 else "namespace = ANY({}::bigint[])"
-    home = sql.SQL(where).format(searched.ids[0] if len(searched.ids) == 1 else searched.ids)
-    return sql.SQL(" AND ").join([home, sql.SQL(ALIVE), *([] if condition is None else [condition])])
+    homes = searched.ids[0] if len(searched.ids) == 1 else sql.SQL("ANY({}::bigint[])").format(searched.ids)
+    query = sql.SQL(
+        f"""SELECT {_COLUMNS} FROM cuaderno.items WHERE namespace = {{}} AND {ALIVE} AND {{}}
+            ORDER BY id DESC LIMIT {{}} OFFSET {{}}"""
+    )
+    return [Row(**row) for row in connection.execute(query.format(homes, condition or True, limit, offset))]
+
+
+def vectors(connection: Connection, namespace: Namespace, keys: Iterable[str]) -> dict[str, Vectors]:
+    """For each of these items, the vector of one of its windows."""
+    found = connection.execute(
+        """SELECT key, embedding::real[] FROM cuaderno.items i
+           JOIN cuaderno.vectors v ON (v.namespace, v.item) = (i.namespace, i.id)
+           WHERE i.namespace = (SELECT id FROM cuaderno.namespaces WHERE digest = %s) AND i.digest = ANY(%s)
+             AND embedder = (SELECT id FROM cuaderno.embedders WHERE is_current)""",
+        [digest(path(namespace)), list(map(digest, keys))],
+        binary=True,
+    )
+    return {row["key"]: np.array(row["embedding"], np.float32) for row in found}
 
 
 def refresh(connection: Connection, rows: Sequence[Row]) -> None:

@@ -1,4 +1,4 @@
-"""A large namespace as one process remembers it: a byte for each dimension, and its long lists. No I/O.
+"""A large namespace as one process remembers it: a byte for each dimension, and its lists. No I/O.
 
 An id names one version of an item, and within a namespace ids rise in the order of their commits.
 So nothing here goes stale: items only come after the last one, or go.

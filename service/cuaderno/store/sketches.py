@@ -34,7 +34,10 @@ class Sketches:
         self, connection: Connection, searched: Searched, home: Home, dimensions: int, earlier: Held
     ) -> Sketch | None:
         """The namespace as this transaction sees it. None leaves the search to Postgres."""
-        if home.indexed + home.length // _WORDS_IN_A_WINDOW < LARGE or not self._budget:
+        if home.indexed + home.length // _WORDS_IN_A_WINDOW < LARGE:
+            if home.id in self.held:
+                with self._changing:
+                    self.held = {id: sketch for id, sketch in self.held.items() if id != home.id}
             return None
         self._used[home.id] = time.monotonic()
         known = [each[home.id] for each in (self.held, earlier) if home.id in each]
@@ -42,6 +45,8 @@ class Sketches:
         if known:
             start = next((each for each in known if not each.is_ahead_of(home)), None)
             return start and self._caught_up(connection, searched, home, dimensions, start)
+        if not self._has_room(home.id, bytes_for(home.indexed, dimensions)):
+            return None
         # One at a time: a crowd of first searches would each read every vector into memory.
         if not self._loading.acquire(blocking=False):
             return None
