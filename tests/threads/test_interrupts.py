@@ -171,3 +171,20 @@ def test_langchains_approval_middleware(memory, thread, reply):
     thread.run(agent, reply)
     assert (len(sent), thread.status) == (isinstance(reply, Command), "idle")
     assert_calls_answered(model.prompts[-1])
+
+
+@pytest.mark.parametrize("defer", [False, True])
+def test_a_node_that_joins_branches_is_an_open_step(memory, thread, defer):
+    graph = StateGraph(Log).add_node("last", lambda _: {"log": ["last"]}, defer=defer)
+    for name in ("a", "b+c"):
+        graph.add_node(name, lambda _: {"log": ["branch"]}).add_edge(START, name)
+    graph = graph.add_edge(["b+c", "a"], "last").compile(memory.checkpointer, interrupt_before=["last"])
+    assert (thread.run(graph, GO, finish=True)["log"], thread.status) == (["branch"] * 2, "waiting")
+    assert (thread.run(graph)["log"][-1], thread.status) == ("last", "finished")
+
+
+def test_a_join_that_one_branch_never_reaches_leaves_nothing_open(memory, thread):
+    graph = StateGraph(Log).add_node("a", lambda _: None).add_node("b", lambda _: None)
+    graph.add_node("last", lambda _: None).add_edge(START, "a").add_edge(["a", "b"], "last")
+    thread.run(graph.compile(memory.checkpointer), GO)
+    assert thread.status == "idle"

@@ -14,7 +14,9 @@ from cuaderno.threads import reading
 from cuaderno.threads.serde import Serde
 
 _TRIGGER = "branch:to:"
-_NO_SENDS = Serde().dumps_typed([])
+_JOIN = "join:"
+_PLAIN = Serde()
+_NO_SENDS = _PLAIN.dumps_typed([])
 _NO_RESULT = {INTERRUPT, ERROR, RESUME, "__error_source_node__"}
 
 
@@ -30,7 +32,20 @@ class Undecoded(Serde):
 def leaves_a_step_open(values: Mapping[str, Any]) -> bool:
     """Of a checkpoint's values, decoded or not."""
     has_sends = values.get(TASKS) not in (None, [], _NO_SENDS)
-    return has_sends or START in values or any(name.startswith(_TRIGGER) for name in values)
+    return has_sends or START in values or bool(_triggered(values))
+
+
+def _triggered(values: Mapping[str, Any]) -> set[str]:
+    nodes = {name.removeprefix(_TRIGGER) for name in values if name.startswith(_TRIGGER)}
+    for name in values:
+        if name.startswith(_JOIN):  # join:a+b:c holds those of a and b that have ended.
+            sources, _, node = name.removeprefix(_JOIN).rpartition(":")
+            ended = _decoded(_PLAIN, values[name])
+            if isinstance(ended, list | tuple):  # Before a deferred node, with a flag.
+                ended = ended[0]
+            if isinstance(ended, set) and set("+".join(ended).split("+")) == set(sources.split("+")):
+                nodes.add(node)
+    return nodes
 
 
 @dataclass(frozen=True)
@@ -50,7 +65,7 @@ class Head:
     @property
     def next_nodes(self) -> set[str]:
         """The nodes that an edge has triggered."""
-        return {name.removeprefix(_TRIGGER) for name in self.values if name.startswith(_TRIGGER)}
+        return _triggered(self.values)
 
     @property
     def unfinished(self) -> bool:
