@@ -77,6 +77,17 @@ def test_a_changed_preference_is_seen_at_the_next_turn(memory, scope):
     assert "tables" not in text_of(model.prompts[1])
 
 
+def test_a_preference_that_moves_to_another_subject_is_seen(memory, scope):
+    first = scope.remember("in Spanish", kind="preference", subject="replies")
+    (agent, model), thread = echo(memory), scope.thread("t")
+    thread.run(agent, "one")
+    scope.forget(first.id)
+    scope.remember("in Spanish", kind="preference", subject="invoices")
+    thread.run(agent, "two")
+    assert "invoices: in Spanish" in text_of(model.prompts[1])
+    assert "replies: in Spanish" not in text_of(model.prompts[1])
+
+
 def test_finishing_twice_reports_the_same_and_consolidates_once(memory, scope):
     first_task(memory, scope)
     thread = scope.thread("first")

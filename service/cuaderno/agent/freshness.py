@@ -5,6 +5,7 @@ import functools
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.view import View, digest
 from cuaderno.core.labels import Labels, lineage
+from cuaderno.learnings.keys import statement
 from cuaderno.learnings.learning import Learning
 from cuaderno.learnings.rows import scope_key
 
@@ -16,7 +17,7 @@ _STAMPS = """
 
 
 def digest_of(preferences: list[Learning]) -> str:
-    return digest("\n".join(sorted(each.text for each in preferences)))
+    return digest("\n".join(sorted(f"{each.status} {statement(each)}" for each in preferences)))
 
 
 class Freshness:
