@@ -16,6 +16,8 @@ from tests.support.processes import wait_until
 
 PGBOUNCER = shutil.which("pgbouncer", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
 SOCKET = ".s.PGSQL.5432"
+# On the wire: the end of a query from `calls.shortcut`, and Postgres's answer once it has committed.
+_SHORTCUT, _ONE_ROW, _IDLE = b" AS gate\0", b"SELECT 1\0", b"Z\0\0\0\5I"
 
 
 class Proxy:
@@ -41,7 +43,7 @@ class Proxy:
                 connection.shutdown(socket.SHUT_RDWR)
 
     def lose_answer_to_commit(self, number):
-        """Let the `number`th COMMIT from now through, and cut before the client hears of it."""
+        """Let the `number`th COMMIT or one-statement save through, and cut before the client hears of it."""
         self._commits_left = number
 
     def close(self):
@@ -67,9 +69,14 @@ class Proxy:
         if self.refusing:
             return client.close()
         self._open.add(client)
+        saving = False
         with suppress(OSError), client, self._connect() as server:
             while data := (source := select.select([client, server], [], [])[0][0]).recv(65536):
-                if source is server and b"COMMIT\0" in data and self._commits_left is not None:
+                if source is client:
+                    saving = saving or _SHORTCUT in data
+                committed = source is server and (b"COMMIT\0" in data or (saving and _ONE_ROW in data))
+                saving = saving and not (source is server and data.endswith(_IDLE))
+                if committed and self._commits_left is not None:
                     self._commits_left -= 1
                     if self._commits_left <= 0:
                         self._commits_left = None

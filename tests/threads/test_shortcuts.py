@@ -1,16 +1,20 @@
 """What a process remembers of a thread, and its one-statement saves, never change what is stored."""
 
 import itertools
+import os
+import uuid
 
 import psycopg
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage
 from langgraph.graph import MessagesState
 
-from cuaderno import Cuaderno, DatabaseUnavailable
+from cuaderno import Cuaderno, CuadernoError, DatabaseUnavailable
 from cuaderno.core import faults
 from cuaderno.testing import Crash, FakeEmbedder
-from cuaderno.threads import committing
+from cuaderno.threads import committing, numbering, saving
+from cuaderno.threads.serde import Serde
+from tests.support import network
 from tests.support.agents import chain, contents, echo
 
 
@@ -103,3 +107,57 @@ def test_a_turn_that_stops_before_its_end_is_recorded_is_not_run_again(memory, t
     assert thread.status == "stalled"
     assert contents(thread.run(agent, "two")["messages"]) == ["one", "echo one", "two", "echo two"]
     assert (len(model.prompts), thread.status) == (2, "idle")
+
+
+def test_a_connection_cut_after_any_commit_doubles_nothing(memory, scope, url):
+    with network.proxied(url) as proxy, Cuaderno(proxy.url, embedder=FakeEmbedder()) as other:
+        (agent, model), thread = echo(other), other.scope(*scope.labels).thread("t")
+        thread.run(agent, "0")
+        for n in range(1, 6):  # A later turn has no COMMIT, and at least five one-statement saves.
+            proxy.lose_answer_to_commit(n)
+            thread.run(agent, str(n))
+            assert (proxy.cuts, len(model.prompts), thread.status) == (n, n + 1, "idle")
+        expected = [text for n in range(6) for text in (str(n), f"echo {n}")]
+        assert stored(agent, thread) == contents(thread.messages()) == expected
+
+
+def test_what_is_remembered_is_bounded_without_a_messages_channel(monkeypatch):
+    monkeypatch.setattr(numbering, "_MOST_UNLISTED", 10)
+    known = numbering.Known(uuid.uuid4(), 0)
+    for n in range(50):
+        _, known = known.storing("t", [numbering.Packed(Serde(), [AIMessage(str(n))], listed=False)])
+    assert known.last == 50
+    assert len(known.numbers) <= 11
+
+
+def test_a_large_write_shares_no_statement():
+    config = {"configurable": {"thread_id": "t", "checkpoint_ns": "", "checkpoint_id": "c"}}
+    values = ["x", "x" * 1_000_000, [AIMessage("x" * 1_000_000)]]
+    saves = [saving.writes(Serde(), config, [("a", value)], "task", "") for value in values]
+    assert [save.lingers for save in saves] == [True, False, False]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_child_leaves_its_parents_connections_alone(memory, thread, database):
+    with database.connection() as connection:
+        backend = connection.info.backend_pid
+    if (child := os.fork()) == 0:
+        refused = False
+        try:
+            database.close()
+            memory.checkpointer.get_tuple(thread.config)
+        except CuadernoError as error:
+            refused = "forked" in str(error)
+        finally:
+            os._exit(0 if refused else 1)
+    assert os.waitpid(child, 0)[1] == 0
+    alive = "SELECT FROM pg_stat_activity WHERE pid = %s"
+    assert database.directly(lambda connection: connection.execute(alive, [backend]).rowcount) == 1
+
+
+def test_odd_text_is_saved_as_it_is(memory, scope):
+    odd, thread = "100% %s %(a)s \\ ' \" {a,b} NULL $1 \0", scope.thread("%s \\ '")
+    agent, _ = echo(memory)
+    for n in range(2):
+        thread.run(agent, {"messages": [HumanMessage(odd, id=odd[: n - 1 or None])]}, request_id=f"%s\\{n}")
+    assert stored(agent, thread) == contents(thread.messages()) == [odd, f"echo {odd}"] * 2

@@ -1,5 +1,6 @@
 """Short transactions on pooled connections. Driver errors stop here."""
 
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -88,6 +89,7 @@ class Database:
         self.url = url
         self.patience = PATIENCE_SECONDS
         self._revive = revive
+        self._pid = os.getpid()
         self._pool = ConnectionPool[Connection](
             url,
             kwargs=_options(url),
@@ -100,7 +102,8 @@ class Database:
         )
 
     def close(self) -> None:
-        self._pool.close()
+        if os.getpid() == self._pid:  # A forked child would close its parent's connections.
+            self._pool.close()
 
     @contextmanager
     def transaction(self, name: str | None = None) -> Iterator[Connection]:
@@ -115,6 +118,7 @@ class Database:
     @contextmanager
     def connection(self) -> Iterator[Connection]:
         """A connection outside any transaction, for code that opens its own."""
+        self._refuse_a_fork()
         with _translating(), self._pool.connection(timeout=self.patience) as connection:
             yield connection
 
@@ -144,8 +148,16 @@ class Database:
                     raise
                 self._revive()
 
+    def _refuse_a_fork(self) -> None:
+        """Two processes on one socket would read each other's answers."""
+        if os.getpid() != self._pid:
+            raise DatabaseError(
+                "This Cuaderno was opened before the process forked. Open one in each process."
+            )
+
     def _begin(self, stack: ExitStack, *, atomic: bool = True) -> Connection:
         """BEGIN doubles as the check that a pooled connection is still alive."""
+        self._refuse_a_fork()
         deadline = time.monotonic() + self.patience
         while time.monotonic() < deadline:
             with ExitStack() as attempt:

@@ -19,6 +19,8 @@ from cuaderno.threads.serde import Ranges, Serde
 _ID_CHARS = 256
 _SPARE = 200
 """How many messages beyond the state's stay known: those of parallel tasks and of sub-agents."""
+_MOST_UNLISTED = 5_000
+"""The same for a save without the root graph's `messages`, which doesn't show how large the state is."""
 
 
 def key(message_id: str) -> str:
@@ -69,7 +71,8 @@ class Known:
         if not new and not changed:
             return [], self
         numbers = self.numbers | {digest: n for n, digest in enumerate(new, self.last + 1)}
-        if versions and len(numbers) > len(versions) + _SPARE:
+        held = sum(len(packed.bodies) for packed in lists)
+        if len(numbers) > held + (_SPARE if versions else len(self.versions) + _MOST_UNLISTED):
             numbers = {digest: numbers[digest] for packed in lists for digest in packed.bodies}
         after = Known(uuid.uuid4(), self.last + len(new), numbers, versions or self.versions)
         arrays = [*new], [*new.values()], [*changed], [numbers[digest] for digest in changed.values()]

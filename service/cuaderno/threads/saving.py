@@ -24,6 +24,9 @@ from cuaderno.threads.calls import Call
 from cuaderno.threads.numbering import Packed
 from cuaderno.threads.serde import Serde, fits_json
 
+_SMALL_BYTES = 1_000_000
+"""Larger writes share no statement: Postgres takes 1 GB in one, and a failure would be everybody's."""
+
 
 @dataclass(eq=False)
 class Save:
@@ -90,9 +93,9 @@ def writes(
         channels = Jsonb([[name, WRITES_IDX_MAP.get(name, n), stored[n][0]] for n, name in enumerate(names)])
         return Call("save_writes", *at, task_id, task_path, channels, [blob for _, blob in stored], replacing)
 
-    return Save(
-        "writes", config, [_packed(serde, value) for _, value in made], writing, lingers=not replacing
-    )
+    packed = [_packed(serde, value) for _, value in made]
+    size = sum(sum(map(len, v.bodies.values())) if isinstance(v, Packed) else len(v[1]) for v in packed)
+    return Save("writes", config, packed, writing, lingers=not replacing and size < _SMALL_BYTES)
 
 
 def _packed(serde: Serde, value: object, *, listed: bool = False) -> Packed | tuple[str, bytes]:
