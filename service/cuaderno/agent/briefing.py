@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from cuaderno.agent import sizes
-from cuaderno.core.text import tokens
+from cuaderno.core.text import clip_text, tokens
 from cuaderno.learnings import keys
 from cuaderno.learnings.learning import Learning, Standing
 
@@ -33,8 +32,8 @@ def _tasks(count: int) -> str:
 
 
 def _line(learning: Learning, label: list[str], text: str, topic: str | None) -> str:
-    text = sizes.clip_text(keys.statement(learning, text), _LEARNING_TOKENS)
-    about = f" (topic: {sizes.clip_text(topic, 40)})" if topic else ""
+    text = clip_text(keys.statement(learning, text), _LEARNING_TOKENS)
+    about = f" (topic: {clip_text(topic, 40)})" if topic else ""
     return " ".join(f"- [{', '.join(label)}] {text}{about}".split())
 
 

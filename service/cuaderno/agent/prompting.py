@@ -27,7 +27,7 @@ from cuaderno.agent.state import messages_in, notes_in
 from cuaderno.agent.texts import Texts, tagged
 from cuaderno.agent.view import Insert, View, digest
 from cuaderno.core.errors import CompactionError
-from cuaderno.core.text import tokens
+from cuaderno.core.text import clip_text, tokens
 from cuaderno.notebook import channel
 from cuaderno.notebook.channel import Notes
 from cuaderno.threads import inbox
@@ -125,7 +125,7 @@ class Prompter:
             return "", {}
         learnings = self.parts.learnings
         asked = next((str(m.text) for m in reversed(messages) if isinstance(m, HumanMessage)), "")
-        query = f"{channel.parse(notes.text).goal or ''}\n{sizes.clip_text(asked, 2_000)}".strip()
+        query = f"{channel.parse(notes.text).goal or ''}\n{clip_text(asked, 2_000)}".strip()
         preferences = learnings.preferences(whose.labels)
         relevant = learnings.relevant(whose.labels, query, limit=30) if query else []
         shown, text = briefing.within([*preferences, *relevant], self.budget)
@@ -216,7 +216,7 @@ class Prompter:
         except Exception as error:  # noqa: BLE001 - whatever a provider raises, the notebook is enough.
             log.warning("The summariser failed with %s; compacting without it.", type(error).__name__)
             return so_far
-        return sizes.clip_text(str(answer.text).strip(), self.budget) or so_far
+        return clip_text(str(answer.text).strip(), self.budget) or so_far
 
 
 def _in_sight(notes: Notes, view: View, messages: Sequence[BaseMessage]) -> bool:

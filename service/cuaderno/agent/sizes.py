@@ -8,7 +8,7 @@ from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_tool
 
-from cuaderno.core.text import tokens
+from cuaderno.core.text import clip_text, tokens
 
 M = TypeVar("M", bound=BaseMessage)
 
@@ -44,19 +44,6 @@ def _of_block(block: str | dict[str, Any]) -> int:
     if block.get("type") in _MEDIA_TYPES:
         return _MEDIA
     return 0 if block.get("type") in _CALL_TYPES else tokens(block.get("text") or as_json(block))
-
-
-def clip_text(text: str, limit: int) -> str:
-    """Keep the start and the end of a text, in about `limit` tokens."""
-    size = tokens(text)
-    keep = len(text) * max(limit - 12, 0) // max(size, 1)
-    while size > limit:
-        tail = keep // 4
-        cut = f"{text[: keep - tail]}\n[… {len(text) - keep:,} characters cut …]\n{text[len(text) - tail :]}"
-        if keep == 0 or tokens(cut) <= limit:
-            return cut
-        keep = keep * 3 // 4  # The ends are denser than the middle.
-    return text
 
 
 def clip(message: M, limit: int | None) -> M:

@@ -17,6 +17,7 @@ from cuaderno.agent.texts import MEMORY_TOOLS, Texts, tagged
 from cuaderno.agent.view import View
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Actor
+from cuaderno.core.text import clip_text
 from cuaderno.notebook import channel, rules
 from cuaderno.notebook.render import render
 from cuaderno.store import passages
@@ -81,7 +82,7 @@ def _recall(
         if whose.thread_id:
             parts.learnings.mark_shown(whose.thread_id, learnings)
     if whose.thread_id and (earlier := _search_removed(parts, whose.thread_id, query, state)):
-        found.append(tagged("earlier-messages", texts.earlier, sizes.clip_text("\n\n".join(earlier), budget)))
+        found.append(tagged("earlier-messages", texts.earlier, clip_text("\n\n".join(earlier), budget)))
     return "\n\n".join(found) or texts.nothing
 
 

@@ -25,6 +25,19 @@ def tokens(text: str) -> int:
     return math.ceil(len(text) / 4 + extra_bytes / 2)
 
 
+def clip_text(text: str, limit: int) -> str:
+    """Keep the start and the end of a text, in about `limit` tokens."""
+    size = tokens(text)
+    keep = len(text) * max(limit - 12, 0) // max(size, 1)
+    while size > limit:
+        tail = keep // 4
+        cut = f"{text[: keep - tail]}\n[… {len(text) - keep:,} characters cut …]\n{text[len(text) - tail :]}"
+        if keep == 0 or tokens(cut) <= limit:
+            return cut
+        keep = keep * 3 // 4  # The ends are denser than the middle.
+    return text
+
+
 def checked(text: object, what: str, limit: int) -> str:
     """Return `text` if it is a string that isn't blank and has at most `limit` characters."""
     if not isinstance(text, str):

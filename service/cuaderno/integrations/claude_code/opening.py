@@ -4,11 +4,12 @@ from contextlib import suppress
 
 from psycopg.errors import UndefinedTable
 
+from cuaderno.agent import briefing
 from cuaderno.agent.texts import tagged, texts_for
 from cuaderno.core.labels import Labels, lineage, path
 from cuaderno.core.settings import read_settings
 from cuaderno.database.pool import Connection, connect
-from cuaderno.learnings import keys, rows
+from cuaderno.learnings import rows
 from cuaderno.learnings.learning import Learning
 
 _CHARS = 9_800  # Claude Code passes on 10,000.
@@ -29,22 +30,12 @@ def opening(labels: Labels, thread: str) -> tuple[str, list[str]]:
     room = _CHARS - len(text)
     lines: dict[str, str] = {}
     for learning in learnings:
-        if len(line := _lines(learning)) < room:
+        if len(line := "\n".join(briefing.lines(learning))) < room:
             lines[learning.id] = line
             room -= len(line) + 1
     if lines:
         text += f"\n\n{tagged('learnings', _TEXTS.learnings, chr(10).join(lines.values()))}"
     return text, list(lines)
-
-
-def _lines(learning: Learning) -> str:
-    said = [(each.text, each.topic) for each in learning.standings] or [(learning.text, learning.topic)]
-    lines = (
-        f"- [{learning.kind}] {keys.statement(learning, text):.600}"
-        + (f" (topic: {topic:.160})" if topic else "")
-        for text, topic in said[-4:]
-    )
-    return "\n".join(" ".join(line.split()) for line in lines)
 
 
 def _read(labels: Labels, thread: str) -> tuple[str, list[Learning]]:
