@@ -109,12 +109,7 @@ def test_failures_are_retried_later_and_then_shown(memory, scope, url):
     ):
         backing_off = "SELECT FROM cuaderno.queue WHERE NOT vanished AND due_at > clock_timestamp()"
         wait_until(lambda: connection.execute(backing_off).rowcount)
-        wait_until(
-            lambda: (
-                [scope.thread(name).status for name in calls]
-                == ["idle" if n == "once" else "failed" for n in calls]
-            )
-        )
+        wait_until(lambda: [scope.thread(name).status for name in ("once", "always")] == ["idle", "failed"])
     assert calls == {"once": 2, "always": 3}
     assert scope.thread("always").error == "RuntimeError: no luck"
     assert graph.get_state(scope.thread("once").config).values["log"] == ["once", "the context"]

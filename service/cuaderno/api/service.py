@@ -1,5 +1,6 @@
 """What the server needs beyond a scope: tokens, readiness, metrics, slices of lists, and summaries."""
 
+import functools
 import itertools
 import logging
 import time
@@ -25,8 +26,9 @@ from cuaderno.database.pool import Connection
 from cuaderno.learnings import rows as learning_rows
 from cuaderno.learnings.learning import Kind, Learning
 from cuaderno.notebook import channel
-from cuaderno.threads import inbox, queue, rows, timeline
-from cuaderno.threads.status import Status, status
+from cuaderno.threads import inbox, queue, requests, rows, timeline
+from cuaderno.threads.head import Head
+from cuaderno.threads.status import Status, status_of
 
 log = logging.getLogger(__name__)
 
@@ -60,10 +62,14 @@ def summary(thread: Thread) -> Summary:
     def read(connection: Connection) -> Summary:
         if (row := rows.read(connection, thread_id)) is None:
             raise NotFound(f"This scope has no thread named {thread.name!r}.")
-        now = status(connection, thread_id)
-        notebook = channel.parse(inbox.notes(connection, serde, thread_id).text)
+        head = functools.cache(lambda: Head.read(connection, thread_id))
+        now = status_of(connection, row, head)
+        notebook = channel.parse(inbox.notes_at(connection, serde, thread_id, head()).text)
         steps = [entry.progress for entry in notebook.section("status") if entry.progress]
-        pending = Situation.read(connection, serde, thread_id).pending if now == "waiting" else []
+        pending = []
+        if now == "waiting":
+            turn = requests.latest_turn(connection, thread_id)
+            pending = Situation(serde, turn, head(), row.abandoned, refused=[]).pending
         return Summary(
             thread.name,
             thread_id,

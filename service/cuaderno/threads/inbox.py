@@ -19,7 +19,10 @@ def edits(connection: Connection, thread_id: str, after: int = 0) -> list[Edit]:
 
 def notes(connection: Connection, serde: Serde, thread_id: str) -> Notes:
     """The latest checkpoint's notebook, with the open step's writes and the edits that it hasn't seen."""
-    head = Head.read(connection, thread_id)
+    return notes_at(connection, serde, thread_id, Head.read(connection, thread_id))
+
+
+def notes_at(connection: Connection, serde: Serde, thread_id: str, head: Head | None) -> Notes:
     saved = head.notes(serde) if head else channel.EMPTY
     return channel.with_edits(saved, edits(connection, thread_id, saved.cursor))
 

@@ -1,5 +1,6 @@
 """Where a thread stands, worked out from its lease, its requests and its latest checkpoint."""
 
+from collections.abc import Callable
 from typing import Literal, TypeAlias
 
 from cuaderno.database.pool import Connection
@@ -11,10 +12,13 @@ Status: TypeAlias = Literal["new", "queued", "running", "stalled", "waiting", "i
 
 def status(connection: Connection, thread_id: str) -> Status:
     row = rows.read(connection, thread_id)
-    if row is None:
-        return "new"
+    return status_of(connection, row, lambda: Head.read(connection, thread_id)) if row else "new"
+
+
+def status_of(connection: Connection, row: rows.Row, read_head: Callable[[], Head | None]) -> Status:
     if row.running:
         return "running"
+    thread_id = row.id
     turn = requests.latest_turn(connection, thread_id)
     state = turn[-1].state if turn else None
     if state == "open":
@@ -25,7 +29,7 @@ def status(connection: Connection, thread_id: str) -> Status:
         return "failed"
     if row.finished_at:
         return "finished"
-    head = Head.read(connection, thread_id)
+    head = read_head()
     if head is None:
         return "idle" if turn or transcript.length(connection, thread_id) else "new"
     if row.abandoned or not head.unfinished:
