@@ -69,14 +69,16 @@ class Proxy:
         if self.refusing:
             return client.close()
         self._open.add(client)
-        saving = False
+        saving = opening = False
         with suppress(OSError), client, self._connect() as server:
             while data := (source := select.select([client, server], [], [])[0][0]).recv(65536):
                 if source is client:
                     saving = saving or _SHORTCUT in data
+                    # A new connection looks up pgvector's types. A cut there only makes the pool back off.
+                    opening = b"pg_type" in data or (opening and b"COMMIT\0" in data)
                 committed = source is server and (b"COMMIT\0" in data or (saving and _ONE_ROW in data))
                 saving = saving and not (source is server and data.endswith(_IDLE))
-                if committed and self._commits_left is not None:
+                if committed and not opening and self._commits_left is not None:
                     self._commits_left -= 1
                     if self._commits_left <= 0:
                         self._commits_left = None
