@@ -42,8 +42,8 @@ class Clustered(Embeddings):
         self.table /= np.linalg.norm(self.table, axis=1, keepdims=True)
         self.model: Embedder | None = None
 
-    def embed_documents(self, texts: list[str]) -> list:
-        return [self._row(text) for text in texts]
+    def embed_documents(self, texts: list[str]) -> list[list[float]]:
+        return [self._row(text).tolist() for text in texts]
 
     def embed_query(self, text: str) -> list[float]:
         if self.model:

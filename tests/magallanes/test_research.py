@@ -104,8 +104,8 @@ def test_the_parts_of_a_brief(brief, parts):
 @pytest.mark.parametrize(
     ("name", "encoding", "newline"),
     [
-        ("faros.txt", "cp1252", "\r\n"),
-        ("灯塔.md", "gb18030", "\n"),
+        ("faros.txt", "utf-8", "\r\n"),
+        ("灯塔.md", "utf-16", "\n"),
         ("old/tides.rst", "utf-16", "\r\n"),
         ("tides.md", "utf-8-sig", "\r"),
     ],
@@ -114,6 +114,14 @@ def test_however_a_file_was_saved_it_reads_the_same(folder, name, encoding, newl
     clean = documents.from_folder(folder)
     (folder / name).write_text(DOCUMENTS[name], encoding=encoding, newline=newline)
     assert documents.from_folder(folder) == clean
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("faros.txt", "cp1252"), ("灯塔.md", "gb18030")])
+def test_a_file_in_a_code_page_is_named_and_not_guessed_at(folder, caplog, name, encoding):
+    clean = documents.from_folder(folder)
+    (folder / name).write_text(DOCUMENTS[name], encoding=encoding)
+    assert documents.from_folder(folder) == [each for each in clean if not each.id.endswith(name)]
+    assert f"{name}: it is not Unicode text" in caplog.text
 
 
 @pytest.mark.parametrize(

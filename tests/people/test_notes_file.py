@@ -48,12 +48,20 @@ def test_a_refused_edit_is_kept_with_the_command_that_applies_it(cuaderno, threa
     assert thread.notes() == "## Facts\n- old\n- kept\n- since\n- fact 1"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_to_and_from_a_file(cuaderno, tmp_path, encoding):
-    text = "## Objetivo\nRevisar la señal de los navíos\n## Hechos\n- el faro está apagado\n"
+    text = "## Objetivo\nRevisar la señal de los navíos\n## Hechos\n- el faro de Saë Fîbô está apagado\n"
     (tmp_path / "NOTES.md").write_text(text, encoding=encoding, newline="\r\n")
     cuaderno("notes", "new", "--from", tmp_path / "NOTES.md", "--to", tmp_path / "out.md")
     assert (tmp_path / "out.md").read_bytes() == text.encode()
+
+
+@pytest.mark.parametrize(("text", "encoding"), [("- año: 2024", "cp1252"), ("- 年份：2024", "gb18030")])
+def test_a_code_page_is_not_guessed_at(cuaderno, thread, tmp_path, text, encoding):
+    (tmp_path / "NOTES.md").write_text(f"## Facts\n{text}", encoding=encoding)
+    with pytest.raises(InvalidInput, match="Save it as UTF-8"):
+        cuaderno("notes", "t", "--from", tmp_path / "NOTES.md")
+    assert thread.notes() == "## Facts\n- old\n- kept"
 
 
 def test_an_empty_file_doesnt_empty_the_notebook(cuaderno, thread, tmp_path):

@@ -13,6 +13,7 @@ from cuaderno.core.errors import InvalidInput, NotFound
 from cuaderno.core.labels import Actor
 from cuaderno.core.text import checked, storable
 from cuaderno.database.pool import Connection, Database
+from cuaderno.store.index import checked_query
 from cuaderno.store.terms import folded
 from cuaderno.threads import rows, transcript
 from cuaderno.threads.address import Address
@@ -95,7 +96,7 @@ def listed(
 ) -> list[Annotation]:
     """In timeline order. A query finds those that have all its words, whatever their accents and case."""
     actor.require_person("read annotations")
-    wanted = folded(query or "").split()
+    wanted = folded(checked_query(query or "")).split()
     found = database.retrying(lambda connection: _select(connection, actor, thread_id))
     return [each for each in found if all(word in folded(f"{each.text} {each.excerpt}") for word in wanted)]
 

@@ -69,7 +69,7 @@ def notes(
 
 def _read(file: Path) -> str:
     if (text := read_text(file, _FILE_BYTES)) is None:
-        raise InvalidInput(f"{file} is not text. Save it as UTF-8.")
+        raise InvalidInput(f"{file} is not Unicode text. Save it as UTF-8.")
     return text
 
 

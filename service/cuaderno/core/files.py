@@ -6,11 +6,12 @@ import charset_normalizer
 
 from cuaderno.core.errors import InvalidInput
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "gb18030"]
+# No code pages: a short note in one is often valid in another, and "año" would silently become "a駉".
+_ENCODINGS = ["utf_8", "utf_16", "utf_32"]
 
 
 def read_text(file: Path, limit: int) -> str | None:
-    """None if the file is not text. `limit` is in bytes."""
+    """None if the file is not Unicode text. `limit` is in bytes."""
     try:
         with file.open("rb") as opened:
             data = opened.read(limit + 1)

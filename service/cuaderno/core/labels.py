@@ -20,7 +20,7 @@ class Actor:
 
     def __post_init__(self) -> None:
         if self.role not in get_args(Role):
-            raise InvalidInput(f"A role is 'person' or 'agent', not {self.role!r}.")
+            raise InvalidInput(f"A role is 'person' or 'agent', not {self.role!r:.40}.")
         if not 1 <= len(self.labels) <= limits.SCOPE_DEPTH:
             raise InvalidInput(f"A scope has 1 to {limits.SCOPE_DEPTH} labels, not {len(self.labels)}.")
         for label in self.labels:

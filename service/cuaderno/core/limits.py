@@ -1,4 +1,4 @@
-"""Limits that more than one folder enforces. docs/reference.md lists all limits."""
+"""Limits that more than one folder enforces. docs/limits.md lists all limits."""
 
 LABEL_CHARS = 256
 SCOPE_DEPTH = 8

@@ -144,7 +144,7 @@ def from_folder(folder: Path) -> list[Document]:
     for file in _files(folder):
         text = read_text(file, FILE_BYTES)
         if text is None:
-            log.warning("Skipped %s: it is not text. Save it as UTF-8.", file)
+            log.warning("Skipped %s: it is not Unicode text. Save it as UTF-8.", file)
         elif REPORT_MARK not in text:
             # Ids stand in citations and in the notebook, where these characters have a meaning.
             path = " ".join(lines.split(f"{name}/{file.relative_to(folder).as_posix()}"))
