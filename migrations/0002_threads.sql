@@ -126,6 +126,9 @@ CREATE TABLE cuaderno.inbox (
     role text NOT NULL,
     base text NOT NULL,
     text text NOT NULL,
+    -- On the latest edit, a shortcut: the notebook with all the edits, and a digest of the one they went into.
+    folded text,
+    folded_from bytea,
     created_at timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (thread_id, number)
 );

@@ -6,6 +6,7 @@ from langchain_core.tools import tool
 
 from cuaderno import Cuaderno, InvalidInput, NotFound
 from cuaderno.testing import Crash, FakeEmbedder, call, crash_at_step
+from cuaderno.threads import inbox
 from tests.support.agents import contents, echo, scripted, text_of
 from tests.support.processes import die, exit_code, spawn
 
@@ -125,3 +126,17 @@ def test_the_transcript_is_paged(thread):
     assert contents([*page, *thread.messages(after=page[-1].id, limit=700)]) == [str(n) for n in range(1_200)]
     with pytest.raises(NotFound):
         thread.messages(after="nothing")
+
+
+def test_edits_are_not_replayed_and_give_what_a_replay_gives(memory, thread, database, monkeypatch):
+    for n in range(5):
+        thread.add_note("facts", f"fact {n}")
+    thread.write_notes(thread.notes().replace("fact 2", "another"))
+    with monkeypatch.context() as patch:
+        patch.delattr(inbox, "edits")
+        quick = thread.notes()
+    with database.transaction() as connection:
+        assert connection.execute("SELECT FROM cuaderno.inbox WHERE folded IS NOT NULL").rowcount == 1
+        connection.execute("UPDATE cuaderno.inbox SET folded = NULL, folded_from = NULL")
+    assert thread.notes() == quick
+    assert ("another" in quick, "fact 2" in quick, "fact 4" in quick) == (True, False, True)

@@ -72,6 +72,8 @@ LEFT_OUT = {
     "queue.due_at": _RETRIES,
     "threads.revision": "it only tells a process whether its own memory of the thread is stale",
     "threads.resting_at": "a shortcut, which the next save restores",
+    "inbox.folded": "a shortcut, which the next edit restores",
+    "inbox.folded_from": "a shortcut, which the next edit restores",
     "threads.epoch": _LEASE,
     "threads.holder": _LEASE,
     "threads.lease_until": _LEASE,

@@ -1,5 +1,7 @@
 """Writes to a notebook from outside its run, and the notebook as it stands with them."""
 
+import hashlib
+import json
 from collections.abc import Callable
 
 from cuaderno.database.pool import Connection, Database
@@ -23,14 +25,13 @@ def notes(connection: Connection, serde: Serde, thread_id: str) -> Notes:
 
 
 def notes_at(connection: Connection, serde: Serde, thread_id: str, head: Head | None) -> Notes:
-    saved = head.notes(serde) if head else channel.EMPTY
-    return channel.with_edits(saved, edits(connection, thread_id, saved.cursor))
+    return _with_edits(connection, thread_id, head.notes(serde) if head else channel.EMPTY)
 
 
 def note_saved(connection: Connection, thread_id: str, value: object) -> None:
     """Enter on the timeline what a checkpoint did to the notebook."""
     saved = channel.load(value)
-    text = channel.with_edits(saved, edits(connection, thread_id, saved.cursor)).text
+    text = _with_edits(connection, thread_id, saved).text
     compactions = saved.view.get("compactions")
     timeline.note(connection, thread_id, "agent", text, compactions if isinstance(compactions, int) else 0)
 
@@ -40,17 +41,49 @@ def post(database: Database, serde: Serde, address: Address, edit: Callable[[str
 
     def insert(connection: Connection, row: rows.Row | None) -> None:
         rows.claim(connection, row, address)
-        base, text = edit(notes(connection, serde, address.id).text)
-        if base != text:
-            connection.execute(
-                """INSERT INTO cuaderno.inbox (thread_id, number, role, base, text)
-                   SELECT %(id)s, coalesce(max(number), 0) + 1, %(role)s, %(base)s, %(text)s
-                   FROM cuaderno.inbox WHERE thread_id = %(id)s""",
-                {"id": address.id, "role": address.actor.role, "base": base, "text": text},
-            )
-            timeline.note(
-                connection, address.id, address.actor.role, notes(connection, serde, address.id).text
-            )
-            rows.touch(connection, address.id, reopen=True)
+        head = Head.read(connection, address.id)
+        saved = head.notes(serde) if head else channel.EMPTY
+        current = _with_edits(connection, address.id, saved)
+        base, text = edit(current.text)
+        if base == text:
+            return
+        [added] = connection.execute(
+            """INSERT INTO cuaderno.inbox (thread_id, number, role, base, text)
+               SELECT %(id)s, coalesce(max(number), 0) + 1, %(role)s, %(base)s, %(text)s
+               FROM cuaderno.inbox WHERE thread_id = %(id)s RETURNING number, role, base, text""",
+            {"id": address.id, "role": address.actor.role, "base": base, "text": text},
+        )
+        folded = channel.with_edits(current, [Edit(**added)])
+        connection.execute(
+            """UPDATE cuaderno.inbox
+               SET folded = CASE number WHEN %(number)s THEN %(folded)s END,
+                   folded_from = CASE number WHEN %(number)s THEN %(from)s END
+               WHERE thread_id = %(id)s AND number >= %(number)s - 1""",
+            {"id": address.id, "number": added["number"], "folded": _dumped(folded), "from": _digest(saved)},
+        )
+        timeline.note(connection, address.id, address.actor.role, folded.text)
+        rows.touch(connection, address.id, reopen=True)
 
     rows.locked(database, address.id, insert, "inbox")
+
+
+def _with_edits(connection: Connection, thread_id: str, saved: Notes) -> Notes:
+    """A thread with no graph never takes its edits in, so replaying them all would cost more each day."""
+    latest = connection.execute(
+        """SELECT folded, folded_from FROM cuaderno.inbox
+           WHERE thread_id = %s AND number > %s ORDER BY number DESC LIMIT 1""",
+        [thread_id, saved.cursor],
+    ).fetchone()
+    if latest is None:
+        return saved
+    if latest["folded_from"] == _digest(saved):
+        return Notes(**json.loads(latest["folded"]), view=saved.view)
+    return channel.with_edits(saved, edits(connection, thread_id, saved.cursor))
+
+
+def _dumped(notes: Notes) -> str:
+    return json.dumps(notes.model_dump(exclude={"view"}))
+
+
+def _digest(notes: Notes) -> bytes:
+    return hashlib.sha256(_dumped(notes).encode()).digest()

@@ -66,7 +66,7 @@ def read(
         query = "SELECT position FROM cuaderno.transcript WHERE thread_id = %s AND message_id = %s"
         if found := connection.execute(query, [thread_id, key(str(after))]).fetchone():
             return int(found["position"])
-        raise NotFound(f"The thread has no message with the id {after!r}.")
+        raise NotFound(f"The thread has no message with the id {after!r:.100}.")
 
     def page(connection: Connection) -> list[dict[str, Any]]:
         return connection.execute(
