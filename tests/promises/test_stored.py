@@ -1,0 +1,49 @@
+"""What users stored with a release opens, whole, in this one."""
+
+import json
+from importlib.metadata import version
+
+import psycopg
+import pytest
+from langgraph.types import Command
+
+from cuaderno import Cuaderno
+from cuaderno.access import tokens
+from cuaderno.api import transfer
+from tests.promises import stored
+from tests.support.agents import assert_calls_answered, text_of
+from tests.transfer.sample import ANA, ITEMS, asking
+
+
+def test_this_version_has_left_its_data():
+    assert (stored.RELEASES / version("cuaderno")).is_dir(), "python -m tests.promises.stored"
+
+
+@pytest.mark.parametrize("source", ["database.sql", "export.jsonl"])
+@pytest.mark.parametrize("release", sorted(stored.RELEASES.iterdir()), ids=lambda folder: folder.name)
+def test_it_opens_whole_and_its_threads_go_on(release, source, url):
+    expected = json.loads((release / "expected.json").read_bytes())
+    if source == "database.sql":
+        with psycopg.connect(url) as connection:
+            connection.execute((release / source).read_bytes())
+    with Cuaderno(url, embedder=stored.EMBEDDER) as memory:
+        if source == "database.sql":
+            assert tokens.authenticate(memory.checkpointer.database, expected["token"]).scope == ANA
+        else:
+            transfer.import_file(memory, release / source)
+        assert stored.seen(memory) == expected["seen"]
+
+        ana = memory.scope(*ANA)
+        assert ana.recall("ZX-4471")[0].signals["identifiers"] > 0
+        assert memory.store.search(ITEMS, query="Tides 潮汐")[0].score > 1
+        assert ana.thread("waiting").run(asking(memory), Command(resume="no")) == {"log": ["a=yes", "b=no"]}
+
+        read, half = [], ana.thread("half")
+        agent, model = stored.reader(memory, ["Done"], read.append)
+        assert half.status == "stalled"
+        half.run(agent, stored.TASK, finish=True)
+        assert read == [3]
+        assert_calls_answered(model.prompts[0])
+        assert "edition: second" in text_of(model.prompts[0])
+        assert "Chapter 1." not in text_of(model.prompts[0])
+        assert {each.text for each in half.finish().promoted} == {"first chapter: tides", "edition: second"}
