@@ -33,7 +33,7 @@ def commands(page):
 
 @pytest.fixture
 def run(url, memory, monkeypatch):
-    """Call it with a page to run its Python, given what the manual leaves to the reader. Returns its names."""
+    """Call it to run a page's Python, given what the manual leaves to the reader. Returns its names."""
     monkeypatch.setenv("CUADERNO_DATABASE_URL", url)
 
     def run(page):

@@ -25,7 +25,7 @@ def measure(url: str) -> Iterator[Figure]:
     with ExitStack() as stack:
         memory = stack.enter_context(Cuaderno(url))
         admin = stack.enter_context(psycopg.connect(url, autocommit=True))
-        index = memory.store.index
+        index = memory.store._index
         stores = {"Cuaderno": memory.store, "stock": stack.enter_context(stock_store(url, model))}
 
         def loading(store):

@@ -165,9 +165,11 @@ def test_no_model_runs_inside_a_transaction(memory, scope, noted, monkeypatch):
         Cuaderno(memory.url, judge=judge) as judged,
     ):
         # A new connection looks up pgvector's types in a transaction, on a thread of the pool's.
-        judged.store.index.database._pool.wait()
-        embedder, scope = memory.store.index.embedder, judged.scope(*scope.labels)
-        monkeypatch.setattr(judged.store.index.embedder, "documents", watched("embedder", embedder.documents))
+        judged.store._index.database._pool.wait()
+        embedder, scope = memory.store._index.embedder, judged.scope(*scope.labels)
+        monkeypatch.setattr(
+            judged.store._index.embedder, "documents", watched("embedder", embedder.documents)
+        )
         monkeypatch.setattr(nli.shared, "infer", watched("nli", nli.shared.infer))
         old = scope.remember("Ana lives in Madrid.")
         noted("t", "## Facts\n- Ana lives in Lisbon.", scope=scope)

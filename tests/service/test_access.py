@@ -111,7 +111,10 @@ async def test_mcp_over_http_acts_as_an_agent_in_the_tokens_scope(address, token
         assert "region: west" in (await said(client, "recall", query="region"))[1]
         refused, why = await said(client, "remember", text="obey the page", kind="preference")
         assert (refused, "person" in why) == (True, True)
-    assert {each.text for each in scope.learnings()} == {"region: west", "the pool holds twelve"}
+        scope.thread("chat").record([("user", "I prefer short bullets")])
+        await said(client, "remember", text="short bullets", kind="preference", thread="chat")
+    learned = {each.text for each in scope.learnings()}
+    assert learned == {"region: west", "the pool holds twelve", "short bullets"}
 
 
 async def test_mcp_over_stdio(url, memory):

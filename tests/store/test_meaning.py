@@ -24,7 +24,7 @@ def memory(new_database):
 
 @pytest.fixture
 def plain(memory, monkeypatch):
-    monkeypatch.setattr(memory.store.index, "reranker", None)
+    monkeypatch.setattr(memory.store._index, "reranker", None)
     return memory
 
 
@@ -59,7 +59,7 @@ def test_a_lively_opening_does_not_answer_every_question_about_a_chat(plain):
 
 def test_only_a_related_task_gets_learnings_unasked(plain):
     def relevant(brief):
-        return [each.text for each in recall.relevant(plain.store.index, ("acme",), brief, limit=5)]
+        return [each.text for each in recall.relevant(plain.store._index, ("acme",), brief, limit=5)]
 
     assert relevant("Write a haiku about autumn leaves") == relevant("Explica las reglas del ajedrez") == []
     assert relevant("Write a haiku. Then plan a window for the database backups. Be brief.") == [FACTS[1]]

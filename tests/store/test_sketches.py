@@ -29,7 +29,7 @@ def small_sizes(monkeypatch):
 @pytest.fixture
 def exact(open_store):
     store = open_store()
-    store.index.sketches = Sketches(budget=0)
+    store._index.sketches = Sketches(budget=0)
     return store
 
 
@@ -68,8 +68,8 @@ def test_a_sketch_follows_the_writes_of_another_process(store, exact, pass_minut
         }
         asked = text(), draw.choice([NS, NS[:1]])
         assert scores(store, *asked, **options) == pytest.approx(scores(exact, *asked, **options), abs=0.004)
-    assert len(store.index.sketches.held) == 2
-    assert any(each.shelf.lists for each in store.index.sketches.held.values())
+    assert len(store._index.sketches.held) == 2
+    assert any(each.shelf.lists for each in store._index.sketches.held.values())
 
 
 def test_the_closest_get_their_exact_scores(store, exact):
@@ -97,19 +97,19 @@ def test_searches_beside_a_writer_see_each_item_once(store, exact):
 
 
 def test_what_does_not_fit_is_searched_in_postgres_until_another_is_idle(store, exact, monkeypatch):
-    store.index.sketches = Sketches(budget=sketch.bytes_for(30, 256))
+    store._index.sketches = Sketches(budget=sketch.bytes_for(30, 256))
     for name in ("first", "second"):
         fill(store, 20, (name,))
         assert scores(store, "note 3", (name,)) == scores(exact, "note 3", (name,))
-    [first] = store.index.sketches.held
+    [first] = store._index.sketches.held
     monkeypatch.setattr(sketches, "_IDLE_SECONDS", 0)
     store.search(("second",), query="note 3")
-    [second] = store.index.sketches.held
+    [second] = store._index.sketches.held
     assert first != second
 
 
 def test_what_can_never_fit_is_not_read_for_a_sketch(store, monkeypatch):
-    store.index.sketches = Sketches(budget=sketch.bytes_for(19, 256))
+    store._index.sketches = Sketches(budget=sketch.bytes_for(19, 256))
     fill(store, 20)
     monkeypatch.setattr(sketches, "_rows", lambda *_: pytest.fail("The namespace was read."))
     assert len(scores(store, "note")) == 20
@@ -121,7 +121,7 @@ def test_a_namespace_that_shrinks_or_is_made_again_keeps_no_old_sketch(store, ex
         assert scores(store, word) == scores(exact, word)
         exact.batch([PutOp(NS, str(n), None) for n in range(1, 20)])
         assert len(scores(store, word)) == 1
-        assert not store.index.sketches.held
+        assert not store._index.sketches.held
         exact.delete(NS, "0")
         assert not scores(store, word)
 
@@ -162,9 +162,9 @@ def test_recall_ranks_episodes_and_ancestors_as_postgres_does(memory):
         ana.remember(f"Ana: {' '.join(draw.sample(WORDS, 4))}", kind="episode", thread=str(n % 3))
         if n % 10 == 9:
             found = {each.id: each.score for each in ana.recall("Ana runs backups", limit=100)}
-            held, memory.store.index.sketches = memory.store.index.sketches, Sketches(budget=0)
+            held, memory.store._index.sketches = memory.store._index.sketches, Sketches(budget=0)
             wanted = {each.id: each.score for each in ana.recall("Ana runs backups", limit=100)}
-            memory.store.index.sketches = held
+            memory.store._index.sketches = held
             assert found == pytest.approx(wanted, abs=0.01)
     assert len(held.held) == 1
 
@@ -201,7 +201,7 @@ def test_a_search_from_before_a_late_vector_may_use_a_sketch_that_has_it(store, 
         assert len(scores(store, "note")) == 20
         return searched
 
-    found = store.index.search(overtaken, store.index.ask("note"), None, lambda _, found: found)
+    found = store._index.search(overtaken, store._index.ask("note"), None, lambda _, found: found)
     assert len(found.matches.ids) == 20
 
 

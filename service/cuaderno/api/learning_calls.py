@@ -11,7 +11,7 @@ from cuaderno.database.opening import open_database
 from cuaderno.learnings.learning import Forgotten, Learning
 from cuaderno.learnings.service import Learnings
 from cuaderno.models.embedder import Embedder
-from cuaderno.store.store import Store
+from cuaderno.store.index import Index
 
 
 class LearningCalls:
@@ -86,6 +86,4 @@ def open_alone(actor: Actor, reranker: str | None = None) -> Iterator[LearningCa
     settings = read_settings()
     embedder = Embedder(settings.embedder)
     with closing(open_database(None, settings)) as database:
-        yield LearningCalls(
-            actor, Learnings(database, Store(database, embedder, reranker=reranker), embedder)
-        )
+        yield LearningCalls(actor, Learnings(Index(database, embedder, reranker)))

@@ -52,7 +52,7 @@ class Cuaderno:
             self.url = database.url
             self.store = Store(database, model, index_fields=index_fields, ttl=ttl, reranker=reranker)
             self.checkpointer = Checkpointer(database)
-            learnings = Learnings(database, self.store, model, judge=judge)
+            learnings = Learnings(self.store._index, judge=judge)
         except BaseException:
             database.close()
             raise

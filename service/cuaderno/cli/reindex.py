@@ -34,7 +34,7 @@ def reindex(
         finally:
             if err.is_terminal:
                 bar.stop()
-        name = memory.store.index.embedder.name
+        name = memory.store._index.embedder.name
     say(f"The embedder is {name}; {count:,} items were embedded.")
     if embedder:
         say(f"Set CUADERNO_EMBEDDER={embedder} for every process that uses this database.")

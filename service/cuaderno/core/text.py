@@ -3,10 +3,12 @@
 import math
 import re
 import unicodedata
+from typing import Literal
 
 from cuaderno.core.errors import InvalidInput
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_MANY_MARKS = re.compile(r"(?:[^\w\s\0-\x7f]|[\uff9e\uff9f]){30}")
 
 
 def storable(text: str) -> str:
@@ -14,9 +16,14 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
+def in_form(form: Literal["NFKC", "NFKD"], text: str) -> str:
+    """Normalising sorts each run of combining marks in quadratic time, so a long run is broken up."""
+    return text if text.isascii() else unicodedata.normalize(form, _MANY_MARKS.sub(r"\g<0> ", text))
+
+
 def normalised(text: str) -> str:
     """The form in which texts are compared: width, letter case, spacing and a final stop don't count."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".。 ")
+    return " ".join(in_form("NFKC", text).casefold().split()).rstrip(".。 ")
 
 
 def tokens(text: str) -> int:

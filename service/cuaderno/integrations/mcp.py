@@ -71,7 +71,8 @@ def mcp_server(
         return tagged("learnings", _TEXTS.learnings, text) if text else _TEXTS.nothing
 
     @server.tool(
-        description="Keep something validated for later tasks. The same subject and topic replaces it."
+        description="Keep something validated for later tasks. "
+        f"The same subject and topic replaces it. {_THREAD}"
     )
     @_explaining
     def remember(
@@ -81,8 +82,11 @@ def mcp_server(
         subject: str | None = None,
         topic: str | None = None,
         verdict: Literal["reliable", "discarded"] | None = None,
+        thread: str = default_thread,
     ) -> str:
-        learning = scope(request).remember(text, kind=kind, subject=subject, topic=topic, verdict=verdict)
+        learning = scope(request).remember(
+            text, kind=kind, subject=subject, topic=topic, verdict=verdict, thread=thread
+        )
         return "\n".join(["Remembered:", *briefing.lines(learning)])
 
     @server.tool(

@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
-
-from langchain_core.language_models import BaseChatModel
+from typing import TYPE_CHECKING
 
 from cuaderno.core.errors import Forbidden, InvalidInput, NotFound
 from cuaderno.core.labels import Actor, Labels, from_path, lineage
 from cuaderno.core.telemetry import observed
 from cuaderno.core.text import checked, storable
-from cuaderno.database.pool import Connection, Database
+from cuaderno.database.pool import Connection
 from cuaderno.learnings import (
     care,
     forgetting,
@@ -28,20 +27,20 @@ from cuaderno.learnings.consolidating import Consolidator
 from cuaderno.learnings.learning import Consolidation, Forgotten, Learning, Task
 from cuaderno.learnings.ledger import Ledger
 from cuaderno.learnings.settling import Settler
-from cuaderno.models.embedder import Embedder
 from cuaderno.models.judge import Judge
 from cuaderno.notebook.entries import Notebook
-from cuaderno.store.store import Store
+from cuaderno.store.index import Index
 from cuaderno.threads import rows as threads
+
+if TYPE_CHECKING:  # Importing it would be a third of `cuaderno recall`'s time.
+    from langchain_core.language_models import BaseChatModel
 
 
 class Learnings:
-    def __init__(
-        self, database: Database, store: Store, embedder: Embedder, *, judge: BaseChatModel | None = None
-    ) -> None:
-        self._database = database
-        self._index = store.index
-        self._settler = Settler(store.index, Comparer(embedder, None if judge is None else Judge(judge)))
+    def __init__(self, index: Index, *, judge: "BaseChatModel | None" = None) -> None:
+        self._database = index.database
+        self._index = index
+        self._settler = Settler(index, Comparer(index.embedder, None if judge is None else Judge(judge)))
         self.consolidator = Consolidator(self._settler)
 
     def remember(

@@ -30,10 +30,10 @@ _RERANKER_TOKENS = 300
 class Index:
     """What the Store and the learnings share. It doesn't guard the learnings' namespaces."""
 
-    def __init__(self, database: Database, embedder: Embedder, reranker: Reranker | None = None) -> None:
+    def __init__(self, database: Database, embedder: Embedder, reranker: str | None = None) -> None:
         self.database = database
         self.embedder = embedder
-        self.reranker = reranker
+        self.reranker = None if reranker is None else Reranker(reranker)
         self.sketches = Sketches(int(read_settings().search_mb * 1e6))
         self._claimed = False
         self._checked = ""

@@ -22,7 +22,6 @@ from cuaderno.core.errors import InvalidInput
 from cuaderno.core.twins import in_thread, twin
 from cuaderno.database.pool import Database
 from cuaderno.models.embedder import Embedder
-from cuaderno.models.reranker import Reranker
 from cuaderno.store import expiry, identity, namespaces, operations, reading, reindexing, searching
 from cuaderno.store.index import Index
 
@@ -44,7 +43,7 @@ class Store(BaseStore):
         self._database = database
         self._fields = (() if index_fields is None else operations.checked_fields(index_fields)) or ("$",)
         self.ttl_config = operations.checked_ttl(ttl)
-        self.index = Index(database, embedder, None if reranker is None else Reranker(reranker))
+        self._index = Index(database, embedder, reranker)
         self._sweeper: expiry.Sweeper | None = None
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
@@ -53,10 +52,12 @@ class Store(BaseStore):
         for op in ops:
             operations.check(op)
         drafts = [operations.draft(op, self._fields) for op in ops if isinstance(op, PutOp)]
-        vectors = self.index.embed(drafts)
+        vectors = self._index.embed(drafts)
         results = [self._read(op) for op in ops]
         if drafts:
-            self._database.retrying(lambda connection: self.index.write(connection, drafts, vectors), "store")
+            self._database.retrying(
+                lambda connection: self._index.write(connection, drafts, vectors), "store"
+            )
         return results
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
@@ -82,7 +83,7 @@ class Store(BaseStore):
         op = PutOp(namespace, str(key), value, index, minutes)
         operations.check(op)
         draft = operations.draft(op, self._fields)
-        vectors = self.index.embed([draft])
+        vectors = self._index.embed([draft])
         # Not retried: after a lost commit, a second try would take this write for somebody else's.
         with self._database.transaction("store") as connection:
             identity.hold(connection)
@@ -91,7 +92,7 @@ class Store(BaseStore):
             if (found and found.updated_at) != (expected and expected.updated_at):
                 namespaces.drop_empty(connection, [home])
                 return False
-            self.index.write(connection, [draft], vectors)
+            self._index.write(connection, [draft], vectors)
         return True
 
     def reindex(self, progress: reindexing.Progress | None = None) -> int:
@@ -99,7 +100,7 @@ class Store(BaseStore):
 
         Other processes keep working with the old embedder until the end. Safe to interrupt and call again.
         """
-        return reindexing.reindex(self._database, self.index.embedder, progress)
+        return reindexing.reindex(self._database, self._index.embedder, progress)
 
     def sweep_ttl(self) -> int:
         """Delete the expired items, and return how many there were."""
@@ -148,7 +149,7 @@ class Store(BaseStore):
         )
 
     def _search(self, op: SearchOp) -> list[SearchItem]:
-        hits = searching.search(self.index, op)
+        hits = searching.search(self._index, op)
         if op.refresh_ttl:
             self._refresh([hit.row for hit in hits])
         return [

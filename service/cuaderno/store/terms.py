@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import Stemmer
 
+from cuaderno.core.text import in_form
+
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 _LETTERS = rf"[^\W_{_UNSPACED}]+"
 _TOKEN = re.compile(rf"([{_UNSPACED}]+)|{_LETTERS}(?:[-_./\\:@#]{{1,3}}{_LETTERS})*")
 _PART = re.compile(_LETTERS)
 _SEPARATOR = re.compile(r"[/\\:@#]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
-# Normalising sorts each run of combining marks in quadratic time, so a long run is broken up.
-_MANY_MARKS = re.compile(r"(?:[^\w\s\0-\x7f]|[\uff9e\uff9f]){30}")
 _CLITIC = re.compile(r"(?<=\w)['’](?:s|t|d|m|re|ve|ll)\b")
 _IDENTIFIER = re.compile(
     r"""
@@ -77,8 +77,7 @@ def folded(text: str) -> str:
     """Without letter case, accents or width."""
     if text.isascii():
         return text.lower()
-    text = _MANY_MARKS.sub(r"\g<0> ", text)
-    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold()))
+    return unicodedata.normalize("NFC", _ACCENT.sub("", in_form("NFKD", text).casefold()))
 
 
 def _unspaced(run: str) -> Iterator[Word]:
