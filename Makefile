@@ -20,7 +20,8 @@ oldest: install
 	$(PIP) uv
 	$(BIN)/uv pip compile pyproject.toml --extra openai --extra anthropic --resolution lowest-direct --quiet --no-annotate \
 		| grep -vE '^(#|torch|triton|nvidia|cuda)' | grep -vixFf constraints.txt > .venv/oldest.txt
-	$(BIN)/uv pip install --no-deps --upgrade --target .venv/oldest --requirements .venv/oldest.txt
+	rm -rf .venv/oldest
+	$(BIN)/uv pip install --no-deps --target .venv/oldest --requirements .venv/oldest.txt
 	PYTHONPATH=$(CURDIR)/.venv/oldest $(BIN)/pytest --numprocesses 2 --dist worksteal $(TESTS)
 
 lint: install

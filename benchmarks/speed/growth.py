@@ -111,25 +111,29 @@ def measure(url: str) -> Iterator[Figure]:
             ", filtered": {"filter": {"group": 3}},
         }
         sides = {(tenant, kind): search(ours, tenant, **kinds[kind]) for tenant in sizes for kind in kinds}
-        sides |= {(tenant, name): search(others[name], tenant) for tenant in sizes for name in others}
-        sides["small", "grown"] = search(among, "small")
-        bare = _medians(sides)
+        # Each group by itself. Otherwise one side's pages push another's out of Postgres's buffers.
+        tables = {"before": search(ours, "small"), "after": search(among, "small")}
+        bare = _medians(sides) | _medians(tables)
+        beside = {
+            (tenant, name): _medians({"ours": search(ours, tenant), "theirs": search(store, tenant)})
+            for tenant in sizes
+            for name, store in others.items()
+        }
         model.model = Embedder(read_settings().embedder)
-        whole = _medians({side: call for side, call in sides.items() if side[1] not in others})
+        whole = _medians(sides) | _medians(tables)
         written = _after_writes(ours, puts, search(ours, "large"))
 
     for at, model_note, goals in ((whole, "", (1.5, 3)), (bare, ", no model", (None, None))):
         work = f"Search in {sizes['small']} among {TABLE:,}{model_note}"
-        yield Figure(work, at["small", "grown"], "ms", at["small", ""], f"among {LARGE:,}", goals[0])
+        yield Figure(work, at["after"], "ms", at["before"], f"among {LARGE:,}", goals[0])
         for kind in kinds:
             work = f"Search in {LARGE:,} rows{kind}{model_note}"
             yield Figure(work, at["large", kind], "ms", at["small", kind], f"in {SMALL:,}", goals[1])
     for change, spent in written.items():
         work = f"Search in {LARGE:,} rows just after {change}"
         yield Figure(work, spent, "ms", whole["small", ""], f"in {SMALL:,}")
-    for tenant, size in sizes.items():
-        for name in others:
-            yield Figure(f"Search in {size}, no model", bare[tenant, ""], "ms", bare[tenant, name], name)
+    for (tenant, name), at in beside.items():
+        yield Figure(f"Search in {sizes[tenant]}, no model", at["ours"], "ms", at["theirs"], name)
 
 
 def _medians(sides: dict) -> dict:
