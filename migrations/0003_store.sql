@@ -10,7 +10,9 @@ CREATE TABLE cuaderno.namespaces (
     indexed bigint NOT NULL DEFAULT 0,
     length bigint NOT NULL DEFAULT 0,
     -- How many indexed items have gone. With `indexed`, it tells a process whether its sketch is behind.
-    removed bigint NOT NULL DEFAULT 0
+    removed bigint NOT NULL DEFAULT 0,
+    -- The ids of the latest of those, so that a sketch that is a little behind needn't look for them.
+    last_removed bigint[] NOT NULL DEFAULT '{}'
 );
 CREATE INDEX ON cuaderno.namespaces (left(path, 400));
 

@@ -24,6 +24,7 @@ def small_sizes(monkeypatch):
     monkeypatch.setattr(sketches, "BLOCK_ROWS", 8)
     monkeypatch.setattr(sketch, "BLOCK_ROWS", 8)
     monkeypatch.setattr(listings, "LONG", 2)
+    monkeypatch.setattr(namespaces, "REMOVALS_KEPT", 4)
 
 
 @pytest.fixture
@@ -70,6 +71,21 @@ def test_a_sketch_follows_the_writes_of_another_process(store, exact, pass_minut
         assert scores(store, *asked, **options) == pytest.approx(scores(exact, *asked, **options), abs=0.004)
     assert len(store._index.sketches.held) == 2
     assert any(each.shelf.lists for each in store._index.sketches.held.values())
+
+
+@pytest.mark.parametrize(("count", "reads_all_ids"), [(1, False), (4, False), (5, True)])
+def test_a_few_removals_are_caught_up_without_reading_all_ids(
+    store, exact, monkeypatch, count, reads_all_ids
+):
+    fill(store, 40)
+    store.delete(NS, "39")
+    store.search(NS, query="note")
+    for n in range(count):
+        exact.batch([PutOp(NS, str(n), {"text": "another note"} if n % 2 else None)])
+    read, rows = [], sketches._rows
+    monkeypatch.setattr(sketches, "_rows", lambda *args: read.append(found := rows(*args)) or found)
+    assert scores(store, "note") == pytest.approx(scores(exact, "note"), abs=0.004)
+    assert (sum(map(len, read)) > count) == reads_all_ids
 
 
 def test_the_closest_get_their_exact_scores(store, exact):

@@ -59,6 +59,7 @@ LEFT_OUT = {
     "vectors.*": _INDEX,
     "namespaces.id": _INDEX,
     "namespaces.removed": _INDEX,
+    "namespaces.last_removed": _INDEX,
     "items.namespace": _INDEX,
     "items.id": "the order of the lines",
     "terms.namespace": _INDEX,

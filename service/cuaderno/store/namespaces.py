@@ -12,6 +12,9 @@ from cuaderno.store.digests import digest
 
 Namespace: TypeAlias = tuple[str, ...]
 
+REMOVALS_KEPT = 100
+"""How many ids of its removed items a namespace's row keeps, the latest first."""
+
 # The index holds the start of a path only. The range is what lets Postgres use it.
 _UNDER = """left(path, 400) >= left(%(prefix)s, 400) AND left(path, 400) <= %(last)s
             AND starts_with(path, %(prefix)s)"""
@@ -59,6 +62,15 @@ def under(connection: Connection, prefix: Namespace) -> Searched:
 def named(connection: Connection, namespaces: Iterable[Namespace]) -> Searched:
     digests = [digest(path(namespace)) for namespace in namespaces]
     return _searched(connection, "digest = ANY(%(digests)s)", {"digests": digests})
+
+
+def removed_since(connection: Connection, home: Home, removed: int) -> list[int] | None:
+    """The items that went after the namespace had lost `removed`. None if they are more than it keeps."""
+    count = home.removed - removed
+    if not 0 < count <= REMOVALS_KEPT:
+        return None if count else []
+    query = "SELECT last_removed[:%s] AS ids FROM cuaderno.namespaces WHERE id = %s"
+    return list(connection.execute(query, [count, home.id]).fetchall()[0]["ids"])
 
 
 def lock(connection: Connection, namespaces: Iterable[Namespace]) -> dict[Namespace, int]:

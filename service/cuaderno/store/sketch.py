@@ -74,6 +74,12 @@ class Sketch:
     def is_ahead_of(self, home: Home) -> bool:
         return self.removed > home.removed or self.indexed + self.removed > home.indexed + home.removed
 
+    def holding(self, ids: Sequence[int]) -> Ids:
+        """Those of the items that it has, sorted."""
+        wanted = np.unique(np.array(ids, np.int64))
+        held: Ids = wanted[np.searchsorted(self.ids, wanted) < np.searchsorted(self.ids, wanted, "right")]
+        return held
+
     def changed(self, gone: Ids, added: Sequence[Block], home: Home) -> "Sketch":
         """`gone` is sorted, and the items `added` come after those that stay."""
         blocks: list[Block] = []

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from cuaderno.database.pool import Connection
-from cuaderno.store import reading
+from cuaderno.store import namespaces, reading
 from cuaderno.store.namespaces import Home, Searched
 from cuaderno.store.ranking import Ids
 from cuaderno.store.sketch import BLOCK_ROWS, Block, Sketch, bytes_for
@@ -61,9 +61,11 @@ class Sketches:
         if (len(sketch.ids), sketch.removed) == (home.indexed, home.removed):
             return sketch
         where = f"namespace = {home.id:d} AND embedder = {searched.embedder:d}"
-        gone, rows = np.empty(0, np.int64), _rows(connection, f"{where} AND item > {sketch.last:d}")
+        rows = _rows(connection, f"{where} AND item > {sketch.last:d}")
+        removed = namespaces.removed_since(connection, home, sketch.removed) if sketch.blocks else []
+        gone = sketch.holding(removed or [])
         if sketch.blocks and (
-            sketch.removed != home.removed or len(sketch.ids) + len(np.unique(rows)) != home.indexed
+            removed is None or len(sketch.ids) - len(gone) + len(np.unique(rows)) != home.indexed
         ):
             before = _rows(connection, f"{where} AND item <= {sketch.last:d}")
             if np.isin(before, sketch.ids).all():

@@ -89,14 +89,15 @@ def delete(connection: Connection, keys: Sequence[tuple[int, str]]) -> None:
     if not keys:
         return
     connection.execute(
-        """WITH gone AS (
+        f"""WITH gone AS (
                DELETE FROM cuaderno.items i USING unnest(%s::bigint[], %s::uuid[]) AS k (namespace, digest)
                WHERE (i.namespace, i.digest) = (k.namespace, k.digest)
-               RETURNING i.namespace, i.length, i.texts <> '{}' AS indexed)
+               RETURNING i.namespace, i.id, i.length, i.texts <> '{{}}' AS indexed)
            UPDATE cuaderno.namespaces n
            SET indexed = n.indexed - lost.indexed, length = n.length - lost.length,
-               removed = n.removed + lost.indexed
-           FROM (SELECT namespace, count(*) AS indexed, sum(length) AS length
+               removed = n.removed + lost.indexed,
+               last_removed = (lost.ids || n.last_removed)[:{namespaces.REMOVALS_KEPT}]
+           FROM (SELECT namespace, count(*) AS indexed, sum(length) AS length, array_agg(id) AS ids
                  FROM gone WHERE indexed GROUP BY namespace) lost
            WHERE n.id = lost.namespace""",
         [[namespace for namespace, _ in keys], [digest(key) for _, key in keys]],
