@@ -117,6 +117,18 @@ async def test_mcp_over_http_acts_as_an_agent_in_the_tokens_scope(address, token
     assert learned == {"region: west", "the pool holds twelve", "short bullets"}
 
 
+async def test_what_mcp_recalled_is_no_finding_when_it_is_copied(address, token, scope):
+    scope.remember("the pool holds twelve")
+    http = httpx2.AsyncClient(headers={"authorization": f"Bearer {token(role='agent')}"})
+    async with http, Client(streamable_http_client(f"{address}/mcp", http_client=http)) as client:
+        await said(client, "recall", query="pool", thread="copier")
+        for thread in ("copier", "finder"):
+            await said(client, "write_notes", thread=thread, content="facts: the pool holds twelve")
+            await said(client, "finish", thread=thread)
+    [learning] = scope.learnings()
+    assert [each.thread for each in learning.evidence] == [None, "finder"]
+
+
 async def test_mcp_over_stdio(url, memory):
     arguments = ["-m", "cuaderno", "mcp", "--scope", "acme/ana", "--thread", "work"]
     server = StdioServerParameters(

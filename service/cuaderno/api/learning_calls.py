@@ -36,10 +36,21 @@ class LearningCalls:
         )
 
     def recall(
-        self, query: str, *, limit: int = 10, kind: str | None = None, max_tokens: int | None = None
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        kind: str | None = None,
+        max_tokens: int | None = None,
+        thread: str | None = None,
     ) -> list[Learning]:
-        """The learnings of this scope and its ancestors that best answer `query`, best first."""
-        return self._learnings.recall(self._actor, query, limit=limit, kind=kind, max_tokens=max_tokens)
+        """The learnings of this scope and its ancestors that best answer `query`, best first.
+
+        Name the `thread` whose model you show them to, and its `finish` can tell a copy from a finding.
+        """
+        return self._learnings.recall(
+            self._actor, query, limit=limit, kind=kind, max_tokens=max_tokens, thread=thread
+        )
 
     def learnings(self, kind: str | None = None) -> list[Learning]:
         """This scope's own learnings, replaced ones aside."""

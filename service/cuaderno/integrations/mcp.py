@@ -64,10 +64,10 @@ def mcp_server(
         scope(request).thread(thread).write_notes(content)
         return _TEXTS.saved
 
-    @server.tool(description="Search what earlier tasks learned.", annotations=reads)
+    @server.tool(description=f"Search what earlier tasks learned. {_THREAD}", annotations=reads)
     @_explaining
-    def recall(query: str, request: Request, limit: int = 10) -> str:
-        _, text = briefing.within(scope(request).recall(query, limit=limit), _RECALL_TOKENS)
+    def recall(query: str, request: Request, limit: int = 10, thread: str = default_thread) -> str:
+        _, text = briefing.within(scope(request).recall(query, limit=limit, thread=thread), _RECALL_TOKENS)
         return tagged("learnings", _TEXTS.learnings, text) if text else _TEXTS.nothing
 
     @server.tool(

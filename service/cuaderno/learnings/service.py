@@ -31,6 +31,7 @@ from cuaderno.models.judge import Judge
 from cuaderno.notebook.entries import Notebook
 from cuaderno.store.index import Index
 from cuaderno.threads import rows as threads
+from cuaderno.threads.address import checked_name
 
 if TYPE_CHECKING:  # Importing it would be a third of `cuaderno recall`'s time.
     from langchain_core.language_models import BaseChatModel
@@ -74,12 +75,17 @@ class Learnings:
         limit: int = 10,
         kind: str | None = None,
         max_tokens: int | None = None,
+        thread: str | None = None,
     ) -> list[Learning]:
         wanted = None if kind is None else stating.checked_kind(kind)
+        name = None if thread is None else checked_name(thread)
         with observed("recall"):
-            return recall.recall(
+            found = recall.recall(
                 self._index, actor.labels, query, limit=limit, kind=wanted, max_tokens=max_tokens
             )
+        if name and found:
+            self.mark_shown(threads.opened(self._database, actor, name), found)
+        return found
 
     def relevant(self, labels: Labels, query: str, *, limit: int) -> list[Learning]:
         """What may enter a prompt unasked, preferences aside. Verdicts for the task's topics come first."""

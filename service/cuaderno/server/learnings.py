@@ -29,6 +29,7 @@ class Recall(Body):
     limit: Annotated[int, Field(ge=1, le=PAGE)] = 10
     kind: Kind | None = None
     max_tokens: int | None = None
+    thread: str | None = None
 
 
 class Correction(Body):

@@ -170,6 +170,14 @@ def find(connection: Connection, actor: Actor, name: str) -> str | None:
     return str(found["id"]) if found else None
 
 
+def opened(database: Database, actor: Actor, name: str) -> str:
+    """The id of the scope's thread of that name, which is made if there is none."""
+    if found := database.directly(lambda connection: find(connection, actor, name)):
+        return found
+    address = Address(str(name_key(actor, name)), actor, name)
+    return locked(database, address.id, lambda connection, row: claim(connection, row, address)).id
+
+
 def in_scope(connection: Connection, scope: Labels) -> list[Row]:
     query = f"{_SELECT} WHERE scope = %s ORDER BY updated_at DESC, id"
     return [row for found in connection.execute(query, [labels.path(scope)]) if (row := _row(found))]
