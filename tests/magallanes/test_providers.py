@@ -1,6 +1,8 @@
 """The real OpenAI and Anthropic clients, through compactions, an outside write and an abandoned step."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
@@ -48,6 +50,15 @@ def test_the_stand_in_refuses_a_result_without_its_call(memory, server, name):
     model = chat_model(name).bind_tools(memory.tools())
     with pytest.raises(Exception, match=r"preceding call|must pair up"):
         model.invoke([HumanMessage("go"), AIMessage("ok"), ToolMessage("orphan", tool_call_id="call_1")])
+
+
+def test_a_missing_client_names_its_extra(tmp_path):
+    (tmp_path / "notes.md").write_text("Deploys are rolled back by hand.")
+    without = "import sys; sys.modules['langchain_openai'] = None; from cuaderno.cli.main import main; main()"
+    arguments = ["research", "Deploys", "--docs", tmp_path, "--model", "openai:gpt-4o"]
+    done = subprocess.run([sys.executable, "-c", without, *arguments], capture_output=True, text=True)
+    assert done.returncode == 2
+    assert "pip install 'cuaderno[openai]'" in done.stderr
 
 
 def test_an_unknown_provider():

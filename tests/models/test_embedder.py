@@ -18,7 +18,7 @@ def test_the_default_model_loads_once_and_quietly_for_many_threads(caplog, capfd
     capfd.readouterr()
     caplog.clear()
     embedder = Embedder(read_settings().embedder)
-    with caplog.at_level(logging.INFO, "cuaderno"), ThreadPoolExecutor(4) as executor:
+    with caplog.at_level(logging.DEBUG, "cuaderno"), ThreadPoolExecutor(4) as executor:
         vectors = np.array(list(executor.map(embedder.query, ["a cat\x00\ud83d"] * 4)))
     assert [record.getMessage() for record in caplog.records] == [f"Loading the embedder {embedder.name}"]
     assert capfd.readouterr() == ("", "")

@@ -18,6 +18,7 @@ from cuaderno.magallanes.rules import RuleBasedModel
 from cuaderno.magallanes.tools import ReportState, make_tools
 
 NO_LLM = "The model is a set of rules, not an LLM: it quotes sentences that match each part's words."
+_EXTRAS = ("openai", "anthropic")
 _PROMPT = """\
 You are Magallanes, a researcher. Write a report with one section for each part of the user's brief.
 For each part: search, read the promising documents, judge whether they are current and on the topic, then \
@@ -31,13 +32,13 @@ def chat_model(name: str | None) -> BaseChatModel:
         return RuleBasedModel()
     try:
         return init_chat_model(name)
-    except (
-        Exception
-    ) as error:  # A missing package, an unknown provider, or a provider's own error for no key.
-        raise InvalidInput(
-            f"Can't use the model {name!r}, which should read provider:name. "
-            f"{str(error).strip().splitlines()[0]}"
-        ) from error
+    except Exception as error:  # A missing package, an unknown provider, or a provider's error for no key.
+        provider, cause = name.partition(":")[0], str(error).strip().partition("\n")[0]
+        if isinstance(error, ImportError) and provider in _EXTRAS:
+            cause = f"Its client is missing: pip install 'cuaderno[{provider}]'"
+        elif not isinstance(error, ImportError) and provider not in _EXTRAS:
+            cause = f"It should read provider:name. {cause}"
+        raise InvalidInput(f"Can't use the model {name!r}. {cause}") from error
 
 
 def magallanes(

@@ -18,7 +18,7 @@ def load(kind: Kind, name: str, purpose: str) -> Model:
             raise ModelError(f"Can't load the {purpose} from {name}. {originals.MUST_HOLD}")
     elif Path(name).is_absolute() or name.startswith("."):
         raise ModelError(f"Can't load the {purpose}: there is no folder {name}.")
-    log.info("Loading the %s %s", purpose, name)
+    log.debug("Loading the %s %s", purpose, name)
     if machine.has_gpu():
         return Original(kind, originals.load(kind, name, purpose, "cuda"))
     try:
