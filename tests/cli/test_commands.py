@@ -50,6 +50,17 @@ def test_research_resumes_after_a_kill_and_later_commands_see_its_work(cuaderno,
     assert report.read_text() == "my edits"
 
 
+def test_research_stops_at_its_limit_of_steps_and_goes_on(cuaderno, tmp_path):
+    arguments = ["research", "The sea: tides; knots", "--docs", str(write_folder(tmp_path / "sea"))]
+    short = "from cuaderno.cli import main, research; research._STEPS = 5; main.main()"
+    stopped = subprocess.run([sys.executable, "-c", short, *arguments], capture_output=True, text=True)
+    assert stopped.returncode == 1
+    assert "limit of 5 steps" in stopped.stderr
+    resumed = cuaderno(*arguments)
+    assert "Resuming" in resumed.stderr
+    assert "[sea/knots.rst]" in resumed.stdout
+
+
 def test_a_providers_error_is_no_traceback(cuaderno, tmp_path, monkeypatch):
     with provider(monkeypatch) as server:
         server.refuse_request = 4

@@ -109,6 +109,20 @@ def test_a_turn_that_stops_before_its_end_is_recorded_is_not_run_again(memory, t
     assert (len(model.prompts), thread.status) == (2, "idle")
 
 
+@pytest.mark.parametrize("at", ["acquire.after", "start.after"])
+def test_ctrl_c_just_as_the_lease_is_taken_leaves_the_thread_free(memory, thread, at):
+    def interrupt(point):
+        if point == at:
+            raise KeyboardInterrupt
+
+    agent, _ = echo(memory)
+    if at == "start.after":
+        thread.run(agent, "one")
+    with faults.hooked(interrupt), pytest.raises(KeyboardInterrupt):
+        thread.run(agent, "two")
+    assert contents(thread.run(agent, "two")["messages"])[-2:] == ["two", "echo two"]
+
+
 def test_a_connection_cut_after_any_commit_doubles_nothing(memory, scope, url):
     with network.proxied(url) as proxy, Cuaderno(proxy.url, embedder=FakeEmbedder()) as other:
         (agent, model), thread = echo(other), other.scope(*scope.labels).thread("t")

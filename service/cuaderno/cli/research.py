@@ -65,6 +65,8 @@ def research(
     as_json: JsonOption = False,
 ) -> None:
     """Write a report that cites a folder's documents. If it is killed, the same command resumes."""
+    from langgraph.errors import GraphRecursionError
+
     from cuaderno import Cuaderno
     from cuaderno.magallanes import agent, documents
     from cuaderno.magallanes.brief import read_brief, title_of
@@ -93,6 +95,10 @@ def research(
             state = task.run(
                 graph, brief, finish=True, config={"callbacks": [watcher], "recursion_limit": _STEPS}
             )
+        except GraphRecursionError as error:
+            raise CuadernoError(
+                f"The run reached its limit of {_STEPS:,} steps. The same command goes on from there."
+            ) from error
         except Exception as error:
             if model is None or isinstance(error, CuadernoError):
                 raise

@@ -81,7 +81,7 @@ class Lease:
     def _taking(self) -> Iterator[None]:
         try:
             yield
-        except DatabaseError:
+        except (DatabaseError, KeyboardInterrupt):  # The commit may have gone through.
             holder.abandoned.add(self._holder.token)
             raise
         if self.epoch is not None:

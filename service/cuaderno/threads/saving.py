@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from langchain_core.messages import BaseMessage
@@ -49,7 +50,7 @@ class Save:
         """The checkpoint that it follows."""
         return get_checkpoint_id(self.config)
 
-    @property
+    @cached_property
     def author(self) -> tuple[int | None, str | None]:
         """The lease and the scope in whose name it is made."""
         return epoch_in(self.config), scope_in(self.config)
