@@ -7,10 +7,12 @@ python -m benchmarks.speed.growth
 """
 
 import json
+import os
 import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
+from unittest import mock
 
 import numpy as np
 import psycopg
@@ -93,9 +95,12 @@ def measure(url: str) -> Iterator[Figure]:
         ours, among = (stack.enter_context(Cuaderno(each, embedder=model)).store for each in (url, grown))
         others = {"stock": stock_store(url, model), "stock, tuned": tuned_store(url, model)}
         others = {name: stack.enter_context(store) for name, store in others.items()}
-        start = time.perf_counter()
-        search(ours, "large")(0)
-        yield Figure(f"A process's first search in {LARGE:,} rows", (time.perf_counter() - start) * 1000)
+        with mock.patch.dict(os.environ, CUADERNO_SEARCH_MB="0"):
+            unsketched = stack.enter_context(Cuaderno(url, embedder=model)).store
+        for how, store in (("with no sketch", unsketched), ("that reads the sketch", ours)):
+            start = time.perf_counter()
+            search(store, "large")(0)
+            yield Figure(f"A first search in {LARGE:,} rows, {how}", (time.perf_counter() - start) * 1000)
 
         sizes = {"small": f"a tenant of {SMALL:,} rows", "large": f"{LARGE:,} rows"}
         for tenant, size in sizes.items():

@@ -12,6 +12,7 @@ from cuaderno.learnings.learning import Forgotten, Learning
 from cuaderno.learnings.service import Learnings
 from cuaderno.models.embedder import Embedder
 from cuaderno.store.index import Index
+from cuaderno.store.sketches import Sketches
 
 
 class LearningCalls:
@@ -97,4 +98,6 @@ def open_alone(actor: Actor, reranker: str | None = None) -> Iterator[LearningCa
     settings = read_settings()
     embedder = Embedder(settings.embedder)
     with closing(open_database(None, settings)) as database:
-        yield LearningCalls(actor, Learnings(Index(database, embedder, reranker)))
+        index = Index(database, embedder, reranker)
+        index.sketches = Sketches(budget=0)  # Reading one takes longer than a search without it.
+        yield LearningCalls(actor, Learnings(index))
