@@ -11,7 +11,8 @@ import numpy as np
 import psutil
 import pytest
 
-from cuaderno.models import exports, loading, machine, originals
+from cuaderno.core.errors import ModelError
+from cuaderno.models import availability, exports, loading, machine, originals
 from cuaderno.models.embedder import Embedder
 from cuaderno.models.runtime import Exported, Original
 
@@ -77,6 +78,12 @@ def test_an_export_keeps_prompts_truncation_pooling_and_dense_layers(tmp_path, e
     assert cosines(found["query"], found["document"]).min() < 0.99
 
 
+def test_a_model_that_shortens_its_vectors_is_exported(tmp_path, exported_here):
+    model = loading.load("SentenceTransformer", embedder(tmp_path, truncate_dim=16), "embedder")
+    assert isinstance(model, Exported)
+    assert model.run("query", [("ferry",)]).shape == (1, 16)
+
+
 RELATIVE = {
     "relative_attention": True,
     "share_att_key": True,
@@ -115,6 +122,40 @@ def test_a_new_revision_on_the_hub_gets_a_new_place(tmp_path, monkeypatch):
     old = exports.place("SentenceTransformer", "short")
     reference.write_text("b" * 40)
     assert exports.place("SentenceTransformer", "short") not in (None, old)
+
+
+@pytest.fixture
+def cached(tmp_path, monkeypatch):
+    """The files of sentence-transformers/short in Hugging Face's cache, with no network."""
+    monkeypatch.setenv("SENTENCE_TRANSFORMERS_HOME", str(tmp_path / "hub"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    model = tmp_path / "hub" / "models--sentence-transformers--short"
+    files = shutil.copytree(embedder(tmp_path, pooling="cls"), model / "snapshots" / ("a" * 40))
+    (model / "refs").mkdir()
+    (model / "refs" / "main").write_text(files.name)
+    return files
+
+
+def test_a_cached_model_is_found_by_its_short_name_and_exported_offline(cached, exported_here):
+    assert availability.whereabouts("short") == "downloaded"
+    assert isinstance(loading.load("SentenceTransformer", "short", "embedder"), Exported)
+
+
+def test_a_model_without_its_vocabulary_is_refused(cached, exported_here):
+    (cached / "tokenizer.json").unlink()
+    for name in ("short", cached):
+        with pytest.raises(ModelError, match="vocabulary is missing"):
+            Embedder(name).query("ferry")
+
+
+def test_what_transformers_downloaded_is_not_taken_for_the_whole_embedder(cached, exported_here):
+    (cached / "modules.json").unlink()
+    with pytest.raises(ModelError, match="Can't download the embedder"):
+        Embedder("short").query("ferry")
+    not_on_the_hub = cached.parents[1] / ".no_exist" / cached.name
+    not_on_the_hub.mkdir(parents=True)
+    (not_on_the_hub / "modules.json").touch()
+    assert availability.whereabouts("short") == "downloaded"
 
 
 def test_a_model_whose_export_differs_runs_in_float32_and_is_not_tried_again(tmp_path, exported_here, caplog):

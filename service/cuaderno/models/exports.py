@@ -13,7 +13,7 @@ from pathlib import Path
 
 from cuaderno.core.errors import ModelError
 from cuaderno.core.settings import cache_folder
-from cuaderno.models import originals
+from cuaderno.models import availability
 from cuaderno.models.runtime import Exported, Kind
 
 log = logging.getLogger(__name__)
@@ -51,8 +51,10 @@ def home(kind: Kind, name: str) -> Path:
 
 def place(kind: Kind, name: str) -> Path | None:
     """Where the export of the model's present revision belongs. None before the model is downloaded."""
-    revision = _files(Path(name)) if Path(name).is_dir() else _commit(name)
-    return None if revision is None else home(kind, name) / _digest([_FORMAT, revision])
+    if Path(name).is_dir():
+        return home(kind, name) / _digest([_FORMAT, _files(Path(name))])
+    files = availability.snapshot(kind, name)
+    return files and home(kind, name) / _digest([_FORMAT, files.name])
 
 
 def settled(folder: Path | None) -> bool:
@@ -68,7 +70,7 @@ def refusal(folder: Path) -> Path:
 def _export(kind: Kind, name: str, purpose: str) -> Path:
     if not settled(folder := place(kind, name)):
         if folder is None:
-            originals.check_the_hub(name, purpose)
+            availability.check_the_hub(kind, name, purpose)  # Sooner than the exporter would.
             log.info("Downloading the %s %s from Hugging Face (once)", purpose, name)
         log.info("Preparing the %s %s for this machine (once)", purpose, name)
         home(kind, name).mkdir(parents=True, exist_ok=True)
@@ -99,18 +101,6 @@ def _files(folder: Path) -> list[tuple[str, int, int]]:
     files = [path for path in folder.rglob("*") if path.is_file()]
     named = {path.relative_to(folder).as_posix(): path.stat() for path in files}
     return sorted((name, each.st_size, each.st_mtime_ns) for name, each in named.items() if name[0] != ".")
-
-
-def _commit(name: str) -> str | None:
-    """The downloaded revision, which is the one that sentence-transformers loads."""
-    from huggingface_hub.constants import HF_HUB_CACHE
-
-    cache = Path(os.environ.get("SENTENCE_TRANSFORMERS_HOME", HF_HUB_CACHE))
-    for owner in ("", "sentence-transformers/", "cross-encoder/"):
-        reference = cache / f"models/{owner}{name}".replace("/", "--") / "refs" / "main"
-        if reference.is_file():
-            return reference.read_text().strip()
-    return None
 
 
 def _digest(value: object) -> str:

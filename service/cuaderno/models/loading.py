@@ -2,10 +2,8 @@
 
 import logging
 import threading
-from pathlib import Path
 
-from cuaderno.core.errors import ModelError
-from cuaderno.models import exports, machine, originals
+from cuaderno.models import availability, exports, machine, originals
 from cuaderno.models.runtime import Kind, Model, Original
 
 log = logging.getLogger(__name__)
@@ -13,11 +11,7 @@ log = logging.getLogger(__name__)
 
 def load(kind: Kind, name: str, purpose: str) -> Model:
     """`name` is a Hugging Face name or a folder; `purpose` is for messages."""
-    if Path(name).is_dir():
-        if not any(Path(name).glob("*.json")):
-            raise ModelError(f"Can't load the {purpose} from {name}. {originals.MUST_HOLD}")
-    elif Path(name).is_absolute() or name.startswith("."):
-        raise ModelError(f"Can't load the {purpose}: there is no folder {name}.")
+    availability.check_the_folder(name, purpose)
     log.debug("Loading the %s %s", purpose, name)
     if machine.has_gpu():
         return Original(kind, originals.load(kind, name, purpose, "cuda"))

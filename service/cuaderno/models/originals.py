@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from cuaderno.core.errors import ModelError
+from cuaderno.models.availability import MUST_HOLD, check_the_hub, downloaded, reason, undownloadable
 from cuaderno.models.runtime import Kind
 
 log = logging.getLogger(__name__)
-
-MUST_HOLD = "The folder must hold a model that sentence-transformers saved."
 
 # Loading swaps process-wide settings of torch and transformers, so models load one at a time.
 _loading = threading.Lock()
@@ -21,17 +20,25 @@ _loading = threading.Lock()
 def load(kind: Kind, name: str, purpose: str, device: str = "cpu") -> Any:
     """The model in float32. `name` is a Hugging Face name or a folder; `purpose` is for messages."""
     is_folder = Path(name).is_dir()
+    if not (on_disk := is_folder or downloaded(kind, name)):
+        check_the_hub(kind, name, purpose)
     with _loading, _quietly():
         import sentence_transformers
 
         def build(*, offline: bool) -> Any:
             # Half precision, which many models are saved in, is several times slower on a CPU.
-            return getattr(sentence_transformers, kind)(
+            model = getattr(sentence_transformers, kind)(
                 name, device=device, local_files_only=offline, model_kwargs={"dtype": "float32"}
             )
+            # Without its files a tokeniser loads all the same, and reads every word as unknown.
+            words = getattr(model.config, "vocab_size", 0)
+            if words and len(model.tokenizer.get_vocab()) < words / 2:
+                raise FileNotFoundError("Its tokeniser's vocabulary is missing.")
+            return model
 
         try:
-            return build(offline=True)
+            if on_disk:
+                return build(offline=True)
         except Exception as error:  # The loaders' errors share no base class.
             if is_folder:
                 raise ModelError(
@@ -41,32 +48,7 @@ def load(kind: Kind, name: str, purpose: str, device: str = "cpu") -> Any:
         try:
             return build(offline=False)
         except Exception as error:
-            raise _undownloadable(name, purpose, error) from error
-
-
-def check_the_hub(name: str, purpose: str) -> None:
-    """Raise what `load` would for a wrong name or a missing network, without the wait for torch."""
-    import huggingface_hub
-
-    if "/" not in name:  # sentence-transformers completes such a name itself.
-        return
-    try:
-        huggingface_hub.get_hf_file_metadata(huggingface_hub.hf_hub_url(name, "config.json"))
-    except huggingface_hub.errors.EntryNotFoundError:
-        pass
-    except Exception as error:
-        raise _undownloadable(name, purpose, error) from error
-
-
-def _undownloadable(name: str, purpose: str, error: Exception) -> ModelError:
-    return ModelError(
-        f"Can't download the {purpose} {name}: {reason(error)} Check the name and the network, "
-        "or download the model elsewhere and give its folder in place of the name."
-    )
-
-
-def reason(error: Exception) -> str:
-    return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".") + "."
+            raise undownloadable(name, purpose, error) from error
 
 
 @contextmanager

@@ -49,7 +49,8 @@ class _Whole(nn.Module):
     def forward(self, *tensors: Tensor) -> Any:
         features = dict(zip(self.inputs, tensors[:-1], strict=True))
         self.mask, self.words = features["attention_mask"].int(), tensors[-1].float()
-        return self.model(features)[self.output]
+        # `encode` shortens a model's vectors after its modules have run.
+        return self.model(features)[self.output][:, : getattr(self.model, "truncate_dim", None)]
 
 
 class _Given(nn.Module):

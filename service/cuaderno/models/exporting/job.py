@@ -9,6 +9,7 @@ from typing import Any
 from filelock import FileLock
 
 from cuaderno.models import exports, originals
+from cuaderno.models.availability import reason
 from cuaderno.models.runtime import Kind
 
 
@@ -46,4 +47,4 @@ def _write(kind: Kind, model: Any, draft: Path) -> None:
     except Exception as error:  # noqa: BLE001 - an unusual model can fail in any way.
         for path in list(draft.iterdir()):
             path.unlink()
-        exports.refusal(draft).write_text(f"its export failed ({originals.reason(error)[:200].rstrip('.')})")
+        exports.refusal(draft).write_text(f"its export failed ({reason(error)[:200].rstrip('.')})")
