@@ -44,6 +44,19 @@ def test_the_report_quotes_and_cites_current_sources(memory, folder):
         assert unquoted not in text
 
 
+@pytest.mark.parametrize("title", ["", "# Rollbacks, flags and on-call\n\n"])
+def test_a_note_on_several_topics_gives_each_its_own_paragraph(memory, tmp_path, title):
+    said = {
+        "Rollbacks": "Rollbacks are done with the revert command, and take about five minutes.",
+        "Flags": "Flags are kept in the settings service, and expire after ninety days.",
+        "On-call": "On-call changes every Monday, and the handover is in writing.",
+    }
+    (tmp_path / "deploys.md").write_text(title + "\n\n".join(said.values()))
+    research(memory, tmp_path, "t", "Our deploys: rollbacks; flags; on-call")
+    facts = {each.text for each in memory.scope("s").learnings("fact")}
+    assert facts == {f"{topic}: {text}" for topic, text in said.items()}
+
+
 def test_a_second_task_follows_the_preference_and_skips_what_was_discarded(memory, folder):
     _, first = research(memory, folder, "first", "Report on tides. I prefer short bullets.")
     text, second = research(memory, folder, "second", "A leaflet: tides")

@@ -13,6 +13,8 @@ from cuaderno.store.terms import terms, words
 
 _ON_TOPIC = 0.6
 """The share of a topic's words, weighted by rarity, that a passage must have."""
+_LONG = 12
+"""From so many passages on, the first is taken for an abstract. In a short note it is just one topic."""
 
 Topic = dict[frozenset[str], float]
 """Each word's forms, and its share of the topic."""
@@ -24,7 +26,7 @@ class Match:
     passages: list[Passage]
     """Those on the topic, best first."""
     opening: Passage | None
-    """Its first paragraph, if the document as a whole is on the topic."""
+    """Its first paragraph, if it is long and its title is on the topic."""
     score: float
 
 
@@ -66,19 +68,20 @@ class Library:
         def share(*found: frozenset[str]) -> float:
             return sum(weight for forms, weight in topic.items() if any(forms & some for some in found))
 
-        title = self._titles[document.id]
-        scored = [
-            (share(text) + share(heading) / 2 + 1 / (2 + position), passage)
-            for position, (passage, (text, heading)) in enumerate(
-                zip(document.passages, self._terms[document.id], strict=True)
-            )
-            if share(text, heading) > 0 and share(text, heading, title) >= _ON_TOPIC
-        ]
-        scored.sort(key=lambda each: -each[0])
+        title, asked = self._titles[document.id], frozenset[str]().union(*topic)
+        plain: list[tuple[float, Passage]] = []
+        loose: list[tuple[float, Passage]] = []
+        for position, (text, heading) in enumerate(self._terms[document.id]):
+            if share(text, heading) > 0 and share(text, heading, title) >= _ON_TOPIC:
+                # A heading that is mostly about other things doesn't put all that is under it on this topic.
+                is_plain = text & asked or len(heading - asked) <= len(heading & asked)
+                weight = share(text) + share(heading) / 2 + 1 / (2 + position)
+                (plain if is_plain else loose).append((weight, document.passages[position]))
+        scored = sorted(plain or loose, key=lambda each: -each[0])
         density = math.sqrt(len(scored) / max(len(document.passages), 1))
         score = 1.5 * share(title) + density + 0.1 * math.log1p(len(scored)) + (scored[0][0] if scored else 0)
         opening = next((passage for passage in document.passages[:4] if len(passage.text) > 60), None)
-        is_about = share(title) + density >= _ON_TOPIC or density >= 0.4
+        is_about = share(title) >= _ON_TOPIC and len(document.passages) >= _LONG
         return Match(document, [passage for _, passage in scored], opening if is_about else None, score)
 
 
