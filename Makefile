@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt $(PIP_OPTIONS)
+CPU_TORCH := --no-deps "$(shell grep ^torch== constraints.txt)+cpu; sys_platform == 'linux'"
 
 .PHONY: install demo test lint bench oldest
 
@@ -35,7 +36,8 @@ lint: install
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Cuaderno needs Python 3.11 or newer: make PYTHON=python3.11")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(PIP) --no-deps torch 2>/dev/null || $(PIP) --no-deps torch --index-url https://download.pytorch.org/whl/cpu
+	$(PIP) $(CPU_TORCH) 2>/dev/null || $(PIP) $(CPU_TORCH) --index-url https://download.pytorch.org/whl/cpu 2>/dev/null \
+		|| echo "download.pytorch.org gave no CPU build of torch, so PyPI's is used, with gigabytes of CUDA."
 	$(PIP) --editable '.[dev]'
 	$(BIN)/python -m compileall -q service
 	touch $@
