@@ -49,6 +49,24 @@ def test_async_across_event_loops(memory, scope, build):
     assert [each.text for each in asyncio.run(scope.alearnings())] == ["pool size: 12"]
 
 
+def test_a_tool_that_hides_one_of_ours_is_refused(memory, scope):
+    def recall(product: str) -> str:
+        """Recall a faulty product."""
+
+    with pytest.raises(InvalidInput, match="'recall' hides Cuaderno's"):
+        scope.thread("t").run(scripted(memory, ["ok"], [recall])[0], "go")
+    assert scope.thread("t").run(scripted(memory, ["ok"], memory.tools())[0])["messages"][-1].text == "ok"
+
+
+def test_mistakes_in_putting_an_agent_together_are_named(memory, scope):
+    with pytest.raises(InvalidInput, match="the same language"):
+        memory.node(ScriptedModel([]).bind_tools(memory.tools()), language="es")
+    with pytest.raises(InvalidInput, match="chat model with its tools bound, not str"):
+        memory.node("openai:gpt-4o")
+    with pytest.raises(InvalidInput, match="compiled LangGraph graph, not str"):
+        scope.thread("t").run("hi", echo(memory)[0])
+
+
 def test_instructions_replace_the_policy(memory, scope):
     agent, model = echo(memory, instructions="Write notes at dawn.")
     scope.thread("t").run(agent, "go")

@@ -66,6 +66,7 @@ def test_an_unreachable_database_is_named_without_its_password():
     "bad",
     [
         "mysql://ana:hunter2@localhost/db",
+        "postgresql+psycopg://ana:hunter2@localhost/db",
         "postgresql://ana:hun%ter2@localhost/db",
         "postgresql://ana:x@hunter2@localhost/db",
         "postgresql://localhost:hunter2/x@localhost/db",

@@ -246,7 +246,9 @@ def test_housekeeping_sweeps_and_finishes_only_idle_threads(memory, scope, url, 
     assert b"MARKER" not in dump(url)
 
 
-@pytest.mark.parametrize("option", ["magallanes", "a=os", "a=no_such_module:f", "a=os:no_such_name"])
+@pytest.mark.parametrize(
+    "option", ["magallanes", "a=os", "a=no_such_module:f", "a=os:no_such_name", "a=os:getcwd", "a=os:sep"]
+)
 def test_a_bad_agent_option(option):
     with pytest.raises(InvalidInput, match=r"NAME=module|Can't load"):
         load_factory(option)

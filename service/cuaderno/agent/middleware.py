@@ -1,6 +1,6 @@
 """The two ways into an agent: middleware for `create_agent`, and a model node for a hand-built graph."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, cast
 
 from langchain.agents.middleware import AgentMiddleware, ExtendedModelResponse, ModelRequest, ModelResponse
@@ -12,7 +12,9 @@ from langgraph.types import Command
 from cuaderno.agent import sizes
 from cuaderno.agent.prompting import Prompter
 from cuaderno.agent.state import NotebookAgentState, messages_in
-from cuaderno.agent.tools import make_tools
+from cuaderno.agent.texts import WRITE_TOOLS
+from cuaderno.agent.tools import OURS, make_tools
+from cuaderno.core.errors import InvalidInput
 from cuaderno.core.twins import in_thread
 
 
@@ -41,11 +43,21 @@ class CuadernoMiddleware(AgentMiddleware[NotebookAgentState, Any, Any]):
         return ExtendedModelResponse(await handler(request), command)
 
     def _prepared(self, request: ModelRequest[Any]) -> tuple[ModelRequest[Any], Command[Any] | None]:
+        self._check_names(request.tools)
         system = self._prompter.system(request.system_message)
         overhead = (sizes.of_message(system) if system else 0) + sum(map(self._tool_size, request.tools))
         prepared = self._prompter.prepare(request.state, request.messages, overhead)
         request = request.override(system_message=system, messages=cast(list[AnyMessage], prepared.messages))
         return request, Command(update=prepared.update) if prepared.update else None
+
+    def _check_names(self, tools: Sequence[BaseTool | dict[str, Any]]) -> None:
+        """`create_agent` lets a later tool take an earlier one's name, without a word."""
+        names = {tool.name for tool in self.tools}
+        for tool in tools:
+            if isinstance(tool, BaseTool) and tool.name in names and OURS not in (tool.tags or ()):
+                raise InvalidInput(
+                    f"The agent's tool {tool.name!r} hides Cuaderno's of that name. Rename it."
+                )
 
     def _tool_size(self, tool: BaseTool | dict[str, Any]) -> int:
         if isinstance(tool, dict):
@@ -63,6 +75,10 @@ def model_node(
     )
     leading: list[BaseMessage] = [system] if system else []
     bound_tools = getattr(model, "kwargs", {}).get("tools") or []
+    # Each provider has its own shape for a tool, and all have its name as a string.
+    writes = {name for name in WRITE_TOOLS if f'"{name}"' in sizes.as_json(bound_tools)}
+    if writes and prompter.texts.write not in writes:
+        raise InvalidInput("Give memory.tools and memory.node the same language.")
     overhead = sizes.of_messages(leading) + sum(map(sizes.of_tool, bound_tools))
 
     def answered(update: dict[str, Any], answer: BaseMessage) -> dict[str, Any]:

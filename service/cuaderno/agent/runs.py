@@ -49,7 +49,6 @@ class Run:
     def __init__(
         self, parts: Parts, address: Address, agent: Graph, call: Call, config: RunnableConfig
     ) -> None:
-        graphs.check_usable(agent, parts.checkpointer)
         call = replace(call, given=graphs.checked_input(agent, call.given))
         self._parts, self._address, self._agent, self._call, self._user_config = (
             parts,

@@ -23,6 +23,9 @@ from cuaderno.notebook.render import render
 from cuaderno.store import passages
 from cuaderno.threads import transcript
 
+OURS = "cuaderno"
+"""The tag of these tools."""
+
 _PASSAGE_CHARS, _OVERLAP_CHARS = 600, 120
 _PASSAGES = 4
 _PASSAGES_AT_ONCE = 5_000
@@ -47,13 +50,14 @@ def make_tools(
             return str(error)
 
     return [
-        StructuredTool.from_function(read, name=texts.read, description=texts.about_read),
+        StructuredTool.from_function(read, name=texts.read, description=texts.about_read, tags=[OURS]),
         StructuredTool.from_function(
             escribir if texts.language == "es" else write,
             name=texts.write,
             description=texts.write_description,
+            tags=[OURS],
         ),
-        StructuredTool.from_function(recall, name="recall", description=texts.about_recall),
+        StructuredTool.from_function(recall, name="recall", description=texts.about_recall, tags=[OURS]),
     ]
 
 

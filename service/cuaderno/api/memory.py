@@ -93,6 +93,8 @@ class Cuaderno:
         scope: ScopeOf = None,
     ) -> Runnable[Any, dict[str, Any]]:
         """The model node of a hand-built graph, around a model with its tools bound."""
+        if not isinstance(model, Runnable):
+            raise InvalidInput(f"The model is a chat model with its tools bound, not {type(model).__name__}.")
         prompter = self._prompter(compact_at, language, instructions, summarizer, scope)
         return model_node(prompter, model, system_prompt)
 

@@ -7,7 +7,7 @@ from typing import Any, cast
 from langchain_core.messages import BaseMessage, MessageLikeRepresentation
 from langchain_core.runnables import RunnableConfig
 
-from cuaderno.agent import finishing, inputs, submitting
+from cuaderno.agent import finishing, graphs, inputs, submitting
 from cuaderno.agent.graphs import Graph
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.runs import Run
@@ -229,6 +229,7 @@ class Thread:
     def _run(
         self, agent: Graph, input: Any, finish: bool, request_id: str | None, config: RunnableConfig | None
     ) -> Run:
+        graphs.check_usable(agent, self._parts.checkpointer)
         address = self._address()
         call = inputs.call(self._parts.serde, address, input, finish, request_id, config or {})
         return Run(self._parts, address, agent, call, config or {})

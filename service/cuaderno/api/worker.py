@@ -39,9 +39,14 @@ def load_factory(option: str) -> tuple[str, Factory]:
     if not (name and module and attribute):
         raise InvalidInput(f"An agent is given as NAME=module:factory, not {option!r}.")
     try:
-        return checked_name(name, "An agent's name"), getattr(importlib.import_module(module), attribute)
+        factory = getattr(importlib.import_module(module), attribute)
     except (ImportError, AttributeError) as error:
         raise InvalidInput(f"Can't load the agent {name}: {error}.") from error
+    try:
+        inspect.signature(factory).bind("memory")
+    except TypeError:
+        raise InvalidInput(f"Can't load the agent {name}: {path} must be a function of the memory.") from None
+    return checked_name(name, "An agent's name"), factory
 
 
 def _keep_running(loop: asyncio.AbstractEventLoop) -> None:

@@ -25,6 +25,10 @@ PATIENCE_SECONDS = 15.0
 
 def describe(url: str) -> str:
     """Name the database that a URL leads to, without its password."""
+    if url.startswith("postgresql+"):
+        raise InvalidInput(
+            "The database URL names a driver, as SQLAlchemy's do. Start it with postgresql://."
+        )
     try:
         parts = conninfo_to_dict(url)
     except (psycopg.ProgrammingError, UnicodeError):
