@@ -50,6 +50,21 @@ def test_learnings(client):
     assert client.get(f"/learnings/{corrected['id']}/history").status_code == 404
 
 
+def test_a_body_without_its_content_type_is_told_so(client):
+    form = {"content-type": "application/x-www-form-urlencoded"}  # What `curl -d` sends.
+    answer = client.post("/recall", content='{"query": "ports"}', headers=form)
+    assert (answer.status_code, "Content-Type" in answer.json()["detail"]) == (422, True)
+
+
+def test_the_timeline_comes_in_pages(client, scope):
+    for fact in "abc":
+        scope.thread("t").add_note("facts", fact)
+    first = client.get("/threads/t/timeline", params={"limit": 2}).json()
+    rest = client.get("/threads/t/timeline", params={"after": first["next_after"]}).json()
+    assert [each["diff"][-1] for each in first["items"] + rest["items"]] == ["+- a", "+- b", "+- c"]
+    assert rest["next_after"] is None
+
+
 def test_lists_come_in_pages(client, scope):
     for name in "abc":
         scope.thread(name).add_note("goal", name)

@@ -96,10 +96,12 @@ def create_app(memory: Cuaderno, *, per_minute: int, only_mcp: bool = False) -> 
     return app
 
 
-async def _explain(_: Request, error: Exception) -> JSONResponse:
+async def _explain(request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, errors.DatabaseUnavailable):
         return unavailable()  # Its own message names our host.
     if isinstance(error, RequestValidationError):
+        if isinstance(error.body, bytes) and "json" not in request.headers.get("content-type", ""):
+            return refusal(422, "Send the body as JSON, with the header Content-Type: application/json.")
         problems = (f"{'.'.join(map(str, each['loc'])):.100}: {each['msg']}" for each in error.errors()[:5])
         return refusal(422, "; ".join(problems))
     return refusal(next(status for kind, status in _STATUSES.items() if isinstance(error, kind)), str(error))

@@ -40,6 +40,12 @@ class Transcript(BaseModel):
     """Null on the last page."""
 
 
+class Timeline(BaseModel):
+    items: list[Event]
+    next_after: int | None
+    """Null on the last page."""
+
+
 class Submission(Body):
     agent: str
     input: str | dict[str, JsonValue] | None
@@ -107,9 +113,10 @@ def messages(thread: TheThread, after: str | None = None, limit: Limit = 100) ->
 
 
 @router.get("/{name}/timeline")
-def timeline(thread: TheThread, after: Offset = 0, limit: Limit = 100) -> list[Event]:
+def timeline(thread: TheThread, after: Offset = 0, limit: Limit = 100) -> Timeline:
     """Notebook writes, compactions and resumes. `after` is the last event's number."""
-    return events(thread, after, limit)
+    found = events(thread, after, limit + 1)
+    return Timeline(items=found[:limit], next_after=found[limit - 1].number if len(found) > limit else None)
 
 
 @router.post("/{name}/messages", status_code=204)

@@ -47,7 +47,11 @@ export class Timeline {
     const following = element.scrollHeight - element.scrollTop - element.clientHeight < 80 && !element.querySelector(".editor");
     // Events first: each then follows a message that the next request has.
     const events = [];
-    for (let page; (page = await api("GET", `${this.path}/timeline?limit=1000&after=${(events.at(-1) ?? this.events.at(-1))?.number ?? 0}`)).length; ) events.push(...page);
+    for (let last = this.events.at(-1)?.number ?? 0; last !== null; ) {
+      const page = await api("GET", `${this.path}/timeline?limit=1000&after=${last}`);
+      events.push(...page.items);
+      last = page.next_after;
+    }
     const before = this.rows.size;
     const after = (id) => api("GET", `${this.path}/messages?limit=1000${id ? `&after=${encodeURIComponent(id)}` : ""}`);
     for (let next = after(this.last); next; ) {
