@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -92,6 +93,8 @@ def test_commands_that_embed_nothing_dont_import_torch_and_print_text_as_text(cu
         (["notes", "[bold]t", *scope], "[red]alarm\\x1b[2J\\x07"),
         (["prune"], "Removed 2 checkpoints from 1 of 1 threads"),
         (["migrate"], "up to date"),
+        (["--version"], version("cuaderno")),
+        (["threads"], "no threads. The scope is default; --scope chooses another, such as a%2Fb/c."),
     ]:
         done = cuaderno(*arguments, python=["-X", "importtime"])
         assert expected in done.stdout
@@ -99,8 +102,11 @@ def test_commands_that_embed_nothing_dont_import_torch_and_print_text_as_text(cu
 
 
 def test_mistakes_get_a_message_and_an_exit_code(cuaderno, monkeypatch, tmp_path):
-    assert "no thread named 'typo'" in cuaderno("notes", "typo", status=2).stderr
-    assert "label" in cuaderno("threads", "--scope", "a//b", status=2).stderr
+    assert (
+        "named 'typo'. `cuaderno threads` lists them. The scope is default."
+        in cuaderno("notes", "typo", status=2).stderr
+    )
+    assert "empty label" in cuaderno("threads", "--scope", "a//b", status=2).stderr
     assert "not a folder" in cuaderno("research", "tides", "--docs", "nowhere", status=2).stderr
     monkeypatch.setenv("CUADERNO_DATABASE_URL", f"postgresql://ana:hunter2@/db?host={tmp_path}")
     monkeypatch.setenv("CUADERNO_EMBEDDER", str(tmp_path / "no model"))

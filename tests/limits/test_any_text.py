@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cuaderno import InvalidInput
-from cuaderno.cli.common import labels_of
+from cuaderno.cli.scopes import labels_of
 from cuaderno.core import labels
 from cuaderno.core.text import normalised, tokens
 from cuaderno.learnings import phrasing, recall_dates, secrets

@@ -13,8 +13,8 @@ from cuaderno.cli.main import app
 def cuaderno(url, memory, monkeypatch):
     monkeypatch.setenv("CUADERNO_DATABASE_URL", url)
     monkeypatch.delenv("VISUAL", raising=False)
-    return lambda *arguments: (
-        CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout
+    return lambda *arguments, input=None: (
+        CliRunner().invoke(app, list(map(str, arguments)), input=input, catch_exceptions=False).stdout
     )
 
 
@@ -54,6 +54,10 @@ def test_to_and_from_a_file(cuaderno, tmp_path, encoding):
     (tmp_path / "NOTES.md").write_text(text, encoding=encoding, newline="\r\n")
     cuaderno("notes", "new", "--from", tmp_path / "NOTES.md", "--to", tmp_path / "out.md")
     assert (tmp_path / "out.md").read_bytes() == text.encode()
+
+
+def test_a_dash_is_standard_input_or_output(cuaderno):
+    assert cuaderno("notes", "new", "--from", "-", "--to", "-", input="goal: zarpar") == "## Goal\nzarpar\n"
 
 
 @pytest.mark.parametrize(("text", "encoding"), [("- año: 2024", "cp1252"), ("- 年份：2024", "gb18030")])

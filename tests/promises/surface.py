@@ -19,7 +19,7 @@ from cuaderno.database import migrations
 from cuaderno.integrations import memory_tool
 from cuaderno.integrations.mcp import mcp_server
 from cuaderno.learnings.learning import LeftOut, Standing
-from cuaderno.magallanes.service import factory
+from cuaderno.magallanes import service
 from cuaderno.server.app import create_app
 
 SNAPSHOT = Path(__file__).with_name("surface.txt")
@@ -45,7 +45,7 @@ def _python(memory):
     for module in (cuaderno, testing, memory_tool):
         for name in module.__all__:
             yield from _described(f"{module.__name__}.{name}", getattr(module, name))
-    yield from _described("cuaderno.magallanes.service.factory", factory)
+    yield from _described("cuaderno.magallanes.service.factory", service.factory)
     for name in ("store", "checkpointer"):
         yield from _described(f"cuaderno.Cuaderno.{name}", type(getattr(memory, name)))
     yield from _described("cuaderno.Consolidation.left_out[]", LeftOut)
@@ -140,6 +140,7 @@ def _rest(memory):
         yield from (f"tool {language} {tool.name}({', '.join(tool.args)})" for tool in memory.tools(language))
     settings = inspect.getsource(inspect.getmodule(cuaderno.core.settings.read_settings))
     yield from (f"setting {name}" for name in re.findall(r'"(CUADERNO_\w+)"', settings))
+    yield from (f"setting MAGALLANES_{name.upper()}" for name in service._Settings.model_fields)
     for file in migrations.files().values():
         yield f"migration {file.name} {hashlib.sha256(file.read_text('utf-8').encode()).hexdigest()}"
 

@@ -58,9 +58,10 @@ def test_every_route_with_no_token_a_siblings_and_an_agents(memory, scope, addre
         item = client.get("/store/items", params={"namespace": "docs", "key": "k"}).json()
         return scope.learnings(), thread.notes(), thread.messages(), thread.annotations(), thread.status, item
 
-    before, revoked = state(), token()
+    before, revoked, leaked = state(), token(), token()
+    tokens.revoke(memory.checkpointer.database, leaked)
     tokens.revoke(memory.checkpointer.database, tokens.authenticate(memory.checkpointer.database, revoked).id)
-    for secret in (None, "cua_" + "0" * 64, revoked, token(lifetime=timedelta(0))):
+    for secret in (None, "cua_" + "0" * 64, revoked, leaked, token(lifetime=timedelta(0))):
         assert {answer.status_code for answer in walk(secret).values()} == {401}
     for labels in (("acme", "bo"), ("acme",)):
         for route, answer in walk(token(*labels)).items():

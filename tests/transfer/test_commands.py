@@ -9,9 +9,10 @@ import pytest
 from langgraph.store.postgres import PostgresStore
 from typer.testing import CliRunner
 
-from cuaderno import InvalidInput
+from cuaderno import InvalidInput, NotFound
 from cuaderno.cli import transfer
 from cuaderno.cli.main import app
+from cuaderno.database.pool import describe
 from cuaderno.models import embedder
 from cuaderno.testing import FakeEmbedder
 from tests.transfer.sample import ITEMS
@@ -52,9 +53,11 @@ def test_reports_and_progress(memory, target, cuaderno, monkeypatch):
         side.store.put(ITEMS, "\x1b[red]", {"url": side.url}, index=False)
     exported = cuaderno(memory, "export", "--scope", "acme", "acme.jsonl", "--json")
     assert json.loads(exported.stdout) == {"exported": {"item": 1}}
-    assert "holds nothing" in cuaderno(memory, "export", "--scope", "acne").stderr
+    with pytest.raises(NotFound, match=r"holds nothing.*The scope is acne"):
+        cuaderno(memory, "export", "--scope", "acne", "acme.jsonl")
 
     told = cuaderno(target, "import", "acme.jsonl")
+    assert f"Importing into {describe(target.url)}" in told.stderr
     assert "Writing: 1 of 1 records" in told.stderr
     assert "Already here, and kept: 1 Store item." in told.stdout
     assert r"'\x1b[red]'" in told.stdout

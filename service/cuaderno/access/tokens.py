@@ -72,10 +72,12 @@ def under(database: Database, scope: Labels) -> list[Token]:
     return _where(database, "starts_with(scope, %s)", labels.path(scope))
 
 
-def revoke(database: Database, id: str) -> None:
-    query = "UPDATE cuaderno.tokens SET revoked_at = coalesce(revoked_at, now()) WHERE id = %s"
-    if not database.retrying(lambda connection: connection.execute(query, [storable(id)]).rowcount):
-        raise NotFound("There is no token with that id. `cuaderno token list` shows the ids.")
+def revoke(database: Database, id_or_secret: str) -> None:
+    query = "UPDATE cuaderno.tokens SET revoked_at = coalesce(revoked_at, now()) WHERE id = %s OR hash = %s"
+    given = storable(id_or_secret)
+    values = [None, _hash(given)] if _FORM.fullmatch(given) else [given, None]
+    if not database.retrying(lambda connection: connection.execute(query, values).rowcount):
+        raise NotFound("There is no such token. `cuaderno token list` shows the ids.")
 
 
 def erase(database: Database, scope: Labels) -> None:

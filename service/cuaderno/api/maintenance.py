@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from cuaderno.access import tokens
 from cuaderno.core.errors import CuadernoError
-from cuaderno.core.labels import Actor, Labels
+from cuaderno.core.labels import Actor, Labels, from_path
 from cuaderno.core.settings import Settings, read_settings
 from cuaderno.database import migrations
 from cuaderno.database.opening import locate, open_database
@@ -25,6 +25,22 @@ class Check:
 
 def migrate() -> list[str]:
     return migrations.migrate(locate(None, read_settings())[0])
+
+
+def destination() -> str:
+    """The database that commands use, in words."""
+    settings = read_settings()
+    url = settings.database_url
+    return describe(url.strip()) if url else f"the private Postgres in {settings.home}"
+
+
+def scopes(limit: int) -> list[Labels]:
+    """The first few that have threads or learnings."""
+    query = """SELECT path FROM cuaderno.learnings
+               UNION SELECT scope FROM cuaderno.threads WHERE scope IS NOT NULL ORDER BY 1 LIMIT %s"""
+    with _database() as database:
+        found = database.directly(lambda connection: connection.execute(query, [limit]).fetchall())
+    return [from_path(row["path"]) for row in found]
 
 
 def stop() -> bool:
@@ -46,9 +62,9 @@ def list_tokens(scope: Labels) -> list[tokens.Token]:
         return tokens.under(database, scope)
 
 
-def revoke_token(id: str) -> None:
+def revoke_token(id_or_secret: str) -> None:
     with _database() as database:
-        tokens.revoke(database, id)
+        tokens.revoke(database, id_or_secret)
 
 
 def _database() -> closing[Database]:
@@ -70,7 +86,7 @@ def _database_checks(settings: Settings) -> list[Check]:
         connect(url).close()
     except CuadernoError as error:
         return [Check("database", False, str(error))]
-    where = describe(url) if settings.database_url else f"the private Postgres in {settings.home}"
+    where = destination()
     try:
         migrations.migrate(url)
     except CuadernoError as error:

@@ -4,17 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cuaderno.cli.common import (
-    DEFAULT_SCOPE,
-    JsonOption,
-    ScopeOption,
-    existing,
-    open_scope,
-    print_json,
-    print_table,
-    say,
-)
-from cuaderno.core.errors import InvalidInput
+from cuaderno.cli.common import JsonOption, print_json, print_table, say
+from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, existing, open_scope
+from cuaderno.core.errors import InvalidInput, NotFound
 
 if TYPE_CHECKING:
     from cuaderno import Scope, Thread
@@ -71,7 +63,9 @@ def _plain_thread(scope: "Scope") -> "Thread":
     running = [thread for thread, status in statuses.items() if status == "running"]
     unfinished = [thread for thread, status in statuses.items() if status not in ("finished", "new")]
     candidates = running or unfinished or list(statuses)
-    if len(candidates) != 1:
-        names = ", ".join(thread.name for thread in candidates[:10]) or "this scope has none"
+    if not candidates:
+        raise NotFound("There is no thread to annotate.")
+    if len(candidates) > 1:
+        names = ", ".join(thread.name for thread in candidates[:10])
         raise InvalidInput(f"Say which thread, with --thread: {names}.")
     return candidates[0]

@@ -4,18 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cuaderno.cli.common import (
-    DEFAULT_SCOPE,
-    JsonOption,
-    ScopeOption,
-    err,
-    labels_of,
-    open_learnings,
-    open_scope,
-    print_json,
-    print_table,
-    say,
-)
+from cuaderno.cli.common import JsonOption, err, print_json, print_table, say
+from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, in_use, labels_of, open_learnings, open_scope
 
 if TYPE_CHECKING:
     from cuaderno.learnings.learning import Evidence, Learning
@@ -45,7 +35,9 @@ def learnings(
         )
         for each in found
     ]
-    print_table(["Id", "Kind", "Learning", "Evidence"], rows, empty=f"The scope {scope} has no learnings.")
+    if not rows:
+        return say(f"There are no learnings. {in_use(scope)}")
+    print_table(["Id", "Kind", "Learning", "Evidence"], rows)
 
 
 def history(id: IdArgument, scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False) -> None:

@@ -1,13 +1,11 @@
-"""What commands share: the scope option, opening the memory, and printing users' text as text."""
+"""What commands share: common options, and printing users' text as text."""
 
 import dataclasses
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, Annotated, Any
-from urllib.parse import unquote
+from typing import Annotated, Any
 
 import typer
 from rich import box
@@ -15,17 +13,6 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from cuaderno.core.errors import NotFound
-from cuaderno.core.labels import Actor, Labels
-
-if TYPE_CHECKING:
-    from cuaderno import Scope, Thread
-    from cuaderno.api.learning_calls import LearningCalls
-
-DEFAULT_SCOPE = "default"
-ScopeOption = Annotated[
-    str, typer.Option("--scope", help="Whose memory, such as acme/ana. %2F is a slash inside a label.")
-]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 ThreadArgument = Annotated[str, typer.Argument(help="The thread's name.")]
 
@@ -42,32 +29,6 @@ def printable(text: str) -> str:
 
 def say(text: str, style: str = "", console: Console = out) -> None:
     console.print(Text(printable(text), style), soft_wrap=True)
-
-
-def labels_of(scope: str) -> Labels:
-    return Actor(tuple(unquote(label) for label in scope.split("/"))).labels
-
-
-@contextmanager
-def open_scope(scope: str, **options: Any) -> Iterator["Scope"]:
-    from cuaderno import Cuaderno
-
-    labels = labels_of(scope)
-    with Cuaderno(**options) as memory:
-        yield memory.scope(*labels)
-
-
-def open_learnings(scope: str, reranker: str | None = None) -> AbstractContextManager["LearningCalls"]:
-    from cuaderno.api.learning_calls import open_alone
-
-    return open_alone(Actor(labels_of(scope)), reranker)
-
-
-def existing(scope: "Scope", name: str) -> "Thread":
-    thread = scope.thread(name)
-    if thread.status == "new" and not thread.notes():
-        raise NotFound(f"This scope has no thread named {name!r}. `cuaderno threads` lists them.")
-    return thread
 
 
 def print_json(value: object) -> None:

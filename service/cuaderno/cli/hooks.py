@@ -6,7 +6,8 @@ from urllib.parse import quote
 
 import typer
 
-from cuaderno.cli.common import DEFAULT_SCOPE, ScopeOption, labels_of, say
+from cuaderno.cli.common import say
+from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, labels_of
 from cuaderno.integrations.claude_code import hook, installing
 
 app = typer.Typer(help="Give Claude Code a notebook and learnings.", no_args_is_help=True)

@@ -4,18 +4,8 @@ from typing import Annotated
 
 import typer
 
-from cuaderno.cli.common import (
-    DEFAULT_SCOPE,
-    JsonOption,
-    ScopeOption,
-    ThreadArgument,
-    err,
-    existing,
-    open_scope,
-    print_json,
-    print_table,
-    say,
-)
+from cuaderno.cli.common import JsonOption, ThreadArgument, err, print_json, print_table, say
+from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, existing, open_scope
 
 
 def remember(

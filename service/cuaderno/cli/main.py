@@ -5,6 +5,8 @@ import gc
 import io
 import logging
 import sys
+from importlib import metadata
+from typing import Annotated
 
 import typer
 
@@ -41,6 +43,23 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        say(metadata.version("cuaderno"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 app.command()(research.demo)
 app.command()(research.research)
 app.command()(threads.threads)

@@ -10,19 +10,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cuaderno.cli.common import (
-    DEFAULT_SCOPE,
-    JsonOption,
-    ScopeOption,
-    ThreadArgument,
-    err,
-    existing,
-    open_scope,
-    print_json,
-    say,
-)
+from cuaderno.cli.common import JsonOption, ThreadArgument, err, print_json, say
+from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, existing, open_scope
 from cuaderno.core.errors import CuadernoError, InvalidInput
-from cuaderno.core.files import read_text
+from cuaderno.core.files import STANDARD, read_text
 from cuaderno.notebook.parse import parse
 
 if TYPE_CHECKING:
@@ -35,7 +26,8 @@ def notes(
     thread: ThreadArgument,
     edit: Annotated[bool, typer.Option("--edit", help="Open it in $EDITOR.")] = False,
     source: Annotated[
-        Path | None, typer.Option("--from", help="Write this Markdown file to the notebook.")
+        Path | None,
+        typer.Option("--from", help="Write this Markdown file to the notebook. - is standard input."),
     ] = None,
     base: Annotated[
         Path | None, typer.Option(help="With --from: apply only what changed since this file.")
@@ -54,7 +46,7 @@ def notes(
         if edit:
             _edit(task, scope)
         text = task.notes()
-    if to:
+    if to and to != STANDARD:
         try:
             to.write_bytes(f"{text}\n".encode())
         except OSError as error:

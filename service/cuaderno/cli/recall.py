@@ -4,15 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cuaderno.cli.common import (
-    DEFAULT_SCOPE,
-    JsonOption,
-    ScopeOption,
-    open_learnings,
-    print_json,
-    print_table,
-    say,
-)
+from cuaderno.cli.common import JsonOption, print_json, print_table, say
+from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, in_use, open_learnings
 
 if TYPE_CHECKING:
     from cuaderno.learnings.learning import Learning
@@ -53,14 +46,14 @@ def recall(
         found = opened.recall(query, limit=limit, kind=kind)
     if as_json:
         return print_json(found)
+    if not found:
+        return say(f"Nothing found. `cuaderno remember` and `cuaderno finish` add learnings. {in_use(scope)}")
     columns = ["Score", "Learning", "Kind", "Why" if explain else "Id"]
     rows = [
         (f"{each.score:.3f}", _text(each), _kind(each), _why(each) if explain else each.id) for each in found
     ]
-    print_table(
-        columns, rows, empty="Nothing found. `cuaderno remember` and `cuaderno finish` add learnings."
-    )
-    if explain and found:
+    print_table(columns, rows)
+    if explain:
         say("")
         for name, meaning in _SIGNALS.items():
             if any(name in each.signals for each in found):

@@ -8,17 +8,8 @@ from typing import Annotated
 
 import typer
 
-from cuaderno.cli.common import (
-    DEFAULT_SCOPE,
-    JsonOption,
-    ScopeOption,
-    err,
-    labels_of,
-    out,
-    print_json,
-    print_table,
-    say,
-)
+from cuaderno.cli.common import JsonOption, err, out, print_json, print_table, say
+from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, labels_of
 from cuaderno.core.errors import CuadernoError, InvalidInput
 from cuaderno.core.text import storable
 

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cuaderno.cli.common import DEFAULT_SCOPE, ScopeOption, labels_of
 from cuaderno.cli.logs import log_json
+from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, labels_of
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Actor
 
@@ -50,7 +50,7 @@ def worker(
     concurrency: Annotated[int, typer.Option(min=1, max=256, help="Runs at once.")] = 4,
     attempts: Annotated[int, typer.Option(min=1, max=100, help="Tries of one step before a run fails.")] = 5,
     finish_idle: Annotated[
-        float | None, typer.Option(min=0, max=1e7, help="Finish threads idle for so many minutes.")
+        float | None, typer.Option(min=0, max=1e7, metavar="MINUTES", help="Finish threads idle for so long.")
     ] = None,
     host: Host = _LOOPBACK,
     metrics_port: MetricsPort = None,

@@ -5,17 +5,8 @@ from typing import Annotated
 
 import typer
 
-from cuaderno.cli.common import (
-    DEFAULT_SCOPE,
-    JsonOption,
-    ScopeOption,
-    err,
-    labels_of,
-    open_scope,
-    print_json,
-    print_table,
-    say,
-)
+from cuaderno.cli.common import JsonOption, err, print_json, print_table, say
+from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, in_use, labels_of, open_scope
 
 
 def threads(scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False) -> None:
@@ -26,6 +17,8 @@ def threads(scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False) -> 
         listed = [summary(thread) for thread in opened.threads()]
     if as_json:
         return print_json(listed)
+    if not listed:
+        return say(f"There are no threads. {in_use(scope)}")
     rows = [
         (
             t.name,
@@ -35,7 +28,7 @@ def threads(scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False) -> 
         )
         for t in listed
     ]
-    print_table(["Thread", "Status", "Done", "Goal"], rows, empty=f"The scope {scope} has no threads.")
+    print_table(["Thread", "Status", "Done", "Goal"], rows)
 
 
 def prune(

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from cuaderno.cli.common import JsonOption, labels_of, print_json, print_table, say
+from cuaderno.cli.common import JsonOption, print_json, print_table, say
+from cuaderno.cli.scopes import labels_of, spelled
 from cuaderno.core.labels import Actor
 
 app = typer.Typer(help="Tokens for the HTTP API and MCP.", no_args_is_help=True, rich_markup_mode=None)
@@ -38,22 +39,14 @@ def listing(
     found = maintenance.list_tokens(() if scope is None else labels_of(scope))
     if as_json:
         return print_json(found)
-    rows = [
-        (
-            t.id,
-            "/".join(label.replace("/", "%2F") for label in t.scope),
-            t.role,
-            t.name,
-            t.state,
-            t.expires_at,
-        )
-        for t in found
-    ]
+    rows = [(t.id, spelled(t.scope), t.role, t.name, t.state, t.expires_at) for t in found]
     print_table(["Id", "Scope", "Role", "Name", "State", "Expires"], rows, empty="There are no tokens.")
 
 
 @app.command()
-def revoke(id: Annotated[str, typer.Argument(help="From `cuaderno token list`.")]) -> None:
+def revoke(
+    id: Annotated[str, typer.Argument(help="From `cuaderno token list`; or the token itself.")],
+) -> None:
     """End a token at once."""
     from cuaderno.api import maintenance
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cuaderno.cli.common import DEFAULT_SCOPE, JsonOption, ScopeOption, err, labels_of, print_json, say
+from cuaderno.cli.common import JsonOption, err, print_json, say
+from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, labels_of, naming
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Actor
 
@@ -28,14 +29,12 @@ def export(
     from cuaderno.api import transfer
 
     actor, target = Actor(labels_of(scope)), _path(file)
-    with Cuaderno() as memory:
+    with naming(scope), Cuaderno() as memory:
         counts = transfer.export_scope(memory, actor, target, _Progress())
     if as_json and target:
         print_json({"exported": counts})
-    elif counts:
+    else:
         say(f"Exported {_counted(counts)}.", console=err)
-    if not counts:
-        say(f"The scope {scope} holds nothing. Is --scope right?", "yellow", err)
 
 
 def import_(
@@ -62,9 +61,10 @@ def import_(
         raise InvalidInput("That is a database's URL, not a file. Put --from-langgraph before it.")
 
     from cuaderno import Cuaderno
-    from cuaderno.api import transfer
+    from cuaderno.api import maintenance, transfer
 
     with Cuaderno() as memory:
+        say(f"Importing into {maintenance.destination()}.", "dim", err)
         if from_langgraph is not None:
             outcome = transfer.import_from_langgraph(memory, from_langgraph, index_field or (), _Progress())
         else:

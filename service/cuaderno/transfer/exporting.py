@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import BinaryIO
 
-from cuaderno.core.errors import InvalidInput
+from cuaderno.core.errors import InvalidInput, NotFound
 from cuaderno.core.labels import Actor
 from cuaderno.database.pool import Database
 from cuaderno.transfer import items, learnings, lines, threads
@@ -12,7 +12,7 @@ from cuaderno.transfer.records import VERSION, End, Header, Part, Record
 
 
 def export(database: Database, actor: Actor, target: BinaryIO, progress: Progress) -> dict[str, int]:
-    """Returns how many records of each type were written."""
+    """Returns how many records of each type were written. An empty scope raises, before the first byte."""
     actor.require_person("export a scope")
     counts = Counter[str]()
     owner = ""
@@ -26,6 +26,8 @@ def export(database: Database, actor: Actor, target: BinaryIO, progress: Progres
                 f"The {owner} needs a line of {len(line):,} bytes, and an import reads {lines.LINE_BYTES:,}. "
                 "Remove it, or back this database up with pg_dump."
             )
+        if not counts:
+            target.write(lines.encode(header))
         target.write(line)
         counts[record.type] += 1
         progress("Exporting", counts.total(), None)
@@ -36,8 +38,9 @@ def export(database: Database, actor: Actor, target: BinaryIO, progress: Progres
         )
         [row] = connection.execute("SELECT now()")
         header = Header(format="cuaderno", version=VERSION, scope=list(actor.labels), exported_at=row["now"])
-        target.write(lines.encode(header))
         for section in (learnings.export, items.export, threads.export):
             section(connection, actor.labels, emit)
+    if not counts:  # Most likely a mistyped scope, whose export would replace a good backup.
+        raise NotFound("This scope holds nothing, so nothing was written.")
     target.write(lines.encode(End(records=counts.total())))
     return dict(counts)

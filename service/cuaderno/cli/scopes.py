@@ -1,0 +1,72 @@
+"""`--scope`: reading it, opening it, and saying which it was when something isn't there."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Any
+from urllib.parse import unquote
+
+import typer
+
+from cuaderno.core.errors import InvalidInput, NotFound
+from cuaderno.core.labels import Actor, Labels
+
+if TYPE_CHECKING:
+    from cuaderno import Scope, Thread
+    from cuaderno.api.learning_calls import LearningCalls
+
+DEFAULT_SCOPE = "default"
+ScopeOption = Annotated[
+    str, typer.Option("--scope", help="Whose memory, such as acme/ana. %2F is a slash inside a label.")
+]
+_SUGGESTED = 5
+
+
+def labels_of(scope: str) -> Labels:
+    if "" in scope.split("/"):  # Not dropped: with an unset variable, "acme/$USER" would be all of acme.
+        raise InvalidInput(f"The scope {scope!r:.80} has an empty label. Write it like acme or acme/ana.")
+    return Actor(tuple(unquote(label) for label in scope.split("/"))).labels
+
+
+def spelled(labels: Labels) -> str:
+    return "/".join(label.replace("%", "%25").replace("/", "%2F") for label in labels)
+
+
+def in_use(scope: str) -> str:
+    """A forgotten --scope is the usual reason why nothing is found."""
+    from cuaderno.api import maintenance
+
+    others = [spelled(each) for each in maintenance.scopes(_SUGGESTED + 1) if each != labels_of(scope)]
+    choices = f"; --scope chooses another, such as {', '.join(others[:_SUGGESTED])}" if others else ""
+    return f"The scope is {scope}{choices}."
+
+
+@contextmanager
+def naming(scope: str) -> Iterator[None]:
+    try:
+        yield
+    except NotFound as error:
+        raise NotFound(f"{error} {in_use(scope)}") from None
+
+
+@contextmanager
+def open_scope(scope: str, **options: Any) -> Iterator["Scope"]:
+    from cuaderno import Cuaderno
+
+    labels = labels_of(scope)
+    with naming(scope), Cuaderno(**options) as memory:
+        yield memory.scope(*labels)
+
+
+@contextmanager
+def open_learnings(scope: str, reranker: str | None = None) -> Iterator["LearningCalls"]:
+    from cuaderno.api.learning_calls import open_alone
+
+    with naming(scope), open_alone(Actor(labels_of(scope)), reranker) as opened:
+        yield opened
+
+
+def existing(scope: "Scope", name: str) -> "Thread":
+    thread = scope.thread(name)
+    if thread.status == "new" and not thread.notes():
+        raise NotFound(f"This scope has no thread named {name!r}. `cuaderno threads` lists them.")
+    return thread
