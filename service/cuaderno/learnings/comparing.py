@@ -8,7 +8,7 @@ import numpy as np
 from cuaderno.core.text import normalised
 from cuaderno.learnings import keys, phrasing
 from cuaderno.learnings.learning import Learning, Said
-from cuaderno.learnings.phrasing import Hint
+from cuaderno.learnings.phrasing import Hint, Swap
 from cuaderno.learnings.reconciling import Relation, other_subjects
 from cuaderno.learnings.tracing import Backing
 from cuaderno.models import nli
@@ -24,6 +24,7 @@ _LONGEST = 800
 _QUESTIONS = 3
 _FOLLOWS = 0.9
 _CONTRADICTS = 0.8
+_ALIKE = 0.8
 _REWORDED = 0.6
 
 
@@ -55,7 +56,7 @@ class Comparer:
             found.may_repeat and close and candidate.verdict == other.verdict,
             found.may_conflict and contested,
             found.certain,
-            found.with_old_value if contested else None,
+            found.swap if contested else None,
         )
 
     def relations(
@@ -106,7 +107,7 @@ def _inferred(candidate: Learning, other: Learning, clue: Hint) -> Relation:
     if clue.certain:
         return "repeats" if clue.may_repeat else "conflicts"
     new, known = keys.statement(candidate), keys.statement(other)
-    if clue.with_old_value and _mean_the_same(clue.with_old_value, known):
+    if clue.swap and _only_the_value_differs(clue.swap, known):
         return "conflicts"
     if clue.may_repeat and _mean_the_same(new, known):
         return "repeats"
@@ -119,6 +120,12 @@ def _inferred(candidate: Learning, other: Learning, clue: Hint) -> Relation:
     return "compatible"
 
 
-def _mean_the_same(one: str, other: str) -> bool:
+def _only_the_value_differs(swap: Swap, known: str) -> bool:
+    if not _mean_the_same(swap.with_old_value, known):
+        return False
+    return swap.without_names is None or _mean_the_same(*swap.without_names, least=_ALIKE)
+
+
+def _mean_the_same(one: str, other: str, least: float = _FOLLOWS) -> bool:
     answers = (nli.shared.infer(*pair) for pair in ((one, other), (other, one)))
-    return all(answer and answer.follows >= _FOLLOWS for answer in answers)
+    return all(answer and answer.follows >= least for answer in answers)

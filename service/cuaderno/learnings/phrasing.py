@@ -36,6 +36,16 @@ _MANY_VALUED = word_set(
 
 
 @dataclass(frozen=True)
+class Swap:
+    """For two statements that differ in a name or number, and in their wording too."""
+
+    with_old_value: str
+    """The new statement with the known one's value. They conflict only if this repeats the known one."""
+    without_names: tuple[str, str] | None
+    """Both with the name left out. A shared name makes a model take "hosted in" for "programmed in"."""
+
+
+@dataclass(frozen=True)
 class Hint:
     """With no possibility, both statements stay and no model is asked."""
 
@@ -43,11 +53,10 @@ class Hint:
     may_conflict: bool = False
     certain: bool = False
     """The one possibility needs no model to confirm it."""
-    with_old_value: str | None = None
-    """The new statement with the known one's name or number. If that repeats the known one, they conflict."""
+    swap: Swap | None = None
 
     def __bool__(self) -> bool:
-        return self.may_repeat or self.may_conflict or self.with_old_value is not None
+        return self.may_repeat or self.may_conflict or self.swap is not None
 
 
 def hint(known: str, new: str, *, is_fact: bool = True) -> Hint:
@@ -60,7 +69,7 @@ def hint(known: str, new: str, *, is_fact: bool = True) -> Hint:
     may_repeat = not _differ_in_detail(a, b) and not _same_of_another(a, b, is_fact)
     may_conflict = _same_matter(a, b, is_fact)
     if may_conflict is None:
-        return Hint(may_repeat, with_old_value=_with_old_value(known, new))
+        return Hint(may_repeat, swap=_swap(known, new))
     if may_conflict and not may_repeat and _bare(a, "figure") == _bare(b, "figure"):
         return Hint(may_conflict=True, certain=True)
     return Hint(may_repeat, may_conflict)
@@ -101,8 +110,8 @@ def _same_of_another(a: Tokens, b: Tokens, is_fact: bool) -> bool:
     return verb_a == verb_b
 
 
-def _with_old_value(known: str, new: str) -> str | None:
-    values = []
+def _swap(known: str, new: str) -> Swap | None:
+    values, nameless = [], []
     for text, other in ((known, new), (new, known)):
         differing = [each for each in lacking(tokenised(text), tokenised(other)) if each.part in _SPECIFIC]
         places = [(place, match) for place, (token, match) in enumerate(located(text)) if token in differing]
@@ -110,7 +119,18 @@ def _with_old_value(known: str, new: str) -> str | None:
             return None
         whole, start, end = places[0][1].string, places[0][1].start(), places[-1][1].end()
         values.append((whole[:start], whole[start:end], whole[end:]))
-    return values[1][0] + values[0][1] + values[1][2]
+        if not _has(tuple(differing), "figure"):
+            nameless.append(_without(text, places[0][0], end))
+    with_old_value = values[1][0] + values[0][1] + values[1][2]
+    return Swap(with_old_value, (nameless[0], nameless[1]) if len(nameless) == 2 else None)
+
+
+def _without(text: str, place: int, end: int) -> str:
+    """The sentence less its value, which runs from the token at `place` to `end`, and the "in" before it."""
+    tokens = located(text)
+    whole = tokens[0][1].string
+    start = max((match.end() for token, match in tokens[:place] if token.part != "grammar"), default=0)
+    return (whole[:start] + whole[end:]).strip().rstrip(".。") + "."
 
 
 def _same_matter(a: Tokens, b: Tokens, is_fact: bool) -> bool | None:
