@@ -114,23 +114,18 @@ def _swap(known: str, new: str) -> Swap | None:
     values, nameless = [], []
     for text, other in ((known, new), (new, known)):
         differing = [each for each in lacking(tokenised(text), tokenised(other)) if each.part in _SPECIFIC]
-        places = [(place, match) for place, (token, match) in enumerate(located(text)) if token in differing]
+        tokens = located(text)
+        places = [(place, match) for place, (token, match) in enumerate(tokens) if token in differing]
         if not places or places[-1][0] - places[0][0] >= len(places):  # Not one value in one piece.
             return None
         whole, start, end = places[0][1].string, places[0][1].start(), places[-1][1].end()
         values.append((whole[:start], whole[start:end], whole[end:]))
-        if not _has(tuple(differing), "figure"):
-            nameless.append(_without(text, places[0][0], end))
+        if all(each.part == "name" for each in differing):
+            # The "in" before a name goes with it.
+            ends = (match.end() for token, match in tokens[: places[0][0]] if token.part != "grammar")
+            nameless.append((whole[: max(ends, default=0)] + whole[end:]).strip().rstrip(".。") + ".")
     with_old_value = values[1][0] + values[0][1] + values[1][2]
     return Swap(with_old_value, (nameless[0], nameless[1]) if len(nameless) == 2 else None)
-
-
-def _without(text: str, place: int, end: int) -> str:
-    """The sentence less its value, which runs from the token at `place` to `end`, and the "in" before it."""
-    tokens = located(text)
-    whole = tokens[0][1].string
-    start = max((match.end() for token, match in tokens[:place] if token.part != "grammar"), default=0)
-    return (whole[:start] + whole[end:]).strip().rstrip(".。") + "."
 
 
 def _same_matter(a: Tokens, b: Tokens, is_fact: bool) -> bool | None:
