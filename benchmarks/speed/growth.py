@@ -26,8 +26,8 @@ from benchmarks.speed.common import Figure, run_alone, sentences, side_by_side
 from benchmarks.speed.stock import tuned_store
 from cuaderno import Cuaderno
 from cuaderno.core.settings import read_settings
+from cuaderno.language.analyser import words
 from cuaderno.models.embedder import Embedder
-from cuaderno.store.terms import words
 
 SMALL, LARGE, TABLE = 1_000, 100_000, 1_000_000
 QUERIES, GROUPS, EVERYWHERE = 100, 20, "manual"

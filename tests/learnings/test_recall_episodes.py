@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cuaderno import Cuaderno
-from cuaderno.learnings.recall_dates import Period, named, nearness
+from cuaderno.language.dates import Period, named, nearness
 from cuaderno.testing import FakeEmbedder
 
 

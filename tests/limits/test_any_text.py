@@ -14,14 +14,15 @@ from cuaderno import InvalidInput
 from cuaderno.cli.scopes import labels_of
 from cuaderno.core import labels
 from cuaderno.core.text import normalised, tokens
-from cuaderno.learnings import phrasing, recall_dates, secrets
+from cuaderno.language import analyser, dates
+from cuaderno.learnings import phrasing, secrets
 from cuaderno.magallanes import documents
 from cuaderno.magallanes.brief import read_brief
 from cuaderno.magallanes.rules import decide
 from cuaderno.magallanes.sight import Sight
 from cuaderno.notebook.entries import Notebook
 from cuaderno.notebook.rules import accept
-from cuaderno.store import filters, terms, windows
+from cuaderno.store import filters, windows
 from cuaderno.transfer import lines
 
 MARKS = "\n|\n\n|\r\n| | |: |; |, |. |。|- |1. |# |```|\n===\n|[x] |~~|**|`|(|)|/|%2F|\u0301|\xa0|\x00|\ud800"
@@ -61,14 +62,14 @@ def test_windows_fit_and_hold_every_character(text, size):
 
 @given(TEXTS)
 def test_a_word_is_found_whatever_stands_before_it(text):
-    assert "marker7q" in terms.terms(f"{text} Marker7q")
-    assert recall_dates.Period(1999, 12, 31) in recall_dates.named(f"31 December 1999, {text}")
+    assert "marker7q" in analyser.terms(f"{text} Marker7q")
+    assert dates.Period(1999, 12, 31) in dates.named(f"31 December 1999, {text}")
     assert secrets.found_in(f"{text}\npassword:\xa0hunter2!")
 
 
 @given(TEXTS, TEXTS, st.booleans())
 def test_no_statement_conflicts_with_itself(one, other, is_fact):
-    assert not phrasing.hint(one, one, is_fact=is_fact).may_conflict or not terms.words(one)
+    assert not phrasing.hint(one, one, is_fact=is_fact).may_conflict or not analyser.words(one)
     found = phrasing.hint(one, other, is_fact=is_fact)
     assert not found.certain or found.may_repeat != found.may_conflict
 
@@ -113,4 +114,4 @@ def test_a_line_of_an_export_is_refused_or_written_back_the_same(type, data):
 def test_a_long_run_of_one_mark_is_read(run):
     text = f"a{run * 150_000}z"
     assert documents.document("a.md", f"# {text}\n\nThe end.").passages[-1].text == "The end."
-    assert "end" in terms.terms(f"{text} end")
+    assert "end" in analyser.terms(f"{text} end")

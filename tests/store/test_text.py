@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cuaderno.core.text import tokens
+from cuaderno.language.analyser import terms, words
 from cuaderno.models.embedder import Embedder
 from cuaderno.store import passages, windows
-from cuaderno.store.terms import terms, words
 from cuaderno.testing import FakeEmbedder
 
 

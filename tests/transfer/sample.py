@@ -53,6 +53,7 @@ CARRIED = {
 LEFT_OUT = {
     "migrations.*": "the installation's",
     "checkpoint_migrations.*": "the installation's",
+    "derived.*": "the installation's",
     "tokens.*": "credentials never leave their database",
     "deleted_threads.*": "bars late saves in this database only",
     "embedders.*": _INDEX,

@@ -13,8 +13,8 @@ from cuaderno.core.errors import InvalidInput, NotFound
 from cuaderno.core.labels import Actor
 from cuaderno.core.text import checked, storable
 from cuaderno.database.pool import Connection, Database
+from cuaderno.language.analyser import folded
 from cuaderno.store.index import checked_query
-from cuaderno.store.terms import folded
 from cuaderno.threads import rows, transcript
 from cuaderno.threads.address import Address
 from cuaderno.threads.serde import Serde

@@ -8,8 +8,8 @@ from typing import Literal, TypeAlias, get_args
 
 from cuaderno.core.labels import Labels, Role
 from cuaderno.core.text import normalised
+from cuaderno.language.analyser import folded
 from cuaderno.notebook.entries import Entry, Notebook, Verdict
-from cuaderno.store.terms import folded
 
 Kind: TypeAlias = Literal["fact", "decision", "preference", "source", "episode"]
 Status: TypeAlias = Literal["current", "disputed", "replaced"]

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from cuaderno.learnings import recall_dates, recall_traits
+from cuaderno.language import dates
+from cuaderno.language.analyser import Word, folded
+from cuaderno.learnings import recall_traits
 from cuaderno.store import ranking
 from cuaderno.store.listings import Placed
 from cuaderno.store.ranking import Corpus, Ids, Matches, Scores, Signals
-from cuaderno.store.terms import Word, folded
 
 # In units of `Matches.spread`. benchmarks/recall measures what each signal adds.
 _WORDS = 0.6
@@ -112,7 +113,7 @@ def _context(
     order[places] = np.arange(len(places))
     occurrences = [(share, order[found][order[found] >= 0]) for share, found in rest.occurrences]
     days = (traits["seconds"].astype(np.int64) // 86_400).astype("datetime64[D]")
-    date = recall_dates.nearness(recall_dates.named(query[:_DATED_CHARS]), days)
+    date = dates.nearness(dates.named(query[:_DATED_CHARS]), days)
     asks_time = bool(_ASKS_TIME.search(folded(query[:_DATED_CHARS]).strip()))
     direct = meaning + rest.words[places]
     answer = _QUESTION_BEFORE * threads.shifted(direct * traits["asks"], -1)

@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from cuaderno.core.text import normalised, tokens
+from cuaderno.language.analyser import words
 from cuaderno.learnings.learning import Learning
-from cuaderno.store.terms import words
 
 _JUST_ABOVE = 0.001
 

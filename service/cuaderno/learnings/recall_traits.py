@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
+from cuaderno.language.analyser import Word, folded, words
 from cuaderno.learnings.learning import Learning
 from cuaderno.store.digests import number
-from cuaderno.store.terms import Word, folded, words
 
 TRAITS = np.dtype(
     [

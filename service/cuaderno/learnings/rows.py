@@ -106,6 +106,18 @@ def family(connection: Connection, labels: Labels, id: str) -> list[Learning]:
     return _load(connection, [labels], _WITH_IDS.format(linked), scope=scope_key(labels), id=id)
 
 
+def batch_after(connection: Connection, place: list[str] | None) -> list[Learning]:
+    """The next learnings of one scope, in a walk over all. A place is a scope's key and an id."""
+    found = connection.execute(
+        """SELECT path, id FROM cuaderno.learnings WHERE (scope, id) > (%s::uuid, %s)
+           ORDER BY scope, id LIMIT 200""",
+        place or [UUID(int=0), ""],
+    ).fetchall()
+    ids = [row["id"] for row in found if row["path"] == found[0]["path"]]
+    by_name = {each.id: each for each in by_id(connection, [from_path(r["path"]) for r in found[:1]], ids)}
+    return [by_name[id] for id in ids if id in by_name]
+
+
 def last_position(connection: Connection, labels: Labels, kinds: Iterable[Kind]) -> int:
     [row] = connection.execute(
         """SELECT max((SELECT max(position) FROM cuaderno.learnings WHERE scope = %s AND kind = wanted))

@@ -9,7 +9,9 @@ from cuaderno.core.errors import Forbidden, InvalidInput, NotFound
 from cuaderno.core.labels import Actor, Labels, from_path, lineage
 from cuaderno.core.telemetry import observed
 from cuaderno.core.text import checked, storable
+from cuaderno.database.derived import Derived, bring_up_to_date
 from cuaderno.database.pool import Connection
+from cuaderno.language import analyser
 from cuaderno.learnings import (
     care,
     forgetting,
@@ -29,6 +31,7 @@ from cuaderno.learnings.ledger import Ledger
 from cuaderno.learnings.settling import Settler
 from cuaderno.models.judge import Judge
 from cuaderno.notebook.entries import Notebook
+from cuaderno.store import writing
 from cuaderno.store.index import Index
 from cuaderno.threads import rows as threads
 from cuaderno.threads.address import checked_name
@@ -43,6 +46,18 @@ class Learnings:
         self._index = index
         self._settler = Settler(index, Comparer(index.embedder, None if judge is None else Judge(judge)))
         self.consolidator = Consolidator(self._settler)
+        bring_up_to_date(
+            self._database,
+            Derived("terms", analyser.VERSION, writing.rebuild_terms),
+            Derived("learnings", analyser.VERSION, self._rebuild),
+        )
+
+    def _rebuild(self, connection: Connection, after: list[str] | None) -> list[str] | None:
+        if not (batch := rows.batch_after(connection, after)):
+            return None
+        rows.save(connection, batch, {each.id: each for each in batch})
+        recall_items.mirror(connection, self._index, batch, {})
+        return [str(rows.scope_key(batch[-1].scope)), batch[-1].id]
 
     def remember(
         self,

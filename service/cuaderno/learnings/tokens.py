@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
-from cuaderno.store.terms import folded, words
+from cuaderno.language.analyser import folded, words
 
 Part: TypeAlias = Literal["grammar", "negation", "change", "word", "name", "figure", "sign"]
 

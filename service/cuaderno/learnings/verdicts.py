@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from cuaderno.core.text import normalised
+from cuaderno.language.analyser import terms, words
 from cuaderno.learnings.learning import Learning, Standing
-from cuaderno.store.terms import terms, words
 
 _ON_TOPIC = 0.8
 _TOPICS_NAMED = 16

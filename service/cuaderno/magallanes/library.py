@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import PurePosixPath
 
+from cuaderno.language.analyser import terms, words
 from cuaderno.magallanes.documents import Document, Passage
-from cuaderno.store.terms import terms, words
 
 _ON_TOPIC = 0.6
 """The share of a topic's words, weighted by rarity, that a passage must have."""

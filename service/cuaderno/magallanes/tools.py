@@ -9,9 +9,9 @@ from langchain_core.tools import BaseTool, InjectedToolCallId, tool
 from langgraph.types import Command
 
 from cuaderno.core.text import normalised
+from cuaderno.language.analyser import words
 from cuaderno.magallanes.library import Library
 from cuaderno.store.passages import best_window
-from cuaderno.store.terms import words
 
 _PASSAGES, _PASSAGE_TOKENS = 3, 150
 

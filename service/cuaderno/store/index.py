@@ -9,6 +9,7 @@ from psycopg import sql
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.settings import read_settings
 from cuaderno.database.pool import Connection, Database
+from cuaderno.language.analyser import words
 from cuaderno.models.embedder import Embedder, Vectors
 from cuaderno.models.reranker import Reranker
 from cuaderno.store import identity, matching, passages, reading, windows, writing
@@ -16,7 +17,6 @@ from cuaderno.store.matching import Found, Question
 from cuaderno.store.namespaces import Searched
 from cuaderno.store.ranking import Scores
 from cuaderno.store.sketches import Sketches
-from cuaderno.store.terms import words
 from cuaderno.store.writing import Draft
 
 T = TypeVar("T")

@@ -12,6 +12,7 @@ import numpy as np
 from psycopg import sql
 
 from cuaderno.database.pool import Connection
+from cuaderno.language.analyser import Word
 from cuaderno.models.embedder import Vectors
 from cuaderno.store import listings, ranking, reading
 from cuaderno.store.digests import digest, number
@@ -19,7 +20,6 @@ from cuaderno.store.listings import Listing, Placed, Shelf
 from cuaderno.store.namespaces import Searched
 from cuaderno.store.ranking import Ids, Matches, Records, Scores
 from cuaderno.store.sketch import Sketch
-from cuaderno.store.terms import Word
 
 _COSINE = np.dtype([("item", ">i8"), ("namespace", ">i8"), ("cosine", ">f8")])
 _RESCORED = 32

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from cuaderno.language.analyser import Word, words
 from cuaderno.models.embedder import Embedder
 from cuaderno.store import ranking, windows
-from cuaderno.store.terms import Word, words
 
 EMBEDDED = 64
 """How many passages are embedded for one query: the best by words, then the latest."""

@@ -9,11 +9,11 @@ from functools import cached_property
 from typing import Any
 
 from cuaderno.database.pool import Connection
+from cuaderno.language.analyser import words
 from cuaderno.models.embedder import Embedder, Vectors
 from cuaderno.store import identity, namespaces, windows
 from cuaderno.store.digests import digest, number
 from cuaderno.store.namespaces import Namespace
-from cuaderno.store.terms import words
 
 
 @dataclass(frozen=True)
@@ -109,6 +109,36 @@ def copy_vectors(connection: Connection, rows: Sequence[tuple[int, int, int, int
     columns = "vectors (namespace, item, passage, embedder, embedding)"
     if rows:
         _copy(connection, columns, ["int8", "int8", "int8", "int4", "vector"], rows)
+
+
+def rebuild_terms(connection: Connection, after: list[int] | None) -> list[int] | None:
+    """Analyse the texts of the next items again. Returns the last one's namespace and id."""
+    rows = connection.execute(
+        """SELECT namespace, id, texts FROM cuaderno.items
+           WHERE (namespace, id) > (%s, %s) AND texts <> '{}' ORDER BY namespace, id LIMIT 200""",
+        after or [0, 0],
+    ).fetchall()
+    if not rows:
+        return None
+    namespaces.lock_ids(connection, [row["namespace"] for row in rows])
+    items = [(row["namespace"], row["id"], Draft((), "", None, tuple(row["texts"]))) for row in rows]
+    kept = connection.execute(
+        """WITH given AS (
+               SELECT namespace, id, new, new - length AS gained FROM cuaderno.items
+               JOIN unnest(%s::bigint[], %s::bigint[], %s::integer[]) AS k (namespace, id, new)
+               USING (namespace, id)),
+           cleared AS (DELETE FROM cuaderno.terms t USING given g
+                       WHERE (t.namespace, t.item) = (g.namespace, g.id)),
+           counted AS (UPDATE cuaderno.namespaces n SET length = length + g.gained
+                       FROM (SELECT namespace, sum(gained) AS gained FROM given GROUP BY 1) g
+                       WHERE n.id = g.namespace)
+           UPDATE cuaderno.items i SET length = new FROM given g
+           WHERE (i.namespace, i.id) = (g.namespace, g.id) RETURNING i.id""",
+        [[each[0] for each in items], [each[1] for each in items], [each[2].terms[1] for each in items]],
+    )
+    ids = {row["id"] for row in kept}
+    _copy_terms(connection, [each for each in items if each[1] in ids])
+    return list(items[-1][:2])
 
 
 def _copy_terms(connection: Connection, items: Sequence[tuple[int, int, Draft]]) -> None:

@@ -8,8 +8,7 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
-from cuaderno.store.ranking import Scores
-from cuaderno.store.terms import folded
+from cuaderno.language.analyser import folded
 
 _MONTH_NAMES = (
     "january jan enero", "february feb febrero", "march mar marzo", "april apr abril", "may mayo",
@@ -68,7 +67,7 @@ def named(query: str) -> list[Period]:
     return list(dict.fromkeys(found))[:_MOST]
 
 
-def nearness(periods: Sequence[Period], days: NDArray[np.datetime64]) -> Scores:
+def nearness(periods: Sequence[Period], days: NDArray[np.datetime64]) -> NDArray[np.float64]:
     """For each day: 1 inside a period, and falling to 0 away from it."""
     near = np.zeros(len(days))
     years = np.unique(days.astype("datetime64[Y]")).astype(int) + 1970

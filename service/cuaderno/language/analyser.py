@@ -10,6 +10,10 @@ from typing import NamedTuple
 import Stemmer
 
 from cuaderno.core.text import in_form
+from cuaderno.language import lexicon
+
+VERSION = 1
+"""Raise it with any change to what `words` returns. Stored terms are then rebuilt."""
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 _LETTERS = rf"[^\W_{_UNSPACED}]+"
@@ -30,18 +34,7 @@ _IDENTIFIER = re.compile(
 )
 _LONGEST_STEMMED = 40
 
-# Words that only hold a sentence together. One that means something in the other language is not here.
-_GRAMMAR = """
-    a about am an and any are as at be been being both but by could did didn do does doesn doing for from had
-    has have having he her hers him his how i if in into is isn it its me my of on or our ours she should so
-    some such than that the their theirs them then there these they this those to too very was wasn we were
-    what when where which while who whom whose why with would you your yours
-    al como con cual cuales cuando cuanta cuantas cuanto cuantos de del donde el ella ellas ellos en entre es
-    esa ese eso esta estan estas este esto estos fue fueron ha han la las le les lo los mi mis muy nos o para
-    pero por porque que quien quienes se ser si su sus te tu tus un una unas unos y ya yo
-    的 了 是 在 和 与 吗 呢 吧 把 被 这 那 哪 什 么 什么 哪些 哪个 怎么 如何 多少 谁
-"""
-_SKIPPED = frozenset(_GRAMMAR.split())
+_SKIPPED = lexicon.listed("GRAMMAR")
 
 _stemmers = Stemmer.Stemmer("english", 0), Stemmer.Stemmer("spanish", 0)
 _stemming = threading.Lock()

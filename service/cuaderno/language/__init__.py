@@ -1,0 +1,1 @@
+"""What Cuaderno knows of English, Spanish and Chinese. No I/O."""
