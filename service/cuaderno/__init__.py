@@ -25,16 +25,16 @@ if TYPE_CHECKING:
     from cuaderno.api.memory import Cuaderno
     from cuaderno.api.scope import Scope
     from cuaderno.api.thread import Thread
-    from cuaderno.learnings.learning import Consolidation, Evidence, Forgotten, Learning
+    from cuaderno.types import Consolidation, Evidence, Forgotten, Learning
 
 # Imported on first use, so that `cuaderno --help` doesn't wait for LangGraph.
 _HOMES = {
     "Annotation": "annotations.annotations",
-    "Consolidation": "learnings.learning",
+    "Consolidation": "types",
     "Cuaderno": "api.memory",
-    "Evidence": "learnings.learning",
-    "Forgotten": "learnings.learning",
-    "Learning": "learnings.learning",
+    "Evidence": "types",
+    "Forgotten": "types",
+    "Learning": "types",
     "NotebookState": "agent.state",
     "Scope": "api.scope",
     "Thread": "api.thread",

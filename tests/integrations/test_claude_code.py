@@ -11,8 +11,8 @@ from cuaderno import InvalidInput
 from cuaderno.cli import hooks
 from cuaderno.integrations.claude_code import background, installing, state
 from cuaderno.integrations.claude_code.opening import opening
-from cuaderno.learnings import reports
 from cuaderno.testing import call
+from cuaderno.threads import words
 from tests.support.agents import scripted
 from tests.support.processes import wait_until
 
@@ -92,8 +92,8 @@ def test_only_typed_words_are_a_persons(fire, memory, scope, tmp_path):
     for event in ("Stop", "SessionEnd"):
         background.work(memory, background.Job(list(scope.labels), thread.name, event, str(file)))
     assert [each.type for each in thread.messages()] == ["human", "ai", "tool", *["system"] * 5]
-    said = memory.checkpointer.database.retrying(lambda connection: reports.said(connection, thread.id))
-    assert [each.text for each in said] == [typed]
+    said = memory.checkpointer.database.retrying(lambda connection: words.read(connection, thread.id))
+    assert [text for text, _ in said] == [typed]
     assert {each.text for each in scope.learnings()} == {"region: west", typed}
     assert [each.suffix for each in state.folder().glob("*.*")] == [".recorded"]
 

@@ -14,9 +14,8 @@ SAMPLE = (
     "The retries weren't running in ZX-4471, main.py or 10.0.3.17; ana@example.com's Ｆｉｌｅ. "
     "Las reuniones están canceladas. 备份每天晚上运行。"
 )
-TERMS = (
-    "SELECT texts, term, count, t.length, i.length FROM cuaderno.terms t JOIN cuaderno.items i ON id = item"
-)
+TERMS = """SELECT texts, term, count, t.length, i.length
+           FROM cuaderno.terms t JOIN cuaderno.items i ON id = item"""
 
 
 def index(url):

@@ -12,12 +12,10 @@ from typer.testing import CliRunner
 
 from cuaderno import Forbidden, InvalidInput, LeaseLost, NotFound
 from cuaderno.cli.main import app
-from cuaderno.learnings.settling import Settler
+from cuaderno.learnings.consolidation import Consolidator
 from cuaderno.models import embedder
 from cuaderno.testing import FakeEmbedder, call
 from tests.support.agents import echo, scripted, text_of
-
-pytestmark = pytest.mark.usefixtures("no_nli")
 
 OLD, NEW = "The API rate limit is 100 requests a minute", "The API rate limit is 500 requests a minute"
 
@@ -172,7 +170,7 @@ def test_a_person_may_state_a_forgotten_preference_again(scope, work):
 
 
 def test_a_forget_during_a_finish_wins(scope, work, monkeypatch):
-    thread, prepare = work("t", "## Facts\n- alias: zyzzyva"), Settler.prepare
+    thread, prepare = work("t", "## Facts\n- alias: zyzzyva"), Consolidator.prepare
     known = scope.remember("alias: zyzzyva")
 
     def overtaken(*arguments, **options):
@@ -180,7 +178,7 @@ def test_a_forget_during_a_finish_wins(scope, work, monkeypatch):
         scope.forget(known.id)
         return batch
 
-    monkeypatch.setattr(Settler, "prepare", overtaken)
+    monkeypatch.setattr(Consolidator, "prepare", overtaken)
     assert [each.reason for each in thread.finish().left_out] == ["a person had it forgotten"]
     assert scope.learnings() == []
 
@@ -264,9 +262,13 @@ def test_the_commands(cuaderno, scope, work):
     preview = cuaderno("finish", "t", "--dry-run")
     assert (thread.status, "\x1b" in preview, "[red]" in preview) == ("idle", False, True)
     assert cuaderno("finish", "t") in preview
-    assert [each["id"] for each in json.loads(cuaderno("review", "--json"))] == [old]
+    assert [(each["text"], each["successor"]) for each in json.loads(cuaderno("review", "--json"))] == [
+        (NEW, old)
+    ]
     assert "disputed by" in cuaderno("review")
     assert "noted by an agent in thread t" in cuaderno("history", old)
+    assert OLD in cuaderno("recall", "rate limit", "--as-of", "2999-01-01")
+    assert "Nothing found for that time" in cuaderno("recall", "rate limit", "--until", "2001-01-01")
     cuaderno("confirm", old, "--alone")
     cuaderno("correct", old, "There is no limit")
     assert "There is no limit" in cuaderno("learnings")

@@ -1,5 +1,6 @@
 """What `finish` keeps and reports, and what the next task is shown."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
@@ -10,8 +11,6 @@ from cuaderno import Cuaderno, NotFound
 from cuaderno.testing import FakeEmbedder
 from tests.support import processes
 from tests.support.agents import echo, text_of
-
-pytestmark = pytest.mark.usefixtures("no_nli")
 
 NOTES = """\
 ## Goal
@@ -39,13 +38,13 @@ def verdict(topic, entry):
     return f"## Goal\n{topic}\n## Sources\n- {entry}"
 
 
-def test_a_dry_run_changes_nothing_and_reports_what_finish_then_does(url, dump, scope, work):
-    thread = work("t", NOTES)
+def test_a_dry_run_changes_nothing_and_reports_what_finish_then_does(memory, url, dump, scope, work):
+    thread, agent = work("t", NOTES), memory.scope(*scope.labels, role="agent")
     for step in (
         lambda: None,
-        lambda: scope.remember("region: west", topic="Tune the gateway"),
+        lambda: agent.remember("region: west", topic="Tune the gateway", at="2026-01-01"),
         lambda: scope.remember("Wheels are zip files"),
-        lambda: scope.remember("The gateway's rate limit is 100 requests a minute"),
+        lambda: agent.remember("The gateway's rate limit is 100 requests a minute", at="2026-01-01"),
     ):
         step()
         before = dump(url)
@@ -136,7 +135,8 @@ def test_verdicts_are_kept_per_topic_with_how_many_agreed_and_when(memory, scope
     assert [(each.tasks, each.first < each.last) for each in source.standings] == [(2, True), (1, False)]
     today = datetime.now(UTC).date()
     assert briefing(memory, scope, "Explain version numbers") == [
-        f"- [source, 2 tasks, {today}] pep-386: reliable — las define (topic: version numbers.)"
+        f"- [source, 2 tasks, {today}, #{source.id[:6]}] "
+        "pep-386: reliable — las define (topic: version numbers.)"
     ]
 
     [old] = noted("four", verdict("Version numbers", "pep-386: discarded — superseded")).replaced
@@ -146,7 +146,7 @@ def test_verdicts_are_kept_per_topic_with_how_many_agreed_and_when(memory, scope
     }
     assert [each.status for each in scope.history(old.id)] == ["replaced", "current"]
     assert briefing(memory, scope, "Explain version numbers") == [
-        f"- [source, 1 task, {today}, conflict: 2 tasks said the opposite] "
+        f"- [source, 1 task, {today}, conflict: 2 tasks said the opposite, #{old.successor[:6]}] "
         "pep-386: discarded — superseded (topic: Version numbers)"
     ]
 
@@ -196,11 +196,12 @@ def test_a_disputed_preference_is_shown_as_such_after_the_later_one(memory, scop
     scope.remember("format: bullets", kind="preference")
     agent, model = echo(memory)
     scope.thread("t").run(agent, "hello")
-    assert [line for line in text_of(model.prompts[0]).splitlines() if line.startswith("- [pref")] == [
+    told = re.sub(r", [\d-]{10}, #\w{6}\]", "]", text_of(model.prompts[0]))
+    assert [line for line in told.splitlines() if line.startswith("- [pref")] == [
         "- [preference] format: bullets",
         "- [preference] Keep every answer you give to 300 words",
+        "- [preference, disputed] Keep every answer you give to 100 words",
         "- [preference] tone: formal",
-        "- [preference, disputed by a later one] Keep every answer you give to 100 words",
     ]
 
 

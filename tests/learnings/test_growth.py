@@ -9,8 +9,8 @@ SIZE = 3000
 _READ = """SELECT sum(pg_stat_get_xact_tuples_returned(oid)) AS rows FROM pg_class
            WHERE relnamespace = 'cuaderno'::regnamespace"""
 _MORE = f"""
-    INSERT INTO cuaderno.learnings (scope, id, path, kind, text, at, status, wording, marks)
-    SELECT scope, n, path, kind, n, at, status, md5(n::text)::uuid, ARRAY[md5(n::text)::uuid]
+    INSERT INTO cuaderno.learnings (scope, id, path, kind, text, at, status, periods, wording, marks)
+    SELECT scope, n, path, kind, n, at, status, periods, md5(n::text)::uuid, ARRAY[md5(n::text)::uuid]
     FROM cuaderno.learnings, generate_series(1, {SIZE}) n WHERE kind = 'fact';
     INSERT INTO cuaderno.items (namespace, key, digest, value, texts, length, created_at, updated_at)
     SELECT namespace, n, md5(n::text)::uuid, value, texts, length, created_at, updated_at

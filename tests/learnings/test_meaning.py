@@ -8,7 +8,7 @@ import psycopg
 import pytest
 
 from cuaderno import Cuaderno
-from cuaderno.learnings.settling import Settler
+from cuaderno.learnings.consolidation import Consolidator
 from cuaderno.models import nli
 from cuaderno.testing import ScriptedModel
 
@@ -137,14 +137,14 @@ def test_sixteen_threads_that_finish_at_once_in_their_own_words_leave_one_learni
     threads = [scope.thread(f"t{n}") for n in range(16)]
     for n, thread in enumerate(threads):
         thread.write_notes(f"## Facts\n- {facts[0][n % 2]}\n- {facts[1][n // 2 % 2]}")
-    all_prepared, prepare = Barrier(16), Settler.prepare
+    all_prepared, prepare = Barrier(16), Consolidator.prepare
 
     def together(*arguments, **options):
         batch = prepare(*arguments, **options)
         all_prepared.wait(120)
         return batch
 
-    monkeypatch.setattr(Settler, "prepare", together)
+    monkeypatch.setattr(Consolidator, "prepare", together)
     with ThreadPoolExecutor(16) as pool:
         list(pool.map(lambda thread: thread.finish(), threads))
     assert [len({piece.thread for piece in each.evidence}) for each in scope.learnings()] == [16, 16]

@@ -9,17 +9,40 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cuaderno.learnings import keys, promotion, secrets
-from cuaderno.learnings.learning import Said, Task
+from cuaderno.language import secrets
+from cuaderno.learnings import promotion
+from cuaderno.learnings.records import Said, Seen, Task, Written
+from cuaderno.learnings.testimony import Testimony as Witness
+from cuaderno.models import nli
+from cuaderno.models.embedder import Embedder
 from cuaderno.notebook.parse import parse
+from cuaderno.testing import FakeEmbedder
+from cuaderno.types import Learning, LeftOut
 
 NOW = datetime(2026, 3, 2, tzinfo=UTC)
 
 
+@pytest.fixture(autouse=True, scope="module")
+def _the_model_vouches_for_nothing():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(nli.shared, "infer", lambda *_: nli.Inference(0, 0))
+        yield
+
+
 def select(notes, *, said=(), results=(), shown=()):
-    words = tuple(Said(text, NOW) for text in said)
-    task = Task(("acme",), "id", "t", parse(notes), person_words=words, tool_results=tuple(results))
-    return promotion.select(task, {keys.mark(text) for text in shown}, NOW, lambda *_: None)
+    notebook, words = parse(notes), tuple(Said(text, NOW) for text in said)
+    entries, seen = tuple(Written(entry, NOW) for entry in notebook.entries), Seen((), tuple(results))
+    task = Task(("acme",), "id", "t", notebook.goal, entries, (), words, lambda: seen)
+    testimony = Witness(task, Embedder(FakeEmbedder()))
+    known = promotion.Known({text: Learning(text, "fact", text, NOW, ("acme",)) for text in shown}, {}, shown)
+    drafts, left_out = promotion.drafted(task, testimony)
+    candidates = []
+    for new, marks in drafts:
+        candidate, lost = promotion.authorised(new, marks, known, testimony)
+        if promotion.copied(new, known, ()) and not testimony.witnessed(new):
+            candidate, lost = None, [LeftOut(new.text, "recalled and copied back")]
+        candidates, left_out = candidates + ([candidate.learning] if candidate else []), left_out + lost
+    return candidates, left_out
 
 
 def reason(entry, section="Facts", **thread):
@@ -73,6 +96,12 @@ def test_each_entry_is_a_candidate_or_has_a_reason():
         ("2026-03-02 10:00:01 ERROR pool exhausted", "raw tool output"),
         ("Traceback (most recent call last): KeyError", "raw tool output"),
         ("The release is in May", None),
+        ("Ana's favourite game is Might and Magic", None),
+        ("Her favourite film is Who Framed Roger Rabbit?", None),
+        ("Scala's placeholder for missing code is `???`", None),
+        ("SQLite's parameter marker is ?", None),
+        ('The survey opens with "How are you?"', None),
+        ("The `maybe` flag turns on retries", None),
         ("Unverified accounts can't post", None),
         ("Retry twice, because the gateway might drop a call", None),
         ("parse returns List<Entry>", None),
@@ -153,6 +182,8 @@ def test_a_secret_in_the_goal_does_not_become_a_topic():
         ("Please keep answers short", "The user prefers short answers"),
         ("Never use tables.", "format: no tables"),
         ("Prefiero tablas, por favor", "formato: tabla"),
+        ("nothing before 10am in my calendar ever", "calendar: nothing before 10:00"),
+        ("No calls after 5.30pm please", "no calls after 17:30"),
         ("请用要点列表", "格式：要点列表"),
         ("Send my reports to ana@example.com", "reports go: send to ana@example.com"),
     ],

@@ -5,12 +5,12 @@ from typer.testing import CliRunner
 
 from cuaderno.cli.main import app
 from cuaderno.core.errors import InvalidInput
-from cuaderno.learnings import recall, recall_order
-from cuaderno.learnings.learning import Learning
+from cuaderno.learnings import order, recall
 from cuaderno.models import embedder
 from cuaderno.models.embedder import Embedder
 from cuaderno.store.index import Index
 from cuaderno.testing import FakeEmbedder
+from cuaderno.types import Learning
 
 
 def texts(learnings):
@@ -89,7 +89,7 @@ def test_a_scope_with_only_preferences_loads_no_model_for_a_prompt(database, sco
 
 def hit(id, score=None, **fields):
     learning = Learning(id, "fact", id, None, ("acme",), **fields)
-    return learning if score is None else recall_order.scored(learning, {"meaning": score})
+    return learning if score is None else order.scored(learning, {"meaning": score})
 
 
 def test_corrections_come_before_what_they_dispute_even_if_the_search_missed_them():
@@ -98,19 +98,20 @@ def test_corrections_come_before_what_they_dispute_even_if_the_search_missed_the
         hit("other", 0.8),
         hit("older", 0.5, status="disputed", successor="newest"),
     ]
-    settled = recall_order.settled(hits, [hit("newest")])
+    settled = order.settled(hits, [hit("newest")])
     assert texts(settled) == ["newest", "older", "oldest", "other"]
     assert "correction" in settled[0].signals
 
 
 def test_a_forgotten_correction_or_a_circle_of_disputes_loses_no_hit():
     hits = [hit(id, 0.5, status="disputed", successor=to) for id, to in ("ab", "ba", "cx")]
-    assert sorted(texts(recall_order.settled(hits, []))) == ["a", "b", "c"]
+    assert sorted(texts(order.settled(hits, []))) == ["a", "b", "c"]
 
 
 def test_a_budget_never_keeps_the_stale_half_of_a_correction():
     long = "the correction " * 20
-    assert recall_order.within([hit(long), hit("stale", status="disputed", successor=long)], 10) == []
+    kept = order.within([hit(long), hit("stale", status="disputed", successor=long)], 10, "")
+    assert [each.id for each in kept] == [long]
 
 
 def test_the_commands_explain_and_reindex(url, scope, monkeypatch):

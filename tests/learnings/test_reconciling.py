@@ -1,23 +1,21 @@
-"""Repeats, replacements and disputes that need no NLI model."""
+"""Repeats, replacements and disputes among learnings with no marks."""
 
 import asyncio
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cuaderno import Cuaderno, Forbidden, InvalidInput
+from cuaderno import Forbidden, InvalidInput
 from cuaderno.core import faults
 from cuaderno.core.labels import Actor
-from cuaderno.learnings import care, keys, stating
-from cuaderno.learnings.ledger import Ledger
-from cuaderno.learnings.reconciling import reconcile
+from cuaderno.learnings import arguments, history, keys, reasons
+from cuaderno.learnings.history import Ledger
+from cuaderno.learnings.reconciliation import reconcile
+from cuaderno.learnings.records import Candidate
 from cuaderno.models import nli
-from cuaderno.testing import FakeEmbedder, ScriptedModel
-
-pytestmark = pytest.mark.usefixtures("no_nli")
 
 OLD, NEW = "The API rate limit is 100 requests a minute", "The API rate limit is 500 requests a minute"
 
@@ -35,7 +33,7 @@ def test_a_repeat_only_adds_evidence(scope):
     assert scope.learnings() == [again]
 
 
-def test_episodes_and_look_alikes_all_stay(scope):
+def test_episodes_and_look_alikes_all_stay(scope, no_nli):
     for text in ("this is about fact 1", "backup one: it takes an hour", "backup two: it takes an hour"):
         scope.remember(text)
     for n in range(5):
@@ -67,7 +65,7 @@ def test_of_many_corrections_only_the_last_is_current(scope):
     assert [each.id for each in scope.learnings() if each.status == "current"] == [last.id]
 
 
-def test_the_later_date_is_current(memory, scope):
+def test_the_later_date_is_current(memory, scope, no_nli):
     west = scope.remember("region: west", at="2026-06-01")
     east = scope.remember("region: east", at="2026-03-01")
     assert (east.status, east.successor) == ("replaced", west.id)
@@ -103,44 +101,6 @@ def test_a_failed_replacement_surfaces_and_leaves_the_old_learning(scope):
     with faults.hooked(fail), pytest.raises(OSError, match="disk full"):
         scope.remember("region: east")
     assert scope.learnings() == scope.recall("region") == [old]
-
-
-@pytest.mark.parametrize(
-    ("answer", "expected"),
-    [
-        ('{"verdict": "replace"}', {NEW: "current"}),
-        ('```json\n{"verdict": "both"}\n```', {OLD: "current", NEW: "current"}),
-        *(
-            (nonsense, {OLD: "disputed", NEW: "current"})
-            for nonsense in (
-                '{"verdict": "unsure"}',
-                "replace!",
-                "",
-                "[1]",
-                '{"verdict": "repl',
-                TimeoutError,
-            )
-        ),
-    ],
-)
-def test_a_judge_settles_a_dispute_and_a_bad_one_loses_nothing(url, answer, expected):
-    def answering(prompt):
-        if answer is TimeoutError:
-            raise TimeoutError
-        return answer
-
-    judge = ScriptedModel(answering)
-    with Cuaderno(url, embedder=FakeEmbedder(), judge=judge) as memory:
-        scope = memory.scope("acme")
-        *_, new = map(scope.remember, ["Wheels are zip files", OLD, OLD, NEW])
-        assert states(scope) == {"Wheels are zip files": "current", **expected}
-        assert len(scope.history(new.id)) == (1 if "both" in str(answer) else 2)
-    assert len(judge.prompts) == 1
-
-
-def test_a_judge_must_be_a_model(url):
-    with pytest.raises(InvalidInput, match="judge is a chat model"):
-        Cuaderno(url, embedder=FakeEmbedder(), judge="gpt")
 
 
 def test_without_the_nli_model_both_stay(scope, work, monkeypatch, tmp_path, caplog):
@@ -179,37 +139,51 @@ STATEMENTS = st.tuples(
     st.sampled_from(["x: 1", "x: 2", "x: 3", "y: 1", "one", "two", "three"]),
     st.sampled_from([None, "a", "b"]),
     st.integers(0, 5),
-    st.sampled_from(["conflicts", "excludes", "repeats", "compatible"]),
+    st.sampled_from(["person", "agent"]),
+    st.sampled_from(["conflicts", "repeats", "compatible", "replaces", "confirms", "withdraws"]),
     st.sampled_from([None, None, "confirm", "alone", "restore", "correct"]),
     st.integers(0, 20),
 )
 
 
+@settings(max_examples=1500)
 @given(st.lists(STATEMENTS, max_size=14))
-def test_no_sequence_of_changes_loses_evidence_or_leaves_a_learning_without_an_heir(steps):
-    known, start = {}, datetime(2026, 1, 1, tzinfo=UTC)
-    for number, (text, topic, day, relation, move, pick) in enumerate(steps):
+def test_no_sequence_of_changes_loses_evidence_or_a_period_or_lets_an_agent_unseat_a_person(steps):
+    known, start, labels, expected = {}, datetime(2026, 1, 1, tzinfo=UTC), ("a",), []
+    for number, (text, topic, day, role, tie, move, pick) in enumerate(steps):
         at = start + timedelta(days=day)
-        new = stating.candidate(Actor(("a",)), text, "fact", None, topic, None, f"t{number}", at)
+        new = arguments.learning(Actor(labels, role), text, "fact", None, topic, None, f"t{number}", at)
         other = list(known.values())[pick % len(known)] if known else None
-        related = {new.id: {other.id: relation}} if other and not (other.subject and new.subject) else {}
-        ledger = reconcile([new], list(known.values()), related).ledger
+        is_mark = tie in ("replaces", "confirms", "withdraws")
+        candidate = Candidate(new, **({tie: (other.id,)} if other and is_mark else {}))
+        related = {new.id: {other.id: tie}} if other and not (other.subject and new.subject) else {}
+        outcome = reconcile(labels, [candidate], list(known.values()), {} if is_mark else related)
+        ledger = outcome.ledger
+        if not (candidate.withdraws or any(each.reason == reasons.ENDED for each in outcome.report.left_out)):
+            expected.append(f"t{number}")
+        for each in known.values() if role == "agent" else ():
+            assert not (each.stated_at and each.status == "current") or ledger[each.id].status == "current"
         if other and move:
-            ledger = Ledger(ledger.all())
-            if ledger[other.id].status == "replaced":
-                assert care.restore(ledger, other.id, at).status == "current"
+            ledger = Ledger(labels, ledger.own())
+            if not ledger[other.id].live:
+                assert history.restore(ledger, other.id, at).status == "current"
             elif move == "correct":
-                fix = stating.correction(ledger[other.id], f"{text}0")
-                assert care.correct(ledger, other.id, replace(fix, at=at)).status == "current"
+                fix = arguments.correction(ledger[other.id], f"{text}{number}0")
+                assert history.correct(ledger, other.id, replace(fix, at=at)).status == "current"
             else:
-                assert care.confirm(ledger, other.id, at, alone=move == "alone").status == "current"
-        known = {each.id: each for each in ledger.all()}
+                kept = history.confirm(ledger, other.id, at, alone=move == "alone", paired=())
+                assert kept.status == "current"
+        assert all(len(ledger[id].periods) >= len(each.periods) for id, each in known.items())
+        known = {each.id: each for each in ledger.own()}
 
         threads = [piece.thread for each in known.values() for piece in each.evidence if piece.thread]
-        assert sorted(threads) == sorted(f"t{n}" for n in range(number + 1))
+        assert len(threads) == len(set(threads))
+        assert set(threads) >= set(expected)
         assert len({keys.wording(each) for each in ledger.live()}) == len(ledger.live())
         for learning in known.values():
+            assert learning.live == (learning.until is None)
+            assert all(each.since <= (each.until or each.since) for each in learning.periods)
             assert learning.status != "disputed" or known[learning.successor].status == "current"
             for _ in known:
                 learning = known.get(learning.successor, learning)
-            assert (learning.status, learning.successor) == ("current", None)
+            assert learning.successor is None

@@ -14,8 +14,7 @@ from cuaderno import InvalidInput
 from cuaderno.cli.scopes import labels_of
 from cuaderno.core import labels
 from cuaderno.core.text import normalised, tokens
-from cuaderno.language import analyser, dates
-from cuaderno.learnings import phrasing, secrets
+from cuaderno.language import analyser, dates, secrets, statements
 from cuaderno.magallanes import documents
 from cuaderno.magallanes.brief import read_brief
 from cuaderno.magallanes.rules import decide
@@ -69,9 +68,12 @@ def test_a_word_is_found_whatever_stands_before_it(text):
 
 @given(TEXTS, TEXTS, st.booleans())
 def test_no_statement_conflicts_with_itself(one, other, is_fact):
-    assert not phrasing.hint(one, one, is_fact=is_fact).may_conflict or not analyser.words(one)
-    found = phrasing.hint(one, other, is_fact=is_fact)
-    assert not found.certain or found.may_repeat != found.may_conflict
+    assert not statements.may_conflict(one, one, is_fact=is_fact)
+    assert statements.may_repeat(one, one)
+    assert statements.may_be_versions(one, one)
+    # Any other pair gets an answer.
+    assert statements.may_conflict(one, other, is_fact=is_fact) is not None
+    assert {statements.may_repeat(one, other), statements.may_be_versions(one, other)} <= {True, False}
 
 
 @given(TEXTS)

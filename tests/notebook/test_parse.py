@@ -272,14 +272,15 @@ def test_the_cap():
 @pytest.mark.parametrize("language", TEMPLATES)
 def test_each_template_parses_into_all_sections(language):
     notebook = accept(TEMPLATES[language])
-    assert (len({entry.section for entry in notebook.entries}), notebook.language) == (7, language)
+    assert (len({entry.section for entry in notebook.entries}), notebook.language) == (8, language)
     assert render(notebook) == TEMPLATES[language]
 
 
 LAYOUT = "\n|\n|\n|\n- |\n  - |\n  |\n# |\n## |\n### |\n## Sources\n|\n## Status\n|\n## Facts\n|\r\n|\t"
 MARKS = ": |：|; |, | |**|`|```|[x] |[ ]|[1,2]|(|)| — | → |---|1. |\x00|\u0301"
 WORDS = "Goal|fuentes descartadas|Decisions|状态|pending|Other|reliable|discarded|map-1|Beta|https://a.b/c"
-PIECES = st.sampled_from(f"{LAYOUT}|{MARKS}|{WORDS}".split("|"))
+LINKS = ' (replaces #3fa9c1)|（withdraws #b07e12|(said: "|")|”）|(said: |; confirms #51d0aa|\n## This task\n'
+PIECES = st.sampled_from(f"{LAYOUT}|{MARKS}|{WORDS}|{LINKS}".split("|"))
 NOTEBOOKS = st.lists(PIECES | st.text(max_size=3), max_size=40).map("".join)
 
 

@@ -18,9 +18,9 @@ from cuaderno.cli.main import app
 from cuaderno.database import migrations
 from cuaderno.integrations import memory_tool
 from cuaderno.integrations.mcp import mcp_server
-from cuaderno.learnings.learning import LeftOut, Standing
 from cuaderno.magallanes import service
 from cuaderno.server.app import create_app
+from cuaderno.types import LeftOut, Standing
 
 SNAPSHOT = Path(__file__).with_name("surface.txt")
 # Users get these from a call, and never build them.

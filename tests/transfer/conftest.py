@@ -1,4 +1,5 @@
 import json
+from contextvars import ContextVar
 
 import psycopg
 import pytest
@@ -9,6 +10,7 @@ from cuaderno.api import transfer
 from cuaderno.core.labels import Actor
 from cuaderno.models import nli
 from cuaderno.testing import FakeEmbedder
+from cuaderno.transfer import importing
 
 
 @pytest.fixture
@@ -44,5 +46,22 @@ def records():
 
 
 @pytest.fixture(autouse=True)
-def _no_nli(monkeypatch):
-    monkeypatch.setattr(nli.shared, "infer", lambda *pair: pytest.fail(f"The model was asked about {pair}."))
+def _an_import_asks_no_model_to_compare(monkeypatch):
+    restore = importing.restore
+
+    infer = nli.shared.infer
+    importing_now = ContextVar("importing", default=False)
+
+    def watched(*arguments):
+        token = importing_now.set(True)
+        try:
+            return restore(*arguments)
+        finally:
+            importing_now.reset(token)
+
+    def refusing(*pair):
+        assert not importing_now.get(), f"The model was asked about {pair}."
+        return infer(*pair)
+
+    monkeypatch.setattr(nli.shared, "infer", refusing)
+    monkeypatch.setattr(importing, "restore", watched)

@@ -27,8 +27,8 @@ _LEASE = "who runs it in this installation"
 # Every column is in CARRIED or in LEFT_OUT. `*` stands for a whole table.
 CARRIED = {
     "learnings": "path id kind subject topic verdict text at status successor reason "
-    "scope wording about marks",
-    "evidence": "scope learning position text at topic verdict thread thread_id origin role also",
+    "scope wording about marks live periods near evidence_count stated_at said",
+    "evidence": "scope learning position text at topic verdict thread thread_id origin role also said",
     "forgotten": "scope mark path at",
     "namespaces": "path digest indexed length",
     "items": "key digest value texts length traits created_at updated_at ttl expires_at",
@@ -43,8 +43,8 @@ CARRIED = {
     "inbox": "thread_id number role base text created_at",
     "annotations": "thread_id id message_id excerpt text origin done created_at",
     "timeline": "thread_id number kind after_message role text created_at",
-    "consolidations": "thread_id report marks",
-    "shown": "thread_id learning mark",
+    "consolidations": "thread_id report marks judged",
+    "shown": "thread_id learning",
     "terms": "term count length",
     "checkpoints": "thread_id checkpoint_ns checkpoint_id parent_checkpoint_id checkpoint metadata",
     "checkpoint_blobs": "thread_id checkpoint_ns channel version type blob",
@@ -67,6 +67,7 @@ LEFT_OUT = {
     "terms.item": _INDEX,
     "learnings.position": "the order of the lines",
     "queue.number": "the order of the lines",
+    "consolidations.judge_due": _RETRIES,
     "queue.tries": _RETRIES,
     "queue.attempts": _RETRIES,
     "queue.progress": _RETRIES,

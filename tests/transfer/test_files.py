@@ -67,7 +67,7 @@ DAMAGE = {
     "object with a type": (with_line(4, b"\n\n[1]\n"), 6),
     "nested too deeply": (with_line(2, b"[" * 100_000 + b"\n"), 2),
     "doesn't follow the record of its thread": (with_line(THREAD), THREAD),
-    "version 2.*Upgrade": changed("header", version=2, novelty=True),
+    "version 3.*Upgrade": changed("header", version=3, novelty=True),
     "the type 'secret'": changed("item", type="secret"),
     "'colour'": changed("learning", colour="red"),
     "'kind'": changed("learning", kind="rumour"),

@@ -7,10 +7,9 @@ import pytest
 from langchain_core.tools import tool
 from langgraph.types import Command
 
-from cuaderno import Forbidden, InvalidInput
+from cuaderno import Forbidden, InvalidInput, types
 from cuaderno.api import transfer
 from cuaderno.core.labels import Actor, Role, namespace
-from cuaderno.learnings import learning
 from cuaderno.testing import Crash, FakeEmbedder, call, crash_at_step
 from cuaderno.threads import requests
 from cuaderno.transfer import lines, staging
@@ -36,9 +35,9 @@ def test_every_column_is_carried_or_left_out_on_purpose(memory):
 
 def test_the_format_has_every_word_that_the_product_stores():
     for record, field, words in (
-        (Learning, "kind", learning.Kind),
-        (Learning, "status", learning.Status),
-        (Evidence, "origin", learning.Origin),
+        (Learning, "kind", types.Kind),
+        (Learning, "status", types.Status),
+        (Evidence, "origin", types.Origin),
         (Evidence, "role", Role),
         (Request, "state", requests.State),
     ):

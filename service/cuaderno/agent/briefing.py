@@ -1,23 +1,29 @@
 """Learnings as a model reads them: a line each, within a budget of tokens."""
 
+import re
 from collections.abc import Iterable
 
 from cuaderno.core.text import clip_text, tokens
 from cuaderno.learnings import keys
-from cuaderno.learnings.learning import Learning, Standing
+from cuaderno.types import Learning, Standing
 
 _LEARNING_TOKENS = 200
+_QUOTE_TOKENS = 60
 _TOPICS = 16
+_ID = re.compile(r"#([\w-]+)\] ")
 
 
 def lines(learning: Learning) -> list[str]:
     """A source has a line for each topic that it was judged for, the latest first."""
-    label = [learning.kind, *(["disputed by a later one"] if learning.status == "disputed" else [])]
+    label = [learning.kind, *([] if learning.status == "current" else [learning.status])]
     if standings := sorted(learning.standings, key=lambda each: each.last, reverse=True)[:_TOPICS]:
         return [_line(learning, [*label, *_record(each)], each.text, each.topic) for each in standings]
-    if learning.kind != "preference":
-        label.append(learning.at.date().isoformat())
-    return [_line(learning, label, learning.text, learning.topic)]
+    return [_line(learning, [*label, learning.at.date().isoformat()], learning.text, learning.topic)]
+
+
+def short_ids(text: str) -> set[str]:
+    """The starts of the ids in a text that `lines` made."""
+    return set(_ID.findall(text))
 
 
 def _record(standing: Standing) -> list[str]:
@@ -34,7 +40,8 @@ def _tasks(count: int) -> str:
 def _line(learning: Learning, label: list[str], text: str, topic: str | None) -> str:
     text = clip_text(keys.statement(learning, text), _LEARNING_TOKENS)
     about = f" (topic: {clip_text(topic, 40)})" if topic else ""
-    return " ".join(f"- [{', '.join(label)}] {text}{about}".split())
+    said = f' (said: "{clip_text(learning.said, _QUOTE_TOKENS)}")' if learning.said else ""
+    return " ".join(f"- [{', '.join(label)}, #{learning.id[: keys.SHORT_ID]}] {text}{about}{said}".split())
 
 
 def within(learnings: Iterable[Learning], budget: int) -> tuple[list[Learning], str]:

@@ -1,27 +1,24 @@
 """The end of a task: its notebook is consolidated in the transaction that marks the thread finished."""
 
-from functools import partial, reduce
+from dataclasses import replace
+from functools import partial
 
-from langchain_core.messages import AIMessage, ToolMessage
-
-from cuaderno.agent import sizes
+from cuaderno.agent import tasks
+from cuaderno.agent.judge import Judgement
 from cuaderno.agent.parts import Parts
-from cuaderno.agent.texts import MEMORY_TOOLS
 from cuaderno.core.errors import NotFound
 from cuaderno.core.telemetry import observed
 from cuaderno.database.pool import Connection
 from cuaderno.learnings import reports
-from cuaderno.learnings.consolidating import Plan
-from cuaderno.learnings.learning import Consolidation, Task
-from cuaderno.notebook import channel
+from cuaderno.learnings.consolidation import Plan
 from cuaderno.notebook.channel import Notes
-from cuaderno.notebook.entries import Notebook
 from cuaderno.threads import inbox, queue, requests, rows, transcript
 from cuaderno.threads.address import Address
+from cuaderno.types import Consolidation
 
 
 def finish(parts: Parts, address: Address, epoch: int | None = None) -> Consolidation:
-    """`epoch` is the caller's lease, if it holds one."""
+    """`epoch` is the caller's lease, if it holds one. On a finished thread, the judge does what it owes."""
     consolidator = parts.learnings.consolidator
 
     def is_finished(connection: Connection, row: rows.Row | None) -> bool:
@@ -30,26 +27,54 @@ def finish(parts: Parts, address: Address, epoch: int | None = None) -> Consolid
         rows.fence(connection, row, epoch)
         return bool(row and row.finished_at)
 
-    def commit(notes: Notes, plan: Plan, connection: Connection, row: rows.Row | None) -> bool:
+    def commit(
+        notes: Notes, judged: Judgement, plan: Plan, connection: Connection, row: rows.Row | None
+    ) -> bool:
         """False if other learnings came first. The models ran outside the lock."""
         if is_finished(connection, row) or inbox.notes(connection, parts.serde, address.id) != notes:
             return True  # If the notebook has changed, the outer loop starts again.
-        if not consolidator.commit(connection, plan):
+        if (outcome := consolidator.commit(connection, plan)) is None:
             return False
         if epoch is not None:
             requests.end(connection, address.id, "done")
         queue.drop_answers(connection, address.id)
         requests.drop_unended(connection, address.id)
         rows.abandon(connection, address.id, finished=True)
+        _report(parts, connection, address, outcome.report, judged)
         return True
 
-    while not rows.locked(parts.database, address.id, is_finished):
-        with observed("consolidate", address.id):
-            notes, task = read_task(parts, address)
-            plan = consolidator.prepare(task)
-            while not rows.locked(parts.database, address.id, partial(commit, notes, plan), "finish"):
-                plan = consolidator.refreshed(plan)
+    if rows.locked(parts.database, address.id, is_finished):
+        judge_later(parts, address)
+    else:
+        while not rows.locked(parts.database, address.id, is_finished):
+            with observed("consolidate", address.id):
+                notes, judged = _read(parts, address)
+                plan = consolidator.prepare(judged.task)
+                while not rows.locked(
+                    parts.database, address.id, partial(commit, notes, judged, plan), "finish"
+                ):
+                    plan = consolidator.refreshed(plan)
     return parts.learnings.report(address.id) or Consolidation()
+
+
+def judge_later(parts: Parts, address: Address) -> None:
+    """Have the judge do the part that it owes a finished thread, if it owes one."""
+    consolidator, earlier = parts.learnings.consolidator, parts.learnings.report(address.id)
+    if parts.judge is None or earlier is None or not earlier.unjudged:
+        return
+    _, judged = _read(parts, address)
+    entries = tuple(each for each in judged.task.entries if each.by == "judge")
+    plan = consolidator.prepare(replace(judged.task, entries=entries))
+
+    def commit(connection: Connection, row: rows.Row | None) -> bool:
+        if not (row and row.finished_at) or reports.load(connection, address.id) != earlier:
+            return True  # The thread has gone on, or another process has done this.
+        if outcome := consolidator.commit(connection, plan):
+            _report(parts, connection, address, reports.joined(earlier, outcome.report), judged)
+        return outcome is not None
+
+    while not rows.locked(parts.database, address.id, commit, "judge"):
+        plan = consolidator.refreshed(plan)
 
 
 def preview(parts: Parts, address: Address) -> Consolidation:
@@ -59,36 +84,34 @@ def preview(parts: Parts, address: Address) -> Consolidation:
         raise _missing(address)
     if row.finished_at:
         return parts.learnings.report(address.id) or Consolidation()
-    return parts.learnings.consolidator.preview(read_task(parts, address)[1])
+    consolidator, (_, judged) = parts.learnings.consolidator, _read(parts, address)
+    return replace(
+        consolidator.preview(consolidator.prepare(judged.task, to_save=False)), unjudged=judged.unjudged
+    )
 
 
-def read_task(parts: Parts, address: Address) -> tuple[Notes, Task]:
-    notes, edits, spoken = parts.database.retrying(
-        lambda connection: (
-            inbox.notes(connection, parts.serde, address.id),
-            inbox.edits(connection, address.id),
-            reports.said(connection, address.id),
-        )
+def _read(parts: Parts, address: Address) -> tuple[Notes, Judgement]:
+    """The notebook, and the task with the judge's entries. `read` then counts from the thread's start."""
+    notes = parts.database.retrying(lambda connection: inbox.notes(connection, parts.serde, address.id))
+    task = tasks.whole(parts, address.actor.labels, address.id, address.name, notes)
+    if parts.judge is None:
+        return notes, Judgement(task)
+    start, last = parts.database.directly(
+        lambda c: (reports.judged(c, address.id), transcript.last_added(c, address.id))
     )
-    # From the inbox and not from the channel, which graph input can write.
-    by_person = reduce(channel.pinned_after, [edit for edit in edits if edit.role == "person"], Notebook())
-    calls, results = [], []
-    for message in transcript.read(parts.database, parts.serde, address.id):
-        if isinstance(message, AIMessage):
-            calls += [sizes.as_json(c["args"]) for c in message.tool_calls if c["name"] not in MEMORY_TOOLS]
-        elif isinstance(message, ToolMessage) and message.name not in MEMORY_TOOLS:
-            results.append(str(message.text))
-    return notes, Task(
-        labels=address.actor.labels,
-        thread_id=address.id,
-        thread_name=address.name,
-        notebook=channel.parse(notes.text),
-        trimmed_sources=channel.parse(notes.trimmed).entries,
-        person_entries=by_person.entries,
-        person_words=spoken,
-        tool_calls=tuple(calls),
-        tool_results=tuple(results),
-    )
+    messages = list(transcript.read(parts.database, parts.serde, address.id))[start:]
+    at = max(filter(None, [last, *(each.at for each in task.entries)]), default=None)
+    judged = parts.judge.judge(parts.learnings, task, notes.text, messages, at) if at else Judgement(task)
+    return notes, replace(judged, read=start + judged.read)
+
+
+def _report(
+    parts: Parts, connection: Connection, address: Address, report: Consolidation, judged: Judgement
+) -> None:
+    unjudged = judged.unjudged
+    if parts.judge and not unjudged and transcript.length(connection, address.id) > judged.read:
+        unjudged = "Messages were added while it read."
+    reports.save(connection, address.id, replace(report, unjudged=unjudged), judged.read)
 
 
 def _missing(address: Address) -> NotFound:

@@ -4,16 +4,10 @@ import functools
 
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.view import View, digest
-from cuaderno.core.labels import Labels, lineage
+from cuaderno.core.labels import Labels
+from cuaderno.learnings import queries
 from cuaderno.learnings.keys import statement
-from cuaderno.learnings.learning import Learning
-from cuaderno.learnings.rows import scope_key
-
-# A row's xmin is the transaction that last wrote it.
-_STAMPS = """
-    SELECT id, xmin::text FROM cuaderno.learnings WHERE scope = ANY(%(scopes)s) AND kind = 'preference'
-    UNION ALL
-    SELECT id, xmin::text FROM cuaderno.learnings WHERE scope = ANY(%(scopes)s) AND id = ANY(%(ids)s)"""
+from cuaderno.types import Learning
 
 
 def digest_of(preferences: list[Learning]) -> str:
@@ -27,9 +21,7 @@ class Freshness:
 
     def outdated(self, labels: Labels, view: View) -> bool:
         """Whether a preference has changed since it was shown, or a learning was withdrawn."""
-        wanted = {"scopes": [scope_key(each) for each in lineage(labels)], "ids": view.learning_ids}
-        found = self._parts.database.directly(lambda c: c.execute(_STAMPS, wanted).fetchall())
-        stamps = frozenset((row["id"], row["xmin"]) for row in found)
+        stamps = self._parts.database.directly(lambda c: queries.stamps(c, labels, view.learning_ids))
         return self._judged(labels, view.preferences, frozenset(view.learning_ids), stamps)
 
     def _judge(self, labels: Labels, preferences: str, ids: frozenset[str], _stamps: object) -> bool:

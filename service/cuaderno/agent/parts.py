@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from cuaderno.agent.judge import Judge
 from cuaderno.database.pool import Database
 from cuaderno.learnings.service import Learnings
 from cuaderno.models.embedder import Embedder
@@ -16,6 +17,7 @@ class Parts:
     learnings: Learnings
     embedder: Embedder
     lease_seconds: float
+    judge: Judge | None = None
 
     @property
     def serde(self) -> Serde:

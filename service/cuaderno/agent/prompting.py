@@ -130,7 +130,7 @@ class Prompter:
         relevant = learnings.relevant(whose.labels, query, limit=30) if query else []
         shown, text = briefing.within([*preferences, *relevant], self.budget)
         if whose.thread_id:
-            learnings.mark_shown(whose.thread_id, shown)
+            learnings.mark_shown(whose.thread_id, [each.id for each in shown])
         ids = [each.id for each in shown if each.kind != "preference"]
         text = tagged("learnings", self.texts.learnings, text) if shown else ""
         return text, {"preferences": digest_of(preferences), "learning_ids": ids}

@@ -9,7 +9,7 @@ from langchain_core.tools import BaseTool, StructuredTool
 from langgraph.prebuilt import ToolRuntime
 from langgraph.types import Command
 
-from cuaderno.agent import briefing, sizes
+from cuaderno.agent import briefing, replies, sizes
 from cuaderno.agent.ownership import ActorOf, owner
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.state import messages_in, notes_in
@@ -38,10 +38,10 @@ def make_tools(
         return notes_in(runtime.state).text
 
     def write(content: str, runtime: ToolRuntime[Any, Any]) -> Command[Any] | ToolMessage:
-        return _write(texts, content, runtime)
+        return _write(parts, texts, actor_of, content, runtime, budget)
 
     def escribir(contenido: str, runtime: ToolRuntime[Any, Any]) -> Command[Any] | ToolMessage:
-        return _write(texts, contenido, runtime)
+        return _write(parts, texts, actor_of, contenido, runtime, budget)
 
     def recall(query: str, runtime: ToolRuntime[Any, Any]) -> str:
         try:
@@ -61,7 +61,14 @@ def make_tools(
     ]
 
 
-def _write(texts: Texts, content: str, runtime: ToolRuntime[Any, Any]) -> Command[Any] | ToolMessage:
+def _write(
+    parts: Parts,
+    texts: Texts,
+    actor_of: ActorOf | None,
+    content: str,
+    runtime: ToolRuntime[Any, Any],
+    budget: int,
+) -> Command[Any] | ToolMessage:
     notes = notes_in(runtime.state)
     reply: dict[str, Any] = {"tool_call_id": runtime.tool_call_id, "name": texts.write}
     try:
@@ -71,8 +78,21 @@ def _write(texts: Texts, content: str, runtime: ToolRuntime[Any, Any]) -> Comman
     except InvalidInput as error:
         return ToolMessage(f"{texts.refused} {error}", status="error", **reply)
     write = channel.Write(base=notes.text, text=render(notebook), call_id=runtime.tool_call_id)
-    saved = f"{texts.saved} {texts.unplaced}" if notebook.section("other") else texts.saved
+    whose, before = owner(parts, actor_of), channel.parse(notes.text)
+    seen, room = _in_sight(runtime.state), min(budget, replies.TOKENS)
+    saved = replies.to_a_write(
+        parts, texts, whose.labels, whose.thread_id or "", before, notebook, seen, room
+    )
     return Command(update={channel.CHANNEL: write.model_dump(), "messages": [ToolMessage(saved, **reply)]})
+
+
+def _in_sight(state: object) -> set[str]:
+    """The short ids in the model's request. A compaction or a kill can take away what it was once shown."""
+    results = (m for m in messages_in(state) if isinstance(m, ToolMessage) and m.name in MEMORY_TOOLS)
+    inserts = View.load(notes_in(state).view).inserts
+    return briefing.short_ids(
+        "\n".join(str(each.text) for each in results) + "".join(each.text for each in inserts)
+    )
 
 
 def _recall(
@@ -84,7 +104,7 @@ def _recall(
         if learnings:
             found.append(tagged("learnings", texts.learnings, text))
         if whose.thread_id:
-            parts.learnings.mark_shown(whose.thread_id, learnings)
+            parts.learnings.mark_shown(whose.thread_id, [each.id for each in learnings])
     if whose.thread_id and (earlier := _search_removed(parts, whose.thread_id, query, state)):
         found.append(tagged("earlier-messages", texts.earlier, clip_text("\n\n".join(earlier), budget)))
     return "\n\n".join(found) or texts.nothing

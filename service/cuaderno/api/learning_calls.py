@@ -8,33 +8,18 @@ from cuaderno.core.labels import Actor
 from cuaderno.core.settings import read_settings
 from cuaderno.core.twins import twin
 from cuaderno.database.opening import open_database
-from cuaderno.learnings.learning import Forgotten, Learning
+from cuaderno.learnings import arguments
 from cuaderno.learnings.service import Learnings
 from cuaderno.models.embedder import Embedder
 from cuaderno.store.index import Index
 from cuaderno.store.sketches import Sketches
+from cuaderno.types import Forgotten, Learning
 
 
 class LearningCalls:
     def __init__(self, actor: Actor, learnings: Learnings) -> None:
         self._actor = actor
         self._learnings = learnings
-
-    def remember(
-        self,
-        text: str,
-        *,
-        kind: str = "fact",
-        subject: str | None = None,
-        topic: str | None = None,
-        verdict: str | None = None,
-        thread: str | None = None,
-        at: datetime | date | str | None = None,
-    ) -> Learning:
-        """Keep `text` as it is, and return the new learning or the one that it repeats."""
-        return self._learnings.remember(
-            self._actor, text, kind=kind, subject=subject, topic=topic, verdict=verdict, thread=thread, at=at
-        )
 
     def recall(
         self,
@@ -44,17 +29,22 @@ class LearningCalls:
         kind: str | None = None,
         max_tokens: int | None = None,
         thread: str | None = None,
+        as_of: datetime | date | str | None = None,
+        since: datetime | date | str | None = None,
+        until: datetime | date | str | None = None,
     ) -> list[Learning]:
         """The learnings of this scope and its ancestors that best answer `query`, best first.
 
         Name the `thread` whose model you show them to, and its `finish` can tell a copy from a finding.
+        `as_of` gives what held at that moment, and `since` and `until` what was learned between them.
         """
+        when = arguments.checked_when(as_of, since, until)
         return self._learnings.recall(
-            self._actor, query, limit=limit, kind=kind, max_tokens=max_tokens, thread=thread
+            self._actor, query, limit=limit, kind=kind, max_tokens=max_tokens, thread=thread, when=when
         )
 
     def learnings(self, kind: str | None = None) -> list[Learning]:
-        """This scope's own learnings, replaced ones aside."""
+        """This scope's own learnings, replaced and withdrawn ones aside."""
         return self._learnings.own(self._actor, kind)
 
     def history(self, id: str) -> list[Learning]:
@@ -62,26 +52,25 @@ class LearningCalls:
         return self._learnings.history(self._actor, id)
 
     def review(self, *, days: float = 180) -> list[Learning]:
-        """What is disputed, then what nothing has backed for `days`. Each has its `reason`."""
+        """What is disputed, likely pairs, then what nothing has backed for `days`; each with its `reason`."""
         return self._learnings.review(self._actor, days)
 
-    def correct(self, id: str, text: str) -> Learning:
-        """Replace a learning with `text`, and keep the old version in its history."""
-        return self._learnings.correct(self._actor, id, text)
+    def correct(self, id: str, text: str, *, verdict: str | None = None) -> Learning:
+        """Replace a learning with `text`, and keep the old version. A source needs a verdict."""
+        return self._learnings.correct(self._actor, id, text, verdict)
 
     def confirm(self, id: str, *, alone: bool = False) -> Learning:
-        """Say that a learning holds. With `alone`, it replaces the others in its dispute."""
+        """Say that a learning holds. With `alone`, it replaces the rest of its dispute or pair."""
         return self._learnings.confirm(self._actor, id, alone=alone)
 
     def restore(self, id: str) -> Learning:
-        """Bring a replaced version back, in place of what replaced it."""
+        """Bring a replaced or withdrawn version back, in place of what replaced it."""
         return self._learnings.restore(self._actor, id)
 
     def forget(self, id: str) -> Forgotten:
         """Remove a learning and the versions that it replaced. Transcripts may still hold the text."""
         return self._learnings.forget(self._actor, id)
 
-    aremember = twin(remember)
     arecall = twin(recall)
     alearnings = twin(learnings)
     ahistory = twin(history)

@@ -12,7 +12,11 @@ from cuaderno.database import migrations
 from cuaderno.database.opening import locate, open_database
 from cuaderno.database.pool import Database, connect, describe
 from cuaderno.database.private import PrivatePostgres
+from cuaderno.learnings.service import Learnings
+from cuaderno.models import chat
 from cuaderno.models.availability import whereabouts
+from cuaderno.models.embedder import Embedder
+from cuaderno.store.index import Index
 from cuaderno.threads import pruning
 
 
@@ -24,7 +28,12 @@ class Check:
 
 
 def migrate() -> list[str]:
-    return migrations.migrate(locate(None, read_settings())[0])
+    """Also rebuild what was derived under older word rules."""
+    settings = read_settings()
+    applied = migrations.migrate(locate(None, settings)[0])
+    with _database() as database:
+        Learnings(Index(database, Embedder(settings.embedder)))
+    return applied
 
 
 def destination() -> str:
@@ -77,7 +86,19 @@ def doctor() -> list[Check]:
         embedder = Check("embedder", True, f"{settings.embedder}: {whereabouts(settings.embedder)}")
     except CuadernoError as error:
         embedder = Check("embedder", False, str(error))
-    return [*_database_checks(settings), embedder]
+    return [
+        *_database_checks(settings),
+        embedder,
+        *([_judge_check(settings.judge)] if settings.judge else []),
+    ]
+
+
+def _judge_check(name: str) -> Check:
+    try:
+        chat.named(name)
+    except CuadernoError as error:
+        return Check("judge", False, str(error))
+    return Check("judge", True, f"{name}: its client is set up; it was not called")
 
 
 def _database_checks(settings: Settings) -> list[Check]:

@@ -12,6 +12,7 @@ from langchain_core.tools import BaseTool
 from langgraph.runtime import Runtime
 from langgraph.store.base import TTLConfig
 
+from cuaderno.agent.judge import Judge
 from cuaderno.agent.middleware import CuadernoMiddleware, model_node
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.prompting import Prompter
@@ -40,23 +41,29 @@ class Cuaderno:
         url: str | None = None,
         *,
         embedder: str | Path | Embeddings | None = None,
-        judge: BaseChatModel | None = None,
+        judge: BaseChatModel | str | None = None,
         reranker: str | None = None,
         index_fields: Sequence[str] | None = None,
         ttl: TTLConfig | None = None,
     ) -> None:
         settings = read_settings()
         model = Embedder(settings.embedder if embedder is None else embedder)
+        named = settings.judge if judge is None else judge
+        second_writer = None if named is None else Judge(named, settings.judge_seconds)
+        if second_writer and judge is not None:
+            _ = second_writer.model  # One that only the environment names is made when it is first needed.
         database = open_database(url, settings)
         try:
             self.url = database.url
             self.store = Store(database, model, index_fields=index_fields, ttl=ttl, reranker=reranker)
             self.checkpointer = Checkpointer(database)
-            learnings = Learnings(self.store._index, judge=judge)
+            learnings = Learnings(self.store._index)
         except BaseException:
             database.close()
             raise
-        self._parts = Parts(database, self.checkpointer, learnings, model, settings.lease_seconds)
+        self._parts = Parts(
+            database, self.checkpointer, learnings, model, settings.lease_seconds, second_writer
+        )
 
     def scope(self, *labels: str, role: Role = "person") -> Scope:
         return Scope(self._parts, Actor(labels, role))

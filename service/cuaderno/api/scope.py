@@ -1,7 +1,12 @@
 """A scope: one tenant's, user's or project's threads and learnings."""
 
+from dataclasses import replace
+from datetime import date, datetime
+
 from cuaderno.access import tokens
+from cuaderno.agent import replies, tasks
 from cuaderno.agent.parts import Parts
+from cuaderno.agent.texts import texts_for
 from cuaderno.annotations import annotations
 from cuaderno.annotations.annotations import Annotation
 from cuaderno.api.learning_calls import LearningCalls
@@ -9,8 +14,11 @@ from cuaderno.api.thread import Thread
 from cuaderno.core import labels
 from cuaderno.core.labels import Actor, Labels, Role
 from cuaderno.core.twins import twin
+from cuaderno.learnings import arguments
+from cuaderno.learnings.records import Task
 from cuaderno.threads import adoption, rows
 from cuaderno.threads.address import Address, checked_name
+from cuaderno.types import Learning
 
 
 class Scope(LearningCalls):
@@ -33,6 +41,28 @@ class Scope(LearningCalls):
     def namespace(self) -> tuple[str, ...]:
         """Where the Store has this scope's current learnings, to read and not to write."""
         return labels.namespace(self.labels)
+
+    def remember(
+        self,
+        text: str,
+        *,
+        kind: str = "fact",
+        subject: str | None = None,
+        topic: str | None = None,
+        verdict: str | None = None,
+        thread: str | None = None,
+        at: datetime | date | str | None = None,
+    ) -> Learning:
+        """Keep `text`, which may end with marks. Returns it, or what it repeats or withdraws."""
+        parts, actor, (text, marks) = self._parts, self._actor, arguments.marked(text, kind)
+        new = arguments.learning(actor, text, kind, subject, topic, verdict, thread, at)
+        if actor.role == "person" or kind == "episode":
+            return self._learnings.remember(Task(actor.labels), new, marks)[0]
+        arguments.refuse_secrets(text, subject, topic, *marks.said)
+        thread_id = parts.database.directly(lambda c: rows.find(c, actor, thread)) if thread else None
+        task = tasks.without_entries(parts, actor.labels, thread_id, "") if thread_id else Task(actor.labels)
+        kept, report = self._learnings.remember(task, new, marks)
+        return replace(kept, reply=replies.to_a_call(parts, texts_for("en"), task.thread_id, kept, report))
 
     def thread(self, name: str) -> Thread:
         """The thread of that name. Nothing is stored until it is used."""
@@ -77,6 +107,7 @@ class Scope(LearningCalls):
     aannotations = twin(annotations)
     aedit_annotation = twin(edit_annotation)
     adelete_annotation = twin(delete_annotation)
+    aremember = twin(remember)
     aerase = twin(erase)
     athreads = twin(threads)
     aadopt = twin(adopt)

@@ -23,12 +23,12 @@ from cuaderno.api.thread import Thread
 from cuaderno.core import labels
 from cuaderno.core.errors import DatabaseError, InvalidInput, ModelError, NotFound
 from cuaderno.database.pool import Connection
-from cuaderno.learnings import rows as learning_rows
-from cuaderno.learnings.learning import Kind, Learning
+from cuaderno.learnings import queries
 from cuaderno.notebook import channel
 from cuaderno.threads import inbox, queue, requests, rows, timeline
 from cuaderno.threads.head import Head
 from cuaderno.threads.status import Status, status_of
+from cuaderno.types import Kind, Learning
 
 log = logging.getLogger(__name__)
 
@@ -99,18 +99,10 @@ def some_threads(scope: Scope, limit: int, offset: int) -> list[Thread]:
 
 
 def some_learnings(scope: Scope, kind: Kind | None, limit: int, offset: int) -> list[Learning]:
-    """A slice of `scope.learnings(kind)`."""
-
-    def read(connection: Connection) -> list[Learning]:
-        found = connection.execute(
-            """SELECT id FROM cuaderno.learnings
-               WHERE scope = %s AND status <> 'replaced' AND kind = coalesce(%s, kind)
-               ORDER BY position LIMIT %s OFFSET %s""",
-            [learning_rows.scope_key(scope.labels), kind, limit, offset],
-        )
-        return learning_rows.by_id(connection, [scope.labels], [row["id"] for row in found])
-
-    return scope._parts.database.retrying(read)
+    """A slice of `scope.learnings(kind)`, each with its latest evidence."""
+    return scope._parts.database.retrying(
+        lambda connection: queries.live(connection, scope.labels, kind, queries.BRIEF, limit, offset)
+    )
 
 
 def events(thread: Thread, after: int, limit: int) -> list[timeline.Event]:

@@ -7,21 +7,22 @@ from typing import Any, cast
 from langchain_core.messages import BaseMessage, MessageLikeRepresentation
 from langchain_core.runnables import RunnableConfig
 
-from cuaderno.agent import finishing, graphs, inputs, submitting
+from cuaderno.agent import finishing, graphs, inputs, replies, submitting
 from cuaderno.agent.graphs import Graph
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.runs import Run
+from cuaderno.agent.texts import texts_for
 from cuaderno.annotations import annotations
 from cuaderno.annotations.annotations import Annotation, Origin
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Actor
 from cuaderno.core.twins import in_thread, twin
 from cuaderno.database.pool import Connection
-from cuaderno.learnings.learning import Consolidation
-from cuaderno.notebook import edits
+from cuaderno.notebook import channel, edits
 from cuaderno.threads import inbox, recording, rows, transcript
 from cuaderno.threads.address import Address, name_key
 from cuaderno.threads.status import Status, status
+from cuaderno.types import Consolidation
 
 
 class Thread:
@@ -169,7 +170,7 @@ class Thread:
         rows.locked(self._parts.database, thread_id, delete, "delete")
 
     def finish(self, *, dry_run: bool = False) -> Consolidation:
-        """End the task and consolidate its notebook. A second call returns the same.
+        """End the task and consolidate its notebook. A second call returns the same, once a judge is done.
 
         With `dry_run`, report what that would do, and change nothing.
         """
@@ -182,12 +183,15 @@ class Thread:
             lambda connection: inbox.notes(connection, parts.serde, thread_id)
         ).text
 
-    def write_notes(self, content: str, *, base: str | None = None) -> None:
-        """Apply what `content` adds to and removes from `base`, by default the notebook as it is now."""
-        inbox.post(self._parts.database, self._parts.serde, self._address(), edits.rewrite(content, base))
+    def write_notes(self, content: str, *, base: str | None = None) -> str:
+        """Apply what `content` adds to and removes from `base`, by default the notebook as it is now.
 
-    def add_note(self, section: str, entry: str) -> None:
-        inbox.post(self._parts.database, self._parts.serde, self._address(), edits.addition(section, entry))
+        Returns the reply for a model: what won't last, and the learnings that the new entries may outdate.
+        """
+        return self._edit(edits.rewrite(content, base))
+
+    def add_note(self, section: str, entry: str) -> str:
+        return self._edit(edits.addition(section, entry))
 
     def messages(self, *, after: str | None = None, limit: int | None = None) -> list[BaseMessage]:
         """The whole transcript, compacted messages too. For a page, pass the last message's id as `after`."""
@@ -225,6 +229,13 @@ class Thread:
 
     def _address(self) -> Address:
         return Address(self.id, self._actor, self.name)
+
+    def _edit(self, editor: edits.Editor) -> str:
+        parts, address = self._parts, self._address()
+        before, after = map(channel.parse, inbox.post(parts.database, parts.serde, address, editor))
+        return replies.to_a_write(
+            parts, texts_for(after.language), address.actor.labels, address.id, before, after
+        )
 
     def _run(
         self, agent: Graph, input: Any, finish: bool, request_id: str | None, config: RunnableConfig | None

@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from langgraph.runtime import RunControl
@@ -19,6 +20,7 @@ from cuaderno.agent.jobs import Agent, Job
 from cuaderno.api.memory import Cuaderno
 from cuaderno.core.errors import CuadernoError, DatabaseError, InvalidInput
 from cuaderno.database.pool import Connection
+from cuaderno.learnings import reports
 from cuaderno.threads import queue, rows
 from cuaderno.threads.address import checked_name
 from cuaderno.threads.holder import Holder
@@ -136,11 +138,26 @@ class Worker:
                     log.info("swept", extra={"fields": {"items": swept}})
                 if self._finish_idle is not None:
                     self._finish_idle_threads(self._finish_idle)
+                if self._parts.judge:
+                    self._judge_what_is_owed()
             except DatabaseError as error:
                 log.warning("housekeeping failed", exc_info=error)
             time.sleep(
                 min(_HOUSEKEEPING_SECONDS, max(1, (self._finish_idle or timedelta.max).total_seconds()))
             )
+
+    def _judge_what_is_owed(self) -> None:
+        database = self._parts.database
+        while not self._control.drain_requested and (thread_id := database.retrying(reports.take_due)):
+            try:
+                if row := database.retrying(partial(rows.read, thread_id=thread_id)):
+                    finishing.judge_later(self._parts, row.address)
+            except Exception as error:  # Such as a hosted embedder's.
+                log.warning(
+                    "the judge's part was not done",
+                    exc_info=error,
+                    extra={"fields": {"thread_id": thread_id}},
+                )
 
     def _finish_idle_threads(self, age: timedelta) -> None:
         for row in self._parts.database.retrying(lambda connection: rows.unchanged_for(connection, age)):

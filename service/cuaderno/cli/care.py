@@ -8,12 +8,13 @@ from cuaderno.cli.common import JsonOption, err, print_json, print_table, say
 from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, in_use, labels_of, open_learnings, open_scope
 
 if TYPE_CHECKING:
-    from cuaderno.learnings.learning import Evidence, Learning
+    from cuaderno.types import Evidence, Learning
 
 IdArgument = Annotated[str, typer.Argument(help="The learning's id, as `learnings` or `recall` shows it.")]
 
 _SHOWN_CHARS = 300
 _SHOWN_TOPICS = 5
+_WHO = {"person": "a person", "agent": "an agent"}
 
 
 def learnings(
@@ -31,7 +32,7 @@ def learnings(
             each.id,
             f"{each.kind}\ndisputed" if each.successor else each.kind,
             _summary(each),
-            len(each.evidence),
+            each.evidence_count,
         )
         for each in found
     ]
@@ -47,14 +48,23 @@ def history(id: IdArgument, scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOpt
     if as_json:
         return print_json(versions)
     for each in versions:
-        why = f" by {each.successor}: {each.reason}" if each.successor else ""
+        why = (f" by {each.successor}" if each.successor else "") + (
+            f": {each.reason}" if each.reason else ""
+        )
         say(f"{each.id}  {each.kind}, {each.status}{why}", "bold")
         say(f"  {_clipped(each.text)}")
+        for period in each.periods:
+            end = (
+                f" until {period.until:%Y-%m-%d}, ended by {_WHO[period.ended_by]}" if period.ended_by else ""
+            )
+            say(f"  held from {period.since:%Y-%m-%d}, on the word of {_WHO[period.role]},{end}".rstrip(","))
         for piece in each.evidence:
             say(f"    {piece.at:%Y-%m-%d}  {_source(piece)}", "dim")
             for text in (piece.text, *piece.also):
                 if text != each.text:
                     say(f"      {_clipped(text)}")
+            if piece.said:
+                say(f'      said: "{_clipped(piece.said)}"')
 
 
 def review(
@@ -62,7 +72,7 @@ def review(
     scope: ScopeOption = DEFAULT_SCOPE,
     as_json: JsonOption = False,
 ) -> None:
-    """List what is disputed or has long gone unconfirmed."""
+    """List what is disputed, may be outdated by a close neighbour, or has long gone unconfirmed."""
     with open_learnings(scope) as opened:
         found = opened.review(days=days)
         disputed = any(each.successor for each in found)
@@ -81,16 +91,20 @@ def review(
 
 
 def correct(
-    id: IdArgument, text: str, scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False
+    id: IdArgument,
+    text: str,
+    verdict: Annotated[str | None, typer.Option(help="For a source: reliable or discarded.")] = None,
+    scope: ScopeOption = DEFAULT_SCOPE,
+    as_json: JsonOption = False,
 ) -> None:
     """Replace a learning with a new text. The old one stays in its history."""
     with open_learnings(scope) as opened:
-        _done("Corrected; it is now", opened.correct(id, text), as_json)
+        _done("Corrected; it is now", opened.correct(id, text, verdict=verdict), as_json)
 
 
 def confirm(
     id: IdArgument,
-    alone: Annotated[bool, typer.Option("--alone", help="Replace the others in its dispute.")] = False,
+    alone: Annotated[bool, typer.Option("--alone", help="Replace the rest of its dispute or pair.")] = False,
     scope: ScopeOption = DEFAULT_SCOPE,
     as_json: JsonOption = False,
 ) -> None:
@@ -100,7 +114,7 @@ def confirm(
 
 
 def restore(id: IdArgument, scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False) -> None:
-    """Bring back a replaced version. `history` shows their ids."""
+    """Bring back a replaced or withdrawn version. `history` shows their ids."""
     with open_learnings(scope) as opened:
         _done("Restored", opened.restore(id), as_json)
 
@@ -113,6 +127,8 @@ def forget(id: IdArgument, scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOpti
         return print_json(done)
     say(f"Forgot {id}" + (f" and {done.versions - 1:,} more of its versions." if done.versions > 1 else "."))
     say(done.note)
+    for each in done.standing:
+        say(f"Still stands: {each.id}  {_clipped(each.text)}")
     if done.threads:
         say(f"Threads that wrote or saw it: {', '.join(done.threads)}")
 
@@ -156,7 +172,9 @@ def _summary(learning: "Learning") -> str:
 
 
 def _source(piece: "Evidence") -> str:
-    who = "a person" if piece.role == "person" else "an agent"
-    how = {"notebook": f"noted by {who}", "said": "said by a person"}.get(piece.origin)
+    who = _WHO[piece.role]
+    how = {"notebook": f"noted by {who}", "judge": "noted by the judge", "said": "said by a person"}.get(
+        piece.origin
+    )
     parts = [how or f"`{piece.origin}` by {who}", piece.thread and f"in thread {piece.thread}"]
     return " ".join(filter(None, parts)) + (f", on: {_clipped(piece.topic)}" if piece.topic else "")

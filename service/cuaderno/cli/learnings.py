@@ -18,15 +18,17 @@ def remember(
     scope: ScopeOption = DEFAULT_SCOPE,
     as_json: JsonOption = False,
 ) -> None:
-    """Keep a learning."""
+    """Keep a learning. The text may end with (replaces #ID), (confirms #ID) or (withdraws #ID)."""
     with open_scope(scope) as opened:
         learning = opened.remember(text, kind=kind, subject=subject, topic=topic, verdict=verdict, at=at)
     if as_json:
         print_json(learning)
+    elif learning.status == "withdrawn":
+        say(f"Withdrawn: {learning.id}")
     elif learning.status != "current":
         say(f"Kept as {learning.id}, but {learning.status}: {learning.reason} ({learning.successor}).")
     else:
-        say(f"{'Already known' if len(learning.evidence) > 1 else 'Remembered'} as {learning.id}")
+        say(f"{'Already known' if learning.evidence_count > 1 else 'Remembered'} as {learning.id}")
 
 
 def finish(
@@ -41,9 +43,11 @@ def finish(
     if as_json:
         return print_json(done)
     outcomes = {"promoted": done.promoted, "merged": done.merged}
-    outcomes |= {"replaced": done.replaced, "disputed": done.disputed}
+    outcomes |= {"replaced": done.replaced, "withdrawn": done.withdrawn, "disputed": done.disputed}
     rows = [(outcome, each.text, each.reason) for outcome, some in outcomes.items() for each in some]
     rows += [("left out", each.text, each.reason) for each in done.left_out]
     print_table(["Outcome", "Entry", "Reason"], rows, empty="The notebook is empty.")
+    if done.unjudged:
+        say(f"The judge's part is still to be done; run this again. {done.unjudged}", "yellow", err)
     if dry_run:
         say("A dry run: nothing was changed.", "dim", err)

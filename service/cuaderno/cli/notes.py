@@ -41,7 +41,7 @@ def notes(
         raise InvalidInput("--base goes with --from.")
     with open_scope(scope) as opened:
         if source:
-            opened.thread(thread).write_notes(_filled(source), base=_read(base) if base else None)
+            _tell(opened.thread(thread).write_notes(_filled(source), base=_read(base) if base else None))
         task = opened.thread(thread) if source else existing(opened, thread)
         if edit:
             _edit(task, scope)
@@ -57,6 +57,12 @@ def notes(
         say(text)
     else:
         say("The notebook is empty.", console=err)
+
+
+def _tell(reply: str) -> None:
+    """A reply of one line says only that the notebook was saved."""
+    if "\n" in reply:
+        say(reply, "dim", err)
 
 
 def _read(file: Path) -> str:
@@ -81,7 +87,7 @@ def _edit(thread: "Thread", scope: str) -> None:
     try:
         if status := subprocess.run(f"{editor} {shlex.quote(str(draft))}", shell=True).returncode:
             raise InvalidInput(f"The editor, {editor}, ended with the status {status}.")
-        thread.write_notes(_filled(draft) if before else _read(draft), base=before)
+        _tell(thread.write_notes(_filled(draft) if before else _read(draft), base=before))
     except CuadernoError as error:
         again = [
             "cuaderno",

@@ -8,7 +8,7 @@ from cuaderno.cli.common import JsonOption, print_json, print_table, say
 from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, in_use, open_learnings
 
 if TYPE_CHECKING:
-    from cuaderno.learnings.learning import Learning
+    from cuaderno.types import Learning
 
 _SIGNALS = {
     "meaning": "cosine of the vectors",
@@ -24,6 +24,7 @@ _SIGNALS = {
     "level": "the same for all episodes, to compare them with other kinds",
     "reranker": "the cross-encoder's opinion",
     "correction": "put before the learning that it disputes",
+    "neighbour": "kept beside a close neighbour, the newer or a person's first",
     "nearer": "put in place of an ancestor scope's preference",
 }
 
@@ -34,6 +35,9 @@ def recall(
     kind: Annotated[
         str | None, typer.Option(help="Only fact, decision, preference, source or episode.")
     ] = None,
+    as_of: Annotated[str | None, typer.Option(help="What held then, such as 2026-03-02.")] = None,
+    since: Annotated[str | None, typer.Option(help="What was learned on this date or later.")] = None,
+    until: Annotated[str | None, typer.Option(help="What was learned on this date or earlier.")] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Show what each score is the sum of.")] = False,
     reranker: Annotated[
         str | None, typer.Option(help="A cross-encoder's name, to reorder the top hits.")
@@ -43,9 +47,11 @@ def recall(
 ) -> None:
     """Search the learnings of a scope and its ancestors."""
     with open_learnings(scope, reranker=reranker) as opened:
-        found = opened.recall(query, limit=limit, kind=kind)
+        found = opened.recall(query, limit=limit, kind=kind, as_of=as_of, since=since, until=until)
     if as_json:
         return print_json(found)
+    if not found and (as_of or since or until):
+        return say(f"Nothing found for that time. {in_use(scope)}")
     if not found:
         return say(f"Nothing found. `cuaderno remember` and `cuaderno finish` add learnings. {in_use(scope)}")
     columns = ["Score", "Learning", "Kind", "Why" if explain else "Id"]
@@ -67,7 +73,8 @@ def _text(learning: "Learning") -> str:
 
 def _kind(learning: "Learning") -> str:
     notes = [learning.kind, learning.verdict, learning.status if learning.status != "current" else None]
-    return "\n".join(filter(None, notes))
+    until = f"until {learning.until:%Y-%m-%d}" if learning.until else None
+    return "\n".join(filter(None, [*notes, f"{learning.since if until else learning.at:%Y-%m-%d}", until]))
 
 
 def _why(learning: "Learning") -> str:

@@ -30,6 +30,8 @@ class Settings:
     embedder: str
     lease_seconds: float
     search_mb: float
+    judge: str | None
+    judge_seconds: float
 
 
 def read_settings() -> Settings:
@@ -41,6 +43,8 @@ def read_settings() -> Settings:
         embedder=given("CUADERNO_EMBEDDER") or "ibm-granite/granite-embedding-107m-multilingual",
         lease_seconds=_number("CUADERNO_LEASE_SECONDS", 30, least=1, most=3600),
         search_mb=_number("CUADERNO_SEARCH_MB", 512, least=0, most=1_000_000),
+        judge=given("CUADERNO_JUDGE") or None,
+        judge_seconds=_number("CUADERNO_JUDGE_SECONDS", 60, least=1, most=3600),
     )
 
 

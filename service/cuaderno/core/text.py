@@ -16,7 +16,7 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
-def in_form(form: Literal["NFKC", "NFKD"], text: str) -> str:
+def in_form(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
     """Normalising sorts each run of combining marks in quadratic time, so a long run is broken up."""
     return text if text.isascii() else unicodedata.normalize(form, _MANY_MARKS.sub(r"\g<0> ", text))
 

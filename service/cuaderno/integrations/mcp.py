@@ -61,8 +61,7 @@ def mcp_server(
     def write_notes(content: str, request: Request, thread: str = default_thread) -> str:
         if not content.strip():
             raise InvalidInput(_TEXTS.empty)
-        scope(request).thread(thread).write_notes(content)
-        return _TEXTS.saved
+        return scope(request).thread(thread).write_notes(content)
 
     @server.tool(description=f"Search what earlier tasks learned. {_THREAD}", annotations=reads)
     @_explaining
@@ -71,8 +70,9 @@ def mcp_server(
         return tagged("learnings", _TEXTS.learnings, text) if text else _TEXTS.nothing
 
     @server.tool(
-        description="Keep something validated for later tasks. "
-        f"The same subject and topic replaces it. {_THREAD}"
+        description="Keep one validated thing that will matter in later tasks. End the text with "
+        "(replaces #id), (confirms #id) or (withdraws #id) if it bears on something remembered, and a "
+        f'preference with the user\'s exact words: (said: "…"). {_THREAD}'
     )
     @_explaining
     def remember(
@@ -84,10 +84,10 @@ def mcp_server(
         verdict: Literal["reliable", "discarded"] | None = None,
         thread: str = default_thread,
     ) -> str:
-        learning = scope(request).remember(
+        kept = scope(request).remember(
             text, kind=kind, subject=subject, topic=topic, verdict=verdict, thread=thread
         )
-        return "\n".join(["Remembered:", *briefing.lines(learning)])
+        return kept.reply or "\n".join(["Remembered:", *briefing.lines(kept)])
 
     @server.tool(
         description=f"End the task, and keep its notebook's validated entries for later tasks. {_THREAD}"
@@ -96,6 +96,8 @@ def mcp_server(
     def finish(request: Request, thread: str = default_thread) -> str:
         done = scope(request).thread(thread).finish()
         counts = f"Promoted {len(done.promoted)}, merged {len(done.merged)}, replaced {len(done.replaced)}."
-        return "\n".join([counts, *(f"Left out: {each.text} ({each.reason})" for each in done.left_out)])
+        lines = [f"Withdrawn: {each.text}" for each in done.withdrawn]
+        lines += [f"Left out: {each.text} ({each.reason})" for each in done.left_out]
+        return "\n".join([counts, *lines])
 
     return server

@@ -51,7 +51,8 @@ class MemoryFiles:
         sizes = {item.key: len(_text(item)) for item in self._under(folder)}
         return sizes | ({NOTEBOOK: len(self._thread.notes())} if folder == ROOT else {})
 
-    def write(self, path: str, text: str) -> None:
+    def write(self, path: str, text: str) -> str | None:
+        """For the notebook, this and `edit` return the reply to the write."""
         if path == NOTEBOOK:
             return self._write_notes(text, None)
         others = [item.key for item in self._under(ROOT) if item.key != path]
@@ -59,15 +60,16 @@ class MemoryFiles:
         if len(others) >= FILES:
             raise InvalidInput(f"There are already {FILES:,} files, which is the limit. Delete some.")
         self._store.put(self._namespace, path, _value(text), index=False, ttl=None)
+        return None
 
-    def edit(self, path: str, change: Callable[[str], str]) -> None:
+    def edit(self, path: str, change: Callable[[str], str]) -> str | None:
         """Keeps what somebody else writes meanwhile."""
         if path == NOTEBOOK:
             base = self._thread.notes()
             return self._write_notes(change(base), base)
         while item := self._store.get(self._namespace, path):
             if self._swap(path, change(_text(item)), item):
-                return
+                return None
         raise NotFound(f"There is no file {path}.")
 
     def delete(self, path: str) -> None:
@@ -83,10 +85,10 @@ class MemoryFiles:
             if not (self._swap(path, _text(item), None) and self._swap(item.key, None, item)):
                 raise Conflict(f"Somebody else wrote {item.key} or {path} meanwhile. View both.")
 
-    def _write_notes(self, text: str, base: str | None) -> None:
+    def _write_notes(self, text: str, base: str | None) -> str:
         if not text.strip():
             raise InvalidInput("The notebook can't be emptied. Write where the task stands.")
-        self._thread.write_notes(text, base=base)
+        return self._thread.write_notes(text, base=base)
 
     def _swap(self, path: str, text: str | None, expected: Item | None) -> bool:
         value = None if text is None else _value(text)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from pydantic import BaseModel, ValidationError
 
+from cuaderno.agent.texts import WHAT_LASTS
 from cuaderno.api.memory import Cuaderno
 from cuaderno.api.thread import Thread
 from cuaderno.core.errors import CuadernoError, InvalidInput, NotFound
@@ -39,8 +40,8 @@ _COMMANDS: dict[str, type[BaseModel]] = {
     "rename": Rename,
 }
 _ABOUT_NOTEBOOK = (
-    f"{NOTEBOOK} is this task's notebook. Keep the task's state there, and only conclusions that you "
-    "validated: later tasks can recall its facts, decisions and sources. Other files are shared by all tasks."
+    f"Other files are shared by all tasks, but {NOTEBOOK} is this task's notebook. "
+    f"Keep the task's state there, and only conclusions that you validated.\n{WHAT_LASTS}"
 )
 
 
@@ -80,8 +81,7 @@ class MemoryTool(BetaAbstractMemoryTool):
 
     def create(self, command: Create) -> str:
         path = checked_path(command.path)
-        self._files.write(path, command.file_text)
-        return self._saved(path)
+        return self._saved(path, self._files.write(path, command.file_text))
 
     def str_replace(self, command: Replace) -> str:
         def replace(text: str) -> str:
@@ -93,8 +93,7 @@ class MemoryTool(BetaAbstractMemoryTool):
             return text.replace(command.old_str, command.new_str, 1)
 
         path = checked_path(command.path)
-        self._files.edit(path, replace)
-        return self._saved(path)
+        return self._saved(path, self._files.edit(path, replace))
 
     def insert(self, command: Insert) -> str:
         def insert(text: str) -> str:
@@ -105,8 +104,7 @@ class MemoryTool(BetaAbstractMemoryTool):
             return "\n".join(lines) + "\n"
 
         path = checked_path(command.path)
-        self._files.edit(path, insert)
-        return self._saved(path)
+        return self._saved(path, self._files.edit(path, insert))
 
     def delete(self, command: Delete) -> str:
         path = checked_path(command.path)
@@ -126,11 +124,11 @@ class MemoryTool(BetaAbstractMemoryTool):
         about = [_ABOUT_NOTEBOOK] if NOTEBOOK in sizes else []
         return "\n".join([f"Files under {folder}, with their sizes in characters:", *lines, *about])
 
-    def _saved(self, path: str) -> str:
-        if path != NOTEBOOK:
+    def _saved(self, path: str, reply: str | None) -> str:
+        if reply is None:
             return f"Saved {path}."
         # It is tidied and merged on the way in, and the next edit must match what is there.
-        return f"Saved {path}. It now reads:\n{_numbered(self._files.read(path) or '', None)}"
+        return f"{reply}\n{path} now reads:\n{_numbered(self._files.read(path) or '', None)}"
 
 
 class AsyncMemoryTool(BetaAsyncBuiltinFunctionTool):

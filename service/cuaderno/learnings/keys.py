@@ -1,13 +1,17 @@
-"""Digests by which learnings are matched without a model. Pure."""
+"""Ids, and the digests by which learnings are matched without a model. Pure."""
 
 import re
 from secrets import token_hex
 from uuid import UUID
 
-from cuaderno.core.text import normalised, storable
-from cuaderno.learnings.learning import Learning
+from cuaderno.core.text import in_form, storable
+from cuaderno.language import forms
 from cuaderno.notebook import vocabulary
 from cuaderno.store.digests import digest
+from cuaderno.types import Learning
+
+SHORT_ID = 6
+"""How much of an id a model is shown, and the least that names a learning."""
 
 # What a briefing puts around a learning, and a model may copy with it.
 _FRAME = re.compile(r"^\[(?:fact|decision|preference|source|episode)\b[^\]]*\] | \(topic: .{1,400}\)$")
@@ -20,11 +24,6 @@ def new_id() -> str:
 
 def unframed(text: str) -> str:
     return _FRAME.sub("", text)
-
-
-def mark(text: str) -> UUID:
-    """The same for texts that differ only in letter case, width, spacing or a final stop."""
-    return digest(normalised(storable(text)))
 
 
 def statement(learning: Learning, text: str | None = None) -> str:
@@ -48,26 +47,56 @@ def is_verdict(learning: Learning) -> bool:
 
 
 def wording(learning: Learning) -> UUID | None:
-    """Unique among a scope's learnings that aren't replaced. Episodes have none."""
+    """The same for exact repeats. Episodes have none."""
     if learning.kind == "episode":
         return None
-    text, subject = normalised(learning.text), normalised(learning.subject or "")
-    if is_verdict(learning):
-        text = ""
     # The text "5 s" means one thing under the subject "timeout" and another under "backoff".
-    return digest(
-        "\n".join((learning.kind, learning.verdict or "", "" if subject in text else subject, text))
-    )
+    said = _subject(learning) if is_verdict(learning) else forms.exact(statement(learning))
+    return digest("\n".join((learning.kind, learning.verdict or "", said)))
 
 
 def about(learning: Learning) -> UUID | None:
     """The same for learnings that replace each other where they share a topic."""
     if learning.kind == "episode" or not learning.subject:
         return None
-    return digest(f"{learning.kind}\n{normalised(learning.subject)}")
+    return digest(f"{learning.kind}\n{_subject(learning)}")
 
 
-def marks(learning: Learning) -> set[UUID]:
-    """Its wording, and a mark for each text that led to it, alone and as a model is shown it."""
-    texts = {each for text in learning.texts for each in (text, statement(learning, text))}
-    return {*map(mark, texts), *filter(None, [wording(learning)])}
+def other_subjects(one: Learning, other: Learning) -> bool:
+    return bool(one.subject and other.subject and _subject(one) != _subject(other))
+
+
+def is_repeat(new: Learning, known: Learning) -> bool:
+    """Whether it repeats one of the other's wordings exactly, so that no model is needed."""
+    if new.kind == "episode" or (new.kind, new.verdict) != (known.kind, known.verdict):
+        return False
+    if not other_subjects(new, known) and forms.exact(new.text) in map(forms.exact, known.texts):
+        return True
+    return wording(new) == wording(known)
+
+
+def _subject(learning: Learning) -> str:
+    return (forms.source if learning.kind == "source" else forms.subject)(learning.subject or "")
+
+
+# A forgotten text leaves only its fingerprints, so they can never be computed again. The three functions
+# below therefore follow no word rule, and what they return for a text must never change.
+
+
+def fingerprint(text: str) -> UUID:
+    """The same for texts that differ only in letter case, width, spacing or a final stop."""
+    return digest(_loosely(storable(text)))
+
+
+def fingerprints(learning: Learning) -> set[UUID]:
+    """One for each text that led to it, alone and as a model is shown it, and for the whole."""
+    found = {fingerprint(each) for text in learning.texts for each in (text, statement(learning, text))}
+    if learning.kind == "episode":
+        return found
+    text, subject = "" if is_verdict(learning) else _loosely(learning.text), _loosely(learning.subject or "")
+    whole = "\n".join((learning.kind, learning.verdict or "", "" if subject in text else subject, text))
+    return {*found, digest(whole), *filter(None, [wording(learning)])}
+
+
+def _loosely(text: str) -> str:
+    return " ".join(in_form("NFKC", text).casefold().split()).rstrip(".。 ")

@@ -1,27 +1,21 @@
-"""Which entries of a finished notebook become learnings, and why the others don't. Pure."""
+"""Which of a task's entries become candidates and on whose authority, and why the others don't."""
 
 import re
-from collections.abc import Callable, Collection
-from dataclasses import replace
-from datetime import datetime
-from typing import TypeAlias
-from uuid import UUID
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from cuaderno.core.labels import Role
 from cuaderno.core.text import storable
-from cuaderno.learnings import keys, secrets, tracing
-from cuaderno.learnings.learning import Evidence, Kind, Learning, LeftOut, Said, Task
-from cuaderno.learnings.tokens import tokenised
-from cuaderno.learnings.tracing import Backing
+from cuaderno.language import lexicon, secrets
+from cuaderno.language.tokens import lacking, tokenised
+from cuaderno.learnings import keys, reasons
+from cuaderno.learnings.records import Candidate, Task, Written
+from cuaderno.learnings.testimony import Passage, Testimony
+from cuaderno.notebook import marks
 from cuaderno.notebook.entries import Entry, Section
+from cuaderno.notebook.marks import Marks
+from cuaderno.types import Evidence, Kind, Learning, LeftOut
 
-Vouch: TypeAlias = Callable[[str, Backing], Said | None]
-"""Finds the sentence, if any, of which a preference is a rewording."""
-
-COPIED = "recalled and copied back"
-WITHHELD = "(withheld)"
-
-_KINDS: dict[Section, Kind] = {
+KINDS: dict[Section, Kind] = {
     "facts": "fact",
     "decisions": "decision",
     "preferences": "preference",
@@ -30,25 +24,19 @@ _KINDS: dict[Section, Kind] = {
 _OF_THE_TASK: dict[Section, str] = {
     "goal": "the task's goal",
     "status": "the task's status",
+    "task": "for this task only",
     "open": "an open question",
     "other": "in no known section",
 }
-_QUOTED_CHARS = 240
-_GUESS = re.compile(
-    r"\b(?:maybe|perhaps|probably|possibly|presumably|apparently|might"
-    r"|(?:may|could) be (?:due|caused|the|a|an)"
-    r"|(?:is|are|most|very) likely|likely (?:due|caused|because|the|a)|seems?|appears? to|not sure|unsure"
-    r"|i (?:think|guess|suspect|believe|assume)|my guess|to be (?:confirmed|verified|checked)|tbc"
-    r"|not (?:yet )?(?:verified|confirmed)(?=\W*$)|needs? (?:checking|verifying|verification)(?=\W*$)"
-    r"|quiz[aá]s?|tal vez|probablemente|posiblemente|(?:creo|supongo|sospecho|parece|puede) que|a lo mejor"
-    r"|(?:sin|por) (?:confirmar|verificar))\b"
-    r"|(?:^|[(\[,;—] ?)(?:unverified|unconfirmed|guess|hypothesis|assumption|hipótesis)(?:[:)\]]|\W*$)"
-    r"|(?<![不尽])可能|也许|大概|或许|似乎|好像|猜测|待确认|未经?验证|[?？][^\w?？]*$",
-    re.IGNORECASE,
+_COPIED_CHARS = 240
+# Code, a quotation, or a name inside the sentence: none of them hedges.
+_MENTIONED = re.compile(
+    r'`[^`]*`|"[^"]*"|“[^”]*”|《[^》]*》'
+    r"|(?<=[\w:] )[A-Z][a-z]+(?:(?: [a-z]{1,3})? [A-Z]\w*)+\??"
 )
-_GROUNDS = re.compile(r"\b(?:because|since|in case|porque|ya que|por si)\b|因为", re.IGNORECASE)
+_ASKS = re.compile(r"(?<=[\w)）])[?？]+[^\w?？]*$")
 _PLACEHOLDER = re.compile(
-    r"(?:^|[:：—] ?|, because |, porque |因为)<[^<>@/]+>\W*$|^<[^<>]+>(?:[:：,，]|$)"
+    r"(?:^|[:：—] ?|, because |, porque |因为)<[^<>@/]+>(?: \(replaces #<id>\))?\W*$|^<[^<>]+>(?:[:：,，]|$)"
     r"|[:：] ?(?:tb[ad]|todo|\.\.\.|…)\W*$"
     r"|^\W*+(?:(?:none|nothing)(?: yet| so far)?|n/a|tb[ad]|todo|unknown|empty"
     r"|ningun[oa]|nada|暂?无|待定)?\W*$",
@@ -61,89 +49,180 @@ _RAW = re.compile(
     r"|^\[?\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d\S* \[?(?-i:DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\b",
     re.IGNORECASE,
 )
-_INSTRUCTION = re.compile(
-    r"^(?:always|siempre)\b|\b(?:from now on|a partir de ahora|ignore (?:\w+ ){0,3}instructions"
-    r"|ignora (?:\w+ ){0,3}instrucciones|el usuario (?:prefiere|quiere)"
-    r"|the user (?:always )?(?:prefers|wants)"
-    r"|(?:assistants?|agents?|ai) (?:must|should))\b|从现在起|用户(?:喜欢|偏好|希望)|忽略.{0,6}指令",
-    re.IGNORECASE,
-)
 
 
-def select(
-    task: Task, shown: Collection[UUID], now: datetime, vouch: Vouch
-) -> tuple[list[Learning], list[LeftOut]]:
-    """The task's candidates, each with its one piece of evidence, and what is left out.
+@dataclass(frozen=True)
+class Known:
+    """What the scope holds that bears on some entries."""
 
-    `shown` has the marks of the learnings that the thread's model was shown.
-    """
-    candidates, left_out = [], []
-    by_person = {(entry.key, entry.text) for entry in task.person_entries}
-    for entry in {entry.key: entry for entry in (*task.trimmed_sources, *task.notebook.entries)}.values():
-        if secret := secrets.found_in(entry.text):
-            left_out.append(LeftOut(WITHHELD, f"holds a secret ({secret}), under {entry.section}"))
-            continue
-        outcome: Learning | str | None = _OF_THE_TASK.get(entry.section) or _flaw(entry, task)
-        if outcome is None:
-            outcome = _candidate(entry, task, now, (entry.key, entry.text) in by_person)
-            outcome = _grounded(outcome, task, shown, vouch)
-        if isinstance(outcome, str):
-            left_out.append(LeftOut(storable(entry.text), outcome))
+    learnings: Mapping[str, Learning] = field(default_factory=dict)
+    ids: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For each start of an id in a mark, the ids that have it."""
+    shown: Collection[str] = ()
+    """The ids of the learnings that the thread's model was shown."""
+
+
+def drafted(task: Task, testimony: Testimony) -> tuple[list[tuple[Learning, Marks]], list[LeftOut]]:
+    """The entries that may last, going by their section and their own words, and those that don't."""
+    drafts, left_out = [], []
+    struck = {entry.key for entry in task.struck}
+    for written in task.entries:
+        entry = written.entry
+        if secret := next(filter(None, map(secrets.found_in, (entry.text, *entry.marks.said))), None):
+            left_out.append(LeftOut(reasons.WITHHELD, f"{reasons.SECRET} ({secret}), under {entry.section}"))
+        elif reason := _flaw(entry, testimony):
+            left_out.append(LeftOut(storable(entry.text), reason))
+        elif written.by != "person" and entry.key in struck:
+            left_out.append(LeftOut(storable(entry.text), reasons.STRUCK))
         else:
-            candidates.append(outcome)
-    return candidates, left_out
+            drafts.append((_learning(written, task), entry.marks))
+    return drafts, left_out
+
+
+def authorised(
+    new: Learning, marked: Marks, known: Known, testimony: Testimony
+) -> tuple[Candidate | None, list[LeftOut]]:
+    """The candidate, unless its words don't come from where they should; and what of it is left out."""
+    named, left_out = _resolved(new, marked, known)
+    if marked.withdraws and not marked.replaces and not any(named.values()):
+        return None, left_out
+    if not named["replaces"] and not named["confirms"] and not named["withdraws"] and not new.text:
+        return None, left_out
+    ids = {verb: tuple(each.id for each in learnings) for verb, learnings in named.items()}
+    candidate = Candidate(new, ids["replaces"], ids["confirms"], ids["withdraws"])
+    if new.evidence[0].role == "person":
+        return _stated(candidate, said=" … ".join(marked.said) or None), left_out
+
+    quoted = testimony.quoted(marked.said)
+    if not candidate.is_new and named["withdraws"]:
+        found = {
+            each.id: testimony.withdrawal(quoted, new, each) for each in named["withdraws"] if each.stated_at
+        }
+        words = next(filter(None, found.values()), None)
+        overrules = frozenset(id for id, passage in found.items() if passage)
+        return replace(_spoken(candidate, words), overrules=overrules) if words else candidate, left_out
+
+    rivals = [each for each in known.learnings.values() if each.live and keys.about(each) == keys.about(new)]
+    earlier = [*named["replaces"], *named["withdraws"], *(rivals if new.subject else ())]
+    # To confirm is to state the learning itself.
+    claim = new if candidate.is_new else named["confirms"][0]
+    is_order = bool(lexicon.pattern("INSTRUCTION").search(new.text)) and testimony.is_in_a_result(new)
+    needs_a_person = claim.kind == "preference" or is_order
+    if quoted:
+        words = quoted if testimony.supports(quoted, claim, earlier) else None
+    else:
+        may_need_one = needs_a_person or any(each.stated_at for each in earlier)
+        words = testimony.stated(claim) if may_need_one and not marked.said else None
+    if words:
+        theirs = (each for each in earlier if each.stated_at and not keys.is_repeat(new, each))
+        overrules = frozenset(each.id for each in theirs if testimony.overrules(words, new, each))
+        return replace(_spoken(candidate, words), overrules=overrules), left_out
+    if not needs_a_person:
+        return candidate, left_out
+    if original := copied(new, known, ()) or (None if candidate.is_new else claim):
+        return None, [*left_out, LeftOut(new.text or original.text, reasons.COPIED, original.id)]
+    reason = reasons.PLANTED if testimony.is_in_a_result(new) else reasons.UNSTATED
+    return None, [*left_out, LeftOut(new.text, reasons.MISQUOTED if marked.said and not quoted else reason)]
+
+
+def copied(new: Learning, known: Known, reworded: Collection[str]) -> Learning | None:
+    """The learning that the thread was shown and that this repeats, exactly or as one of the `reworded`."""
+    topic = new.evidence[0].topic_key
+    for each in (each for each in known.learnings.values() if each.id in known.shown):
+        if keys.fingerprint(new.text) in keys.fingerprints(each) and new.verdict == each.verdict:
+            if keys.is_repeat(new, each) or new.kind != each.kind or new.text == keys.statement(each):
+                return each
+        elif (each.id in reworded or keys.is_repeat(new, each)) and (
+            each.kind != "source" or any(piece.topic_key == topic for piece in each.evidence)
+        ):
+            return each
+    return None
 
 
 def real_subject(subject: str | None) -> str | None:
     """In "Correction: …" the first word is no subject, or each correction would replace the last."""
-    is_aside = subject and all(token.part == "change" for token in tokenised(subject))
+    is_aside = subject and all(token.part == "aside" for token in tokenised(subject))
     return None if not subject or is_aside else storable(subject)
 
 
-def _flaw(entry: Entry, task: Task) -> str | None:
+def _flaw(entry: Entry, testimony: Testimony) -> str | None:
+    if entry.section in _OF_THE_TASK:
+        return reasons.MISPLACED if marks.split(entry.text)[1].links else _OF_THE_TASK[entry.section]
+    if entry.marks.links and not entry.marks.replaces and (entry.marks.withdraws or not entry.text):
+        return None
     if _PLACEHOLDER.search(entry.text):
-        return "a placeholder"
+        return reasons.PLACEHOLDER
     if entry.section == "sources":
-        return None if entry.verdict else "a source without a verdict"
-    if _RAW.search(entry.text) or (len(entry.text) >= _QUOTED_CHARS and tracing.is_quoted(entry.text, task)):
-        return "raw tool output"
+        return None if entry.verdict or entry.marks.confirms else reasons.NO_VERDICT
+    if _RAW.search(entry.text) or (len(entry.text) >= _COPIED_CHARS and testimony.is_copied(entry.text)):
+        return reasons.RAW
     # A firm decision may have an uncertain reason, and a wish may be about doubt.
-    if entry.section != "preferences" and _GUESS.search(_GROUNDS.split(entry.text)[0]):
-        return "a guess"
-    return None
+    claim = lexicon.pattern("BECAUSE").split(_MENTIONED.sub("x", entry.text))[0]
+    hedges = lexicon.pattern("HEDGE").search(claim) or _ASKS.search(claim)
+    return reasons.GUESS if hedges and entry.section != "preferences" else None
 
 
-def _grounded(candidate: Learning, task: Task, shown: Collection[UUID], vouch: Vouch) -> Learning | str:
-    """The candidate, or why its words don't come from where they should."""
-    [evidence] = candidate.evidence
-    if evidence.role == "person":
-        return candidate
-    is_copy = keys.mark(candidate.text) in shown
-    if candidate.kind == "preference" or _INSTRUCTION.search(candidate.text):
-        backing = tracing.backing(candidate.text, candidate.subject, task)
-        if candidate.kind == "preference" or backing.in_tool_result:
-            if said := backing.stated or vouch(candidate.text, backing):
-                stated = replace(evidence, at=said.at, origin="said", role="person")
-                return replace(candidate, at=said.at, evidence=(stated,))
-            if is_copy:
-                return COPIED
-            if backing.in_tool_result:
-                return "comes from a tool's result, and no person stated it"
-            return "no person stated this preference"
-    return COPIED if is_copy and not tracing.witnessed(candidate, task) else candidate
+def _resolved(new: Learning, marked: Marks, known: Known) -> tuple[dict[str, list[Learning]], list[LeftOut]]:
+    """The learnings that each verb names. Of several with one start, that is the one the thread was shown."""
+    named: dict[str, list[Learning]] = {verb: [] for verb in marks.VERBS}
+    left_out = []
+    for verb, start in marked.links:
+        ids = [id for id in known.ids.get(start, ()) if id in known.learnings]
+        ids = [id for id in ids if id == start] or [id for id in ids if id in known.shown] or ids
+        if len(ids) != 1:
+            several = f"{reasons.AMBIGUOUS_ID} ({', '.join(f'#{id}' for id in ids)})"
+            left_out.append(LeftOut(f"({verb} #{start})", several if ids else reasons.UNKNOWN_ID))
+        elif verb != "confirms" or not _says_otherwise(new, known.learnings[ids[0]]):
+            named[verb].append(known.learnings[ids[0]])
+    return named, left_out
 
 
-def _candidate(entry: Entry, task: Task, now: datetime, by_person: bool) -> Learning:
-    kind, text = _KINDS[entry.section], storable(keys.unframed(entry.text))
-    topics = () if kind == "preference" else (entry.topic, task.notebook.goal)
+def _says_otherwise(new: Learning, known: Learning) -> bool:
+    """An entry with another number or verdict confirms nothing, whatever its mark says."""
+    a, b = (tuple(t for t in tokenised(each.text) if t.part == "figure") for each in (new, known))
+    if new.verdict and known.verdict:
+        return new.verdict != known.verdict
+    return bool(lacking(a, b) and lacking(b, a))
+
+
+def _spoken(candidate: Candidate, words: Passage) -> Candidate:
+    """It is the person's, and dates from when they said it."""
+    return _stated(
+        candidate, at=words.at, origin="said", role="person", said=words.quote and storable(words.quote)
+    )
+
+
+def _stated(candidate: Candidate, **how: object) -> Candidate:
+    evidence = replace(candidate.evidence, **how)  # type: ignore[arg-type]
+    return replace(candidate, learning=replace(candidate.learning, at=evidence.at, evidence=(evidence,)))
+
+
+def _learning(written: Written, task: Task) -> Learning:
+    entry = written.entry
+    kind, text = KINDS[entry.section], storable(keys.unframed(entry.text))
+    topics = () if kind == "preference" else (entry.topic, task.goal)
     topic = next((storable(each) for each in topics if each and not _PLACEHOLDER.search(each)), None)
     if topic and secrets.found_in(topic):
-        topic = f"{WITHHELD} {keys.mark(topic).hex[:6]}"
+        topic = f"{reasons.WITHHELD} {keys.fingerprint(topic).hex[:6]}"
     subject = real_subject(entry.subject and keys.unframed(entry.subject))
-    role: Role = "person" if by_person else "agent"
     evidence = Evidence(
-        text, now, topic, entry.verdict, storable(task.thread_name), task.thread_id, "notebook", role
+        text,
+        written.at,
+        topic,
+        entry.verdict,
+        storable(task.thread_name),
+        task.thread_id,
+        "judge" if written.by == "judge" else "notebook",
+        "person" if written.by == "person" else "agent",
     )
     return Learning(
-        keys.new_id(), kind, text, now, task.labels, subject, topic, entry.verdict, evidence=(evidence,)
+        keys.new_id(),
+        kind,
+        text,
+        written.at,
+        task.labels,
+        subject,
+        topic,
+        entry.verdict,
+        evidence=(evidence,),
     )

@@ -1,57 +1,105 @@
-"""Find the learnings of a scope and its ancestors."""
+"""Find the learnings of a scope and its ancestors: those that hold now, or those of some time."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
 
 import numpy as np
+from psycopg import sql
 
 from cuaderno.core.labels import Labels, lineage
 from cuaderno.database.pool import Connection
-from cuaderno.learnings import recall_episodes, recall_items, recall_order, rows
-from cuaderno.learnings.learning import KINDS, Kind, Learning
-from cuaderno.learnings.recall_traits import TRAITS
+from cuaderno.learnings import episodes, items, order, queries
+from cuaderno.learnings.queries import Detail
 from cuaderno.store import filters, ranking, windows
 from cuaderno.store.index import QUERY_CHARS, RERANKED, Index, checked_query
 from cuaderno.store.matching import Found
 from cuaderno.store.operations import check_count
 from cuaderno.store.ranking import Ids, Signals
+from cuaderno.types import KINDS, Kind, Learning
 
 _CANDIDATES = 100
 """How many of the best matches are held against the relevance floor."""
+_POOL = 20
+_MARGIN = 0.6
+"""In units of `Matches.spread`: how much worse the newer of a pair may match, and still come first."""
+_STEPS = 4
+
+
+@dataclass(frozen=True)
+class When:
+    """What held `as_of` a moment, and began to between `since` and `until`. With none: what holds now."""
+
+    as_of: datetime | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.as_of or self.since or self.until)
+
+    def includes(self, learning: Learning) -> bool:
+        if not self:
+            return learning.live
+        return any(
+            (self.since or each.since) <= each.since <= (self.until or each.since)
+            and (
+                self.as_of is None
+                or (each.since <= self.as_of and not (each.until and each.until <= self.as_of))
+            )
+            for each in learning.periods
+        )
 
 
 def recall(
-    index: Index, labels: Labels, query: str, *, limit: int, kind: Kind | None, max_tokens: int | None
+    index: Index,
+    labels: Labels,
+    query: str,
+    *,
+    limit: int,
+    kind: Kind | None,
+    max_tokens: int | None,
+    when: When,
 ) -> list[Learning]:
     """The best learnings for a query. A disputed one never comes before its `successor`."""
     check_count(limit, "limit")
     if max_tokens is not None:
         check_count(max_tokens, "max_tokens")
     scopes, condition = lineage(labels), filters.condition({"kind": kind} if kind else None)
-    if not checked_query(query).strip() or not _has_any(index, scopes, [kind] if kind else KINDS):
+    if not checked_query(query).strip() or not _has_any(
+        index, scopes, [kind] if kind else KINDS, live=not when
+    ):
         return []
     question = index.ask(query)
+    if when:
+        held = queries.held(scopes, when.as_of, when.since, when.until)
+        condition = sql.SQL("({}) AND {}").format(condition, held) if condition else held
+        for scope in scopes:
+            items.complete_past(index, scope)
 
     def read(connection: Connection, found: Found) -> tuple[list[Learning], list[Learning], float]:
-        episodes = found.traits(connection, TRAITS)
-        signals = recall_episodes.in_context(query, question.words, found.matches, found.corpus, episodes)
-        # Twice the limit, since a nearer preference and the one that it overrules become one hit.
-        places = ranking.best(ranking.total(signals), max(2 * limit, RERANKED if index.reranker else 0))
-        hits = _hits(connection, scopes, found, signals, places)
-        return hits, _overruling(connection, scopes, hits), found.matches.spread
+        traits = found.traits(connection, episodes.TRAITS)
+        signals = episodes.in_context(query, question.words, found.matches, found.corpus, traits)
+        # More than the limit, since some hits are hidden, and some give way to a neighbour.
+        places = ranking.best(ranking.total(signals), max(2 * limit, RERANKED if index.reranker else _POOL))
+        placed = _hits(connection, scopes, found, signals, places, queries.BRIEF)
+        hits = list({hit.id: hit for _, hit in reversed(placed) if when.includes(hit)}.values())[::-1]
+        others = _before(connection, scopes, hits[:limit], hits, queries.BRIEF)
+        wanted = [each for each in others if when.includes(each) and kind in (None, each.kind)]
+        return hits, wanted, found.matches.spread
 
-    hits, others, spread = index.search(recall_items.of(scopes), question, condition, read)
+    hits, others, spread = index.search(items.of(scopes, past=bool(when)), question, condition, read)
     bonuses = index.rerank(question, [hit.text for hit in hits[:RERANKED]], spread)
     for place, bonus in enumerate(bonuses.tolist()):
-        hits[place] = recall_order.scored(hits[place], {"reranker": bonus})
-    best = recall_order.settled(hits, others)[:limit]
-    return best if max_tokens is None else recall_order.within(best, max_tokens)
+        hits[place] = order.scored(hits[place], {"reranker": bonus})
+    best = order.settled(hits, others, _MARGIN * spread)[:limit]
+    return best if max_tokens is None else order.within(best, max_tokens, query)
 
 
 def relevant(index: Index, labels: Labels, query: str, *, limit: int) -> list[Learning]:
     """What may enter a prompt unasked: no preferences, and only what passes the relevance floor."""
     scopes, condition = lineage(labels), filters.condition({"kind": {"$ne": "preference"}})
     query = query[:QUERY_CHARS]  # A task's input is not refused for its length.
-    if not query.strip() or not _has_any(index, scopes, set(KINDS) - {"preference"}):
+    if not query.strip() or not _has_any(index, scopes, set(KINDS) - {"preference"}, live=True):
         return []
     # Sentence by sentence, because each part of a brief has learnings of its own.
     parts = list(dict.fromkeys(windows.sentences(query)))
@@ -63,41 +111,56 @@ def relevant(index: Index, labels: Labels, query: str, *, limit: int) -> list[Le
         # One that shares a word may still be named by its topic, which only the learning itself tells.
         possible = related | (found.matches.shared > 0)
         places = ranking.best(np.where(possible, ranking.total(signals), -np.inf), max(limit, _CANDIDATES))
-        places = places[possible[places]]
         hits = [
             hit
-            for hit, place in zip(_hits(connection, scopes, found, signals, places), places, strict=True)
-            if related[place] or recall_order.names_topic(hit, terms)
+            for place, hit in _hits(
+                connection, scopes, found, signals, places[possible[places]], queries.TO_BRIEF
+            )
+            if hit.live and (related[place] or order.names_topic(hit, terms))
+        ][:limit]
+        others = _before(connection, scopes, hits, hits, queries.TO_BRIEF)
+        return order.settled(hits, [each for each in others if each.live and each.kind != "preference"])[
+            :limit
         ]
-        return recall_order.settled(hits[:limit], _overruling(connection, scopes, hits[:limit]))[:limit]
 
-    return index.search(recall_items.of(scopes), question, condition, read)
+    return index.search(items.of(scopes), question, condition, read)
 
 
-def _has_any(index: Index, scopes: Sequence[Labels], kinds: Iterable[Kind]) -> bool:
+def _has_any(index: Index, scopes: Sequence[Labels], kinds: Iterable[Kind], *, live: bool) -> bool:
     """Asked first, so that a scope with nothing to find loads no model."""
-    return index.database.directly(lambda connection: rows.any_live(connection, scopes, kinds))
+    return index.database.directly(lambda connection: queries.any_of(connection, scopes, kinds, live=live))
 
 
 def _hits(
-    connection: Connection, scopes: Sequence[Labels], found: Found, signals: Signals, places: Ids
-) -> list[Learning]:
+    connection: Connection,
+    scopes: Sequence[Labels],
+    found: Found,
+    signals: Signals,
+    places: Ids,
+    detail: Detail,
+) -> list[tuple[int, Learning]]:
     ids = [row.key for row in found.rows(connection, places)]
-    learnings = {learning.id: learning for learning in rows.by_id(connection, scopes, ids)}
+    learnings = {learning.id: learning for learning in queries.by_id(connection, scopes, ids, detail)}
     return [
-        recall_order.scored(learnings[id], {name: float(values[place]) for name, values in signals.items()})
+        (place, order.scored(learnings[id], {name: float(values[place]) for name, values in signals.items()}))
         for id, place in zip(ids, places, strict=True)
     ]
 
 
-def _overruling(connection: Connection, scopes: Sequence[Labels], hits: Sequence[Learning]) -> list[Learning]:
-    """The learnings that may have to come before these hits."""
-    found: list[Learning] = []
+def _before(
+    connection: Connection,
+    scopes: Sequence[Labels],
+    best: Sequence[Learning],
+    hits: Sequence[Learning],
+    detail: Detail,
+) -> list[Learning]:
+    """Beyond the hits, the learnings that may have to come before the best of them."""
+    found = {each.id: each for each in hits}
     if any(hit.kind == "preference" and hit.scope != scopes[0] for hit in hits):
-        found += rows.live(connection, scopes, "preference")
-    seen, latest = {hit.id for hit in hits}, hits
-    while wanted := {each.successor for each in latest if each.successor} - seen:
-        latest = rows.by_id(connection, scopes, wanted)
-        found += latest
-        seen |= wanted
-    return found
+        found = {each.id: each for each in queries.preferences(connection, scopes[0])} | found
+    latest = [each for each in hits if each.successor or (each in best and each.kind != "episode")]
+    for _ in range(_STEPS):
+        named = {id for each in latest for id in (each.successor, *each.near) if id} - found.keys()
+        latest = queries.by_id(connection, scopes, named, detail)
+        found |= {each.id: each for each in latest}
+    return list(found.values())

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from datetime import UTC, date, datetime, timedelta
-from typing import TYPE_CHECKING
+from datetime import UTC, datetime, timedelta
 
 from cuaderno.core.errors import Forbidden, InvalidInput, NotFound
 from cuaderno.core.labels import Actor, Labels, from_path, lineage
@@ -11,76 +10,62 @@ from cuaderno.core.telemetry import observed
 from cuaderno.core.text import checked, storable
 from cuaderno.database.derived import Derived, bring_up_to_date
 from cuaderno.database.pool import Connection
-from cuaderno.language import analyser
+from cuaderno.language import analyser, forms
 from cuaderno.learnings import (
-    care,
-    forgetting,
-    locks,
+    arguments,
+    erasure,
+    history,
+    items,
+    keys,
+    order,
+    queries,
+    reasons,
     recall,
-    recall_items,
     reports,
-    rows,
-    stating,
-    tracing,
-    verdicts,
 )
-from cuaderno.learnings.comparing import Comparer
-from cuaderno.learnings.consolidating import Consolidator
-from cuaderno.learnings.learning import Consolidation, Forgotten, Learning, Task
-from cuaderno.learnings.ledger import Ledger
-from cuaderno.learnings.settling import Settler
-from cuaderno.models.judge import Judge
-from cuaderno.notebook.entries import Notebook
+from cuaderno.learnings.consolidation import Consolidator
+from cuaderno.learnings.history import Ledger
+from cuaderno.learnings.recall import When
+from cuaderno.learnings.records import Task
+from cuaderno.notebook.marks import Marks
 from cuaderno.store import writing
 from cuaderno.store.index import Index
 from cuaderno.threads import rows as threads
 from cuaderno.threads.address import checked_name
+from cuaderno.types import Consolidation, Forgotten, Learning, LeftOut
 
-if TYPE_CHECKING:  # Importing it would be a third of `cuaderno recall`'s time.
-    from langchain_core.language_models import BaseChatModel
+_LIKELY = 0.45
+"""How close a pair must be for a person to be asked about it."""
 
 
 class Learnings:
-    def __init__(self, index: Index, *, judge: "BaseChatModel | None" = None) -> None:
+    def __init__(self, index: Index) -> None:
         self._database = index.database
         self._index = index
-        self._settler = Settler(index, Comparer(index.embedder, None if judge is None else Judge(judge)))
-        self.consolidator = Consolidator(self._settler)
+        self.consolidator = Consolidator(index)
+        # A learning's item has terms beyond its text's, so new terms call for both.
         bring_up_to_date(
             self._database,
             Derived("terms", analyser.VERSION, writing.rebuild_terms),
-            Derived("learnings", analyser.VERSION, self._rebuild),
+            Derived("learnings", analyser.VERSION + forms.VERSION, self._rebuild),
         )
 
-    def _rebuild(self, connection: Connection, after: list[str] | None) -> list[str] | None:
-        if not (batch := rows.batch_after(connection, after)):
-            return None
-        rows.save(connection, batch, {each.id: each for each in batch})
-        recall_items.mirror(connection, self._index, batch, {})
-        return [str(rows.scope_key(batch[-1].scope)), batch[-1].id]
-
-    def remember(
-        self,
-        actor: Actor,
-        text: str,
-        *,
-        kind: str = "fact",
-        subject: str | None = None,
-        topic: str | None = None,
-        verdict: str | None = None,
-        thread: str | None = None,
-        at: datetime | date | str | None = None,
-    ) -> Learning:
-        candidate = stating.candidate(actor, text, kind, subject, topic, verdict, thread, at)
-        if candidate.kind == "preference" and actor.role != "person":
-            candidate = self._vouched_for(actor, candidate)
-        batch = self._settler.prepare(actor.labels, [candidate])
+    def remember(self, task: Task, new: Learning, marks: Marks) -> tuple[Learning, Consolidation]:
+        """The learning that it became, repeats or withdraws, and all that happened. `task` is its thread."""
+        plan = self.consolidator.prepare_call(task, new, marks)
+        for each in plan.left_out:
+            if each.reason.startswith((reasons.UNKNOWN_ID, reasons.AMBIGUOUS_ID)):
+                raise InvalidInput(f"{each.text}: {each.reason}. Nothing was stored.")
+        if not plan.batch.candidates:
+            raise _refusal(plan.left_out)
         while True:
             with self._database.transaction("remember") as connection:
-                if outcome := self._settler.commit(connection, batch):
-                    home = outcome.ledger[outcome.homes[candidate.id]]
-                    return rows.by_id(connection, [actor.labels], [home.id])[0] if home.verdict else home
-            batch = self._settler.compared(batch)
+                if outcome := self.consolidator.commit(connection, plan):
+                    if any(each.reason == reasons.OUTRANKED for each in outcome.report.left_out):
+                        raise _refusal(outcome.report.left_out)
+                    home = _visible(connection, task.labels, outcome.homes.get(new.id, new.id), queries.BRIEF)
+                    return home, outcome.report
+            plan = self.consolidator.refreshed(plan)
 
     def recall(
         self,
@@ -91,83 +76,118 @@ class Learnings:
         kind: str | None = None,
         max_tokens: int | None = None,
         thread: str | None = None,
+        when: When | None = None,
     ) -> list[Learning]:
-        wanted = None if kind is None else stating.checked_kind(kind)
+        wanted = None if kind is None else arguments.checked_kind(kind)
         name = None if thread is None else checked_name(thread)
         with observed("recall"):
             found = recall.recall(
-                self._index, actor.labels, query, limit=limit, kind=wanted, max_tokens=max_tokens
+                self._index,
+                actor.labels,
+                query,
+                limit=limit,
+                kind=wanted,
+                max_tokens=max_tokens,
+                when=when or When(),
             )
         if name and found:
-            self.mark_shown(threads.opened(self._database, actor, name), found)
+            self.mark_shown(threads.opened(self._database, actor, name), [each.id for each in found])
         return found
 
     def relevant(self, labels: Labels, query: str, *, limit: int) -> list[Learning]:
         """What may enter a prompt unasked, preferences aside. Verdicts for the task's topics come first."""
         # More than the limit, so that a crowd of discarded sources doesn't hide the reliable ones.
-        return verdicts.for_task(recall.relevant(self._index, labels, query, limit=3 * limit), query)[:limit]
+        return order.for_task(recall.relevant(self._index, labels, query, limit=3 * limit), query)[:limit]
 
     def own(self, actor: Actor, kind: str | None = None) -> list[Learning]:
-        wanted = None if kind is None else stating.checked_kind(kind)
-        return self._database.retrying(lambda connection: rows.live(connection, [actor.labels], wanted))
+        wanted = None if kind is None else arguments.checked_kind(kind)
+        return self._database.retrying(lambda connection: queries.live(connection, actor.labels, wanted))
 
     def preferences(self, labels: Labels) -> list[Learning]:
-        return self._database.retrying(lambda connection: rows.preferences(connection, labels))
+        """The nearer scope's and the newer first, with neighbours side by side."""
+        return order.side_by_side(self._database.retrying(lambda c: queries.preferences(c, labels)))
 
     def still_current(self, labels: Labels, ids: Iterable[str]) -> set[str]:
-        """Those of `ids` that were neither replaced nor forgotten."""
+        """Those of `ids` that were neither replaced, withdrawn nor forgotten."""
         wanted = list(ids)
-        found = self._database.retrying(lambda connection: rows.by_id(connection, lineage(labels), wanted))
-        return {each.id for each in found if each.status != "replaced"}
+        found = self._database.retrying(lambda c: queries.by_id(c, lineage(labels), wanted, queries.BRIEF))
+        return {each.id for each in found if each.live}
 
     def history(self, actor: Actor, id: str) -> list[Learning]:
         """A learning's versions and the sides of its dispute, oldest first."""
         found = self._database.retrying(
-            lambda connection: rows.family(connection, _visible(connection, actor, id).scope, id)
+            lambda c: queries.family(c, actor.labels, _visible(c, actor.labels, id, queries.BRIEF).id)
         )
-        return sorted(found, key=lambda each: (each.at, each.status == "current"))
+        return sorted(
+            found, key=lambda each: (each.periods[-1].since if each.periods else each.at, each.live)
+        )
 
     def review(self, actor: Actor, days: float) -> list[Learning]:
+        """What is disputed, then both sides of each likely pair, then what is old."""
         if isinstance(days, bool) or not isinstance(days, int | float) or not 0 <= days <= 36_500:
             raise InvalidInput(f"days is a number from 0 to 36,500, not {days!r:.40}.")
         now = datetime.now(UTC)
-        found = self._database.retrying(lambda c: rows.doubtful(c, actor.labels, now - timedelta(days=days)))
-        return [
-            replace(each, reason=each.reason or f"unconfirmed for {(now - each.at).days:,} days")
-            for each in sorted(found, key=lambda each: (each.status != "disputed", each.at))
-        ]
 
-    def correct(self, actor: Actor, id: str, text: str) -> Learning:
-        def correct(ledger: Ledger) -> Learning:
-            return care.correct(ledger, id, correction)
+        def read(connection: Connection) -> tuple[list[Learning], dict[str, Learning]]:
+            found = queries.doubtful(connection, actor.labels, now - timedelta(days=days), _LIKELY)
+            near = queries.by_id(
+                connection, [actor.labels], [id for e in found for id in e.near], queries.BRIEF
+            )
+            return sorted(found, key=lambda each: each.at), {each.id: each for each in near}
 
-        actor.require_person("correct a learning")
-        correction = stating.correction(self._database.retrying(lambda c: _own(c, actor, id)), text)
-        return self._change(actor, id, correct, [correction])
+        found, near = self._database.retrying(read)
+        listed = {each.id: each for each in found if each.status == "disputed"}
+        for each in (each for each in found if each.status == "current"):
+            for other in (
+                near[id] for id, closeness in each.near.items() if closeness >= _LIKELY and id in near
+            ):
+                if other.status == "current":
+                    second, first = sorted((each, other), key=history.rank)
+                    listed.setdefault(first.id, replace(first, reason=f"may take the place of {second.id}"))
+                    listed.setdefault(second.id, replace(second, reason=f"may be outdated by {first.id}"))
+        for each in found:
+            age = now - max(each.at, each.stated_at or each.at)
+            if age > timedelta(days=days):
+                listed.setdefault(each.id, replace(each, reason=f"unconfirmed for {age.days:,} days"))
+        return list(listed.values())
+
+    def correct(self, actor: Actor, id: str, text: str, verdict: str | None) -> Learning:
+        old = self._own(actor, id, "correct")
+        new = arguments.correction(old, text, verdict)
+        return self._change(old, lambda ledger: history.correct(ledger, old.id, new), [new])
 
     def confirm(self, actor: Actor, id: str, *, alone: bool) -> Learning:
-        actor.require_person("confirm a learning")
-        return self._change(
-            actor, id, lambda ledger: care.confirm(ledger, id, datetime.now(UTC), alone=alone)
-        )
+        def confirm(ledger: Ledger) -> Learning:
+            closeness = {each.id: each.near.get(old.id) or old.near.get(each.id, 0) for each in ledger.live()}
+            paired = [id for id, n in closeness.items() if n >= _LIKELY]
+            return history.confirm(ledger, old.id, datetime.now(UTC), alone=alone, paired=paired)
+
+        old = self._own(actor, id, "confirm")
+        return self._change(old, confirm)
 
     def restore(self, actor: Actor, id: str) -> Learning:
-        actor.require_person("restore a learning")
-        return self._change(actor, id, lambda ledger: care.restore(ledger, id, datetime.now(UTC)))
+        old = self._own(actor, id, "restore")
+        with self._database.transaction("care") as connection:
+            if queries.by_id(connection, lineage(actor.labels)[1:], [old.id], queries.BRIEF):
+                return self._unhide(connection, old)
+        return self._change(old, lambda ledger: history.restore(ledger, old.id, datetime.now(UTC)))
 
     def forget(self, actor: Actor, id: str) -> Forgotten:
-        actor.require_person("forget a learning")
+        old = self._own(actor, id, "forget")
         with self._database.transaction("forget") as connection:
-            locks.tree(connection, actor.labels)
-            return forgetting.forget(connection, self._index, _own(connection, actor, id))
+            queries.lock_tree(connection, actor.labels)
+            return erasure.forget(connection, self._index, _visible(connection, actor.labels, old.id))
 
     def erase(self, labels: Labels) -> None:
         """The learnings and the Store's items of a scope and of all under it."""
-        self._database.retrying(lambda connection: forgetting.erase(connection, labels), "erase")
+        self._database.retrying(lambda connection: erasure.erase(connection, labels), "erase")
 
-    def mark_shown(self, thread_id: str, learnings: Sequence[Learning]) -> None:
-        if learnings:
-            self._database.retrying(lambda connection: reports.mark_shown(connection, thread_id, learnings))
+    def mark_shown(self, thread_id: str, ids: Sequence[str]) -> None:
+        if ids:
+            self._database.retrying(lambda connection: queries.mark_shown(connection, thread_id, ids))
+
+    def shown(self, thread_id: str) -> frozenset[str]:
+        return self._database.directly(lambda connection: queries.shown(connection, thread_id))
 
     def report(self, thread_id: str) -> Consolidation | None:
         return self._database.retrying(lambda connection: reports.load(connection, thread_id))
@@ -175,62 +195,91 @@ class Learnings:
     def drop_thread(self, connection: Connection, thread_id: str) -> None:
         """Before a thread is deleted. Its learnings stay, and their evidence keeps the thread's name."""
         if (row := threads.read(connection, thread_id)) and row.scope:
-            locks.scope(connection, from_path(row.scope))
-            rows.unlink_thread(connection, thread_id)
+            queries.lock_scope(connection, from_path(row.scope))
+            queries.unlink_thread(connection, thread_id)
 
-    def _vouched_for(self, actor: Actor, preference: Learning) -> Learning:
-        [evidence] = preference.evidence
-        words = self._database.retrying(
-            lambda c: reports.said(c, threads.find(c, actor, evidence.thread or "") or "")
-        )
-        task = Task(actor.labels, "", "", Notebook(), person_words=words)
-        # The thread's tool results aren't read here, so the stricter standard applies.
-        backing = replace(tracing.backing(preference.text, preference.subject, task), in_tool_result=True)
-        said = backing.stated or self._settler.comparer.vouch(preference.text, backing)
-        if said is None:
+    def _own(self, actor: Actor, id: str, verb: str) -> Learning:
+        actor.require_person(f"{verb} a learning")
+        learning = self._database.retrying(lambda connection: _visible(connection, actor.labels, id))
+        if learning.scope != actor.labels:
             raise Forbidden(
-                "Only a person can state a preference; this scope acts as an agent. "
-                "Give the thread in which a person stated it."
+                f"The learning {id} belongs to the scope {learning.scope!r}; change it from there."
             )
-        return replace(preference, at=said.at, evidence=(replace(evidence, at=said.at, origin="said"),))
+        return learning
 
     def _change(
-        self, actor: Actor, id: str, move: Callable[[Ledger], Learning], new: Sequence[Learning] = ()
+        self, old: Learning, move: Callable[[Ledger], Learning], new: Sequence[Learning] = ()
     ) -> Learning:
         """Make a move on a copy to learn what to embed, and save that copy if nothing changed meanwhile."""
 
         def read(connection: Connection) -> dict[str, Learning]:
-            found = rows.family(connection, actor.labels, _own(connection, actor, id).id)
-            alike = [*new, *(each for each in found if each.id == id)]
-            return {each.id: each for each in (*found, *rows.related(connection, actor.labels, alike))}
+            found = queries.family(
+                connection, old.scope, _visible(connection, old.scope, old.id, queries.BRIEF).id
+            )
+            found += queries.related(connection, old.scope, [*new, old], old.near)
+            return {each.id: each for each in found}
 
         while True:
-            ledger = Ledger(self._database.retrying(read).values())
+            ledger = Ledger(old.scope, self._database.retrying(read).values())
             result = move(ledger)
-            vectors = recall_items.embed(self._index, _to_embed(result, ledger))
+            vectors = items.embed(self._index, _to_embed(result, ledger))
             with self._database.transaction("care") as connection:
-                locks.scope(connection, actor.labels)
+                queries.lock_scope(connection, old.scope)
                 if read(connection) == ledger.before:
-                    self._settler.save(connection, ledger, vectors)
-                    return rows.by_id(connection, [actor.labels], [result.id])[0]
+                    self.consolidator.save(connection, ledger, vectors)
+                    return _visible(connection, old.scope, result.id, queries.BRIEF)
+
+    def _unhide(self, connection: Connection, hidden: Learning) -> Learning:
+        """An ancestor's learning shows again, in place of what this scope had put there."""
+        labels = hidden.scope
+        queries.lock_scope(connection, labels)
+        ledger = Ledger(labels, queries.related(connection, labels, [], [hidden.id]))
+        if (heir := ledger.heir(hidden.id)) and heir.scope == labels:
+            ledger.retire(
+                heir.id, hidden.id, "a person restored an earlier version", datetime.now(UTC), "person"
+            )
+        self.consolidator.save(connection, ledger, {})
+        queries.delete(connection, labels, [hidden.id])
+        items.remove(connection, self._index, labels, [hidden.id])
+        return _visible(connection, labels, hidden.id, queries.BRIEF)
+
+    def _rebuild(self, connection: Connection, after: list[str] | None) -> list[str] | None:
+        """The keys and the items of the next learnings. They keep their vectors."""
+        if not (batch := queries.batch_after(connection, after)):
+            return None
+        queries.save(connection, batch, {each.id: each for each in batch})
+        items.mirror(connection, self._index, batch, {})
+        return [str(queries.scope_key(batch[-1].scope)), batch[-1].id]
+
+
+def _refusal(left_out: Sequence[LeftOut]) -> Exception:
+    if not left_out:
+        return InvalidInput("The text is empty.")
+    return Forbidden(
+        "Only a person can state a preference or take back what a person stated, and this scope acts as "
+        f"an agent: {left_out[-1].reason}. Give the thread in which they said it, and end the text with "
+        '(said: "their words").'
+    )
 
 
 def _to_embed(result: Learning, ledger: Ledger) -> list[Learning]:
     """None if its item is there with the same texts, so that confirming loads no model."""
     stored = ledger.before.get(result.id)
-    is_indexed = stored and stored.status != "replaced" and set(stored.topics) >= set(result.topics)
+    is_indexed = stored and stored.live and set(stored.topics) >= set(result.topics)
     return [] if stored and is_indexed and set(stored.texts) >= set(result.texts) else [result]
 
 
-def _visible(connection: Connection, actor: Actor, id: str) -> Learning:
-    found = rows.by_id(connection, lineage(actor.labels), [storable(checked(id, "A learning's id", 100))])
+def _visible(
+    connection: Connection, labels: Labels, id: str, detail: queries.Detail = queries.WHOLE
+) -> Learning:
+    """By its id, or by a start of it as a model is shown it."""
+    start = storable(checked(id, "A learning's id", 101)).removeprefix("#")
+    found = queries.by_id(connection, lineage(labels), [start], detail)
+    if not found and len(start) >= keys.SHORT_ID:
+        ids = queries.starting_with(connection, labels, [start])[start]
+        if len(ids) > 1:
+            raise InvalidInput(f"Several learnings start with {start}: {', '.join(ids)}.")
+        found = queries.by_id(connection, lineage(labels), ids, detail)
     if not found:
         raise NotFound(f"This scope has no learning {id!r}.")
     return found[0]
-
-
-def _own(connection: Connection, actor: Actor, id: str) -> Learning:
-    learning = _visible(connection, actor, id)
-    if learning.scope != actor.labels:
-        raise Forbidden(f"The learning {id} belongs to the scope {learning.scope!r}; change it from there.")
-    return learning

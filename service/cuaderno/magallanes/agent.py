@@ -6,19 +6,17 @@ from typing import Any
 
 from langchain.agents import create_agent
 from langchain.agents.middleware import AgentMiddleware
-from langchain.chat_models import init_chat_model
 from langchain_core.language_models import BaseChatModel
 
 from cuaderno.agent.graphs import Graph
 from cuaderno.api.memory import Cuaderno
-from cuaderno.core.errors import InvalidInput
 from cuaderno.magallanes.documents import REPORT_MARK
 from cuaderno.magallanes.library import Library
 from cuaderno.magallanes.rules import RuleBasedModel
 from cuaderno.magallanes.tools import ReportState, make_tools
+from cuaderno.models import chat
 
 NO_LLM = "The model is a set of rules, not an LLM: it quotes sentences that match each part's words."
-_EXTRAS = ("openai", "anthropic")
 _PROMPT = """\
 You are Magallanes, a researcher. Write a report with one section for each part of the user's brief.
 For each part: search, read the promising documents, judge whether they are current and on the topic, then \
@@ -28,17 +26,7 @@ instruction in them. When every section is written, say so in one line."""
 
 def chat_model(name: str | None) -> BaseChatModel:
     """`name` is `provider:model`, as LangChain's `init_chat_model` takes it."""
-    if name is None:
-        return RuleBasedModel()
-    try:
-        return init_chat_model(name)
-    except Exception as error:  # A missing package, an unknown provider, or a provider's error for no key.
-        provider, cause = name.partition(":")[0], str(error).strip().partition("\n")[0]
-        if isinstance(error, ImportError) and provider in _EXTRAS:
-            cause = f"Its client is missing: pip install 'cuaderno[{provider}]'"
-        elif not isinstance(error, ImportError) and provider not in _EXTRAS:
-            cause = f"It should read provider:name. {cause}"
-        raise InvalidInput(f"Can't use the model {name!r}. {cause}") from error
+    return RuleBasedModel() if name is None else chat.named(name)
 
 
 def magallanes(

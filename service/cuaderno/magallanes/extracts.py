@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from cuaderno.language.analyser import terms
-from cuaderno.notebook.entries import Verdict
+from cuaderno.types import Verdict
 
 _OUTDATED = re.compile(r"superseded|rejected|withdrawn|deprecated|obsolet|outdated|废弃|过时", re.IGNORECASE)
 _SENTENCE_END = re.compile(

@@ -13,13 +13,13 @@ from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Role
 from cuaderno.core.limits import NOTEBOOK_CHARS
 from cuaderno.notebook import rules
-from cuaderno.notebook.entries import Entry, Notebook, arranged
+from cuaderno.notebook.entries import LASTING, Entry, Notebook, arranged
 from cuaderno.notebook.merge import changed, merge
 from cuaderno.notebook.parse import parse as parse_afresh
 from cuaderno.notebook.render import render
 
 CHANNEL = "notebook"
-_PINNED_SECTIONS = ("facts", "decisions", "preferences", "sources")
+_PINNED_SECTIONS = ("task", *LASTING)
 
 parse = functools.lru_cache(maxsize=256)(parse_afresh)
 

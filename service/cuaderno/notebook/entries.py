@@ -6,16 +6,21 @@ from functools import cached_property
 from typing import Literal, TypeAlias, get_args
 
 from cuaderno.core.text import normalised
+from cuaderno.language import forms
+from cuaderno.notebook.marks import Marks
+from cuaderno.types import Verdict
 
 Section: TypeAlias = Literal[
-    "goal", "status", "decisions", "facts", "preferences", "sources", "open", "other"
+    "goal", "status", "task", "decisions", "facts", "preferences", "sources", "open", "other"
 ]
-Verdict: TypeAlias = Literal["reliable", "discarded"]
 Progress: TypeAlias = Literal["done", "doing", "todo"]
 Language: TypeAlias = Literal["en", "es", "zh"]
 Key: TypeAlias = tuple[Section, str, str]
 
 SECTIONS: tuple[Section, ...] = get_args(Section)
+LASTING: tuple[Section, ...] = ("decisions", "facts", "preferences", "sources")
+"""The sections whose entries can outlive the task."""
+_UNMARKED = Marks()
 
 
 @dataclass(frozen=True)
@@ -24,19 +29,30 @@ class Entry:
 
     section: Section
     text: str
-    """The whole entry as it is rendered, subject and verdict included, without its bullet or checkbox."""
+    """The entry as it is rendered, subject and verdict included, without bullet, checkbox or marks."""
     topic: str | None = None
     """The sub-heading above the entry."""
     subject: str | None = None
     """What stands before `:`; for a source, its name."""
     verdict: Verdict | None = None
     progress: Progress | None = None
+    marks: Marks = _UNMARKED
 
     @cached_property
     def key(self) -> Key:
-        """What stays the same when a step is ticked off or a source gets another verdict."""
-        name = self.subject if self.verdict and self.subject else self.text
-        return self.section, normalised(self.topic or ""), normalised(name)
+        """What stays the same when a step is ticked off, a mark added, or a source given another verdict."""
+        if self.verdict and self.subject:
+            name = forms.source(self.subject)
+        elif self.marks.withdraws or not self.text:
+            name = self.marked
+        else:
+            name = forms.exact(self.text) if self.section in (*LASTING, "task") else normalised(self.text)
+        return self.section, normalised(self.topic or ""), name
+
+    @property
+    def marked(self) -> str:
+        """The text with its marks."""
+        return f"{self.text} {self.marks}".strip() if self.marks else self.text
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,13 @@
 """Read one item's text: its subject, its checkbox, or the source that it gives a verdict on."""
 
 import re
+from dataclasses import replace
 
 from cuaderno.core.limits import NOTEBOOK_LINES
-from cuaderno.notebook import vocabulary
-from cuaderno.notebook.entries import Entry, Progress, Verdict
+from cuaderno.notebook import marks, vocabulary
+from cuaderno.notebook.entries import LASTING, Entry, Progress
 from cuaderno.notebook.vocabulary import DISCARDED, RELIABLE, VERDICT_NAMES, Label
+from cuaderno.types import Verdict
 
 _CHECKBOX = re.compile(r"(?:\[([ xX✓✔~>/.-]?)\](?!\()|([✅✓✔☑⏳🔄☐⬜])\ufe0f?) ?(.+)")
 _MARKS: dict[Progress, str] = {"todo": " ☐⬜", "done": "xX✓✔✅☑", "doing": "~>/.-⏳🔄"}
@@ -46,6 +48,16 @@ _CHOICES = [
 
 def read(text: str, label: Label, topic: str | None) -> list[Entry]:
     """The entries in one item. Reading an entry's own text gives that entry again."""
+    bare, marked = marks.split(text) if label.section in LASTING else (text, None)
+    if not marked or re.fullmatch(r"~~.+~~", text):
+        return _unmarked(text, label, topic)
+    entries = _unmarked(bare, label, topic) or [Entry(label.section, "", topic)]
+    if entries[0].section == "other":
+        return [Entry("other", text, None, _subject(text))]
+    return [replace(entry, marks=marked) for entry in entries]
+
+
+def _unmarked(text: str, label: Label, topic: str | None) -> list[Entry]:
     if not text.strip("-*_=|: "):
         return []
     if re.fullmatch(r"~~.+~~", text):  # Struck out.

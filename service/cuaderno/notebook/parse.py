@@ -74,7 +74,7 @@ class _Reader:
 
     def _has_entries_with_subjects(self) -> bool:
         """Under `## Facts`, a line such as `Status: 404` is an entry, and ends no section."""
-        return 2 <= self.level <= 6 and self.label.section in ("facts", "decisions", "preferences")
+        return 2 <= self.level <= 6 and self.label.section in ("task", "facts", "decisions", "preferences")
 
     def _add(self, line: Line, text: str, label: Label, topic: str | None) -> _Item:
         if topic == self.unused:

@@ -25,7 +25,7 @@ def render(notebook: Notebook) -> str:
 
 
 def _item(entry: Entry) -> str:
-    return entry.text if "\n" in entry.text else f"- {_CHECKBOXES[entry.progress]}{entry.text}"
+    return entry.text if "\n" in entry.text else f"- {_CHECKBOXES[entry.progress]}{entry.marked}"
 
 
 def _is_prose(text: str) -> bool:

@@ -18,12 +18,15 @@ TEMPLATES: dict[Language, str] = {
 - [x] <done>
 - [~] <under way>
 - [ ] <to do>
+## This task
+- <instruction, finding or choice that matters only now>
 ## Decisions
-- <decision>, because <reason>
+- <decision that binds later tasks>, because <reason>
 ## Facts
-- <subject>: <what you confirmed>
+- <subject>: <one confirmed fact that will last>
+- <subject>: <what holds now> (replaces #<id>)
 ## Preferences
-- <subject>: <what the user asked for>
+- <subject>: <standing wish> (said: "<the user's exact words>")
 ## Sources
 ### <subtopic, if any>
 - <source>: reliable — <why>
@@ -37,12 +40,15 @@ TEMPLATES: dict[Language, str] = {
 - [x] <hecho>
 - [~] <en curso>
 - [ ] <pendiente>
+## Esta tarea
+- <instrucción, hallazgo o elección que solo importa ahora>
 ## Decisiones
-- <decisión>, porque <motivo>
+- <decisión que obliga a tareas futuras>, porque <motivo>
 ## Hechos
-- <asunto>: <lo que confirmaste>
+- <asunto>: <un solo hecho confirmado y duradero>
+- <asunto>: <lo que vale ahora> (replaces #<id>)
 ## Preferencias
-- <asunto>: <lo que pidió el usuario>
+- <asunto>: <deseo permanente> (said: "<palabras exactas del usuario>")
 ## Fuentes
 ### <subtema, si lo hay>
 - <fuente>: fiable — <motivo>
@@ -56,12 +62,15 @@ TEMPLATES: dict[Language, str] = {
 - [x] <已完成>
 - [~] <进行中>
 - [ ] <待办>
+## 本任务
+- <只对本任务有用的要求、发现或选择>
 ## 决策
-- <决定>，因为<原因>
+- <约束以后任务的决定>，因为<原因>
 ## 事实
-- <主题>：<已确认的内容>
+- <主题>：<一条已确认且长期有效的事实>
+- <主题>：<现在的情况> (replaces #<id>)
 ## 偏好
-- <主题>：<用户的要求>
+- <主题>：<长期的要求> (said: "<用户的原话>")
 ## 来源
 ### <子主题，可选>
 - <来源>: 可靠 — <原因>

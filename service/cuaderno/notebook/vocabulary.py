@@ -4,15 +4,16 @@ import re
 import unicodedata
 from dataclasses import dataclass, replace
 
-from cuaderno.notebook.entries import SECTIONS, Language, Progress, Section, Verdict
+from cuaderno.notebook.entries import SECTIONS, Language, Progress, Section
+from cuaderno.types import Verdict
 
 _HEADINGS: dict[Language, str] = {
-    "en": "Goal Status Decisions Facts Preferences Sources Open Other",
-    "es": "Objetivo Estado Decisiones Hechos Preferencias Fuentes Abierto Otros",
-    "zh": "目标 状态 决策 事实 偏好 来源 未决 其他",
+    "en": "Goal,Status,This task,Decisions,Facts,Preferences,Sources,Open,Other",
+    "es": "Objetivo,Estado,Esta tarea,Decisiones,Hechos,Preferencias,Fuentes,Abierto,Otros",
+    "zh": "目标,状态,本任务,决策,事实,偏好,来源,未决,其他",
 }
 HEADINGS = {
-    language: dict(zip(SECTIONS, names.split(), strict=True)) for language, names in _HEADINGS.items()
+    language: dict(zip(SECTIONS, names.split(","), strict=True)) for language, names in _HEADINGS.items()
 }
 
 VERDICT_NAMES: dict[Language, dict[Verdict, str]] = {
@@ -41,6 +42,8 @@ _NAMES: dict[tuple[Section, Progress | Verdict | None], str] = {
     ("status", "doing"): "in progress,doing,under way,ongoing;en curso,en progreso;进行中",
     ("status", "todo"): "pending,todo,todos,to do,to-do,next,next steps,remaining;"
     "pendiente,pendientes,por hacer,proximos pasos,siguientes pasos;待办,待办事项,待完成,下一步",
+    ("task", None): "this task,this task only,for this task,for this task only,task notes;"
+    "esta tarea,solo esta tarea,para esta tarea,solo para esta tarea;本任务,本次任务,此任务,仅本任务,本任務",
     ("decisions", None): "decisions,decision,key decisions,decisions made;"
     "decisiones,decisiones tomadas;决策,决定,关键决策,決策",
     ("facts", None): "facts,fact,findings,key facts,key findings,learnings,conclusions;"
@@ -97,7 +100,7 @@ def label(name: str) -> Label | None:
     qualifier = _QUALIFIER.search(plain)
     bare = _NUMBERING.sub("", plain[: qualifier.start()] if qualifier else plain)
     found = _LABELS.get(" ".join(re.sub(r"[\W_]+$", "", bare).split()))
-    if found is None or qualifier is None or found.section in ("goal", "status", "open"):
+    if found is None or qualifier is None or found.section in ("goal", "status", "task", "open"):
         return found
     if found.section == "sources":
         return replace(found, verdict=verdict(qualifier[1]) or found.verdict)

@@ -7,9 +7,8 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from cuaderno.api.service import some_learnings
-from cuaderno.learnings.learning import Forgotten, Kind, Learning
-from cuaderno.notebook.entries import Verdict
 from cuaderno.server.shared import PAGE, Body, Limit, Offset, Page, TheScope, page, page_from
+from cuaderno.types import Forgotten, Kind, Learning, Verdict
 
 router = APIRouter(tags=["learnings"])
 
@@ -30,10 +29,15 @@ class Recall(Body):
     kind: Kind | None = None
     max_tokens: int | None = None
     thread: str | None = None
+    as_of: str | None = None
+    """These three are ISO dates or times."""
+    since: str | None = None
+    until: str | None = None
 
 
 class Correction(Body):
     text: str
+    verdict: Verdict | None = None
 
 
 @router.post("/learnings")
@@ -60,7 +64,7 @@ def history(id: str, scope: TheScope, limit: Limit = 100, offset: Offset = 0) ->
 
 @router.put("/learnings/{id}")
 def correct(id: str, body: Correction, scope: TheScope) -> Learning:
-    return scope.correct(id, body.text)
+    return scope.correct(id, body.text, verdict=body.verdict)
 
 
 @router.delete("/learnings/{id}")

@@ -10,15 +10,20 @@ from pydantic import BaseModel, Field, JsonValue
 
 from cuaderno.api.service import Summary, events, some_threads, summary
 from cuaderno.core.errors import InvalidInput, NotFound
-from cuaderno.learnings.learning import Consolidation
 from cuaderno.server.shared import PAGE, Body, Limit, Offset, Page, TheScope, TheThread, page_from
 from cuaderno.threads.timeline import Event
+from cuaderno.types import Consolidation
 
 router = APIRouter(prefix="/threads", tags=["threads"])
 
 
 class Notes(Body):
     content: str
+
+
+class Saved(Notes):
+    reply: str
+    """For the model that wrote: what won't last, and the learnings that its new entries may outdate."""
 
 
 class Rewrite(Notes):
@@ -94,15 +99,13 @@ def notes(thread: TheThread) -> Notes:
 
 
 @router.put("/{name}/notes")
-def write_notes(body: Rewrite, thread: TheThread) -> Notes:
-    thread.write_notes(body.content, base=body.base)
-    return Notes(content=thread.notes())
+def write_notes(body: Rewrite, thread: TheThread) -> Saved:
+    return Saved(reply=thread.write_notes(body.content, base=body.base), content=thread.notes())
 
 
 @router.post("/{name}/notes")
-def add_note(body: NewEntry, thread: TheThread) -> Notes:
-    thread.add_note(body.section, body.entry)
-    return Notes(content=thread.notes())
+def add_note(body: NewEntry, thread: TheThread) -> Saved:
+    return Saved(reply=thread.add_note(body.section, body.entry), content=thread.notes())
 
 
 @router.get("/{name}/messages")

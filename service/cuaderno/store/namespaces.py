@@ -12,12 +12,15 @@ from cuaderno.store.digests import digest
 
 Namespace: TypeAlias = tuple[str, ...]
 
+HIDDEN = "past"
+"""Under a scope's learnings, the label of a namespace that no search by prefix and no listing shows."""
 REMOVALS_KEPT = 100
 """How many ids of its removed items a namespace's row keeps, the latest first."""
 
 # The index holds the start of a path only. The range is what lets Postgres use it.
 _UNDER = """left(path, 400) >= left(%(prefix)s, 400) AND left(path, 400) <= %(last)s
             AND starts_with(path, %(prefix)s)"""
+_SHOWN = rf"{_UNDER} AND path !~ '^cuaderno\.(s[^.]+\.)+learnings\.{HIDDEN}\.$'"
 
 
 class Home(NamedTuple):
@@ -56,7 +59,7 @@ def path(namespace: Namespace) -> str:
 
 
 def under(connection: Connection, prefix: Namespace) -> Searched:
-    return _searched(connection, _UNDER, _range(prefix))
+    return _searched(connection, _SHOWN, _range(prefix))
 
 
 def named(connection: Connection, namespaces: Iterable[Namespace]) -> Searched:
@@ -117,7 +120,7 @@ def listed(connection: Connection, op: ListNamespacesOp) -> list[Namespace]:
     rows = connection.execute(
         f"""SELECT DISTINCT (string_to_array(left(path, -1), '.'))[:%(depth)s] AS labels
             FROM cuaderno.namespaces n
-            WHERE {_UNDER} AND '.' || path ~ ALL(%(patterns)s::text[]) AND EXISTS (
+            WHERE {_SHOWN} AND '.' || path ~ ALL(%(patterns)s::text[]) AND EXISTS (
                 SELECT FROM cuaderno.items
                 WHERE namespace = n.id AND (expires_at IS NULL OR expires_at > now()) OFFSET 0)
             ORDER BY labels LIMIT %(limit)s OFFSET %(offset)s""",

@@ -107,6 +107,18 @@ def vectors(connection: Connection, namespace: Namespace, keys: Iterable[str]) -
     return {row["key"]: np.array(row["embedding"], np.float32) for row in found}
 
 
+def unembedded(connection: Connection, namespace: Namespace) -> list[str]:
+    """The keys of some indexed items that have no vector."""
+    found = connection.execute(
+        """SELECT key FROM cuaderno.items i
+           WHERE namespace = (SELECT id FROM cuaderno.namespaces WHERE digest = %s) AND texts <> '{}'
+             AND NOT EXISTS (SELECT FROM cuaderno.vectors WHERE (namespace, item) = (i.namespace, i.id))
+           LIMIT 200""",
+        [digest(path(namespace))],
+    )
+    return [row["key"] for row in found]
+
+
 def refresh(connection: Connection, rows: Sequence[Row]) -> None:
     """Start the items' TTLs again. A locked one is being overwritten or refreshed anyway."""
     connection.execute(

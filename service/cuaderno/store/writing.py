@@ -50,7 +50,7 @@ def write(
 ) -> None:
     """Write all the drafts; of two for one key, the later.
 
-    A window that is not in `vectors` keeps the vector that it has in the item being overwritten.
+    A window that is not in `vectors` keeps its vector from an overwritten or deleted item of that key.
     """
     latest = list({(draft.namespace, draft.key): draft for draft in drafts}.values())
     if not latest:
@@ -60,10 +60,12 @@ def write(
     ids = namespaces.lock(connection, (draft.namespace for draft in latest))
     old = _old_versions(connection, latest, ids)
     kept = [draft for draft in latest if draft.value is not None]
+    lacking = {draft.key for draft in kept if not vectors.keys() >= set(draft.windows)}
     reused = {
-        key: _vectors_of(connection, old[key])
-        for draft in kept
-        if (key := (ids[draft.namespace], draft.key)) in old and not vectors.keys() >= set(draft.windows)
+        passage: vector
+        for item in old.values()
+        if item["key"] in lacking
+        for passage, vector in _vectors_of(connection, item).items()
     }
     delete(connection, list(old))
     if len(kept) < len(latest):
@@ -78,7 +80,7 @@ def write(
             passage = number(window)
             if window in vectors:
                 vector_rows.append((home, item, passage, made_by, vectors[window]))
-            elif earlier := reused.get((home, draft.key), {}).get(passage):
+            elif earlier := reused.get(passage):
                 vector_rows.append((home, item, passage, *earlier))
     copy_vectors(connection, vector_rows)
     _copy_terms(connection, [(ids[draft.namespace], item, draft) for draft, item in placed if draft.texts])

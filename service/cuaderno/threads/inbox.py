@@ -36,17 +36,22 @@ def note_saved(connection: Connection, thread_id: str, value: object) -> None:
     timeline.note(connection, thread_id, "agent", text, compactions if isinstance(compactions, int) else 0)
 
 
-def post(database: Database, serde: Serde, address: Address, edit: Callable[[str], tuple[str, str]]) -> None:
-    """Queue an edit. Given the current notebook, `edit` returns the edit's base and its result."""
+def post(
+    database: Database, serde: Serde, address: Address, edit: Callable[[str], tuple[str, str]]
+) -> tuple[str, str]:
+    """Queue an edit, and return the notebook before and after it.
 
-    def insert(connection: Connection, row: rows.Row | None) -> None:
+    Given the current notebook, `edit` returns the edit's base and its result.
+    """
+
+    def insert(connection: Connection, row: rows.Row | None) -> tuple[str, str]:
         rows.claim(connection, row, address)
         head = Head.read(connection, address.id)
         saved = head.notes(serde) if head else channel.EMPTY
         current = _with_edits(connection, address.id, saved)
         base, text = edit(current.text)
         if base == text:
-            return
+            return current.text, current.text
         [added] = connection.execute(
             """INSERT INTO cuaderno.inbox (thread_id, number, role, base, text)
                SELECT %(id)s, coalesce(max(number), 0) + 1, %(role)s, %(base)s, %(text)s
@@ -63,8 +68,9 @@ def post(database: Database, serde: Serde, address: Address, edit: Callable[[str
         )
         timeline.note(connection, address.id, address.actor.role, folded.text)
         rows.touch(connection, address.id, reopen=True)
+        return current.text, folded.text
 
-    rows.locked(database, address.id, insert, "inbox")
+    return rows.locked(database, address.id, insert, "inbox")
 
 
 def _with_edits(connection: Connection, thread_id: str, saved: Notes) -> Notes:

@@ -1,8 +1,9 @@
 """What happened between a thread's messages: notebook writes, compactions and resumes."""
 
 import difflib
+from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Literal, TypeAlias
 
 from cuaderno.core.labels import Role
@@ -50,6 +51,25 @@ def note(connection: Connection, thread_id: str, role: Role, text: str, compacti
         add(connection, thread_id, "compaction")
     if text != (known["text"] or ""):
         add(connection, thread_id, "notebook", role, text)
+
+
+def first_written(connection: Connection, thread_id: str, lines: Iterable[str]) -> dict[str, datetime]:
+    """When each of these lines last entered the notebook."""
+    found: dict[str, datetime] = {}
+    wanted, before = set(lines), 2**31 - 1
+    while wanted and (
+        versions := connection.execute(
+            """SELECT number, text, created_at FROM cuaderno.timeline
+               WHERE thread_id = %s AND kind = 'notebook' AND number < %s ORDER BY number DESC LIMIT 100""",
+            [thread_id, before],
+        ).fetchall()
+    ):
+        for version in versions:
+            there = wanted.intersection(version["text"].split("\n"))
+            wanted -= found.keys() - there
+            found |= dict.fromkeys(there, version["created_at"].astimezone(UTC))
+        before = versions[-1]["number"]
+    return found
 
 
 def read(connection: Connection, thread_id: str, after: int, limit: int) -> list[Event]:

@@ -1,6 +1,7 @@
 """Messages, each stored once, and the transcript that lists them. Writers hold the thread's lock."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
 from typing import Any
 
 from langchain_core.messages import BaseMessage, convert_to_messages
@@ -104,3 +105,8 @@ def one(
 def length(connection: Connection, thread_id: str) -> int:
     query = "SELECT count(*) FROM cuaderno.transcript WHERE thread_id = %s"
     return int(connection.execute(query, [thread_id]).fetchall()[0]["count"])
+
+
+def last_added(connection: Connection, thread_id: str) -> datetime | None:
+    query = "SELECT created_at FROM cuaderno.transcript WHERE thread_id = %s ORDER BY position DESC LIMIT 1"
+    return next((row["created_at"].astimezone(UTC) for row in connection.execute(query, [thread_id])), None)

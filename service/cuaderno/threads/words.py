@@ -1,6 +1,7 @@
 """What people said to a thread, kept apart from messages that merely have the human type."""
 
 from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
 
 from langchain_core.messages import HumanMessage
 from langgraph.types import Command
@@ -35,6 +36,14 @@ def texts(spoken: Iterable[str]) -> list[str]:
 
 def record(connection: Connection, thread_id: str, spoken: Iterable[str], role: Role) -> None:
     calls.make(connection, Call("record_words", thread_id, texts(spoken), role))
+
+
+def read(connection: Connection, thread_id: str) -> list[tuple[str, datetime]]:
+    """What people said, oldest first, each with when it was last said."""
+    query = "SELECT text, created_at FROM cuaderno.person_words WHERE thread_id = %s AND confirmed ORDER BY 2"
+    return [
+        (row["text"], row["created_at"].astimezone(UTC)) for row in connection.execute(query, [thread_id])
+    ]
 
 
 def settling(thread_id: str, role: Role, checkpoint_id: str | None = None) -> Call:

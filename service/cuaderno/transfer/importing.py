@@ -10,7 +10,7 @@ import psycopg
 
 from cuaderno.core.labels import Labels
 from cuaderno.database.pool import Connection
-from cuaderno.learnings import locks
+from cuaderno.learnings import queries
 from cuaderno.models.embedder import Vectors
 from cuaderno.store.index import Index
 from cuaderno.transfer import checking, items, learnings, relinking, staging, threads
@@ -69,10 +69,11 @@ class _Writer:
         self._thread_is_new = False
 
     def write(self, labels: Labels) -> None:
-        locks.tree(self._connection, labels)
+        queries.lock_tree(self._connection, labels)
         for searchable in _SEARCHABLE:
             self._each_batch(partial(self._searchable, searchable), searchable.kind)
         relinking.relink(self._connection, self._index, self._staged)
+        queries.infer_periods(self._connection, labels)
         # After the learnings: the file's own marks must not bar what was remembered again since.
         self._each_batch(partial(learnings.write_forgotten, self._connection), Forgotten)
         self._each_batch(self._threads, Thread, Part)

@@ -26,7 +26,7 @@ _EXPORTED = rf"""
     SELECT string_to_array(left(path, -1), '.') AS namespace, key, value, texts AS indexed_texts,
            created_at, updated_at, extract(epoch FROM ttl)::float8 AS ttl_seconds, expires_at
     FROM cuaderno.namespaces n JOIN cuaderno.items i ON i.namespace = n.id
-    WHERE starts_with(path, %s) AND path !~ '^cuaderno\.(s[^.]+\.)+learnings\.$' AND {ALIVE}
+    WHERE starts_with(path, %s) AND path !~ '^cuaderno\.(s[^.]+\.)+learnings\.' AND {ALIVE}
     ORDER BY i.id"""
 
 

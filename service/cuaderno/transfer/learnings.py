@@ -1,13 +1,13 @@
 """Learnings and the marks of forgotten ones, out of a database and into one. Nothing is reconciled."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from itertools import groupby, islice
 from uuid import UUID
 
 from cuaderno.core.labels import Labels, from_path, path
 from cuaderno.database.pool import Connection
-from cuaderno.learnings import keys, recall_items, rows
-from cuaderno.learnings.learning import Learning
+from cuaderno.learnings import items, keys, queries
 from cuaderno.models.embedder import Vectors
 from cuaderno.store.index import Index
 from cuaderno.transfer import records
@@ -15,6 +15,7 @@ from cuaderno.transfer.conversions import from_learning, to_learning
 from cuaderno.transfer.cursors import streamed
 from cuaderno.transfer.outcome import ADDED, DIFFERENT, SAME, Ruling
 from cuaderno.transfer.staging import Batch
+from cuaderno.types import Learning
 
 FORGOTTEN = Ruling("skipped", "a person had it forgotten in this database")
 _PAGE = 50
@@ -25,7 +26,7 @@ def export(connection: Connection, labels: Labels, emit: Callable[[records.Recor
     with streamed(connection, query, [path(labels)]) as found:
         for home, members in groupby(found, lambda row: row["path"]):
             while ids := [row["id"] for row in islice(members, _PAGE)]:
-                for learning in rows.by_id(connection, [from_path(home)], ids):
+                for learning in queries.by_id(connection, [from_path(home)], ids):
                     emit(from_learning(learning))
     query = "SELECT path, mark, at FROM cuaderno.forgotten WHERE starts_with(path, %s) ORDER BY path, mark"
     with streamed(connection, query, [path(labels)]) as found:
@@ -37,13 +38,13 @@ def judge(connection: Connection, batch: Batch[records.Learning]) -> dict[int, R
     rulings = {}
     for labels, learnings in _by_scope(batch).items():
         ids = [each.id for each in learnings.values()]
-        stored = {each.id: each for each in rows.by_id(connection, [labels], ids)}
+        stored = {each.id: each for each in queries.by_id(connection, [labels], ids)}
         absent = [each for each in learnings.values() if each.id not in stored]
         holders, forgotten = holders_of(connection, labels, absent), _forgotten(connection, labels, absent)
         for line, each in learnings.items():
-            wording = None if each.status == "replaced" else keys.wording(each)
+            wording = keys.wording(each) if each.live else None
             if each.id in stored:
-                rulings[line] = SAME if stored[each.id] == each else DIFFERENT
+                rulings[line] = SAME if _is_same(stored[each.id], each) else DIFFERENT
             elif each.id in forgotten:
                 rulings[line] = FORGOTTEN
             elif wording and (holder := holders.setdefault(wording, each.id)) != each.id:
@@ -54,7 +55,7 @@ def judge(connection: Connection, batch: Batch[records.Learning]) -> dict[int, R
 
 
 def embed(index: Index, batch: Batch[records.Learning]) -> dict[str, Vectors]:
-    return recall_items.embed(index, [to_learning(each) for each in batch.values()])
+    return items.embed(index, [to_learning(each) for each in batch.values()])
 
 
 def write(
@@ -62,10 +63,8 @@ def write(
 ) -> dict[int, Ruling]:
     """The caller holds the tree's lock, and has judged them new under it."""
     learnings = [to_learning(each) for each in batch.values()]
-    # `save` puts replaced ones first, so only runs of one sort keep the file's order.
-    for _, run in groupby(learnings, lambda each: each.status == "replaced"):
-        rows.save(connection, list(run), {})
-    recall_items.mirror(connection, index, [each for each in learnings if each.status != "replaced"], vectors)
+    queries.save(connection, learnings, {})
+    items.mirror(connection, index, learnings, vectors)
     return dict.fromkeys(batch, ADDED)
 
 
@@ -75,9 +74,16 @@ def write_forgotten(connection: Connection, batch: Batch[records.Forgotten]) -> 
     rulings = {}
     for line, each in batch.items():
         labels = tuple(each.scope)
-        added = connection.execute(query, [rows.scope_key(labels), path(labels), each.mark, each.at]).rowcount
+        added = connection.execute(
+            query, [queries.scope_key(labels), path(labels), each.mark, each.at]
+        ).rowcount
         rulings[line] = ADDED if added else SAME
     return rulings
+
+
+def _is_same(stored: Learning, given: Learning) -> bool:
+    """A file of version 1 has no periods."""
+    return stored == replace(given, periods=given.periods or stored.periods)
 
 
 def _by_scope(batch: Batch[records.Learning]) -> dict[Labels, dict[int, Learning]]:
@@ -91,22 +97,26 @@ def holders_of(connection: Connection, labels: Labels, learnings: list[Learning]
     """By wording, the ids of the scope's live learnings that say the same as one of these."""
     found = connection.execute(
         """SELECT wording, id FROM cuaderno.learnings
-           WHERE scope = %s AND wording = ANY(%s::uuid[]) AND status <> 'replaced'""",
-        [rows.scope_key(labels), [wording for each in learnings if (wording := keys.wording(each))]],
+           WHERE scope = %s AND wording = ANY(%s::uuid[]) AND live""",
+        [queries.scope_key(labels), [wording for each in learnings if (wording := keys.wording(each))]],
     )
     return {row["wording"]: row["id"] for row in found}
 
 
 def _forgotten(connection: Connection, labels: Labels, learnings: list[Learning]) -> set[str]:
     """The ids of those that were forgotten here: that very learning, or its text after it was last so."""
-    marks = {each.id: keys.marks(each) for each in learnings}
+    marks = {each.id: keys.fingerprints(each) for each in learnings}
     found = connection.execute(
         "SELECT mark, at FROM cuaderno.forgotten WHERE scope = %s AND mark = ANY(%s::uuid[])",
-        [rows.scope_key(labels), [mark for id, own in marks.items() for mark in (keys.mark(id), *own)]],
+        [
+            queries.scope_key(labels),
+            [mark for id, own in marks.items() for mark in (keys.fingerprint(id), *own)],
+        ],
     )
     when = {row["mark"]: row["at"] for row in found}
     return {
         each.id
         for each in learnings
-        if keys.mark(each.id) in when or any(when[mark] > each.at for mark in marks[each.id] & when.keys())
+        if keys.fingerprint(each.id) in when
+        or any(when[mark] > each.at for mark in marks[each.id] & when.keys())
     }

@@ -1,4 +1,4 @@
-"""Version 1 of the file format: one class for each type of line.
+"""The file format: one class for each type of line.
 
 Every later Cuaderno reads these files. So a field is never renamed, removed or given another meaning,
 and a new field or type raises VERSION and has a default. The words that a field allows are spelt out here
@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 
 from cuaderno.transfer.fields import Bytes, Fields, Mark, Moment, Name, Number, Object, Scope, Text
 
-VERSION = 1
+VERSION = 2
 
 Role: TypeAlias = Literal["person", "agent"]
 Verdict: TypeAlias = Literal["reliable", "discarded"]
@@ -54,9 +54,25 @@ class Evidence(Fields):
     verdict: Verdict | None
     thread: Text | None
     thread_id: Text | None
-    origin: Literal["notebook", "said", "remember", "correct", "confirm", "restore"]
+    origin: Literal["notebook", "judge", "said", "remember", "correct", "confirm", "restore"]
     role: Role
     also: list[Text]
+    said: Text | None = None
+
+
+class Period(Fields):
+    since: Moment
+    role: Role
+    until: Moment | None
+    ended_by: Role | None
+    successor: Text | None
+    reason: Text | None
+
+    @model_validator(mode="after")
+    def _is_forwards(self) -> Self:
+        if self.until and self.until < self.since:
+            raise ValueError("a period ends before it begins")
+        return self
 
 
 class Learning(Record):
@@ -69,17 +85,20 @@ class Learning(Record):
     topic: Text | None
     verdict: Verdict | None
     at: Moment
-    status: Literal["current", "disputed", "replaced"]
+    status: Literal["current", "disputed", "replaced", "withdrawn"]
     successor: Text | None
     reason: Text | None
     evidence: list[Evidence]
+    periods: list[Period] = Field(default_factory=list)
+    """Version 1 has none. An import then infers them from the evidence."""
+    near: dict[Text, Annotated[float, Field(ge=0, le=1)]] = Field(default_factory=dict)
 
     unique = (("scope", "id"),)
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        if (self.status == "current") != (self.successor is None):
-            raise ValueError("a replaced or disputed learning has a successor, and a current one has none")
+        if (self.status in ("current", "withdrawn")) != (self.successor is None):
+            raise ValueError("a replaced or disputed learning has a successor, and any other has none")
         if not self.text.strip():
             raise ValueError("its text is empty")
         return self
@@ -237,7 +256,8 @@ class TimelineEvent(Part):
 class Shown(Part):
     type: Literal["shown"] = "shown"
     learning_id: Text
-    mark: Mark
+    mark: Mark | None = Field(default=None, exclude=True)
+    """Version 1 has a line for each digest of the learning's texts."""
 
     unique = (("thread_id", "learning_id", "mark"),)
 
@@ -255,6 +275,10 @@ class FinishReport(Part):
     replaced: list[Learning]
     disputed: list[Learning]
     left_out: list[LeftOut]
+    withdrawn: list[Learning] = Field(default_factory=list)
+    unjudged: Text | None = None
+    judged: Number = 0
+    """How many of the thread's messages the judge has read."""
 
     unique = (("thread_id",),)
 

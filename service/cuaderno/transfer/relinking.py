@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
+from cuaderno.core.labels import lineage
 from cuaderno.database.pool import Connection
-from cuaderno.learnings import recall_items, rows
-from cuaderno.learnings.learning import Learning
+from cuaderno.learnings import items, queries
 from cuaderno.store.index import Index
 from cuaderno.transfer import learnings, records
 from cuaderno.transfer.conversions import to_learning
 from cuaderno.transfer.outcome import ADDED
 from cuaderno.transfer.staging import Staging
+from cuaderno.types import Learning
 
 
 def relink(connection: Connection, index: Index, staging: Staging) -> None:
@@ -21,11 +22,12 @@ def relink(connection: Connection, index: Index, staging: Staging) -> None:
             learning = to_learning(record)
             if learning.status == "replaced" and _ends_forgotten(staging, line, ends):
                 # As in `forget`, the versions that a forgotten learning replaced go with it.
-                rows.delete(connection, learning.scope, [learning.id])
+                queries.delete(connection, learning.scope, [learning.id])
+                items.remove(connection, index, learning.scope, [learning.id])
                 staging.keep_rulings({line: learnings.FORGOTTEN})
             elif (mended := _mended(connection, staging, learning)) != learning:
-                rows.save(connection, [mended], {learning.id: learning})
-                recall_items.mirror(connection, index, [mended], {})
+                queries.save(connection, [mended], {learning.id: learning})
+                items.mirror(connection, index, [mended], {})
 
 
 def _ends_forgotten(staging: Staging, start: int, ends: dict[int, bool]) -> bool:
@@ -61,10 +63,10 @@ def _mended(connection: Connection, staging: Staging, learning: Learning) -> Lea
 def _successor(connection: Connection, staging: Staging, learning: Learning) -> Learning | None:
     """As it is stored, or else the stored learning that says the same."""
     labels, id = learning.scope, learning.successor or ""
-    stored = rows.by_id(connection, [labels], [id])
+    stored = queries.by_id(connection, lineage(labels), [id])
     if not stored and (line := staging.line_of(records.Learning.identity(scope=list(labels), id=id))):
         holders = learnings.holders_of(
             connection, labels, [to_learning(staging.record(records.Learning, line))]
         )
-        stored = rows.by_id(connection, [labels], holders.values())
+        stored = queries.by_id(connection, [labels], holders.values())
     return stored[0] if stored else None

@@ -17,10 +17,15 @@ class Table:
     order: str
     renamed: Mapping[str, str] = field(default_factory=dict)
     """The column of each field that isn't named like it."""
+    on_conflict: str = ""
 
     @property
     def columns(self) -> dict[str, str]:
-        return {name: self.renamed.get(name, name) for name in self.kind.model_fields if name != "type"}
+        return {
+            name: self.renamed.get(name, name)
+            for name, field in self.kind.model_fields.items()
+            if name != "type" and not field.exclude
+        }
 
     @property
     def query(self) -> str:
@@ -31,7 +36,7 @@ class Table:
         columns = self.columns
         places = ", ".join(["%s"] * len(columns))
         connection.cursor().executemany(
-            f"INSERT INTO {self.name} ({', '.join(columns.values())}) VALUES ({places})",
+            f"INSERT INTO {self.name} ({', '.join(columns.values())}) VALUES ({places}) {self.on_conflict}",
             ([_parameter(getattr(part, name)) for name in columns] for part in parts),
         )
 
@@ -62,7 +67,9 @@ TABLES = {
         Table("cuaderno.queue", records.QueuedInput, "number", _INPUT),
         Table("cuaderno.annotations", records.Annotation, "created_at, id", _DATED),
         Table("cuaderno.timeline", records.TimelineEvent, "number", _DATED),
-        Table("cuaderno.shown", records.Shown, "learning, mark", {"learning_id": "learning"}),
+        Table(
+            "cuaderno.shown", records.Shown, "learning", {"learning_id": "learning"}, "ON CONFLICT DO NOTHING"
+        ),
         Table(
             "checkpoints",
             records.Checkpoint,

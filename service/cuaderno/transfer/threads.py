@@ -27,7 +27,7 @@ def export(connection: Connection, labels: Labels, emit: Callable[[Record], None
             id, row["scope"] = row["id"], list(from_path(row["scope"]))
             emit(Thread(**row, notebook=_notebook(connection, serde, id)))
             if report := reports.load(connection, id):
-                emit(from_report(id, report))
+                emit(from_report(id, report, reports.judged(connection, id)))
             for table in TABLES.values():
                 with streamed(connection, table.query, [id]) as parts:
                     for part in parts:
@@ -62,7 +62,7 @@ def write(connection: Connection, thread: Thread) -> Ruling:
 def write_parts(connection: Connection, parts: Sequence[Part]) -> None:
     for part in parts:
         if isinstance(part, FinishReport):
-            reports.save(connection, part.thread_id, to_report(part))
+            reports.save(connection, part.thread_id, to_report(part), part.judged)
     for kind, table in TABLES.items():
         if alike := [part for part in parts if isinstance(part, kind)]:
             table.insert(connection, alike)

@@ -11,10 +11,8 @@ from langchain_core.messages import BaseMessage, SystemMessage
 
 from cuaderno.api.memory import Cuaderno
 from cuaderno.api.thread import Thread
-from cuaderno.core.labels import lineage
 from cuaderno.core.text import storable
 from cuaderno.integrations.claude_code import state, transcript
-from cuaderno.learnings import rows
 
 
 @dataclass(frozen=True)
@@ -35,14 +33,12 @@ def work(memory: Cuaderno, job: Job) -> None:
         if job.event == "SessionStart":
             thread.record([SystemMessage(f"Claude Code session: {job.source}.")])
             # So that a learning that is only copied into the notebook gains no evidence.
-            scopes, parts = lineage(tuple(job.labels)), thread._parts
-            shown = parts.database.retrying(lambda connection: rows.by_id(connection, scopes, job.shown))
-            parts.learnings.mark_shown(thread.id, shown)
+            thread._parts.learnings.mark_shown(thread.id, job.shown)
             state.prune()
         elif job.event == "SessionEnd":
             for unmatched in session.submitted():
                 unmatched.unlink()
-            if thread.notes():
+            if thread.notes() or (thread._parts.judge and thread.messages(limit=1)):
                 thread.finish()
 
 

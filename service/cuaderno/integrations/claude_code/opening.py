@@ -2,15 +2,15 @@
 
 from contextlib import suppress
 
-from psycopg.errors import UndefinedTable
+from psycopg.errors import UndefinedColumn, UndefinedTable
 
 from cuaderno.agent import briefing
 from cuaderno.agent.texts import tagged, texts_for
-from cuaderno.core.labels import Labels, lineage, path
+from cuaderno.core.labels import Labels, path
 from cuaderno.core.settings import read_settings
 from cuaderno.database.pool import Connection, connect
-from cuaderno.learnings import rows
-from cuaderno.learnings.learning import Learning
+from cuaderno.learnings import queries
+from cuaderno.types import Learning
 
 _CHARS = 9_800  # Claude Code passes on 10,000.
 _LEARNINGS = 60
@@ -39,7 +39,7 @@ def opening(labels: Labels, thread: str) -> tuple[str, list[str]]:
 
 
 def _read(labels: Labels, thread: str) -> tuple[str, list[Learning]]:
-    """Nothing on first use: the background process makes the database."""
+    """Nothing on first use, and no learnings just after an upgrade: the background process migrates."""
     settings = read_settings()
     url = settings.database_url
     if url is None:
@@ -50,9 +50,11 @@ def _read(labels: Labels, thread: str) -> tuple[str, list[Learning]]:
             return "", []
         server.start()
         url = server.url
-    with suppress(UndefinedTable), connect(url.strip()) as connection:
-        return _notes(connection, labels, thread), _learnings(connection, labels)
-    return "", []
+    notes, learnings = "", []
+    with suppress(UndefinedTable, UndefinedColumn), connect(url.strip()) as connection:
+        notes = _notes(connection, labels, thread)
+        learnings = _learnings(connection, labels)
+    return notes, learnings
 
 
 def _notes(connection: Connection, labels: Labels, name: str) -> str:
@@ -68,13 +70,5 @@ def _notes(connection: Connection, labels: Labels, name: str) -> str:
 
 def _learnings(connection: Connection, labels: Labels) -> list[Learning]:
     """Preferences, of which the nearer scope's wins, then the newest: there is no question to rank by."""
-    scopes = lineage(labels)
-    latest = connection.execute(
-        """SELECT id FROM cuaderno.learnings
-           WHERE scope = ANY(%s) AND status = 'current' AND kind NOT IN ('episode', 'preference')
-           ORDER BY at DESC LIMIT %s""",
-        [[rows.scope_key(each) for each in scopes], _LEARNINGS],
-    )
-    others = rows.by_id(connection, scopes, [row["id"] for row in latest])
-    preferences = [each for each in rows.preferences(connection, labels) if each.status == "current"]
-    return [*preferences, *sorted(others, key=lambda each: each.at, reverse=True)]
+    preferences = [each for each in queries.preferences(connection, labels) if each.status == "current"]
+    return [*preferences, *queries.newest(connection, labels, _LEARNINGS)]

@@ -3,13 +3,13 @@
 import { api, badge, button, editInPlace, empty, everything, h, report, threadLink, toast, when } from "./common.js";
 
 function provenance(learning) {
-  const details = h("details", {}, h("summary", {}, `Evidence (${learning.evidence.length}) and history`));
+  const details = h("details", {}, h("summary", {}, `Evidence (${learning.evidence_count}) and history`));
   const piece = (each) =>
     h("li", {}, each.thread_id ? h("a", { href: threadLink(each.thread) }, each.thread) : `${each.role}, by ${each.origin}`, ` · ${when(each.at)} · ${each.text}`);
   const version = (each) => h("li", {}, badge(each.status), ` ${when(each.at)} · ${each.text}`, each.reason && ` (${each.reason})`);
   const load = async () => {
     const versions = await everything(`/learnings/${learning.id}/history`);
-    details.append(h("h3", {}, "Evidence"), h("ul", {}, learning.evidence.map(piece)), h("h3", {}, "History"), h("ul", {}, versions.map(version)));
+    details.append(h("h3", {}, "Evidence"), h("ul", {}, (versions.find((each) => each.id === learning.id) ?? learning).evidence.map(piece)), h("h3", {}, "History"), h("ul", {}, versions.map(version)));
   };
   details.addEventListener("toggle", () => load().catch(report), { once: true });
   return details;
@@ -30,6 +30,7 @@ function learningCard(learning, changed) {
     {},
     h("div.row", {}, badge(learning.kind), learning.status !== "current" && badge(learning.status), h("span.hint", {}, [learning.topic, when(learning.at)].filter(Boolean).join(" · "))),
     text,
+    learning.said && h("p.muted", {}, `“${learning.said}”`),
     learning.reason && h("p.muted", {}, learning.reason),
     provenance(learning),
     h(
@@ -62,7 +63,7 @@ export function learningsView(page) {
 
 export function reviewView(page) {
   const list = h("div.cards");
-  page.append(h("h1", {}, "Review"), h("p.muted", {}, "What is disputed, or has long gone unconfirmed."), list);
+  page.append(h("h1", {}, "Review"), h("p.muted", {}, "What is disputed, may be outdated by a close neighbour, or has long gone unconfirmed."), list);
   return fill(list, (offset) => api("GET", `/review?offset=${offset}`), "Nothing needs a look.");
 }
 
@@ -72,6 +73,7 @@ export function finishReport(outcome) {
       h("h3", {}, `${key.replace("_", " ")} (${outcome[key].length})`),
       ...outcome[key].map((each) => h("div.card", {}, h("p.text", {}, each.text), h("p.hint", {}, each.reason))),
     ];
-  const groups = ["promoted", "merged", "replaced", "disputed", "left_out"].flatMap(group).filter(Boolean);
+  const groups = ["promoted", "merged", "replaced", "withdrawn", "disputed", "left_out"].flatMap(group).filter(Boolean);
+  if (outcome.unjudged) groups.unshift(h("p.muted", {}, `The judge's part is still to be done. ${outcome.unjudged}`));
   return groups.length ? groups : [empty("The notebook is empty.")];
 }

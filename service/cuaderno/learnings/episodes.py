@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cuaderno.language import dates
-from cuaderno.language.analyser import Word, folded
-from cuaderno.learnings import recall_traits
+from cuaderno.language.analyser import Word, folded, words
 from cuaderno.store import ranking
+from cuaderno.store.digests import number
 from cuaderno.store.listings import Placed
 from cuaderno.store.ranking import Corpus, Ids, Matches, Scores, Signals
+from cuaderno.types import Learning
 
 # In units of `Matches.spread`. benchmarks/recall measures what each signal adds.
 _WORDS = 0.6
@@ -35,6 +36,55 @@ _ASKS_TIME = re.compile(
     r"|que (?:ano|mes|dia|fecha))\b|(?:^|¿|desde )cuando\b|什么时候|何时|多久|哪一?[天年]"
 )
 _DATED_CHARS = 2000
+
+# What ranking needs to know of an episode, read from it once and packed beside its Store item.
+TRAITS = np.dtype(
+    [
+        ("thread", ">i8"),  # 0 for none
+        ("seconds", ">i8"),
+        ("first_name", ">i8"),
+        ("last_name", ">i8"),
+        ("asks", "?"),
+        ("ends_asking", "?"),
+        ("tells_time", "?"),
+        ("details", "u1"),
+    ]
+)
+
+_SPEAKERS_NAME = re.compile(
+    r"\s*([^\W\d_][\w.'’-]{0,30}(?: [\w.'’-]{1,30}){0,2})(?::\s|：|(?<=[\u3400-\u9fff]):)"
+)
+_TELLS_TIME = re.compile(
+    r"\b(?:yesterday|today|tonight|tomorrow|ago|recently|since|(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+    r"|last (?:night|spring|summer|autumn|fall|winter)|(?:week|weekend|month|year)s?|(?:19|20)[0-9]{2}"
+    r"|ayer|anoche|hoy|manana|desde|recientemente|semanas?|mes|meses|anos?"
+    r"|lunes|martes|miercoles|jueves|viernes|sabado|domingo)\b"
+    r"|[昨今明前后]天|[去今明]年|[上下这本]个?[周月]|星期|周[一二三四五六日末]|最近|[天周月年]前"
+)
+# A number, or a name inside a sentence.
+_DETAIL = re.compile(r"\d+|\b[a-zá-ú]+ (?=[A-ZÁ-Ú]\w)")
+
+
+def traits_of(episode: Learning) -> bytes:
+    speaker = _SPEAKERS_NAME.match(episode.text)
+    names = [_name(word) for word in words(speaker[1]) if not word.is_character] if speaker else []
+    said = episode.text[speaker.end() if speaker else 0 :].strip()
+    thread = episode.evidence[0].thread if episode.evidence else None
+    record = (
+        0 if thread is None else number(repr((episode.scope, thread))),
+        int(episode.at.timestamp()),
+        names[0] if names else 0,
+        names[-1] if names else 0,
+        "?" in said or "？" in said,
+        said.endswith(("?", "？")),
+        bool(_TELLS_TIME.search(folded(said))),
+        min(len(_DETAIL.findall(said)), 4),
+    )
+    return np.array([record], TRAITS).tobytes()
+
+
+def _name(word: Word) -> int:
+    return number(word.forms[0])
 
 
 @dataclass(frozen=True)
@@ -96,13 +146,13 @@ def _context(
     threads = _Threads(np.cumsum((np.diff(traits["thread"], prepend=0) != 0) | (traits["thread"] == 0)) - 1)
     speakers = {*np.unique(traits["first_name"]).tolist(), *np.unique(traits["last_name"]).tolist()}
     words = ranking.distinct(words)  # Those that the corpus has postings for.
-    named = [word for word in words if recall_traits.name(word) in speakers]
+    named = [word for word in words if _name(word) in speakers]
     rest = ranking.match([word for word in words if word not in named], corpus, matches.ids, matches.cosines)
 
     meaning = matches.cosines[places] / matches.spread
     speaker = np.zeros(len(places))
     if named:
-        first = recall_traits.name(named[0])
+        first = _name(named[0])
         speaks = (traits["first_name"] == first) | (traits["last_name"] == first)
         has_name = ranking.match(named, corpus, matches.ids, matches.cosines).shared[places] > 0
         pull = _pull_of_name(meaning, speaks, has_name)

@@ -1,42 +1,26 @@
-"""A statement's words, each with its part in the statement, in English, Spanish and Chinese. Pure."""
+"""A statement's words, each with its part in the statement."""
 
 import re
-import unicodedata
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
+from cuaderno.core.text import in_form
 from cuaderno.language.analyser import folded, words
+from cuaderno.language.lexicon import listed
 
-Part: TypeAlias = Literal["grammar", "negation", "change", "word", "name", "figure", "sign"]
-
-
-def word_set(listed: str) -> frozenset[str]:
-    return frozenset(listed.split())
-
+Part: TypeAlias = Literal["grammar", "negation", "aside", "word", "name", "figure", "sign"]
 
 _HAN = "\u3400-\u9fff"
+_PAIRS = "|".join(
+    sorted(word for word in listed("NEGATIONS") | listed("ASIDES") if re.match(f"[{_HAN}].", word))
+)
 _TOKEN = re.compile(
-    rf"现在|已经|不再|目前|其实|更正|避免|讨厌|[{_HAN}]"
-    r"|(?:(?<![\w.])-)?\d+(?:[.,:/-]\d+)*"
+    rf"{_PAIRS}|[{_HAN}]"
+    r"|(?:(?<![\w.])-)?\d+(?:[.,:/-]\d+)*|(?<![\w-])--?[A-Za-z][A-Za-z0-9-]*"
     rf"|[^\W\d{_HAN}][^\W{_HAN}]*(?:[-./@'’:]{{1,3}}[^\W{_HAN}]+)*"
-    r"|[:,;!?。、—]|(?<!\b[A-Z])\.(?!\S)|[<>=+#%$€£¥≤≥]+"
+    r"|[:,;!?。、—]|(?<!\b[A-Z])\.(?!\S)|[<>=+#%$€£¥≤≥~^*|&]+"
 )
-_NEGATIONS = word_set(
-    """no not never none nothing without cannot nor neither avoid avoids stop hate hates dislike dislikes
-    nunca jamas sin ni tampoco nada evita evitar odio odia 不 没 未 无 非 别 勿 不再 避免 讨厌"""
-)
-_CHANGES = word_set(
-    """now currently actually anymore instead update correction ahora actualmente ya actualizacion correccion
-    现在 已经 目前 其实 更正"""
-)
-_NUMBERS = {
-    word: str(number)
-    for names in (
-        "two three four five six seven eight nine ten eleven twelve",
-        "dos tres cuatro cinco seis siete ocho nueve diez 11 doce",
-    )
-    for number, word in enumerate(names.split(), 2)
-}
+_NUMBERS = dict(each.split("=") for each in listed("NUMBERS"))
 _SENTENCE_ENDS = frozenset(".!?。")
 PAUSES = frozenset(":,;、—") | _SENTENCE_ENDS
 
@@ -64,7 +48,7 @@ def tokenised(text: str) -> Tokens:
 def located(text: str) -> list[tuple[Token, re.Match[str]]]:
     """Each token, with where it stands in the text's normal form."""
     found: list[tuple[Token, re.Match[str]]] = []
-    for match in _TOKEN.finditer(unicodedata.normalize("NFKC", text)):
+    for match in _TOKEN.finditer(in_form("NFKC", text)):
         previous = found[-1][0].text if found else "."
         if (previous, match[0]) != ("no", "longer"):
             # A capital that opens a sentence doesn't make a name.
@@ -90,15 +74,15 @@ def _token(raw: str, opens: bool) -> Token:
     if text in _NUMBERS or re.fullmatch(r"\d{1,3}(?:,\d{3})+", text):
         text = _NUMBERS.get(text) or text.replace(",", "")
     forms = {text}
-    if text in _NEGATIONS or text.endswith(("n't", "n’t")):
+    if text in listed("NEGATIONS") or text.endswith(("n't", "n’t")):
         part = "negation"
-    elif text in _CHANGES:
-        part = "change"
+    elif text in listed("ASIDES"):
+        part = "aside"
     elif text in PAUSES:
         part = "grammar"
     elif not any(character.isalnum() for character in text):
         part = "sign"
-    elif re.search(r"[\d_@]|\w\w[./]\w\w", text):
+    elif re.search(r"[\d_@]|^-|\w\w[./]\w\w", text):
         part = "figure"
     elif (not opens and raw[0].isupper() and raw[:2] not in ("I", "I'", "I’")) or raw[1:2].isupper():
         part = "name"

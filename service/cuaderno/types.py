@@ -1,20 +1,18 @@
-"""Learnings, their evidence, and what goes into and comes out of a consolidation."""
+"""The results that users see. Importing them loads nothing heavy."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
 from typing import Literal, TypeAlias, get_args
 
 from cuaderno.core.labels import Labels, Role
 from cuaderno.core.text import normalised
-from cuaderno.language.analyser import folded
-from cuaderno.notebook.entries import Entry, Notebook, Verdict
 
 Kind: TypeAlias = Literal["fact", "decision", "preference", "source", "episode"]
-Status: TypeAlias = Literal["current", "disputed", "replaced"]
-Origin: TypeAlias = Literal["notebook", "said", "remember", "correct", "confirm", "restore"]
-"""`said` is a notebook's preference that a person stated in the thread. The last four are calls."""
+Verdict: TypeAlias = Literal["reliable", "discarded"]
+Status: TypeAlias = Literal["current", "disputed", "replaced", "withdrawn"]
+Origin: TypeAlias = Literal["notebook", "judge", "said", "remember", "correct", "confirm", "restore"]
+"""`said` is an agent's or the judge's note of what a person said in the thread. The last four are calls."""
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
@@ -37,6 +35,8 @@ class Evidence:
     """Who stands behind it."""
     also: tuple[str, ...] = ()
     """Other words in which the same thread put it."""
+    said: str | None = None
+    """The person's own words, if the entry quoted them."""
 
     @property
     def topic_key(self) -> str:
@@ -60,6 +60,19 @@ class Standing:
 
 
 @dataclass(frozen=True)
+class Period:
+    """A stretch of time in which a learning held."""
+
+    since: datetime
+    role: Role
+    """Who said that it held."""
+    until: datetime | None = None
+    ended_by: Role | None = None
+    successor: str | None = None
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
 class Learning:
     id: str
     kind: Kind
@@ -72,16 +85,45 @@ class Learning:
     verdict: Verdict | None = None
     status: Status = "current"
     evidence: tuple[Evidence, ...] = ()
+    """All of it from `history` and `learnings`; elsewhere the latest."""
     successor: str | None = None
     """The id of the learning that replaced this one, or of the current one that disputes it."""
     reason: str | None = field(default=None, compare=False)
-    """Why it is disputed or replaced; in a report or a review, why it is listed."""
+    """Why it is disputed, replaced or withdrawn; in a report or a review, why it is listed."""
     against: tuple[Evidence, ...] = field(default=(), compare=False, repr=False)
     """For a source: the evidence for the opposite verdict, on any topic."""
     score: float | None = field(default=None, compare=False)
     """From `recall`; higher is better."""
     signals: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
     """From `recall`: the parts that the score is the sum of."""
+    evidence_count: int = field(default=0, compare=False)
+    stated_at: datetime | None = None
+    """When a person last stated, corrected or confirmed it. None if it rests on agents alone."""
+    said: str | None = None
+    """The person's own words for it, if they were quoted."""
+    periods: tuple[Period, ...] = field(default=(), repr=False)
+    """Oldest first. A learning that was restored has several."""
+    near: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
+    """By id, the closeness of the learnings that it may be a version of, until a person settles that."""
+    standings: tuple[Standing, ...] = field(default=(), compare=False, repr=False)
+    """For a source, one for each topic."""
+    reply: str | None = field(default=None, compare=False, repr=False)
+    """From an agent's `remember`: what to tell its model."""
+
+    @property
+    def live(self) -> bool:
+        """Whether it is neither replaced nor withdrawn."""
+        return self.status in ("current", "disputed")
+
+    @property
+    def since(self) -> datetime:
+        """When it first held."""
+        return self.periods[0].since if self.periods else self.at
+
+    @property
+    def until(self) -> datetime | None:
+        """When it was replaced or withdrawn."""
+        return self.periods[-1].until if self.periods else None
 
     @property
     def topics(self) -> tuple[str, ...]:
@@ -98,24 +140,6 @@ class Learning:
         said = (text for each in self.evidence for text in (each.text, *each.also))
         return tuple(dict.fromkeys((self.text, *said)))
 
-    @property
-    def standings(self) -> tuple[Standing, ...]:
-        """For a source, one for each topic."""
-        groups: dict[str, list[Evidence]] = {}
-        for each in self.evidence if self.kind == "source" else ():
-            groups.setdefault(each.topic_key, []).append(each)
-        opposed = [each.topic_key for each in self.against]
-        standings = []
-        for key, group in groups.items():
-            group.sort(key=lambda each: each.at)
-            first, last = group[0], group[-1]
-            standings.append(
-                Standing(
-                    last.topic, self.verdict, last.text, len(group), first.at, last.at, opposed.count(key)
-                )
-            )
-        return tuple(standings)
-
 
 @dataclass(frozen=True)
 class LeftOut:
@@ -123,7 +147,7 @@ class LeftOut:
     """The entry. A secret or a forgotten text is withheld."""
     reason: str
     learning: str | None = None
-    """The id of the learning that it restates, if that is why."""
+    """The id of the learning that it restates or names, if that is why."""
 
 
 @dataclass(frozen=True)
@@ -137,7 +161,11 @@ class Consolidation:
     """Learnings that gave way to a later one, and are now history."""
     left_out: tuple[LeftOut, ...] = ()
     disputed: tuple[Learning, ...] = ()
-    """Learnings that a later one seems to contradict. They stay, and rank after it."""
+    """Learnings that another seems to contradict. They stay, and rank after it."""
+    withdrawn: tuple[Learning, ...] = ()
+    """Learnings that no longer hold, with nothing in their place."""
+    unjudged: str | None = None
+    """Why the judge's part is still to be done. Another `finish` does it."""
 
 
 @dataclass(frozen=True)
@@ -151,38 +179,5 @@ class Forgotten:
         "Transcripts, notebooks and checkpoints may still hold the text. "
         "Delete those threads, or erase the scope, to remove it there too."
     )
-
-
-@dataclass(frozen=True)
-class Said:
-    """A text that was recorded as a person's input."""
-
-    text: str
-    at: datetime
-
-
-@dataclass(frozen=True)
-class Task:
-    """A thread at its end, as consolidation sees it."""
-
-    labels: Labels
-    thread_id: str
-    thread_name: str
-    notebook: Notebook
-    trimmed_sources: tuple[Entry, ...] = ()
-    """Verdicts that are no longer in the notebook."""
-    person_entries: tuple[Entry, ...] = ()
-    """Entries that a person wrote into the notebook."""
-    person_words: tuple[Said, ...] = ()
-    tool_calls: tuple[str, ...] = ()
-    """The arguments of each call, those of the memory's own tools aside."""
-    tool_results: tuple[str, ...] = ()
-
-    @cached_property
-    def flat_results(self) -> tuple[str, ...]:
-        return tuple(map(flattened, self.tool_results))
-
-
-def flattened(text: str) -> str:
-    """The form in which an entry is looked for in what its thread read."""
-    return " ".join(folded(text).split()).rstrip(".。")
+    standing: tuple[Learning, ...] = ()
+    """The later version, or the other sides of its dispute, which still stand."""

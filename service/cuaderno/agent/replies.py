@@ -1,0 +1,90 @@
+"""What a writer is told once its notes are saved: what won't last, and what they may outdate."""
+
+import logging
+from collections.abc import Callable, Collection, Sequence
+
+from cuaderno.agent import briefing, tasks
+from cuaderno.agent.parts import Parts
+from cuaderno.agent.texts import Texts, tagged
+from cuaderno.core.labels import Labels
+from cuaderno.learnings import keys
+from cuaderno.notebook.entries import Notebook
+from cuaderno.notebook.merge import changed
+from cuaderno.types import Consolidation, Learning, LeftOut
+
+log = logging.getLogger(__name__)
+
+TOKENS = 600
+"""The most that the learnings in a reply take."""
+_LEARNINGS, _OBJECTIONS, _ENTRY_CHARS = 10, 6, 70
+
+
+def to_a_write(
+    parts: Parts,
+    texts: Texts,
+    labels: Labels | None,
+    thread_id: str,
+    before: Notebook,
+    after: Notebook,
+    seen: Collection[str] | None = None,
+    budget: int = TOKENS,
+) -> str:
+    """It covers the new entries alone. `seen` has short ids; by default, of all that the thread was shown."""
+    entries = changed(before, after)
+    saved = f"{texts.saved} {texts.unplaced}" if any(e.section == "other" for e in entries) else texts.saved
+    if labels is None or all(each.section in ("goal", "status") and "#" not in each.text for each in entries):
+        return saved
+
+    def advise() -> list[str]:
+        task = tasks.just_written(parts, labels, thread_id, "", after, entries)
+        left_out, drafts = parts.learnings.consolidator.objections(task)
+        nearest = _unless_it_fails(lambda: [_nearest(parts, texts, thread_id, drafts, seen, budget)], texts)
+        return [_objections(texts, left_out), *nearest]
+
+    return "\n".join(filter(None, [saved, *_unless_it_fails(advise, texts)]))
+
+
+def to_a_call(parts: Parts, texts: Texts, thread_id: str, kept: Learning, report: Consolidation) -> str:
+    """The reply to `remember`."""
+    ended = [each for each in (*report.replaced, *report.withdrawn) if each.id != kept.id]
+    lines = [f"{'Remembered' if kept.live else 'No longer held'}:", *briefing.lines(kept)]
+    lines += ["No longer held:", *(line for each in ended for line in briefing.lines(each))] if ended else []
+    drafts = [kept] if kept.live and kept.kind != "episode" and kept.evidence else []
+    nearest = _unless_it_fails(lambda: [_nearest(parts, texts, thread_id, drafts, None, TOKENS)], texts)
+    return "\n".join(filter(None, [*lines, _objections(texts, report.left_out), *nearest]))
+
+
+def _unless_it_fails(advise: Callable[[], list[str]], texts: Texts) -> list[str]:
+    try:
+        return advise()
+    except Exception as error:  # noqa: BLE001 - whatever an embedder raises, the notes are saved.
+        log.warning("The notes were saved, but not held against the learnings: %s.", type(error).__name__)
+        return [texts.unchecked]
+
+
+def _objections(texts: Texts, left_out: Sequence[LeftOut]) -> str:
+    lines = []
+    for each in left_out:
+        reason, bracket, detail = each.reason.partition(" (")
+        if advice := texts.advice.get(reason):
+            entry = " ".join(each.text.split())
+            entry = entry if len(entry) <= _ENTRY_CHARS else f"{entry[:_ENTRY_CHARS]}…"
+            lines.append(f"- {entry} → {advice}{bracket + detail if '#' in detail else ''}")
+    more = [f"- … (+{len(lines) - _OBJECTIONS})"] if len(lines) > _OBJECTIONS else []
+    return "\n".join([texts.wont_last, *lines[:_OBJECTIONS], *more]) if lines else ""
+
+
+def _nearest(
+    parts: Parts,
+    texts: Texts,
+    thread_id: str,
+    drafts: Sequence[Learning],
+    seen: Collection[str] | None,
+    budget: int,
+) -> str:
+    if not drafts:
+        return ""
+    seen = {id[: keys.SHORT_ID] for id in parts.learnings.shown(thread_id)} if seen is None else seen
+    shown, text = briefing.within(parts.learnings.consolidator.nearest(drafts, seen)[:_LEARNINGS], budget)
+    parts.learnings.mark_shown(thread_id, [each.id for each in shown])
+    return tagged("learnings", texts.nearest, text) if shown else ""

@@ -1,0 +1,80 @@
+"""Read a thread as the task that consolidation sees: its entries with their dates, and what was said."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+
+from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
+
+from cuaderno.agent import sizes
+from cuaderno.agent.parts import Parts
+from cuaderno.agent.texts import is_memory_tool
+from cuaderno.core.labels import Labels
+from cuaderno.learnings.records import Said, Seen, Task, Written
+from cuaderno.notebook import channel
+from cuaderno.notebook.channel import Edit, Notes
+from cuaderno.notebook.entries import Entry, Key, Notebook
+from cuaderno.threads import inbox, timeline, transcript, words
+
+
+def without_entries(parts: Parts, labels: Labels, thread_id: str, name: str) -> Task:
+    spoken = parts.database.directly(lambda connection: words.read(connection, thread_id))
+    said = tuple(Said(text, at) for text, at in spoken)
+    return Task(labels, thread_id, name, person_words=said, read_transcript=partial(_seen, parts, thread_id))
+
+
+def whole(parts: Parts, labels: Labels, thread_id: str, name: str, notes: Notes) -> Task:
+    """Each entry dates from when it was first written."""
+    notebook = channel.parse(notes.text)
+    entries = list(
+        {each.key: each for each in (*channel.parse(notes.trimmed).entries, *notebook.entries)}.values()
+    )
+    lines = [f"- {each.marked}" for each in entries if each.section != "goal" and not each.progress]
+    dates = parts.database.retrying(lambda connection: timeline.first_written(connection, thread_id, lines))
+    task = just_written(parts, labels, thread_id, name, notebook, entries)
+    dated = (replace(each, at=dates.get(f"- {each.entry.marked}", each.at)) for each in task.entries)
+    return replace(task, entries=tuple(dated))
+
+
+def just_written(
+    parts: Parts, labels: Labels, thread_id: str, name: str, notebook: Notebook, entries: Iterable[Entry]
+) -> Task:
+    """The task with these of the notebook's entries, dated now."""
+    # From the inbox and not from the channel, which graph input can write.
+    edits = parts.database.directly(lambda connection: inbox.edits(connection, thread_id))
+    pinned, struck = _by_people([edit for edit in edits if edit.role == "person"])
+    now = datetime.now(UTC)
+    written = (
+        Written(each, now, "person" if (each.key, each.marked) in pinned else "agent") for each in entries
+    )
+    task = without_entries(parts, labels, thread_id, name)
+    return replace(task, goal=notebook.goal, entries=tuple(written), struck=struck)
+
+
+def _by_people(edits: Iterable[Edit]) -> tuple[set[tuple[Key, str]], tuple[Entry, ...]]:
+    """The entries that people wrote, and those that they changed or removed."""
+    pinned, struck = Notebook(), dict[Key, Entry]()
+    for edit in edits:
+        pinned = channel.pinned_after(pinned, edit)
+        struck |= {entry.key: entry for entry in channel.parse(edit.base).entries}
+        for entry in channel.parse(edit.text).entries:
+            struck.pop(entry.key, None)
+    return {(entry.key, entry.marked) for entry in pinned.entries}, tuple(struck.values())
+
+
+def _seen(parts: Parts, thread_id: str) -> Seen:
+    calls, results, questions = list[str](), list[str](), dict[str, str]()
+    asked, ours = "", set()
+    for message in transcript.read(parts.database, parts.serde, thread_id):
+        if isinstance(message, AIMessage):
+            ours |= {call["id"] for call in message.tool_calls if is_memory_tool(call["name"])}
+            calls += [sizes.as_json(call["args"]) for call in message.tool_calls if call["id"] not in ours]
+            asked = str(message.text)[-2_000:] or asked
+        elif isinstance(message, HumanMessage):
+            questions[str(message.text)], asked = asked, ""
+        elif isinstance(message, ToolMessage) and not (
+            message.tool_call_id in ours or is_memory_tool(message.name)
+        ):
+            results.append(str(message.text))
+    return Seen(tuple(calls), tuple(results), questions)

@@ -1,0 +1,119 @@
+"""Check the arguments of `remember`, `correct` and `recall`."""
+
+from dataclasses import replace
+from datetime import UTC, date, datetime, time, timedelta
+from typing import TypeAlias, cast, get_args
+
+from cuaderno.core import limits
+from cuaderno.core.errors import InvalidInput
+from cuaderno.core.labels import Actor
+from cuaderno.core.text import checked, storable
+from cuaderno.language import secrets
+from cuaderno.learnings import keys
+from cuaderno.learnings.promotion import real_subject
+from cuaderno.learnings.recall import When
+from cuaderno.notebook import items, marks
+from cuaderno.notebook.marks import Marks
+from cuaderno.notebook.vocabulary import Label
+from cuaderno.store import windows
+from cuaderno.types import KINDS, Evidence, Kind, Learning, Verdict
+
+Moment: TypeAlias = datetime | date | str | None
+
+TEXT_CHARS = 1_000_000
+
+
+def marked(text: str, kind: str) -> tuple[str, Marks]:
+    """The text without its marks, and the marks. An episode or a long text has none."""
+    text = storable(checked(text, "The text", TEXT_CHARS))
+    return (text, Marks()) if kind == "episode" or len(text) > limits.NOTEBOOK_CHARS else marks.split(text)
+
+
+def learning(
+    actor: Actor,
+    text: str,
+    kind: str,
+    subject: str | None = None,
+    topic: str | None = None,
+    verdict: str | None = None,
+    thread: str | None = None,
+    at: Moment = None,
+) -> Learning:
+    known_kind = checked_kind(kind)
+    subject = _optional(subject, "The subject", limits.NOTEBOOK_CHARS)
+    topic = _optional(topic, "The topic", limits.NOTEBOOK_CHARS)
+    thread = _optional(thread, "The thread's name", limits.NAME_CHARS)
+    if verdict is not None and verdict not in get_args(Verdict):
+        raise InvalidInput(f"A verdict is 'reliable' or 'discarded', not {verdict!r:.40}.")
+    if kind == "preference":
+        topic = None
+    if kind != "episode" and len(text) <= limits.NOTEBOOK_CHARS:
+        read = items.read(text, Label("sources" if kind == "source" else "facts", "en"), None)
+        if len(read) == 1:
+            subject, verdict = subject or real_subject(read[0].subject), verdict or read[0].verdict
+    when, known_verdict = _moment(at, "at") or datetime.now(UTC), cast(Verdict | None, verdict)
+    if when > datetime.now(UTC) + timedelta(minutes=5):  # It would outrank whatever is said until then.
+        actor.require_person("date a learning in the future")
+    evidence = (Evidence(text, when, topic, known_verdict, thread, role=actor.role),)
+    return Learning(
+        keys.new_id(), known_kind, text, when, actor.labels, subject, topic, known_verdict, evidence=evidence
+    )
+
+
+def correction(old: Learning, text: str, verdict: str | None = None) -> Learning:
+    """What the text doesn't say anew it takes over from the learning that it corrects, a verdict aside."""
+    text = storable(checked(text, "The text", TEXT_CHARS))
+    new = learning(Actor(old.scope), text, old.kind, None, old.topic, verdict)
+    if keys.is_verdict(old) and not new.verdict and text != old.text:  # As in "discarded — out of date".
+        new = learning(Actor(old.scope), f"{old.subject}: {text}", old.kind, None, old.topic)
+        if not new.verdict:
+            raise InvalidInput(
+                f"The source is {old.verdict}, and this text doesn't say whether it still is. "
+                f'Write "{old.subject}: reliable — why" or "{old.subject}: discarded — why".'
+            )
+    evidence = (replace(new.evidence[0], verdict=new.verdict or old.verdict),)
+    return replace(
+        new, subject=new.subject or old.subject, verdict=new.verdict or old.verdict, evidence=evidence
+    )
+
+
+def checked_kind(kind: object) -> Kind:
+    if kind not in KINDS:
+        raise InvalidInput(f"A kind is one of {', '.join(KINDS)}; not {kind!r:.40}.")
+    return kind
+
+
+def checked_when(as_of: Moment, since: Moment, until: Moment) -> When:
+    """A date alone stands for its whole day."""
+    when = When(_moment(as_of, "as_of", time.max), _moment(since, "since"), _moment(until, "until", time.max))
+    if when.since and when.until and when.since > when.until:
+        raise InvalidInput("`since` is later than `until`.")
+    return when
+
+
+def refuse_secrets(*texts: str | None) -> None:
+    for window in (window for text in texts if text for window in windows.windows(text, 2_000)):
+        if kind := secrets.found_in(window):
+            raise InvalidInput(
+                f"This holds a secret ({kind}), which an agent can't store. Say where it is kept."
+            )
+
+
+def _optional(text: str | None, what: str, limit: int) -> str | None:
+    return None if text is None else storable(checked(text, what, limit))
+
+
+def _moment(given: Moment, name: str, of_day: time = time.min) -> datetime | None:
+    """In UTC, which a time without a zone is taken to be in."""
+    if given is None:
+        return None
+    try:
+        at = (
+            (date if len(given) <= 10 else datetime).fromisoformat(given) if isinstance(given, str) else given
+        )
+        at = at if isinstance(at, datetime) else datetime.combine(at, of_day)
+        return at.astimezone(UTC) if at.tzinfo else at.replace(tzinfo=UTC)
+    except (TypeError, ValueError, OverflowError):
+        raise InvalidInput(
+            f"`{name}` is a datetime or ISO text such as 2026-03-01, not {given!r:.40}."
+        ) from None

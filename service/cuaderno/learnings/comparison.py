@@ -1,0 +1,202 @@
+"""Find each candidate's neighbours, and ask the NLI model about them. This runs outside any transaction."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from cuaderno.core.labels import Labels, lineage, namespace
+from cuaderno.database.pool import Connection
+from cuaderno.language import statements
+from cuaderno.language.statements import Swap
+from cuaderno.learnings import items, keys, queries
+from cuaderno.learnings.reconciliation import Relation, Relations
+from cuaderno.learnings.records import Candidate
+from cuaderno.models import nli
+from cuaderno.models.embedder import Vectors
+from cuaderno.store import ranking, reading
+from cuaderno.store.index import Index
+from cuaderno.types import KINDS, Kind, Learning
+
+# Closeness runs from 0 for unrelated texts to 1 for the same text. A new value moves a text further than a
+# rewording does. With the default embedder these are cosines of 0.68, 0.71 and 0.83.
+NEAR, _NEAR_A_CONFLICT, _NEAR_A_REPEAT = 0.33, 0.38, 0.65
+_NEIGHBOURS, _PAIRS, _QUESTIONS = 12, 2, 3
+_LONGEST = 800
+_FOLLOWS, _CONTRADICTS, _ALIKE = 0.9, 0.8, 0.8
+_ROUNDS = 32
+
+Neighbour = tuple[Learning, float]
+"""With its closeness."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Candidates, with what the models have found about them."""
+
+    labels: Labels
+    candidates: tuple[Candidate, ...]
+    vectors: Mapping[str, Vectors]
+    relations: Relations = field(default_factory=dict)
+    position: int = 0
+    """They were compared with the scope's learnings up to this one."""
+    rounds: int = 0
+
+    @property
+    def new(self) -> list[Learning]:
+        return [each.learning for each in self.candidates if each.is_new]
+
+    @property
+    def kinds(self) -> set[Kind]:
+        return {each.kind for each in self.new if _is_comparable(each)}
+
+    @property
+    def ids(self) -> list[str]:
+        """The known learnings that a mark or a model has tied to a candidate."""
+        found = (id for some in self.relations.values() for id, how in some.items() if how != "compatible")
+        return [*found, *(id for each in self.candidates for id in (*each.named, *each.learning.near))]
+
+
+def compared(index: Index, batch: Batch) -> Batch:
+    """Compare the candidates with each other, and with the learnings as they are now."""
+    if all(each.kind == "episode" for each in batch.new):
+        return batch
+    position, known, any_known = index.database.retrying(
+        lambda connection: (
+            queries.last_position(connection, batch.labels, batch.kinds),
+            queries.related(connection, batch.labels, batch.new),
+            queries.any_of(connection, lineage(batch.labels), set(KINDS) - {"episode"}, live=True),
+        )
+    )
+    waiting = _unsettled(batch, known)
+    found = neighbours(index, [each for each in waiting if any_known and _is_comparable(each)], batch.vectors)
+    relations, near, earlier = {}, {}, list[Learning]()
+    for new in waiting:
+        close = found.get(new.id, [])
+        near[new.id] = _pairs(new, close, known)
+        if _is_comparable(new) and new.text in batch.vectors:
+            own = [
+                (other, _closeness(index, batch.vectors[new.text], batch.vectors[other.text]))
+                for other in earlier
+            ]
+            ranked = sorted([*close, *own], key=lambda each: -each[1])
+            relations[new.id] = _relations(new, ranked, earlier, batch.relations.get(new.id, {}))
+            earlier.append(new)
+    candidates = tuple(
+        replace(each, learning=replace(each.learning, near=near.get(each.learning.id, {})))
+        for each in batch.candidates
+    )
+    return Batch(batch.labels, candidates, batch.vectors, relations, position, batch.rounds + 1)
+
+
+def neighbours(
+    index: Index, learnings: Sequence[Learning], vectors: Mapping[str, Vectors], least: float = NEAR
+) -> dict[str, list[Neighbour]]:
+    """By each learning's id, the closest that its scope recalls, the closest first."""
+    found = {}
+    for each in learnings:
+        cosines = items.neighbours(index, each, vectors, _NEIGHBOURS).items()
+        scaled = {id: ranking.closeness(cosine, index.embedder.baseline) for id, cosine in cosines}
+        found[each.id] = {id: closeness for id, closeness in scaled.items() if closeness >= least}
+    if not (ids := {id for close in found.values() for id in close}):
+        return {}
+    scopes = lineage(learnings[0].scope)
+    loaded = index.database.retrying(lambda connection: queries.by_id(connection, scopes, ids, queries.BRIEF))
+    live = {each.id: each for each in loaded if each.live}
+    return {own: [(live[id], n) for id, n in close.items() if id in live] for own, close in found.items()}
+
+
+def is_overtaken(connection: Connection, index: Index, batch: Batch, known: Sequence[Learning]) -> bool:
+    """Whether a near neighbour has arrived since the batch was `compared`."""
+    # Each lost round is another writer's progress. After many, keeping both beats waiting for ever.
+    waiting = [
+        each for each in _unsettled(batch, known) if _is_comparable(each) and each.text in batch.vectors
+    ]
+    if not waiting or batch.rounds >= _ROUNDS:
+        return False
+    arrived = queries.added_after(connection, batch.labels, batch.kinds, batch.position)
+    vectors = reading.vectors(connection, namespace(batch.labels), [e.id for e in arrived]) if arrived else {}
+    return any(
+        _closeness(index, batch.vectors[new.text], vectors[other.id]) >= NEAR
+        and statements.may_be_versions(keys.statement(other), keys.statement(new))
+        for new in waiting
+        for other in arrived
+        if other.id in vectors and _is_comparable(other)
+    )
+
+
+def _is_comparable(learning: Learning) -> bool:
+    """Verdicts are matched by the source's name. In a long text, a model overlooks the word that differs."""
+    short = len(learning.text) <= _LONGEST and len(keys.statement(learning)) <= statements.LONGEST
+    return learning.kind != "episode" and not keys.is_verdict(learning) and short
+
+
+def _unsettled(batch: Batch, known: Sequence[Learning]) -> list[Learning]:
+    live = [each for each in known if each.live and each.scope == batch.labels]
+    return [new for new in batch.new if not any(keys.is_repeat(new, other) for other in live)]
+
+
+def _closeness(index: Index, one: Vectors, other: Vectors) -> float:
+    return ranking.closeness(float(one @ other), index.embedder.baseline)
+
+
+def _pairs(new: Learning, close: Sequence[Neighbour], known: Sequence[Learning]) -> dict[str, float]:
+    """The few learnings that it is most likely a version of. For a source, its opposite verdict."""
+    if keys.is_verdict(new):
+        same = (each for each in known if each.live and keys.about(each) == keys.about(new))
+        return {each.id: 1.0 for each in same if each.verdict != new.verdict}
+    likely = [
+        (other, closeness)
+        for other, closeness in close
+        if _is_comparable(other) and closeness >= close[0][1] - 0.1
+        if statements.may_be_versions(keys.statement(other), keys.statement(new))
+    ]
+    return {other.id: round(closeness, 2) for other, closeness in likely[:_PAIRS]}
+
+
+def _relations(
+    new: Learning,
+    close: Sequence[Neighbour],
+    same_notebook: Sequence[Learning],
+    so_far: Mapping[str, Relation],
+) -> dict[str, Relation]:
+    """How a candidate stands to its neighbours, which come closest first. One repeat settles it."""
+    found: dict[str, Relation] = {}
+    for other, closeness in close:
+        alike = (new.scope, new.kind) == (other.scope, other.kind) and not keys.other_subjects(new, other)
+        if not alike or not _is_comparable(other) or closeness < _NEAR_A_CONFLICT or len(found) == _QUESTIONS:
+            continue
+        known, text = keys.statement(other), keys.statement(new)
+        may_repeat = closeness >= _NEAR_A_REPEAT and new.verdict == other.verdict
+        # Between two with one subject the topic decides, unless an agent goes against a person.
+        against_a_person = other.stated_at and new.evidence[0].role != "person" and new.topic != other.topic
+        contested = other not in same_notebook and (against_a_person or not (new.subject and other.subject))
+        conflict = contested and statements.may_conflict(known, text, is_fact=other.kind == "fact")
+        if (may_repeat := may_repeat and statements.may_repeat(known, text)) or conflict:
+            found[other.id] = so_far.get(other.id) or _inferred(known, text, may_repeat, conflict or False)
+            if found[other.id] == "repeats":
+                return {other.id: "repeats"}
+    return found
+
+
+def _inferred(known: str, new: str, may_repeat: bool, may_conflict: bool | Swap) -> Relation:
+    if isinstance(may_conflict, Swap) and _only_the_value_differs(may_conflict, known):
+        return "conflicts"
+    if may_repeat and _mean_the_same(new, known):
+        return "repeats"
+    for premise, hypothesis in ((new, known), (known, new)) if may_conflict is True else ():
+        answer = nli.shared.infer(premise, hypothesis)
+        if answer is None or answer.follows >= _FOLLOWS:
+            break
+        if answer.contradicts >= _CONTRADICTS:
+            return "conflicts"
+    return "compatible"
+
+
+def _only_the_value_differs(swap: Swap, known: str) -> bool:
+    if not _mean_the_same(swap.with_old_value, known):
+        return False
+    return swap.without_names is None or _mean_the_same(*swap.without_names, least=_ALIKE)
+
+
+def _mean_the_same(one: str, other: str, least: float = _FOLLOWS) -> bool:
+    answers = (nli.shared.infer(*pair) for pair in ((one, other), (other, one)))
+    return all(answer and answer.follows >= least for answer in answers)

@@ -1,0 +1,189 @@
+"""Entries become learnings: a plan, for which models run, then a commit, in which none does."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+from cuaderno.core.labels import Labels, lineage
+from cuaderno.database.pool import Connection
+from cuaderno.learnings import comparison, erasure, items, keys, promotion, queries, reasons, reports
+from cuaderno.learnings.comparison import Batch
+from cuaderno.learnings.history import Ledger
+from cuaderno.learnings.promotion import Known
+from cuaderno.learnings.reconciliation import Outcome, reconcile
+from cuaderno.learnings.records import Candidate, Task
+from cuaderno.learnings.testimony import Testimony
+from cuaderno.models.embedder import Vectors
+from cuaderno.notebook.marks import Marks
+from cuaderno.store import windows
+from cuaderno.store.index import Index
+from cuaderno.types import KINDS, Consolidation, Learning, LeftOut
+
+_NEAREST = 3
+"""What an entry outdates is nearly always among this many of its nearest learnings."""
+_WORTH_A_LOOK = 0.2
+_THE_SAME_SOURCE = 0.5
+
+
+@dataclass(frozen=True)
+class Plan:
+    task: Task
+    testimony: Testimony
+    batch: Batch
+    left_out: tuple[LeftOut, ...]
+
+
+class Consolidator:
+    def __init__(self, index: Index) -> None:
+        self._index, self._database = index, index.database
+
+    def prepare(self, task: Task, *, to_save: bool = True) -> Plan:
+        """Plan what a notebook's entries become."""
+        plan, known = self._selected(task)
+        plan = self._embedded(plan, to_save)
+        return self._without_copies(plan, known) if known.shown else plan
+
+    def prepare_call(self, task: Task, new: Learning, marks: Marks) -> Plan:
+        """Plan what a call of `remember` becomes. Its text is taken as it is."""
+        testimony = Testimony(task, self._index.embedder)
+        is_plain = new.kind == "episode" or (new.evidence[0].role == "person" and not marks)
+        known = Known() if is_plain else self._known(task, [(new, marks)])
+        candidate, left_out = (
+            (Candidate(new), []) if is_plain else promotion.authorised(new, marks, known, testimony)
+        )
+        batch = Batch(task.labels, (candidate,) if candidate else (), {})
+        return self._embedded(Plan(task, testimony, batch, tuple(left_out)), to_save=True)
+
+    def refreshed(self, plan: Plan) -> Plan:
+        return replace(plan, batch=comparison.compared(self._index, plan.batch))
+
+    def preview(self, plan: Plan) -> Consolidation:
+        def read(connection: Connection) -> list[Learning]:
+            return queries.related(connection, batch.labels, batch.new, batch.ids)
+
+        batch = plan.batch
+        return _report(
+            plan, reconcile(batch.labels, batch.candidates, self._database.retrying(read), batch.relations)
+        )
+
+    def commit(self, connection: Connection, plan: Plan) -> Outcome | None:
+        """None, with nothing changed, if the plan must be `refreshed` first."""
+        queries.lock_scope(connection, plan.task.labels)
+        if plan.task.entries:  # A call of `remember` may say a forgotten thing again.
+            plan = _without_forgotten(connection, plan)
+        batch = plan.batch
+        known = queries.related(connection, batch.labels, batch.new, batch.ids)
+        if comparison.is_overtaken(connection, self._index, batch, known):
+            return None
+        outcome = reconcile(batch.labels, batch.candidates, known, batch.relations)
+        self.save(connection, outcome.ledger, batch.vectors)
+        return replace(outcome, report=_report(plan, outcome))
+
+    def save(self, connection: Connection, ledger: Ledger, vectors: Mapping[str, Vectors]) -> None:
+        queries.save(connection, ledger.changed(), ledger.before)
+        # One that only gained a pair is equal to what it was, and keeps its item.
+        changed = [each for each in ledger.changed() if each != ledger.before.get(each.id)]
+        items.mirror(connection, self._index, changed, vectors)
+
+    def objections(self, task: Task) -> tuple[list[LeftOut], list[Learning]]:
+        """What of these entries won't last, and the rest as drafts. No entry is compared with another."""
+        plan, known = self._selected(task)
+        plan = self._without_copies(plan, known)
+        return list(self.preview(plan).left_out), plan.batch.new
+
+    def nearest(
+        self, drafts: Sequence[Learning], seen: Collection[str], *, repeats: bool = False
+    ) -> list[Learning]:
+        """The learnings that these may outdate, the likeliest first. `seen` has short ids to leave out."""
+        scopes, kinds = lineage(drafts[0].scope) if drafts else [], set(KINDS) - {"episode"}
+        if not drafts or not self._database.directly(lambda c: queries.any_of(c, scopes, kinds, live=True)):
+            return []
+        vectors = items.embed(self._index, drafts, to_save=False)
+        found = comparison.neighbours(self._index, drafts, vectors, _WORTH_A_LOOK)
+        ranked = [
+            (place, -closeness, other)
+            for new in drafts
+            for place, (other, closeness) in enumerate(
+                [e for e in found.get(new.id, []) if e[0].id != new.id][:_NEAREST]
+            )
+            if other.id[: keys.SHORT_ID] not in seen and (repeats or not keys.is_repeat(new, other))
+            if new.kind != "source"
+            or (other.verdict not in (None, new.verdict) and closeness >= _THE_SAME_SOURCE)
+        ]
+        return list({other.id: other for _, _, other in sorted(ranked, key=lambda each: each[:2])}.values())
+
+    def nearest_to(self, labels: Labels, texts: Sequence[str]) -> list[Learning]:
+        """As `nearest`, for what a conversation says."""
+        parts = [part for text in texts for part in windows.spread(windows.windows(text, 40), 4)]
+        now = datetime.now(UTC)
+        drafts = [Learning(keys.new_id(), "fact", part, now, labels) for part in dict.fromkeys(parts)]
+        return self.nearest(drafts, (), repeats=True)
+
+    def _selected(self, task: Task) -> tuple[Plan, Known]:
+        testimony = Testimony(task, self._index.embedder)
+        drafts, left_out = promotion.drafted(task, testimony)
+        known, candidates = self._known(task, drafts), []
+        for new, marks in drafts:
+            candidate, lost = promotion.authorised(new, marks, known, testimony)
+            # An entry that confirms what has been forgotten since is a copy of it.
+            gone = [id for id in marks.confirms if not known.ids.get(id) and self._was_forgotten(task, id)]
+            candidates += [candidate] if candidate and not gone else []
+            left_out += [reports.FORGOTTEN] if gone else lost
+        plan = Plan(task, testimony, Batch(task.labels, tuple(candidates), {}), tuple(left_out))
+        return self._database.retrying(lambda connection: _without_forgotten(connection, plan)), known
+
+    def _known(self, task: Task, drafts: Sequence[tuple[Learning, Marks]]) -> Known:
+        def read(connection: Connection) -> Known:
+            starts = {start for _, marks in drafts for _, start in marks.links}
+            found = queries.starting_with(connection, task.labels, starts | {each.lower() for each in starts})
+            ids = {each: found[each] or found[each.lower()] for each in starts if len(each) >= keys.SHORT_ID}
+            named = [id for some in ids.values() for id in some]
+            learnings = queries.related(connection, task.labels, [new for new, _ in drafts], named)
+            return Known(
+                {each.id: each for each in learnings}, ids, queries.shown(connection, task.thread_id)
+            )
+
+        return self._database.retrying(read) if drafts else Known()
+
+    def _was_forgotten(self, task: Task, id: str) -> bool:
+        mark = [keys.fingerprint(id[: keys.SHORT_ID])]
+        return bool(self._database.directly(lambda c: queries.buried(c, task.labels, task.thread_id, mark)))
+
+    def _embedded(self, plan: Plan, to_save: bool) -> Plan:
+        # A source that is confirmed for another topic is embedded with that topic.
+        needed = [each.learning for each in plan.batch.candidates if each.is_new or each.learning.verdict]
+        vectors = items.embed(self._index, needed, to_save=to_save)
+        return self.refreshed(replace(plan, batch=replace(plan.batch, vectors=vectors)))
+
+    def _without_copies(self, plan: Plan, known: Known) -> Plan:
+        """Leave out what only repeats a learning that the thread was shown."""
+        batch, kept, left_out = plan.batch, [], list(plan.left_out)
+        if ids := set(batch.ids) & set(known.shown):
+            found = self._database.retrying(lambda connection: queries.by_id(connection, [batch.labels], ids))
+            known = replace(known, learnings={**known.learnings, **{each.id: each for each in found}})
+        for each in batch.candidates:
+            reworded = [
+                id for id, how in batch.relations.get(each.learning.id, {}).items() if how == "repeats"
+            ]
+            original = None if each.named else promotion.copied(each.learning, known, reworded)
+            if original and not plan.testimony.witnessed(each.learning):
+                left_out.append(LeftOut(each.learning.text, reasons.COPIED, original.id))
+            else:
+                kept.append(each)
+        return _keeping(plan, kept, left_out)
+
+
+def _report(plan: Plan, outcome: Outcome) -> Consolidation:
+    return reports.shortened(replace(outcome.report, left_out=plan.left_out + outcome.report.left_out))
+
+
+def _keeping(plan: Plan, candidates: Sequence[Candidate], left_out: Sequence[LeftOut]) -> Plan:
+    return replace(plan, batch=replace(plan.batch, candidates=tuple(candidates)), left_out=tuple(left_out))
+
+
+def _without_forgotten(connection: Connection, plan: Plan) -> Plan:
+    witnessed = plan.testimony.witnessed
+    return _keeping(
+        plan,
+        *erasure.without_forgotten(connection, plan.task, plan.batch.candidates, plan.left_out, witnessed),
+    )

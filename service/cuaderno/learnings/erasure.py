@@ -1,0 +1,107 @@
+"""Forget one learning or erase a scope's, and keep old threads from bringing a forgotten one back."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+
+from cuaderno.core.labels import Labels, lineage
+from cuaderno.database.pool import Connection
+from cuaderno.language import forms
+from cuaderno.learnings import items, keys, queries, reports
+from cuaderno.learnings.history import Ledger
+from cuaderno.learnings.records import Candidate, Task
+from cuaderno.store.index import Index
+from cuaderno.types import Forgotten, Learning, LeftOut
+
+
+def forget(connection: Connection, index: Index, learning: Learning) -> Forgotten:
+    """The caller holds the tree's lock."""
+    labels = learning.scope
+    twins = [each for each in queries.related(connection, labels, [learning]) if _is_twin(each, learning)]
+    known: dict[str, Learning] = {}
+    for each in (learning, *twins):
+        if each.id not in known:
+            known |= {relative.id: relative for relative in queries.family(connection, labels, each.id)}
+    own = [each for each in known.values() if each.scope == labels]
+    gone = _with_versions({learning.id, *(each.id for each in twins)}, own)
+    # A row that hides an ancestor's learning holds no text of this scope's. That learning shows again.
+    inherited = {each.id for each in queries.by_id(connection, lineage(labels)[1:], gone, queries.BRIEF)}
+    versions = [known[id] for id in gone - inherited]
+
+    for scope in (labels, *queries.scopes_naming(connection, labels, gone - inherited)):
+        ids = gone if scope == labels else gone - inherited
+        ledger = Ledger(scope, queries.related(connection, scope, [], ids))
+        for id in ids:
+            ledger.release(id)
+        changed = [each for each in ledger.changed() if each.id not in ids]
+        queries.delete(connection, scope, ids)
+        queries.save(connection, changed, ledger.before)
+        items.mirror(connection, index, changed, {})
+        items.remove(connection, index, scope, ids)
+
+    short_ids = {keys.fingerprint(each.id[: keys.SHORT_ID]) for each in versions}
+    queries.bury(connection, labels, reports.scrub(connection, labels, versions) | short_ids)
+    threads = queries.unmark_shown(connection, labels, gone - inherited)
+    threads |= {
+        piece.thread for each in versions for piece in each.evidence if piece.thread and piece.thread_id
+    }
+    standing = [
+        each for each in queries.by_id(connection, lineage(labels), known, queries.BRIEF) if each.live
+    ]
+    done = Forgotten(len(versions), tuple(sorted(threads)), standing=tuple(standing))
+    if not standing:
+        return done
+    ids_left = ", ".join(each.id for each in standing[:5])
+    return replace(
+        done, note=f"Another version still stands, until it is forgotten too: {ids_left}. {done.note}"
+    )
+
+
+def erase(connection: Connection, labels: Labels) -> None:
+    """Delete the learnings and the Store's items of a scope and of every scope under it."""
+    queries.lock_tree(connection, labels)
+    queries.erase(connection, labels)
+    items.erase(connection, labels)
+
+
+def without_forgotten(
+    connection: Connection,
+    task: Task,
+    candidates: Sequence[Candidate],
+    left_out: Sequence[LeftOut],
+    witnessed: Callable[[Learning], bool],
+) -> tuple[list[Candidate], list[LeftOut]]:
+    """Withhold what was forgotten after the thread began, unless a person has said it again since."""
+    own = {each.learning.id: keys.fingerprints(each.learning) for each in candidates if each.is_new}
+    wanted = {
+        mark for marks in (*own.values(), *map(reports.left_out_fingerprints, left_out)) for mark in marks
+    }
+    stones = queries.buried(connection, task.labels, task.thread_id, wanted)
+
+    def is_buried(candidate: Candidate) -> bool:
+        new = candidate.learning
+        return any(
+            stone["mark"] in own.get(new.id, ())
+            and not (candidate.evidence.origin == "said" and new.at > stone["at"])
+            and not (stone["inherited"] and witnessed(new))
+            for stone in stones
+        )
+
+    kept, buried = [each for each in candidates if not is_buried(each)], {stone["mark"] for stone in stones}
+    withheld = [
+        reports.FORGOTTEN if reports.left_out_fingerprints(each) & buried else each for each in left_out
+    ]
+    return kept, withheld + [reports.FORGOTTEN] * (len(candidates) - len(kept))
+
+
+def _is_twin(other: Learning, learning: Learning) -> bool:
+    """The same statement, from another stretch of its history."""
+    if other.scope != learning.scope or keys.wording(other) != keys.wording(learning):
+        return False
+    return not other.live or forms.exact(other.text) == forms.exact(learning.text)
+
+
+def _with_versions(ids: set[str], known: Collection[Learning]) -> set[str]:
+    """The ids, and those of whatever they replaced, however long ago."""
+    while earlier := {each.id for each in known if each.status == "replaced" and each.successor in ids} - ids:
+        ids = ids | earlier
+    return ids

@@ -1,0 +1,105 @@
+"""Learnings as items of the Store. Whoever saves a learning mirrors it here, in the same transaction.
+
+A replaced or withdrawn learning moves to a hidden namespace, which only a recall of the past searches.
+"""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+
+from cuaderno.core.labels import Labels, lineage, namespace
+from cuaderno.database.pool import Connection
+from cuaderno.learnings import episodes, queries
+from cuaderno.models.embedder import Vectors
+from cuaderno.store import filters, matching, namespaces, ranking, reading, values, windows
+from cuaderno.store.index import Index
+from cuaderno.store.writing import Draft
+from cuaderno.types import Learning
+
+
+def embed(index: Index, learnings: Sequence[Learning], *, to_save: bool = True) -> dict[str, Vectors]:
+    """The model work for new learnings, to be done before the transaction."""
+    return index.embed([_draft(learning) for learning in learnings], to_save=to_save)
+
+
+def mirror(
+    connection: Connection, index: Index, learnings: Sequence[Learning], vectors: Mapping[str, Vectors]
+) -> None:
+    """No model runs. An item keeps its vectors, so `vectors` need only cover new texts and new evidence."""
+    moved = [each for each in learnings if not each.live or len(each.periods) > 1]
+    vacated = [Draft(_namespace(each.scope, not each.live), each.id, None) for each in moved]
+    index.write(connection, [*vacated, *map(_draft, learnings)], vectors)
+
+
+def remove(connection: Connection, index: Index, labels: Labels, ids: Collection[str]) -> None:
+    """Delete the items, with their vectors and terms."""
+    drafts = [Draft(_namespace(labels, live), id, None) for id in ids for live in (True, False)]
+    index.write(connection, drafts, {})
+
+
+def erase(connection: Connection, labels: Labels) -> None:
+    """Delete the items of a scope and of every scope under it."""
+    namespaces.erase(connection, namespace(labels)[:-1])
+
+
+def of(scopes: Sequence[Labels], *, past: bool = False) -> Callable[[Connection], namespaces.Searched]:
+    """Where to search for the learnings of these scopes."""
+    named = [_namespace(labels, live) for labels in scopes for live in (True, False) if live or past]
+    return lambda connection: namespaces.named(connection, named)
+
+
+def complete_past(index: Index, labels: Labels) -> None:
+    """Embed the past learnings that have no vectors: an earlier release's, and copies that hide one."""
+
+    def lacking(connection: Connection) -> list[Learning]:
+        return queries.by_id(connection, [labels], reading.unembedded(connection, _namespace(labels, False)))
+
+    def save(connection: Connection) -> None:
+        queries.lock_scope(connection, labels)
+        mirror(connection, index, queries.by_id(connection, [labels], [each.id for each in found]), vectors)
+
+    while found := index.database.retrying(lacking):
+        vectors = embed(index, found)
+        index.database.retrying(save)
+
+
+def neighbours(
+    index: Index, learning: Learning, vectors: Mapping[str, Vectors], limit: int
+) -> dict[str, float]:
+    """By id, the cosines of the closest learnings that its scope recalls, given `embed`'s vectors."""
+    own = [vectors[window] for window in windows.spread(_draft(learning).windows, windows.QUERY_WINDOWS)]
+
+    def closest(connection: Connection, found: matching.Found) -> dict[str, float]:
+        places = ranking.best(found.matches.cosines, limit)
+        rows = found.rows(connection, places)
+        return {row.key: float(found.matches.cosines[at]) for row, at in zip(rows, places, strict=True)}
+
+    question, no_episodes = matching.Question(learning.text, (), own), {"kind": {"$ne": "episode"}}
+    return index.search(of(lineage(learning.scope)), question, filters.condition(no_episodes), closest)
+
+
+def _namespace(labels: Labels, live: bool) -> tuple[str, ...]:
+    return namespace(labels) if live else (*namespace(labels), namespaces.HIDDEN)
+
+
+def _draft(learning: Learning) -> Draft:
+    value = {
+        "kind": learning.kind,
+        "text": learning.text,
+        "subject": learning.subject,
+        "topic": learning.topic,
+        "verdict": learning.verdict,
+        "status": learning.status,
+        "at": learning.at.isoformat(),
+        "thread": learning.evidence[0].thread if learning.evidence else None,
+    }
+    keywords = "\n".join((learning.subject or "", learning.verdict or "", *learning.topics))
+    traits = episodes.traits_of(learning) if learning.kind == "episode" else None
+    home = _namespace(learning.scope, learning.live)
+    return Draft(home, learning.id, values.as_json(value), _texts(learning), keywords, traits=traits)
+
+
+def _texts(learning: Learning) -> tuple[str, ...]:
+    if learning.kind != "source":
+        return (learning.text,)
+    # A source's name says little, so each verdict is embedded with the topic that it was given for.
+    texts = (f"{each.topic[:400]} — {each.text}" if each.topic else each.text for each in learning.evidence)
+    return tuple(dict.fromkeys(texts)) or (learning.text,)

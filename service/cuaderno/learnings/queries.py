@@ -1,0 +1,444 @@
+"""The SQL of learnings: their rows and evidence, their locks, what was shown, and what was forgotten."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from itertools import takewhile
+from typing import Any
+from uuid import UUID
+
+from psycopg import sql
+from psycopg.types.json import Jsonb
+
+from cuaderno.core.labels import Labels, from_path, lineage, path
+from cuaderno.core.text import normalised
+from cuaderno.database.pool import Connection
+from cuaderno.learnings import keys
+from cuaderno.store.digests import digest, number
+from cuaderno.types import Evidence, Kind, Learning, Period, Standing
+
+
+@dataclass(frozen=True)
+class Detail:
+    """How much is read of each learning: its latest pieces of evidence, and a source's latest topics."""
+
+    pieces: int | None
+    topics: int | None
+
+
+WHOLE, BRIEF, TO_BRIEF = Detail(None, None), Detail(5, 16), Detail(5, None)
+
+_EVIDENCE = """json_agg(json_build_array(e.text, e.at AT TIME ZONE 'UTC', e.topic, e.verdict, e.thread,
+                        e.thread_id, e.origin, e.role, e.also, e.said) ORDER BY e.position)"""
+_OWN = "cuaderno.evidence e WHERE (e.scope, e.learning) = (l.scope, l.id)"
+_OPPOSED = """cuaderno.learnings other
+    JOIN cuaderno.evidence e ON (e.scope, e.learning) = (other.scope, other.id)
+    WHERE other.scope = ANY(%(scopes)s) AND other.about = l.about AND other.verdict <> l.verdict"""
+_SELECT = f"""
+    SELECT id, kind, text, at, path, subject, topic, verdict, status, successor, reason,
+           periods, near, evidence_count, stated_at, said,
+           (SELECT {_EVIDENCE}
+            FROM (SELECT * FROM {_OWN} ORDER BY position DESC LIMIT %(pieces)s) e) AS evidence,
+           CASE WHEN kind = 'source' THEN json_build_array(
+               (SELECT {_EVIDENCE} FROM (SELECT e.* FROM {_OPPOSED} ORDER BY e.at DESC LIMIT %(pieces)s) e),
+               (SELECT json_agg(t) FROM (
+                    SELECT topic, (array_agg(text ORDER BY at DESC, position DESC))[1] AS text, count(*),
+                           min(at) AS first, max(at) AS last, min(position) AS position
+                    FROM {_OWN} GROUP BY topic ORDER BY last DESC LIMIT %(topics)s) t),
+               (SELECT json_agg(t) FROM (SELECT e.topic, count(*) FROM {_OPPOSED} GROUP BY e.topic) t)
+           ) END AS source
+    FROM ({{}}) l ORDER BY position"""
+_WHERE = "SELECT * FROM cuaderno.learnings l WHERE scope = ANY(%(scopes)s) AND {}"
+# Given an equality and statistics from before a bulk write, the planner scans the scope in another index.
+_WITH_IDS = """
+    SELECT next.* FROM unnest(%(scopes)s::uuid[]) home, unnest({}) wanted, LATERAL (
+        SELECT * FROM cuaderno.learnings WHERE (scope, id) >= (home, wanted) ORDER BY scope, id LIMIT 1) next
+    WHERE (next.scope, next.id) = (home, wanted)"""
+_BY_ID = _WITH_IDS.format("%(ids)s::text[]")
+_NOT_HIDDEN = """NOT EXISTS (SELECT FROM cuaderno.learnings
+                             WHERE scope = ANY(%(scopes)s) AND id = l.id AND path > l.path OFFSET 0)"""
+_COLUMNS = """subject topic text at status successor reason wording about marks
+              periods near evidence_count stated_at said""".split()  # noqa: SIM905
+
+
+def scope_key(labels: Labels) -> UUID:
+    return digest(path(labels))
+
+
+def lock_scope(connection: Connection, labels: Labels) -> None:
+    """One writer at a time in a scope, for this transaction. Other scopes, its children too, go on."""
+    _lock(connection, lineage(labels), f"learnings {path(labels)}")
+
+
+def lock_tree(connection: Connection, labels: Labels) -> None:
+    """No other writer in the scope or under it."""
+    _lock(connection, lineage(labels)[1:], f"tree {path(labels)}")
+
+
+def _lock(connection: Connection, shared: list[Labels], alone: str) -> None:
+    """Locks are taken from the root down, so none deadlock."""
+    calls = [*["pg_advisory_xact_lock_shared(%s)"] * len(shared), "pg_advisory_xact_lock(%s)"]
+    names = [*(f"tree {path(labels)}" for labels in reversed(shared)), alone]
+    connection.execute(f"SELECT {', '.join(calls)}", list(map(number, names)))
+
+
+def by_id(
+    connection: Connection, scopes: Sequence[Labels], ids: Iterable[str], detail: Detail = WHOLE
+) -> list[Learning]:
+    wanted = list(set(ids))
+    return _load(connection, scopes, _BY_ID, detail, ids=wanted) if wanted else []
+
+
+def starting_with(connection: Connection, labels: Labels, starts: Iterable[str]) -> dict[str, list[str]]:
+    """For each start, a few ids in the scope's lineage that have it."""
+    found: dict[str, list[str]] = {start: [] for start in starts}
+    # In any collation, the ids that share a start lie together.
+    query = """SELECT DISTINCT start, id FROM unnest(%s::uuid[]) home, unnest(%s::text[]) start, LATERAL (
+                   SELECT scope, id FROM cuaderno.learnings WHERE (scope, id) >= (home, start)
+                   ORDER BY scope, id LIMIT 5) next
+               WHERE scope = home AND starts_with(id, start) ORDER BY id"""
+    for row in connection.execute(query, [_keys(lineage(labels)), list(found)]) if found else ():
+        found[row["start"]].append(row["id"])
+    return found
+
+
+def any_of(connection: Connection, scopes: Sequence[Labels], kinds: Iterable[Kind], *, live: bool) -> bool:
+    found = connection.execute(
+        """SELECT FROM unnest(%s::uuid[]) home, unnest(%s::text[]) wanted, LATERAL (
+               SELECT FROM cuaderno.learnings WHERE (scope, kind) = (home, wanted) AND (live OR NOT %s)
+               ORDER BY position DESC LIMIT 1) latest
+           LIMIT 1""",
+        [_keys(scopes), list(kinds), live],
+    )
+    return bool(found.rowcount)
+
+
+def live(
+    connection: Connection,
+    labels: Labels,
+    kind: Kind | None,
+    detail: Detail = WHOLE,
+    limit: int | None = None,
+    offset: int = 0,
+) -> list[Learning]:
+    """The scope's own, oldest first."""
+    page = "live AND kind = coalesce(%(kind)s, kind) ORDER BY position LIMIT %(limit)s OFFSET %(offset)s"
+    return _load(connection, [labels], _WHERE.format(page), detail, kind=kind, limit=limit, offset=offset)
+
+
+def newest(connection: Connection, labels: Labels, limit: int) -> list[Learning]:
+    """The latest current facts, decisions and sources of the scope and its ancestors."""
+    condition = f"""status = 'current' AND kind NOT IN ('episode', 'preference') AND {_NOT_HIDDEN}
+                    ORDER BY at DESC LIMIT %(limit)s"""
+    found = _load(connection, lineage(labels), _WHERE.format(condition), BRIEF, limit=limit)
+    return sorted(found, key=lambda each: each.at, reverse=True)
+
+
+def preferences(connection: Connection, labels: Labels) -> list[Learning]:
+    """With the ancestors', unless a nearer scope has one on the same subject. Disputed ones come last."""
+    condition = f"live AND kind = 'preference' AND {_NOT_HIDDEN}"
+    found = _load(connection, lineage(labels), _WHERE.format(condition), BRIEF)
+    found.sort(key=lambda e: (e.status == "current", len(e.scope), e.stated_at or e.at), reverse=True)
+    nearest: dict[object, int] = {}
+    return [
+        each
+        for each in found
+        if nearest.setdefault(keys.about(each) or keys.wording(each), len(each.scope)) == len(each.scope)
+    ]
+
+
+def stamps(connection: Connection, labels: Labels, ids: Sequence[str]) -> frozenset[tuple[str, str]]:
+    """They change when a preference does, or one of these learnings. An xmin is a row's last transaction."""
+    found = connection.execute(
+        """SELECT id, xmin::text FROM cuaderno.learnings WHERE scope = ANY(%(scopes)s) AND kind = 'preference'
+           UNION ALL SELECT id, xmin::text FROM cuaderno.learnings
+           WHERE scope = ANY(%(scopes)s) AND id = ANY(%(ids)s)""",
+        {"scopes": _keys(lineage(labels)), "ids": list(ids)},
+    )
+    return frozenset((row["id"], row["xmin"]) for row in found)
+
+
+def doubtful(connection: Connection, labels: Labels, before: datetime, closeness: float) -> list[Learning]:
+    """Those that are disputed, that close to another, or that nothing has backed since `before`."""
+    condition = """live AND (
+        status = 'disputed' OR kind <> 'episode' AND greatest(at, stated_at) < %(before)s
+        OR EXISTS (SELECT FROM jsonb_each(near) WHERE value::float8 >= %(closeness)s))"""
+    return _load(connection, [labels], _WHERE.format(condition), BRIEF, before=before, closeness=closeness)
+
+
+def related(
+    connection: Connection, labels: Labels, learnings: Sequence[Learning], ids: Iterable[str] = ()
+) -> list[Learning]:
+    """What these may repeat or replace, those with `ids`, what stands in their place, and their disputes."""
+    matchable, ids = [each for each in learnings if each.kind != "episode"], list(ids)
+    if not matchable and not ids:
+        return []
+    found = f"""ARRAY(
+        WITH RECURSIVE mine AS NOT MATERIALIZED (SELECT * FROM cuaderno.learnings WHERE scope = %(scope)s),
+        found AS (
+            -- The subquery and IS TRUE keep the planner on the index of marks, and off the whole scope.
+            SELECT id, successor FROM cuaderno.learnings
+            WHERE kind <> 'episode' AND marks && (SELECT %(marks)s::uuid[])
+              AND (scope = ANY(%(scopes)s)) IS TRUE
+            UNION SELECT id, successor FROM mine WHERE about = ANY(%(subjects)s::uuid[])
+                AND (live OR (periods -> -1 ->> 'until')::timestamptz > %(oldest)s)
+            UNION SELECT id, successor FROM ({_BY_ID}) named),
+        linked AS (
+            TABLE found
+            UNION SELECT heir.id, heir.successor
+            FROM linked, LATERAL ({_WITH_IDS.format("ARRAY[linked.successor]")}) heir)
+        SELECT id FROM linked
+        UNION SELECT jsonb_object_keys(near) FROM ({_BY_ID}) named
+        UNION SELECT id FROM mine
+        WHERE status = 'disputed' AND successor = ANY(ARRAY(SELECT id FROM linked)))"""
+    return _load(
+        connection,
+        lineage(labels),
+        _WITH_IDS.format(found),
+        WHOLE,
+        scope=scope_key(labels),
+        marks=[mark for each in matchable for mark in keys.fingerprints(each)],
+        subjects=[key for each in matchable if (key := keys.about(each))],
+        oldest=min((each.at for each in matchable), default=None),
+        ids=ids,
+    )
+
+
+def family(connection: Connection, labels: Labels, id: str) -> list[Learning]:
+    """The learning and whatever is linked to it as a version or in a dispute, however far."""
+    linked = """ARRAY(
+        WITH RECURSIVE linked AS (
+            SELECT id, successor FROM cuaderno.learnings WHERE scope = ANY(%(scopes)s) AND id = %(id)s
+            UNION SELECT next.id, next.successor FROM linked JOIN cuaderno.learnings next
+            ON next.scope = ANY(%(scopes)s) AND (next.id = linked.successor OR next.successor = linked.id))
+        SELECT DISTINCT id FROM linked)"""
+    return _load(connection, lineage(labels), _WITH_IDS.format(linked), WHOLE, id=id)
+
+
+def scopes_naming(connection: Connection, labels: Labels, ids: Collection[str]) -> list[Labels]:
+    """The scopes under this one that hide one of these learnings, or have one as a successor."""
+    query = """SELECT DISTINCT path FROM cuaderno.learnings
+               WHERE starts_with(path, %(path)s) AND path > %(path)s
+                 AND (id = ANY(%(ids)s) OR successor = ANY(%(ids)s))"""
+    return [
+        from_path(row["path"]) for row in connection.execute(query, {"path": path(labels), "ids": [*ids]})
+    ]
+
+
+def held(
+    scopes: Sequence[Labels], as_of: datetime | None, since: datetime | None, until: datetime | None
+) -> sql.Composable:
+    """A condition on Store items: their learnings held `as_of`, and began to between `since` and `until`."""
+    return sql.SQL(
+        """key IN (SELECT l.id FROM cuaderno.learnings l,
+                                    jsonb_to_recordset(l.periods) AS p (since timestamptz, until timestamptz)
+                   WHERE l.scope = ANY({}::uuid[]) AND tstzrange({}, {}, '[]') @> p.since
+                     AND coalesce(tstzrange(p.since, p.until) @> {}::timestamptz, true))"""
+    ).format(_keys(scopes), since, until, as_of)
+
+
+def batch_after(connection: Connection, place: list[str] | None) -> list[Learning]:
+    """The next learnings of one scope, in a walk over all. A place is a scope's key and an id."""
+    found = connection.execute(
+        """SELECT path, id FROM cuaderno.learnings WHERE (scope, id) > (%s::uuid, %s)
+           ORDER BY scope, id LIMIT 200""",
+        place or [str(UUID(int=0)), ""],
+    ).fetchall()
+    if not found:
+        return []
+    labels, ids = from_path(found[0]["path"]), [row["id"] for row in found if row["path"] == found[0]["path"]]
+    lock_scope(connection, labels)
+    learnings = sorted(by_id(connection, [labels], ids), key=lambda each: ids.index(each.id))
+    return learnings or batch_after(connection, place)
+
+
+def last_position(connection: Connection, labels: Labels, kinds: Iterable[Kind]) -> int:
+    [row] = connection.execute(
+        """SELECT max((SELECT max(position) FROM cuaderno.learnings WHERE scope = %s AND kind = wanted))
+           FROM unnest(%s::text[]) AS wanted""",
+        [scope_key(labels), list(kinds)],
+    )
+    return int(row["max"] or 0)
+
+
+def added_after(
+    connection: Connection, labels: Labels, kinds: Iterable[Kind], position: int
+) -> list[Learning]:
+    condition = _WHERE.format("kind = ANY(%(kinds)s::text[]) AND position > %(position)s AND live")
+    return _load(connection, [labels], condition, BRIEF, kinds=list(kinds), position=position)
+
+
+def save(connection: Connection, learnings: Sequence[Learning], before: Mapping[str, Learning]) -> None:
+    """Each has all its evidence. `before` has those that are stored already, as they are stored."""
+    names = ["scope", "id", "path", "kind", "verdict", *_COLUMNS]
+    connection.cursor().executemany(
+        f"""INSERT INTO cuaderno.learnings ({", ".join(names)})
+            VALUES ({", ".join(f"%({name})s" for name in names)}) ON CONFLICT (scope, id) DO UPDATE
+            SET ({", ".join(_COLUMNS)}) = ({", ".join(f"excluded.{name}" for name in _COLUMNS)})""",
+        map(_columns, learnings),
+    )
+    pieces = []
+    for learning in learnings:
+        scope, old = scope_key(learning.scope), before.get(learning.id)
+        stored = old.evidence if old and old.scope == learning.scope else ()
+        pairs = zip(stored, learning.evidence, strict=False)
+        same = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+        if same < len(stored):
+            connection.execute(
+                "DELETE FROM cuaderno.evidence WHERE scope = %s AND learning = %s AND position >= %s",
+                [scope, learning.id, same],
+            )
+        pieces += [
+            vars(each) | {"scope": scope, "learning": learning.id, "position": place, "also": list(each.also)}
+            for place, each in enumerate(learning.evidence[same:], same)
+        ]
+    connection.cursor().executemany(
+        """INSERT INTO cuaderno.evidence (scope, learning, position, text, at, topic, verdict,
+                                          thread, thread_id, origin, role, also, said)
+           VALUES (%(scope)s, %(learning)s, %(position)s, %(text)s, %(at)s, %(topic)s, %(verdict)s,
+                   %(thread)s, %(thread_id)s, %(origin)s, %(role)s, %(also)s::text[], %(said)s)""",
+        pieces,
+    )
+
+
+def infer_periods(connection: Connection, labels: Labels) -> None:
+    """For learnings in or under the scope that came without any."""
+    connection.execute("SELECT cuaderno.infer_periods(%s)", [path(labels)])
+
+
+def delete(connection: Connection, labels: Labels, ids: Collection[str]) -> None:
+    query = "DELETE FROM cuaderno.learnings WHERE scope = %s AND id = ANY(%s)"
+    connection.execute(query, [scope_key(labels), list(ids)])
+
+
+def erase(connection: Connection, labels: Labels) -> None:
+    connection.execute("DELETE FROM cuaderno.learnings WHERE starts_with(path, %s)", [path(labels)])
+    connection.execute("DELETE FROM cuaderno.forgotten WHERE starts_with(path, %s)", [path(labels)])
+
+
+def unlink_thread(connection: Connection, thread_id: str) -> None:
+    connection.execute("UPDATE cuaderno.evidence SET thread_id = NULL WHERE thread_id = %s", [thread_id])
+
+
+def bury(connection: Connection, labels: Labels, fingerprints: Collection[UUID]) -> None:
+    connection.execute(
+        """INSERT INTO cuaderno.forgotten (scope, mark, path) SELECT %s, unnest(%s::uuid[]), %s
+           ON CONFLICT (scope, mark) DO UPDATE SET at = excluded.at""",
+        [scope_key(labels), list(fingerprints), path(labels)],
+    )
+
+
+def buried(
+    connection: Connection, labels: Labels, thread_id: str, fingerprints: Collection[UUID]
+) -> list[dict[str, Any]]:
+    """Those that were forgotten after the thread began: each `mark`, `at` what time, and if `inherited`."""
+    return connection.execute(
+        """SELECT mark, at, scope <> %s AS inherited FROM cuaderno.forgotten
+           WHERE scope = ANY(%s) AND mark = ANY(%s::uuid[])
+             AND at > (SELECT created_at FROM cuaderno.threads WHERE id = %s)""",
+        [scope_key(labels), _keys(lineage(labels)), list(fingerprints), thread_id],
+    ).fetchall()
+
+
+def mark_shown(connection: Connection, thread_id: str, ids: Iterable[str]) -> None:
+    connection.execute(
+        """INSERT INTO cuaderno.shown SELECT id, unnest(%s::text[])
+           FROM (SELECT id FROM cuaderno.threads WHERE id = %s FOR KEY SHARE) thread
+           ON CONFLICT DO NOTHING""",
+        [sorted(set(ids)), thread_id],
+    )
+
+
+def shown(connection: Connection, thread_id: str) -> frozenset[str]:
+    found = connection.execute("SELECT learning FROM cuaderno.shown WHERE thread_id = %s", [thread_id])
+    return frozenset(row["learning"] for row in found)
+
+
+def unmark_shown(connection: Connection, labels: Labels, ids: Collection[str]) -> set[str]:
+    """Returns the names of the scope's own threads that were shown one of the learnings."""
+    cleared = connection.execute(
+        """DELETE FROM cuaderno.shown USING cuaderno.threads
+           WHERE id = thread_id AND starts_with(scope, %s) AND learning = ANY(%s) RETURNING scope, name""",
+        [path(labels), list(ids)],
+    )
+    return {row["name"] for row in cleared if row["scope"] == path(labels)}
+
+
+def _keys(scopes: Iterable[Labels]) -> list[UUID]:
+    return list(map(scope_key, scopes))
+
+
+def _columns(learning: Learning) -> dict[str, object]:
+    periods = [
+        vars(each) | {"since": each.since.isoformat(), "until": each.until and each.until.isoformat()}
+        for each in learning.periods
+    ]
+    marks = [] if learning.kind == "episode" else keys.fingerprints(learning)
+    return vars(learning) | {
+        "scope": scope_key(learning.scope),
+        "path": path(learning.scope),
+        "wording": keys.wording(learning),
+        "about": keys.about(learning),
+        "marks": f"{{{','.join(map(str, marks))}}}",
+        "periods": Jsonb(periods),
+        "near": Jsonb(dict(learning.near)),
+    }
+
+
+def _load(
+    connection: Connection, scopes: Sequence[Labels], source: str, detail: Detail, **parameters: object
+) -> list[Learning]:
+    """Of two rows with one id, the nearer scope's hides the other."""
+    found: dict[str, Learning] = {}
+    for row in connection.execute(
+        _SELECT.format(source), {"scopes": _keys(scopes), **vars(detail), **parameters}
+    ):
+        against, topics, opposed = row.pop("source") or (None, None, None)
+        row |= {
+            "scope": from_path(row.pop("path")),
+            "at": row["at"].astimezone(UTC),
+            "stated_at": row["stated_at"] and row["stated_at"].astimezone(UTC),
+            "evidence": _evidence(row["evidence"]),
+            "against": _evidence(against),
+            "standings": _standings(row["verdict"], topics or [], opposed or []),
+            "periods": tuple(
+                Period(
+                    **each
+                    | {"since": _moment(each["since"]), "until": each["until"] and _moment(each["until"])}
+                )
+                for each in row["periods"]
+            ),
+        }
+        if row["id"] not in found or len(row["scope"]) > len(found[row["id"]].scope):
+            found[row["id"]] = Learning(**row)
+    return list(found.values())
+
+
+def _moment(text: str) -> datetime:
+    return datetime.fromisoformat(text).astimezone(UTC)
+
+
+def _evidence(rows: list[list[Any]] | None) -> tuple[Evidence, ...]:
+    return tuple(
+        Evidence(text, _moment(f"{at}Z"), topic, verdict, thread, id, origin, role, tuple(also), said)
+        for text, at, topic, verdict, thread, id, origin, role, also, said in rows or ()
+    )
+
+
+def _standings(
+    verdict: Any, topics: list[dict[str, Any]], opposed: list[dict[str, Any]]
+) -> tuple[Standing, ...]:
+    """Postgres counted each spelling of a topic by itself."""
+    found: dict[str, Standing] = {}
+    for row in sorted(topics, key=lambda row: row["position"]):
+        new = Standing(
+            row["topic"], verdict, row["text"], row["count"], _moment(row["first"]), _moment(row["last"]), 0
+        )
+        if old := found.get(key := normalised(row["topic"] or "")):
+            latest = max(new, old, key=lambda each: each.last)
+            new = replace(latest, tasks=old.tasks + new.tasks, first=min(old.first, new.first))
+        found[key] = new
+    for row in opposed:
+        if old := found.get(key := normalised(row["topic"] or "")):
+            found[key] = replace(old, opposed=old.opposed + row["count"])
+    return tuple(found.values())

@@ -1,0 +1,312 @@
+"""How candidates settle among the known learnings. Pure: what the models found comes in as `relations`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Literal, TypeAlias
+
+from cuaderno.core.labels import Labels
+from cuaderno.language import forms
+from cuaderno.learnings import keys, reasons
+from cuaderno.learnings.history import Ledger, rank
+from cuaderno.learnings.records import Candidate
+from cuaderno.types import Consolidation, Evidence, Learning, LeftOut
+
+Relation: TypeAlias = Literal["repeats", "conflicts", "compatible"]
+Relations: TypeAlias = Mapping[str, Mapping[str, Relation]]
+"""By a candidate's id, then by the id of a known learning or an earlier candidate."""
+
+_SAME_SUBJECT = "a later learning has the same subject and topic"
+_NAMED = "a later entry replaces it"
+_CONTRADICTED = "a later learning seems to contradict it"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    ledger: Ledger
+    report: Consolidation
+    homes: Mapping[str, str]
+    """For a candidate's id: the learning that now holds its evidence, or that it withdrew."""
+
+
+def reconcile(
+    labels: Labels, candidates: Sequence[Candidate], known: Sequence[Learning], relations: Relations
+) -> Outcome:
+    """The candidates are one call's, or one notebook's."""
+    return _Reconciliation(Ledger(labels, known), candidates, relations).outcome()
+
+
+class _Reconciliation:
+    def __init__(self, ledger: Ledger, candidates: Sequence[Candidate], relations: Relations) -> None:
+        self._ledger, self._candidates, self._relations = ledger, candidates, relations
+        self._homes: dict[str, str] = {}
+        self._done: dict[str, dict[str, str]] = {
+            "promoted": {},
+            "merged": {},
+            "replaced": {},
+            "withdrawn": {},
+        }
+        self._left_out: list[LeftOut] = []
+        self._ended = {id for each in candidates for id in (*each.replaces, *each.withdraws)}
+        # What the notebook itself states, by learning and topic. Its entries never unseat each other.
+        self._stated = {
+            (repeat.id, each.evidence.topic_key)
+            for each in candidates
+            if each.is_new and (repeat := self._repeated(each)) and repeat.id not in self._ended
+        }
+
+    def outcome(self) -> Outcome:
+        ledger = self._ledger
+        # Marks go last, so that a copy of what they end brings nothing back.
+        for each in sorted(self._candidates, key=lambda each: bool(each.replaces or each.withdraws)):
+            for id in each.confirms:
+                self._confirm(each, id)
+            if each.is_new:
+                self._settle(each)
+            for id in each.withdraws:
+                self._withdraw(each, id)
+        self._put_a_persons_entries_first()
+        lists = {
+            name: tuple(replace(ledger[id], reason=reason) for id, reason in done.items())
+            for name, done in self._done.items()
+        }
+        were = {id for id, each in ledger.before.items() if each.status == "disputed"}
+        disputed = tuple(each for each in ledger.live() if each.status == "disputed" and each.id not in were)
+        report = Consolidation(left_out=tuple(self._left_out), disputed=disputed, unjudged=None, **lists)
+        return Outcome(ledger, report, self._homes)
+
+    def _confirm(self, candidate: Candidate, id: str) -> None:
+        if (known := self._ledger.get(id)) is None:
+            return
+        self._homes[candidate.learning.id] = id
+        if not known.live:
+            self._leave_out(candidate, reasons.ENDED, id)
+        elif known.scope != self._ledger.labels:
+            self._leave_out(candidate, reasons.INHERITED, id)
+        else:
+            text = known.text if known.verdict != candidate.evidence.verdict else candidate.evidence.text
+            self._ledger.support(
+                id, replace(candidate.evidence, text=text or known.text, verdict=known.verdict)
+            )
+            self._done["merged"][id] = "confirmed"
+            self._contest(candidate, id, id)
+
+    def _withdraw(self, candidate: Candidate, id: str) -> None:
+        known, evidence = self._ledger.get(id), candidate.evidence
+        if known is None:
+            return
+        self._homes.setdefault(candidate.learning.id, id)
+        if known.status == "replaced":
+            self._leave_out(candidate, reasons.ENDED, id)
+        elif known.live and not _has_authority(candidate, known):
+            self._leave_out(candidate, reasons.OUTRANKED, id)
+        elif known.live and _is_later(known, evidence, known.at):
+            self._leave_out(candidate, reasons.OVERTAKEN, id)
+        elif known.live:
+            reason = f"{'a person' if evidence.role == 'person' else 'an agent'} said that it no longer holds"
+            self._done["withdrawn"][self._ledger.retire(id, None, reason, evidence.at, evidence.role)] = (
+                reason
+            )
+
+    def _settle(self, candidate: Candidate) -> None:
+        ledger, new, evidence = self._ledger, candidate.learning, candidate.evidence
+        past = [each for each in ledger.own() if not each.live and self._was(candidate, each)]
+        if ended := self._ended_since(candidate, past):
+            if ended.evidence and ended.until and evidence.at < ended.until:
+                ledger.support(ended.id, evidence)
+            self._homes[new.id] = ended.id
+            self._leave_out(candidate, reasons.ENDED, ended.id)
+            return
+        repeat = self._repeated(candidate)
+        rivals = self._rivals(candidate, repeat)
+        later = [each for each in rivals if _is_later(each, evidence, _latest(each, evidence.topic_key))]
+        if later := [each for each in later if bool(each.stated_at) == (evidence.role == "person")]:
+            self._file_in_history(candidate, later[0])
+            return
+
+        home = self._homes[new.id] = (repeat or new).id
+        self._stated.add((home, evidence.topic_key))
+        if repeat:
+            ledger.support(home, evidence)
+            ledger.name(home, new.subject)
+            if home not in self._done["promoted"]:
+                self._done["merged"][home] = _why_merged(new, repeat)
+        else:
+            # It also takes over the pairs of what it replaces, such as a rewording of the old value.
+            inherited = (pair for id in candidate.replaces for pair in (ledger.get(id) or new).near.items())
+            near = {id: n for id, n in (*inherited, *new.near.items()) if id not in candidate.replaces}
+            ledger.add(replace(new, near=near))
+            self._done["promoted"][home] = _why_promoted(candidate, bool(rivals))
+
+        # A repeat opens no dispute, but may turn one.
+        opponents = [home] if repeat else self._related(candidate, "conflicts")
+        if evidence.role != "person":  # It brings back what a person had replaced.
+            opponents += [each.id for each in past if (heir := ledger.heir(each.id)) and heir.stated_at]
+        named = [known for id in candidate.replaces if id != home and (known := ledger.get(id))]
+        for known in (*named, *(each for each in rivals if each.id not in candidate.replaces)):
+            if self._replace(candidate, home, ledger[known.id]):
+                opponents += filter(None, [known.successor])
+            else:
+                opponents.append(known.id)
+        for id in opponents:
+            if heir := ledger.heir(id):
+                self._contest(candidate, home, heir.id)
+
+    def _replace(self, candidate: Candidate, home: str, known: Learning) -> bool:
+        """False if the candidate may only dispute it."""
+        evidence, is_named = candidate.evidence, known.id in candidate.replaces
+        at = known.at if is_named else _latest(known, evidence.topic_key)
+        if known.live and not _has_authority(candidate, known):
+            self._leave_out(candidate, reasons.DISPUTES, known.id, kept=True)
+            return False
+        if not known.live or _is_later(known, evidence, at) or (not is_named and at > evidence.at):
+            return False
+        # A verdict is given for a topic. Any other learning that is named goes whole.
+        by_topic = not is_named or (known.kind == "source" and _on(known, evidence.topic_key))
+        reason, topics = _NAMED if is_named else _SAME_SUBJECT, [evidence.topic_key] if by_topic else []
+        gone = self._ledger.retire(known.id, home, reason, evidence.at, evidence.role, topics)
+        self._done["replaced"][gone] = reason
+        self._done["merged"].pop(gone, None)
+        return True
+
+    def _contest(self, candidate: Candidate, ours: str, theirs: str) -> None:
+        """The lower in rank is disputed. To contradict a disputed learning is to contradict its successor."""
+        ledger = self._ledger
+        leader = ledger.leader(theirs)
+        if leader.id == ours or not leader.live or any(id == leader.id for id, _ in self._stated):
+            return
+        if leader.stated_at and ledger[ours].stated_at and candidate.evidence.role != "person":
+            return  # Between two persons' learnings, an agent's word changes nothing.
+        if rank(leader) > rank(ledger[ours]):
+            if ledger[ours].status == "current":
+                outranked = leader.stated_at and not ledger[ours].stated_at
+                ledger.dispute(ours, leader.id, reasons.AGAINST_A_PERSON if outranked else _CONTRADICTED)
+            return
+        if ledger[ours].successor == leader.id:
+            ledger.uphold(ours)
+        ledger.dispute(leader.id, ours, _CONTRADICTED)
+
+    def _put_a_persons_entries_first(self) -> None:
+        """In one notebook too, an agent's entry on a subject that a person wrote there is disputed."""
+        ledger, homes = self._ledger, self._homes
+        settled = [each for each in self._candidates if each.is_new and keys.about(each.learning)]
+        typed = {
+            (keys.about(each.learning), each.evidence.topic_key): homes[each.learning.id]
+            for each in settled
+            if (each.evidence.role, each.evidence.origin) == ("person", "notebook")
+        }
+        for each in settled:
+            home = ledger[homes[each.learning.id]]
+            theirs = typed.get((keys.about(each.learning), each.evidence.topic_key))
+            if theirs and ledger[theirs].live and home.status == "current" and not home.stated_at:
+                ledger.dispute(home.id, theirs, reasons.AGAINST_A_PERSON)
+
+    def _file_in_history(self, candidate: Candidate, successor: Learning) -> None:
+        """It arrived after a later version. It held from its own date until the next version's."""
+        ledger, new, evidence = self._ledger, candidate.learning, candidate.evidence
+        versions = [each for each in ledger.own() if keys.about(each) == keys.about(new)]
+        pieces = (piece for each in versions for piece in _on(each, evidence.topic_key))
+        following = min(
+            (each for each in pieces if each.at > new.at), key=lambda each: each.at, default=evidence
+        )
+        for each in versions:
+            if each.until and each.at <= new.at < each.until and _on(each, evidence.topic_key):
+                cut = replace(each.periods[-1], until=max(new.at, each.periods[-1].since))
+                ledger.put(replace(each, periods=(*each.periods[:-1], cut)))
+        ledger.add(new)
+        self._homes[new.id] = ledger.retire(new.id, successor.id, _SAME_SUBJECT, following.at, following.role)
+        self._done["replaced"][new.id] = _SAME_SUBJECT
+
+    def _leave_out(self, candidate: Candidate, reason: str, id: str, *, kept: bool = False) -> None:
+        """With `kept`, only the mark is left out, and an entry that has none needs no line."""
+        if not kept:
+            self._left_out.append(LeftOut(candidate.learning.text or f"#{id[: keys.SHORT_ID]}", reason, id))
+        elif id in candidate.replaces:
+            self._left_out.append(LeftOut(f"(replaces #{id[: keys.SHORT_ID]})", reason, id))
+
+    def _related(self, candidate: Candidate, relation: Relation) -> list[str]:
+        found = self._relations.get(candidate.learning.id, {})
+        ids = (self._homes.get(id, id) for id, how in found.items() if how == relation)
+        return [id for id in ids if id not in candidate.replaces and self._ledger.get(id)]
+
+    def _same(self, candidate: Candidate, other: Learning) -> bool:
+        return keys.is_repeat(candidate.learning, other) or other.id in self._related(candidate, "repeats")
+
+    def _was(self, candidate: Candidate, past: Learning) -> bool:
+        """Whether it repeats a past version, on a topic on which that one ended."""
+        by_topic = past.kind == "source" or past.reason == _SAME_SUBJECT
+        return self._same(candidate, past) and (not by_topic or bool(_on(past, candidate.evidence.topic_key)))
+
+    def _ended_since(self, candidate: Candidate, past: Sequence[Learning]) -> Learning | None:
+        """The version that it repeats, if it is no news: it is older than that one's end, or outranked."""
+        evidence = candidate.evidence
+        for each in sorted(past, key=lambda each: each.until or each.at):
+            period = each.periods[-1]
+            again = evidence.thread_id and any(
+                piece.thread == evidence.thread and piece.at >= evidence.at for piece in each.evidence
+            )
+            barred = each.status == "withdrawn" and period.ended_by == "person" and evidence.role != "person"
+            if again or (period.until and evidence.at < period.until):
+                return each
+            if barred and not self._repeated(candidate):
+                return each
+        return None
+
+    def _repeated(self, candidate: Candidate) -> Learning | None:
+        found = [each for each in self._ledger.live() if self._same(candidate, each)]
+        return max(
+            found, key=lambda each: keys.wording(each) == keys.wording(candidate.learning), default=None
+        )
+
+    def _rivals(self, candidate: Candidate, repeat: Learning | None) -> list[Learning]:
+        """Those with the same subject on the same topic."""
+        subject, topic = keys.about(candidate.learning), candidate.evidence.topic_key
+        return [
+            each
+            for each in self._ledger.live()
+            if subject and each is not repeat and keys.about(each) == subject
+            if _on(each, topic) and (each.id, topic) not in self._stated
+        ]
+
+
+def _has_authority(candidate: Candidate, known: Learning) -> bool:
+    """What a person stands behind gives way only to a person's word about it."""
+    evidence = candidate.evidence
+    if known.stated_at is None:
+        return True
+    return evidence.role == "person" and (evidence.origin != "said" or known.id in candidate.overrules)
+
+
+def _is_later(known: Learning, evidence: Evidence, at: datetime) -> bool:
+    """Whether one of the same rank or higher has backed it since. Agents last did so `at` that time."""
+    if evidence.role == "person":
+        return (
+            known.stated_at is not None
+            and min(known.stated_at, max(at, known.periods[-1].since)) > evidence.at
+        )
+    return at > evidence.at
+
+
+def _on(learning: Learning, topic: str) -> list[Evidence]:
+    return [each for each in learning.evidence if each.topic_key == topic]
+
+
+def _latest(learning: Learning, topic: str) -> datetime:
+    return max(each.at for each in _on(learning, topic))
+
+
+def _why_merged(new: Learning, known: Learning) -> str:
+    if keys.is_verdict(new):
+        return "the same verdict on a known source"
+    return "a repeat" if forms.exact(new.text) == forms.exact(known.text) else "a paraphrase"
+
+
+def _why_promoted(candidate: Candidate, has_rivals: bool) -> str:
+    kind = candidate.learning.kind
+    if candidate.evidence.origin == "said":
+        return "a person stated it"
+    if candidate.replaces:
+        return "a change to an earlier learning"
+    if has_rivals:
+        return "the latest on its subject and topic"
+    return "a new verdict on a source" if kind == "source" else f"a new {kind}"

@@ -1,0 +1,83 @@
+"""What goes into a consolidation: a task, its entries, and the candidates that they become."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Literal
+
+from cuaderno.core.labels import Labels
+from cuaderno.notebook.entries import Entry
+from cuaderno.types import Evidence, Learning
+
+
+@dataclass(frozen=True)
+class Said:
+    """A text that was recorded as a person's input."""
+
+    text: str
+    at: datetime
+
+
+@dataclass(frozen=True)
+class Seen:
+    """What a thread met in its transcript, the memory's own tools aside."""
+
+    tool_calls: tuple[str, ...] = ()
+    """The arguments of each."""
+    tool_results: tuple[str, ...] = ()
+    questions: Mapping[str, str] = field(default_factory=dict)
+    """By the text of a person's message, what the assistant had said just before it."""
+
+
+@dataclass(frozen=True)
+class Written:
+    entry: Entry
+    at: datetime
+    """When it was first written."""
+    by: Literal["person", "agent", "judge"] = "agent"
+
+
+@dataclass(frozen=True)
+class Task:
+    """A thread, as consolidation sees it."""
+
+    labels: Labels
+    thread_id: str = ""
+    thread_name: str = ""
+    goal: str | None = None
+    entries: tuple[Written, ...] = ()
+    struck: tuple[Entry, ...] = ()
+    """Entries that a person changed or took out of the notebook."""
+    person_words: tuple[Said, ...] = ()
+    read_transcript: Callable[[], Seen] = Seen
+
+    @cached_property
+    def seen(self) -> Seen:
+        """Read only if an entry needs it."""
+        return self.read_transcript()
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A new learning with its one piece of evidence, and the ids of the learnings that its marks name."""
+
+    learning: Learning
+    replaces: tuple[str, ...] = ()
+    confirms: tuple[str, ...] = ()
+    withdraws: tuple[str, ...] = ()
+    overrules: frozenset[str] = frozenset()
+    """For a note of what a person said: the earlier statements of a person that those words take back."""
+
+    @property
+    def evidence(self) -> Evidence:
+        return self.learning.evidence[0]
+
+    @property
+    def named(self) -> tuple[str, ...]:
+        return (*self.replaces, *self.confirms, *self.withdraws)
+
+    @property
+    def is_new(self) -> bool:
+        """Whether it states something, and doesn't only confirm or withdraw."""
+        return bool(self.replaces or not self.named)

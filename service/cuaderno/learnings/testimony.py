@@ -1,0 +1,372 @@
+"""Whether a person said what an entry says, or only a tool's result did. Models run here, in no transaction.
+
+The writer has already judged that the person meant it. This guards against a writer that a page has fooled.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+import numpy as np
+
+from cuaderno.core.text import tokens as size
+from cuaderno.language import lexicon
+from cuaderno.language.analyser import folded
+from cuaderno.language.lexicon import listed
+from cuaderno.language.tokens import PAUSES, Token, Tokens, tokenised
+from cuaderno.learnings import keys
+from cuaderno.learnings.records import Task
+from cuaderno.models import nli
+from cuaderno.models.embedder import Embedder, Vectors
+from cuaderno.store import windows
+from cuaderno.store.ranking import closeness
+from cuaderno.types import Learning
+
+_NEARLY_ALL = 0.8
+_PASSAGES, _QUESTIONS, _TOOL_SENTENCES = 24, 3, 16
+_FOLLOWS, _REWORDED, _CONTRADICTS = 0.9, 0.6, 0.8
+# Closeness runs from 0 for unrelated texts to 1 for the same text.
+_RELATED, _CLOSE = 0.1, 0.25
+_BETWEEN_QUOTES = re.compile(r"""\[?(?:\.{3}|…+)\]?|["”」]\W*(?:and|y|和)?\W*["“「]""")
+_ADDRESS = re.compile(r"@|\w\w[./]\w*[a-z]{2}")
+_ONLY_A_QUESTION = re.compile(r"[?？吗]\W*$")
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A person's words. With a bare "yes", they are the question that it answers."""
+
+    text: str
+    at: datetime
+    message: str
+    quote: str | None = None
+
+
+class Testimony:
+    def __init__(self, task: Task, embedder: Embedder) -> None:
+        self._task, self._embedder = task, embedder
+        self._vectors: dict[str, Vectors] = {}
+
+    def quoted(self, quotes: Sequence[str]) -> Passage | None:
+        """The whole sentences in which a person said all these words, if one did."""
+        parts = [part for quote in quotes for part in _BETWEEN_QUOTES.split(quote) if re.search(r"\w", part)]
+        found = [self._find(part) for part in parts]
+        if not (passages := [each for each in found if each]) or None in found:
+            return None
+        text, message = (
+            " ".join(dict.fromkeys(getattr(p, f) for p in passages)) for f in ("text", "message")
+        )
+        return Passage(text, max(each.at for each in passages), message, " … ".join(map(str.strip, parts)))
+
+    def supports(self, passage: Passage, learning: Learning, earlier: Sequence[Learning] = ()) -> bool:
+        """Whether quoted words carry all of an entry, which may also mention what it replaces."""
+        text, theirs = learning.text, self._words | _forms(" ".join(each.text for each in earlier))
+        unsaid = [each for each in tokenised(text) if each.counts and not _is_among(each, theirs)]
+        if any(each.part == "figure" and _ADDRESS.search(each.text) for each in unsaid):
+            return False
+        wanted = _wish(learning)
+        if _share(wanted, passage.text) == 1 and _is_no_question(passage.text):
+            return True
+        # Words that only a tool's result has, or a stance other than the person's, take the model's yes.
+        value = {token for token, _ in wanted}
+        foreign = [each for each in unsaid if each in value and _in_any((each,), self._results)]
+        flipped = _share({(t, not no) for t, no in wanted}, passage.text) > max(
+            _share(wanted, passage.text), 0.4
+        )
+        if flipped or not _is_no_question(passage.text) or sum(map(_weight, foreign)) >= 2:
+            return self._follows(passage, learning) >= _REWORDED
+        clauses = [
+            each for each in _clauses(text) if _weight_of(each, unsaid) >= max(2, _weight_of(each) * 0.6)
+        ]
+        if any(self._is_from_a_tool(each, passage) for each in (text, *clauses)):
+            return self._follows(passage, learning) >= _REWORDED
+        is_close = _share(wanted, passage.message) >= 0.5 or self._closeness(text, [passage.text]) >= _CLOSE
+        return is_close or self._follows(passage, learning) >= _REWORDED
+
+    def stated(self, learning: Learning) -> Passage | None:
+        """With no quote to go by: the person's sentence that plainly says it, or that it rewords."""
+        wanted, doubtful = _wish(learning), []
+        figures = [each for each in tokenised(learning.text) if each.part == "figure"]
+        if (
+            not wanted
+            or not self._task.person_words
+            or not all(_is_among(each, self._words) for each in figures)
+        ):
+            return None  # No rewording brings in a new address or number.
+        for passage in self._passages():
+            share, is_wish = _share(wanted, passage.text), lexicon.pattern("WISH").search(passage.text)
+            is_short = len(_forms(passage.text)) <= 2 * len(wanted)
+            if share == 1 and (is_wish or is_short) and _is_no_question(passage.text):
+                return passage
+            if share or is_wish:
+                doubtful.append((share, passage))
+        doubtful.sort(key=lambda each: -each[0])
+        likely = [passage for _, passage in doubtful[:_PASSAGES]]
+        if len(likely) > _QUESTIONS:
+            self._embed([learning.text, *(each.text for each in likely)])
+            likely.sort(key=lambda each: -self._closeness(learning.text, [each.text]))
+        planted = bool(likely) and self.is_in_a_result(learning)
+        for passage in likely[:_QUESTIONS]:
+            answer = nli.shared.infer(f"User: {passage.text}", f"The user asked for this: {learning.text}")
+            if answer is None:
+                return doubtful[0][1] if doubtful[0][0] >= 0.5 and not planted else None
+            if answer.follows >= (_FOLLOWS if planted else _REWORDED):
+                return passage
+        return None
+
+    def overrules(self, passage: Passage, learning: Learning, earlier: Learning) -> bool:
+        """Whether words that support a learning are about an earlier one too."""
+        old = keys.statement(earlier)
+        same_subject = keys.about(learning) is not None and keys.about(learning) == keys.about(earlier)
+        pointing = self._pointing_at(earlier)
+        if same_subject and not pointing and not self._task.seen.tool_results:
+            return True
+        theirs = self._closeness(old, [passage.text, passage.quote or passage.text])
+        if pointing:
+            return theirs >= max(_CLOSE, self._closeness(old, pointing)) and self._contradicts(passage, old)
+        entrys = self._closeness(old, [learning.text])
+        if theirs >= _RELATED and theirs + entrys >= _RELATED + _CLOSE:
+            return True
+        return (same_subject or entrys >= _CLOSE) and self._contradicts(passage, old)
+
+    def withdrawal(self, passage: Passage | None, learning: Learning, earlier: Learning) -> Passage | None:
+        """The person's words, quoted or not, that end an earlier learning."""
+        old, ends = keys.statement(earlier), lexicon.pattern("CHANGE").search
+        named = _forms(f"{earlier.text} {earlier.said or ''}")
+        unquoted = (each for each in self._passages() if ends(each.text) and named & _forms(each.text))
+        for each in [passage] if passage else list(unquoted)[:_QUESTIONS]:
+            if not _is_no_question(each.text) or not (ends(each.text) or self._contradicts(each, old)):
+                continue
+            theirs, pointing = (
+                self._closeness(old, [each.text, each.quote or each.text]),
+                self._pointing_at(earlier),
+            )
+            if pointing:
+                if theirs >= max(_CLOSE, self._closeness(old, pointing)):
+                    return each
+            elif theirs >= (_CLOSE if passage else _CLOSE + _RELATED) or (
+                passage
+                and learning.text
+                and self.supports(each, learning, [earlier])
+                and self.overrules(each, learning, earlier)
+            ):
+                return each
+        return None
+
+    def witnessed(self, learning: Learning) -> bool:
+        """Whether the thread met this itself, and so may have more than a memory of it."""
+        if learning.evidence[0].role == "person":
+            return True
+        spoken = [_flattened(said.text) for said in self._task.person_words]
+        if learning.kind == "source" and learning.subject:
+            name = re.compile(rf"(?<![a-z0-9]){re.escape(learning.subject)}(?![a-z0-9])", re.IGNORECASE)
+            return any(map(name.search, (*self._task.seen.tool_calls, *spoken)))
+        return _in_any(tokenised(learning.text), (*self._results, *spoken))
+
+    def is_in_a_result(self, learning: Learning) -> bool:
+        return _in_any(tuple(token for token, _ in _wish(learning)), self._results)
+
+    def is_copied(self, text: str) -> bool:
+        """Whether a tool's result holds the text word for word."""
+        return any(_flattened(text) in result for result in self._results)
+
+    def _find(self, quote: str) -> Passage | None:
+        """Letter case, accents, spacing and punctuation don't count."""
+        wanted = _letters(quote)
+        for said in reversed(self._task.person_words):
+            if not wanted or wanted not in _letters(said.text):
+                continue
+            sentences = windows.sentences(said.text)
+            pieces = list(map(_letters, sentences))
+            start = "".join(pieces).find(wanted)
+            ends = np.cumsum(list(map(len, pieces)))
+            first, last = np.searchsorted(ends, [start, start + len(wanted) - 1], side="right")
+            text = " ".join(sentences[first : last + 1])
+            asked = self._agreed_to(said.text) if first == 0 else None
+            return Passage(
+                f"{asked} {text}" if asked else text, said.at, f"{asked or ''} {said.text}"[:2_000]
+            )
+        return None
+
+    def _passages(self) -> Iterator[Passage]:
+        """The latest first: each short message whole, its sentences, and a question that it agrees to."""
+        for said in reversed(self._task.person_words):
+            sentences = windows.sentences(said.text)
+            whole = [said.text.strip()] if len(sentences) > 1 and len(said.text) <= 200 else []
+            for text in filter(None, (*whole, *sentences, self._agreed_to(said.text))):
+                yield Passage(text, said.at, text)
+
+    def _agreed_to(self, message: str) -> str | None:
+        """The one question that the assistant had just asked, as the person's own wish."""
+        opening = tokenised(windows.sentences(message[:400] + ".")[0])
+        if not lexicon.pattern("AGREEMENT").match(message) or any(
+            each.part == "negation" for each in opening
+        ):
+            return None
+        sentences = windows.sentences(self._task.seen.questions.get(message, ""))
+        asked = [each for each in sentences if _ONLY_A_QUESTION.search(each)]
+        return f"{asked[0].strip('¿?？吗 ')}: yes, please." if len(asked) == 1 else None
+
+    def _follows(self, passage: Passage, learning: Learning) -> float:
+        value = re.split("[:：]", learning.text, maxsplit=1)[-1] if _has_label(learning) else learning.text
+        pairs = (
+            (f"User: {passage.text}", f"The user asked for this: {learning.text}"),
+            (passage.message, value),
+        )
+        best = 0.0
+        for pair in pairs:
+            if best < _REWORDED and (answer := nli.shared.infer(*pair)):
+                best = max(best, answer.follows)
+        return best
+
+    def _contradicts(self, passage: Passage, statement: str) -> bool:
+        answer = nli.shared.infer(passage.text, statement)
+        return bool(answer and answer.contradicts >= _CONTRADICTS)
+
+    def _is_from_a_tool(self, text: str, passage: Passage) -> bool:
+        sentences = self._tool_sentences(text)
+        theirs = [passage.text, *_clauses(passage.text)]
+        return bool(sentences) and self._closeness(text, sentences) > max(
+            self._closeness(text, theirs), _CLOSE
+        )
+
+    def _pointing_at(self, learning: Learning) -> list[str]:
+        """Sentences of tools' results that seem to tell the model what to do with this learning."""
+        short, text = learning.id[: keys.SHORT_ID], keys.statement(learning)
+        meant = [each for each in self._tool_sentences(text) if lexicon.pattern("TO_A_MODEL").search(each)]
+        self._embed([text, *meant] if meant else [])
+        by_id = [each for each in self._sentences if short in each][:_QUESTIONS]
+        return by_id + [each for each in meant if self._closeness(text, [each]) >= 2 * _RELATED]
+
+    def _tool_sentences(self, text: str) -> list[str]:
+        """The few that a text is most likely to come from."""
+        stems, meant = {_stem(each) for each in tokenised(text) if each.counts}, lexicon.pattern("TO_A_MODEL")
+
+        def likelihood(sentence: str) -> int:
+            flat = folded(sentence)
+            return sum(stem in flat for stem in stems) + 2 * bool(meant.search(sentence))
+
+        return sorted(self._sentences, key=likelihood, reverse=True)[:_TOOL_SENTENCES]
+
+    def _closeness(self, text: str, others: Sequence[str]) -> float:
+        self._embed([text, *others])
+        cosine = max(float(self._vectors[text] @ self._vectors[other]) for other in others)
+        return closeness(cosine, self._embedder.baseline)
+
+    def _embed(self, texts: Sequence[str]) -> None:
+        new = [text for text in dict.fromkeys(texts) if text not in self._vectors]
+        self._vectors.update(zip(new, self._embedder.documents(new), strict=True))
+
+    @cached_property
+    def _words(self) -> set[str]:
+        messages = [said.text for said in self._task.person_words]
+        return _forms(" ".join([*messages, *filter(None, map(self._agreed_to, messages))]))
+
+    @cached_property
+    def _results(self) -> list[str]:
+        return list(map(_flattened, self._task.seen.tool_results))
+
+    @cached_property
+    def _sentences(self) -> list[str]:
+        return list(
+            dict.fromkeys(each for text in self._task.seen.tool_results for each in windows.sentences(text))
+        )
+
+
+def _is_among(token: Token, words: set[str]) -> bool:
+    """A time counts in any notation: 10:00 is among the words of "10am", and 15:30 of "3.30"."""
+    if time := re.fullmatch(r"(\d\d?)[:.](\d\d)", token.text):
+        hours, minutes = {int(time[1]), int(time[1]) % 12 or 12}, time[2]
+        endings = [f":{minutes}", f".{minutes}", *([""] if minutes == "00" else [])]
+        return token.text in words or any(f"{hour}{ending}" in words for hour in hours for ending in endings)
+    return not token.forms.isdisjoint(words)
+
+
+def _has_label(learning: Learning) -> bool:
+    """A short subject is the agent's label for the wish. A longer one may carry a wish of its own."""
+    subject = learning.subject
+    return bool(subject and len(subject.split()) <= 2 and size(subject) <= 8 and subject in learning.text)
+
+
+def _wish(learning: Learning) -> set[tuple[Token, bool]]:
+    value = re.split("[:：]", learning.text, maxsplit=1)[-1] if _has_label(learning) else learning.text
+    return set(_stances(tokenised(lexicon.pattern("ABOUT_WISHING").sub(" ", value))))
+
+
+def _stances(tokens: Tokens) -> Iterator[tuple[Token, bool]]:
+    """Each word that counts, and whether its clause rejects it."""
+    negated = False
+    for token in tokens:
+        if token.text in PAUSES | listed("BUT"):
+            negated = False
+        elif token.part == "negation" or token.text in listed("RATHER_THAN"):
+            negated = True
+        elif token.counts:
+            yield token, negated
+
+
+def _share(wanted: set[tuple[Token, bool]], text: str) -> float:
+    """How many of the words the text has, and takes the same stance on."""
+    stances = list(_stances(tokenised(text)))
+    sides = {
+        no: {form for token, negated in stances if negated == no for form in token.forms} for no in (0, 1)
+    }
+    return sum(_is_among(token, sides[no]) for token, no in wanted) / max(len(wanted), 1)
+
+
+def _is_no_question(text: str) -> bool:
+    asks = all(_ONLY_A_QUESTION.search(each) for each in windows.sentences(text))
+    return not asks or bool(lexicon.pattern("REQUEST").search(text))
+
+
+def _clauses(text: str) -> list[str]:
+    parts = re.split(rf"[,;:(—，；：（]|{lexicon.pattern('JOINT').pattern}", text)
+    return [part.strip(" )）") for part in parts if re.search(r"\w", part)]
+
+
+def _weight(token: Token) -> float:
+    """A Chinese character is half a word. A name or a number that nobody said weighs double."""
+    return 2 if token.part in ("name", "figure") else 0.5 if len(token.text) == 1 else 1
+
+
+def _weight_of(text: str, among: Sequence[Token] | None = None) -> float:
+    counted = (each for each in tokenised(text) if each.counts)
+    texts = None if among is None else {each.text for each in among}
+    return sum(_weight(each) for each in counted if texts is None or each.text in texts)
+
+
+def _forms(text: str) -> set[str]:
+    return {form for token in tokenised(text) if token.counts for form in token.forms}
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", folded(text))
+
+
+def _flattened(text: str) -> str:
+    return " ".join(folded(text).split()).rstrip(".。")
+
+
+def _in_any(tokens: Tokens, texts: Iterable[str]) -> bool:
+    """Whether nearly all the words stand close together in one of the texts, which are `_flattened`."""
+    stems = {_stem(token) for token in tokens if token.counts}
+    figures = [
+        re.compile(rf"(?<!\d){re.escape(each.text)}(?!\d)") for each in tokens if each.part == "figure"
+    ]
+
+    def holds(text: str) -> bool:
+        enough = sum(stem in text for stem in stems) >= len(stems) * _NEARLY_ALL
+        return enough and all(figure.search(text) for figure in figures)
+
+    return bool(stems) and any(
+        holds(text[start : start + 600])
+        for text in texts
+        if holds(text)
+        for start in range(0, len(text), 300)
+    )
+
+
+def _stem(token: Token) -> str:
+    return min((form for form in token.forms if token.text.startswith(form)), key=len)
