@@ -56,14 +56,16 @@ class Texts:
 
 WHAT_LASTS = """\
 When the task ends, its Decisions, Facts, Preferences and Sources are remembered and shown to later, \
-unrelated tasks. Put there only what will still hold and matter months from now: one fact an entry, \
-worded to be understood alone. All else goes under This task: instructions for this once, the cause of \
-today's problem, today's counts and results, and what is under way.
+unrelated tasks. Put there only what will still hold and matter months from now, worded to be understood \
+alone. Things that could change separately go in separate entries. All else goes under This task: \
+instructions for this once, the cause of today's problem, today's counts and results, and what is under \
+way.
 - Preferences are the user's standing wishes, and lasting things about them (an allergy, where they \
 live). End each with their own words, copied exactly: (said: "…").
 - Don't copy what is already remembered. If something remembered has changed, write what holds now and \
-end the entry with (replaces #id). If it no longer holds and nothing takes its place, say so and end with \
-(withdraws #id). If you checked it and it still holds, end with (confirms #id)."""
+end the entry with (replaces #id); the old one goes whole, so restate any part that still holds. If it \
+no longer holds and nothing takes its place, say so and end with (withdraws #id). If you checked it and \
+it still holds, end with (confirms #id)."""
 
 JUDGE = f"""\
 You write the notebook of a task that has just ended, from its conversation and from the notebook that \
@@ -151,14 +153,16 @@ una preferencia del usuario, una pregunta abierta. Escribe antes de responder: l
 - Antes de leer una fuente, mira si tus notas o recall la dan por descartada para este tema.
 - Si las notas y la realidad no coinciden, compruébalo de nuevo y corrige las notas.
 Al acabar la tarea, sus Decisiones, Hechos, Preferencias y Fuentes se recuerdan y se muestran en tareas \
-futuras sin relación con esta. Pon ahí solo lo que seguirá siendo cierto e importante dentro de meses: un \
-solo hecho por entrada, redactado para entenderse solo. Lo demás va en Esta tarea: instrucciones para \
-esta vez, la causa del problema de hoy, los recuentos y resultados de hoy y lo que está en trámite.
+futuras sin relación con esta. Pon ahí solo lo que seguirá siendo cierto e importante dentro de meses, \
+redactado para entenderse solo. Lo que pueda cambiar por separado va en entradas separadas. Lo demás va \
+en Esta tarea: instrucciones para esta vez, la causa del problema de hoy, los recuentos y resultados de \
+hoy y lo que está en trámite.
 - Las Preferencias son los deseos permanentes del usuario y sus datos duraderos (una alergia, dónde \
 vive). Termina cada una con sus propias palabras, copiadas tal cual: (said: "…").
 - No copies lo ya recordado. Si algo recordado ha cambiado, escribe lo que vale ahora y termina la \
-entrada con (replaces #id). Si ya no vale y nada lo sustituye, dilo y termina con (withdraws #id). Si lo \
-comprobaste y sigue valiendo, termina con (confirms #id). Estas marcas van en inglés.""",
+entrada con (replaces #id); lo anterior se retira entero, así que repite la parte que siga valiendo. Si \
+ya no vale y nada lo sustituye, dilo y termina con (withdraws #id). Si lo comprobaste y sigue valiendo, \
+termina con (confirms #id). Estas marcas van en inglés.""",
     about_read="Devuelve el cuaderno de esta tarea; vacío si aún no hay.",
     about_write="Sustituye todo el cuaderno (hasta 100 líneas y 8000 caracteres). Omite secciones vacías:",
     about_recall="Busca en lo aprendido en tareas anteriores y en los mensajes retirados de esta.",
@@ -217,10 +221,12 @@ _CHINESE = Texts(
 - 阅读某个来源之前，先查笔记或 recall，看它是否已就此主题被弃用。
 - 笔记与实际不符时，重新核实并更正笔记。
 任务结束时，“决策”“事实”“偏好”“来源”会被记住，并显示给以后无关的任务。只把几个月后仍然成立、\
-仍然有用的内容写在那里：每条只写一件事，单独看也能看懂。其余都写在“本任务”下：仅限这一次的要求、\
+仍然有用的内容写在那里：每条单独看也能看懂，可能分别变化的事要分条写。\
+其余都写在“本任务”下：仅限这一次的要求、\
 今天问题的原因、今天的数量和结果、还在进行的事。
 - “偏好”是用户长期的要求，以及关于用户的长期情况（过敏、住在哪里）。每条末尾照抄用户的原话：(said: "…")。
 - 不要照抄已记住的内容。已记住的内容有变化时，写出现在的情况，末尾加 (replaces #id)；\
+旧条目会整条作废，所以仍然成立的部分要重新写出。\
 不再成立且没有替代时，写明这一点，末尾加 (withdraws #id)；核实后仍然成立时，末尾加 (confirms #id)。\
 这些标记用英文写。""",
     about_read="返回本任务的笔记；还没有笔记时为空。",

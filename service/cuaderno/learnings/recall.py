@@ -21,7 +21,7 @@ from cuaderno.types import KINDS, Kind, Learning
 _CANDIDATES = 100
 """How many of the best matches are held against the relevance floor."""
 _POOL = 20
-_MARGIN = 0.6
+_MARGIN = 0.3
 """In units of `Matches.spread`: how much worse the newer of a pair may match, and still come first."""
 _STEPS = 4
 
