@@ -54,7 +54,7 @@ def test_a_note_on_several_topics_gives_each_its_own_paragraph(memory, tmp_path,
     (tmp_path / "deploys.md").write_text(title + "\n\n".join(said.values()))
     research(memory, tmp_path, "t", "Our deploys: rollbacks; flags; on-call")
     facts = {each.text for each in memory.scope("s").learnings("fact")}
-    assert facts == {f"{topic}: {text}" for topic, text in said.items()}
+    assert facts == {f"{topic}: {text} [{tmp_path.name}/deploys.md]" for topic, text in said.items()}
 
 
 def test_a_second_task_follows_the_preference_and_skips_what_was_discarded(memory, folder):

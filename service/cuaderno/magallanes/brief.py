@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Literal
 
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.text import checked, normalised
@@ -13,12 +14,19 @@ _ITEM = re.compile(
     r"(?:^|\n) ?(?:[-–—*+] |[•·] ?|\d{1,2}[.)] |\d{1,2}、)|\s\(?\d{1,2}\) |(?<=[:;,.])\s\d{1,2}\. "
 )
 _WISH = re.compile(
-    r"(?:^|(?<=[.!?;\n。；]))\s*((?:(?:please,? )?(?:I prefer|I['’]d like it|I like|"
+    r"(?:^|(?<=[.!?;\n。；]))\s*((?:(?:please,? )?(?:always |from now on,? )?"
+    r"(?:I prefer|I['’]d like it|I like|"
     r"keep it (?:short|brief|simple)|write (?:it )?in|use (?:short|bullet|plain)|answer in"
     r"|prefiero|usa (?:viñetas|frases)|escribe en)"
     r"|我喜欢|我偏好|请用)[^.!?;\n。；]*)[.!?。]?",
     re.IGNORECASE,
 )
+_STANDING = re.compile(r"\b(?:I prefer|I like|always|from now on|prefiero)\b|我喜欢|我偏好", re.IGNORECASE)
+_THIS_ONCE = re.compile(
+    r"\b(?:this (?:time|once|one|report)|for now|today|esta vez|hoy)\b|这次|今天", re.IGNORECASE
+)
+_BULLETS = re.compile(r"bullet|viñeta|要点|列表", re.IGNORECASE)
+_PROSE = re.compile(r"paragraph|prose|párrafo|段落|\b(?:no|without|sin) (?:bullet|viñeta)", re.IGNORECASE)
 _REQUEST = re.compile(
     r"^(?:please |por favor,? |请)?(?:(?:write|give me|make|escribe|haz) (?:an?|un) )?(?:short |brief )?"
     r"(?:report|guide|summary|overview|research|explain|describe|compare|summari[sz]e|cover|tell me"
@@ -56,6 +64,15 @@ def read_brief(text: str) -> Brief:
             f"A part of the brief is over {PART_CHARS} characters. List the parts, one to a line."
         )
     return Brief(_tidy(goal) or "Report", tuple(parts.values()), wishes)
+
+
+def is_standing(wish: str) -> bool:
+    """A wish such as "I prefer bullets" holds for later tasks; "Use bullets" is about this one."""
+    return bool(_STANDING.search(wish)) and not _THIS_ONCE.search(wish)
+
+
+def style(wish: str) -> Literal["bullets", "prose"] | None:
+    return "prose" if _PROSE.search(wish) else "bullets" if _BULLETS.search(wish) else None
 
 
 def title_of(text: str) -> str:

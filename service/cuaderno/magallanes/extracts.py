@@ -23,6 +23,7 @@ NOTHING = "No current document in the library covers this."
 class Judgement:
     verdict: Verdict
     reason: str
+    outdated: bool = False
 
 
 def judge(readings: Mapping[str, str]) -> dict[str, Judgement]:
@@ -34,7 +35,7 @@ def judge(readings: Mapping[str, str]) -> dict[str, Judgement]:
         found, total = (int(counts[1]), int(counts[2])) if counts else (0, 0)
         have_one = any(each.verdict == "reliable" for each in judged.values())
         if _OUTDATED.search(status):
-            judged[name] = Judgement("discarded", status[0].lower() + status[1:])
+            judged[name] = Judgement("discarded", status[0].lower() + status[1:], outdated=True)
         elif not sentences(text):
             judged[name] = Judgement("discarded", "has no sentence to quote on it")
         elif have_one and found < min(total * _PASSING, _ENOUGH):
@@ -84,8 +85,9 @@ def section(topic: str, readings: Mapping[str, str], *, bullets: bool) -> str:
 
 
 def finding(text: str) -> str | None:
-    """A section's first sentence, to keep as a fact."""
-    first = (
-        _SENTENCE_END.split(re.sub(r"^- | \[[^\]]+\]$| … .*", "", text.splitlines()[0]))[0] if text else ""
-    )
-    return first if first and text != NOTHING and len(first) <= 240 else None
+    """A section's first sentence and its citation, to keep as a fact."""
+    cited = re.match(r"(?:- )?(.+) (\[[^\]]+\])$", text, re.MULTILINE)
+    if not cited:
+        return None
+    first = _SENTENCE_END.split(cited[1].partition(" … ")[0])[0]
+    return f"{first} {cited[2]}" if len(first) <= 240 else None

@@ -8,15 +8,37 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMe
 
 from cuaderno.core.text import normalised
 from cuaderno.notebook.channel import parse
-from cuaderno.notebook.entries import Notebook
+from cuaderno.notebook.entries import Entry, Notebook, Section
 
 _NOTEBOOK = re.compile(r"<notebook>\n(.*)\n</notebook>", re.DOTALL)
 _LEARNINGS = re.compile(r"<learnings>\n(.*?)\n</learnings>", re.DOTALL)
 _INSERTED = re.compile(
     r"\n</(?:notebook|learnings|summary|earlier-calls)>|</reminder>|\AOlder messages were removed"
 )
-_PREFERENCE = re.compile(r"^- \[preference(?![^\]]*disputed)[^\]]*\] (.+)", re.MULTILINE)
-_DISCARDED = re.compile(r"^- \[source[^\]]*\] (\S+): discarded\b.*? \(topic: (.+)\)$", re.MULTILINE)
+_LINE = re.compile(
+    r'^- \[([^\]]+), #([\w-]+)\] (.+?)(?: \(topic: (.+?)\))?(?: \(said: ".*"\))?$', re.MULTILINE
+)
+_VERDICT = re.compile(r"(\S+): (reliable|discarded)\b")
+_CITED = re.compile(r"(.+) \[([^\]]+)\]")
+
+
+@dataclass(frozen=True)
+class Remembered:
+    """A line of a briefing, or of a memory tool's reply."""
+
+    kind: str
+    id: str
+    text: str
+    topic: str
+    disputed: bool
+
+
+@dataclass(frozen=True)
+class Fact:
+    id: str
+    text: str
+    sentence: str
+    document: str
 
 
 @dataclass
@@ -24,23 +46,42 @@ class Sight:
     brief: str = ""
     notebook: Notebook | None = None
     """None until the model has seen it, even as empty."""
-    learnings: str = ""
+    learnings: list[Remembered] = field(default_factory=list)
     recalled: set[str] = field(default_factory=set)
     hits: dict[str, list[str]] = field(default_factory=dict)
     readings: dict[str, dict[str, str]] = field(default_factory=dict)
     """For each topic, what each document said."""
     written: dict[str, str] = field(default_factory=dict)
+    was_advised: bool = False
+    """Whether the latest result is a reply to `write_notes` that lists learnings."""
 
-    @property
-    def preferences(self) -> list[str]:
-        return _PREFERENCE.findall(self.learnings)
+    def entries(self, section: Section) -> list[Entry]:
+        return self.notebook.section(section) if self.notebook else []
 
-    def discarded_earlier(self, topic: str) -> set[str]:
+    def is_noted(self, part: str) -> bool:
+        done = (step.text for step in self.entries("status") if step.progress == "done")
+        return normalised(part) in map(normalised, done)
+
+    def remembered(self, kind: str) -> list[Remembered]:
+        return [each for each in dict.fromkeys(self.learnings) if each.kind == kind]
+
+    def verdicts(self, topic: str, document: str) -> dict[str, str]:
+        """By id, the remembered verdicts on a document for this topic."""
         return {
-            name
-            for name, about in _DISCARDED.findall(self.learnings)
-            if normalised(about) == normalised(topic)
+            each.id: found[2]
+            for each in self.remembered("source")
+            if normalised(each.topic) == normalised(topic) and not each.disputed
+            if (found := _VERDICT.match(each.text)) and found[1] == document
         }
+
+    def facts(self, topic: str) -> list[Fact]:
+        """The remembered facts on this topic that cite a document."""
+        start = f"{topic}: ".lower()
+        return [
+            Fact(each.id, each.text, found[1], found[2])
+            for each in self.remembered("fact")
+            if each.text.lower().startswith(start) and (found := _CITED.fullmatch(each.text, len(start)))
+        ]
 
 
 def look(messages: Sequence[BaseMessage]) -> Sight:
@@ -51,7 +92,7 @@ def look(messages: Sequence[BaseMessage]) -> Sight:
         if isinstance(message, HumanMessage) and not _INSERTED.search(text):
             sight.brief = text
         elif isinstance(message, HumanMessage):
-            sight.learnings += "\n".join(["", *_LEARNINGS.findall(text)])
+            sight.learnings += _learnings(text)
             if shown := _NOTEBOOK.search(text):
                 sight.notebook = parse(shown[1])
         elif isinstance(message, ToolMessage):
@@ -60,15 +101,25 @@ def look(messages: Sequence[BaseMessage]) -> Sight:
     return sight
 
 
+def _learnings(text: str) -> list[Remembered]:
+    lines = _LINE.findall("\n".join(_LEARNINGS.findall(text)))
+    return [
+        Remembered(label.partition(",")[0], id, said, topic, "disputed" in label)
+        for label, id, said, topic in lines
+    ]
+
+
 def _note(sight: Sight, tool: str, arguments: dict[str, str], result: str) -> None:
+    sight.was_advised = tool == "write_notes" and bool(_learnings(result))
     match tool:
         case "read_notes":
             sight.notebook = parse(result)
         case "write_notes":
             sight.notebook = parse(arguments["content"])
+            sight.learnings += _learnings(result)
         case "recall":
             sight.recalled.add(arguments["query"])
-            sight.learnings += "\n".join(["", *_LEARNINGS.findall(result)])
+            sight.learnings += _learnings(result)
         case "search":
             sight.hits[arguments["query"]] = re.findall(r"^- (\S+) \|", result, re.MULTILINE)
         case "read":
