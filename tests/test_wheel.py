@@ -67,6 +67,12 @@ def test_the_demo(command, tmp_path, url, dump):
     assert "anonymous functions" in paraphrase
     assert "short bullets" in preference
     assert source.startswith("pydoc/import: reliable")
+    correction = outcome["correction"]
+    old, new = correction["history"]
+    assert (old["status"], new["status"]) == ("replaced", "current")
+    assert correction["noted"] == f"{correction['now']} (replaces #{old['id']})"
+    assert "100 characters" in correction["now"]
+    assert "79 characters" in correction["as_of"]
     assert "not an LLM" in done.stderr
     assert "read nothing" not in done.stderr
     assert (list(tmp_path.iterdir()), dump(url)) == ([], b"")

@@ -1,4 +1,4 @@
-"""The demo: work, a kill, a resume, consolidation, a second task, recall, and the same without a notebook."""
+"""The demo: a kill, a resume, consolidation, a second task, recall, a correction, and no notebook."""
 
 import json
 import signal
@@ -20,6 +20,7 @@ from cuaderno.core.errors import CuadernoError
 from cuaderno.database.private import temporary_postgres
 from cuaderno.magallanes import demo_process, documents
 from cuaderno.magallanes.agent import NO_LLM, magallanes
+from cuaderno.magallanes.demo_correction import Correction, correct_a_fact
 from cuaderno.magallanes.demo_process import BRIEF, COMPACT_AT, PARTS, SCOPE, THREAD
 from cuaderno.magallanes.library import Library
 from cuaderno.magallanes.progress import Event, Narrator, Watcher
@@ -54,6 +55,7 @@ class Outcome:
     discarded_earlier: int
     discarded_read_again: int
     answers: dict[str, str]
+    correction: Correction
 
 
 def run_demo(say: Callable[[str], None], heading: Callable[[str], None]) -> Outcome:
@@ -98,7 +100,10 @@ def run_demo(say: Callable[[str], None], heading: Callable[[str], None]) -> Outc
         for question, answer in answers.items():
             say(f"  ? {question}\n    {answer}")
 
-        heading("6. The same agent without a notebook")
+        heading("6. A later task corrects a fact")
+        correction = correct_a_fact(memory, say)
+
+        heading("7. The same agent without a notebook")
         theirs = _without_notebook(memory, library, calls=2 * ours.model_calls)
         say(
             f"  It sees the brief and its last {COMPACT_AT:,} tokens, has twice the calls, and is not killed."
@@ -113,6 +118,7 @@ def run_demo(say: Callable[[str], None], heading: Callable[[str], None]) -> Outc
         discarded_earlier=sum(topic in topics for topic, _ in verdicts),
         discarded_read_again=sum((e.topic, e.detail) in verdicts for e in later if e.kind == "read"),
         answers=answers,
+        correction=correction,
     )
 
 
