@@ -1,8 +1,11 @@
 import pytest
 from langchain_core.tools import tool
+from typer.testing import CliRunner
 
-from cuaderno.models import nli
-from cuaderno.testing import call
+from cuaderno import Cuaderno
+from cuaderno.cli.main import app
+from cuaderno.models import embedder, nli
+from cuaderno.testing import FakeEmbedder, call
 from tests.support.agents import scripted
 
 
@@ -40,3 +43,28 @@ def noted(scope):
         return thread.finish()
 
     return noted
+
+
+@pytest.fixture(scope="session")
+def with_real_models(new_database):
+    with Cuaderno(new_database()) as memory:
+        yield memory
+
+
+@pytest.fixture
+def agent_scope(memory, scope):
+    return memory.scope(*scope.labels, role="agent")
+
+
+@pytest.fixture
+def cuaderno(url, monkeypatch):
+    """Run a command, and return what it printed."""
+    monkeypatch.setenv("CUADERNO_DATABASE_URL", url)
+    monkeypatch.setenv("COLUMNS", "200")
+    monkeypatch.setattr(embedder, "_Local", lambda name: FakeEmbedder())
+
+    def run(*arguments, input=None):
+        arguments = [*arguments, "--scope", "acme/ana@example.com"]
+        return CliRunner().invoke(app, arguments, input=input, catch_exceptions=False).output
+
+    return run

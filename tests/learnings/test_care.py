@@ -8,13 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 from langchain_core.tools import tool
-from typer.testing import CliRunner
 
 from cuaderno import Forbidden, InvalidInput, LeaseLost, NotFound
-from cuaderno.cli.main import app
 from cuaderno.learnings.consolidation import Consolidator
-from cuaderno.models import embedder
-from cuaderno.testing import FakeEmbedder, call
+from cuaderno.testing import call
 from tests.support.agents import echo, scripted, text_of
 
 OLD, NEW = "The API rate limit is 100 requests a minute", "The API rate limit is 500 requests a minute"
@@ -243,19 +240,6 @@ def test_erase_beside_writers_leaves_learnings_and_items_in_step(memory):
         assert {item.key for item in items} == {each.id for each in scope.learnings()}
 
 
-@pytest.fixture
-def cuaderno(url, monkeypatch):
-    monkeypatch.setenv("CUADERNO_DATABASE_URL", url)
-    monkeypatch.setenv("COLUMNS", "200")
-    monkeypatch.setattr(embedder, "_Local", lambda name: FakeEmbedder())
-
-    def run(*arguments, input=None):
-        arguments = [*arguments, "--scope", "acme/ana@example.com"]
-        return CliRunner().invoke(app, arguments, input=input, catch_exceptions=False).output
-
-    return run
-
-
 def test_the_commands(cuaderno, scope, work):
     old = json.loads(cuaderno("remember", OLD, "--json"))["id"]
     thread = work("t", f"## Facts\n- {NEW}\n- Maybe \x1b[31m[red]")
@@ -267,7 +251,7 @@ def test_the_commands(cuaderno, scope, work):
     ]
     assert "disputed by" in cuaderno("review")
     assert "noted by an agent in thread t" in cuaderno("history", old)
-    assert OLD in cuaderno("recall", "rate limit", "--as-of", "2999-01-01")
+    assert OLD in cuaderno("recall", "rate limit", "--as-of", "2999-01-01", "--json")
     assert "Nothing found for that time" in cuaderno("recall", "rate limit", "--until", "2001-01-01")
     cuaderno("confirm", old, "--alone")
     cuaderno("correct", old, "There is no limit")

@@ -15,10 +15,9 @@ from cuaderno.testing import ScriptedModel
 _numbers = itertools.count()
 
 
-@pytest.fixture(scope="module")
-def memory(new_database):
-    with Cuaderno(new_database()) as memory:
-        yield memory
+@pytest.fixture
+def memory(with_real_models):
+    return with_real_models
 
 
 @pytest.fixture

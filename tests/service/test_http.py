@@ -96,7 +96,8 @@ def test_a_token_has_twenty_streams(client, scope, token):
 def test_a_task_from_submit_to_finish(memory, scope, client):
     name = quote("a/b é?", safe="")
     assert client.put(f"/threads/{name}/notes", json={"content": "goal: ship"}).json() == {
-        "content": "## Goal\nship"
+        "content": "## Goal\nship",
+        "reply": "Notebook saved.",
     }
     client.post(f"/threads/{name}/notes", json={"section": "facts", "entry": "region: west"})
     assert (

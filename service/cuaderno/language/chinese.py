@@ -8,7 +8,10 @@ PRONOUNS = "我"
 OF = ""
 BEFORE_A_VALUE = ""
 CONDITIONS = ""
-NUMBERS = ""
+_DIGITS = ["", *"一二三四五六七八九"]
+NUMBERS = "两=2 " + " ".join(
+    f"{_DIGITS[n // 10] * (n >= 20)}{'十' * (n >= 10)}{_DIGITS[n % 10]}={n}" for n in range(2, 100)
+)
 UNITS = "秒 分 小 天 个 次 元"
 NEGATIONS = "不 没 未 无 非 别 勿 不再 避免 讨厌"
 ASIDES = "现在 已经 目前 其实 更正"

@@ -26,7 +26,7 @@ MOVES = """moved changed switched migrated raised lowered increased decreased re
 MANY_VALUED = """also too another like likes love loves enjoy enjoys support supports include includes accept
     accepts contain contains know knows visited offer offers"""
 """With one of these, a second value adds to the first."""
-OCCASION = r"\b(?:(?:has|have|had) an?|there (?:is|was|were)|happened|occurred)\b"
+OCCASION = r"\b(?:(?:has|have|had) an?|there (?:is|was|were)|happened|occurred|an? .{1,60} in \d{4})\b"
 """One of possibly many things or events."""
 
 # These describe what a person says.

@@ -11,7 +11,7 @@ _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 _FINAL_STOP = re.compile(r"(?<=[^\s.])[.。]$")
 _OPENING_WORD = re.compile(r"[^\W\d_]{2,}(?=$|[\s:,])|A(?=$| [a-z])")
 _SWITCH = re.compile(r"((?<!\w)[-%\\][A-Za-z]\b)")
-_AROUND_A_NAME = re.compile(r"""\bhttps?://(?:www\.)?|[/.](?=\s|$)|[-_,()\[\]"'`*“”‘’«»《》「」]""")
+_AROUND_A_NAME = re.compile(r"""\bhttps?://(?:www\.)?|[/.](?=[\s,]|$)|[-_,()\[\]"'`*“”‘’«»《》「」]""")
 
 
 def exact(text: str) -> str:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from cuaderno.language import lexicon
+from cuaderno.language.analyser import folded
 from cuaderno.language.lexicon import listed
 from cuaderno.language.tokens import PAUSES, Token, Tokens, lacking, located, tokenised
 
@@ -99,11 +100,10 @@ def _uses(tokens: Tokens, words: frozenset[str]) -> bool:
 
 
 def _differ_in_spelling(known: str, new: str) -> bool:
-    """Among the same words: a mark between them, or letter case outside the middle of plain prose."""
+    """Among the same words: a mark or an accent, or letter case outside the middle of plain prose."""
     one, other = (re.findall(r"\w+|[^\w\s]", text.rstrip(".。! ")) for text in (known, new))
-    if re.findall(r"\w+", known.casefold()) == re.findall(r"\w+", new.casefold()) and (
-        [each.casefold() for each in one] != [each.casefold() for each in other]
-    ):
+    typed = {"".join(each).casefold() for each in (one, other)}
+    if len(typed) > 1 and len({re.sub(r"\W", "", folded(each)) for each in typed}) == 1:
         return True
     spelt = {word.casefold(): word for word in other[1:]}
     return any(
@@ -182,7 +182,8 @@ def _subject(tokens: Tokens, is_fact: bool) -> tuple[Tokens, bool]:
     end = 1
     while end < len(rest) and (rest[end].part in _SPECIFIC or _uses(rest[end - 1 : end + 1], listed("OF"))):
         end += 1
-    return rest[:end], False
+    # With nothing left to say of it, that was a verb and its object, as in "Uso Vim".
+    return rest[: end if any(each.counts for each in rest[end:]) else 1], False
 
 
 def _other_subject(a: Tokens, b: Tokens, is_fact: bool) -> bool:

@@ -14,8 +14,9 @@ _HAN = "\u3400-\u9fff"
 _PAIRS = "|".join(
     sorted(word for word in listed("NEGATIONS") | listed("ASIDES") if re.match(f"[{_HAN}].", word))
 )
+_COUNTED = "[点天个次元周年月号秒岁人条页]|小时|分钟"
 _TOKEN = re.compile(
-    rf"{_PAIRS}|[{_HAN}]"
+    rf"{_PAIRS}|(?:[二三四五六七八九]?十[一二三四五六七八九]?|[两二三四五六七八九])(?={_COUNTED})|[{_HAN}]"
     r"|(?:(?<![\w.])-)?\d+(?:[.,:/-]\d+)*|(?<![\w-])--?[A-Za-z][A-Za-z0-9-]*"
     rf"|[^\W\d{_HAN}][^\W{_HAN}]*(?:[-./@'’:]{{1,3}}[^\W{_HAN}]+)*"
     r"|[:,;!?。、—]|(?<!\b[A-Z])\.(?!\S)|[<>=+#%$€£¥≤≥~^*|&]+"

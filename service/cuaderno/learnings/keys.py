@@ -18,8 +18,9 @@ _FRAME = re.compile(r"^\[(?:fact|decision|preference|source|episode)\b[^\]]*\] |
 
 
 def new_id() -> str:
-    """Short enough to type, and unique within any scope's lineage."""
-    return token_hex(8)
+    """Short enough to type, and unique within any scope's lineage. Its start is no number and no word."""
+    id = token_hex(8)
+    return new_id() if id[:SHORT_ID].isdigit() or id[:SHORT_ID].isalpha() else id
 
 
 def unframed(text: str) -> str:

@@ -31,7 +31,7 @@ _OF_THE_TASK: dict[Section, str] = {
 _COPIED_CHARS = 240
 # Code, a quotation, or a name inside the sentence: none of them hedges.
 _MENTIONED = re.compile(
-    r'`[^`]*`|"[^"]*"|“[^”]*”|《[^》]*》'
+    r'`[^`]*`|"[^"]*"|“[^”]*”|《[^》]*》|«[^»]*»|「[^」]*」'
     r"|(?<=[\w:] )[A-Z][a-z]+(?:(?: [a-z]{1,3})? [A-Z]\w*)+\??"
 )
 _ASKS = re.compile(r"(?<=[\w)）])[?？]+[^\w?？]*$")

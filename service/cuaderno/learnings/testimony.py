@@ -292,7 +292,8 @@ def _has_label(learning: Learning) -> bool:
 
 def _wish(learning: Learning) -> set[tuple[Token, bool]]:
     value = re.split("[:：]", learning.text, maxsplit=1)[-1] if _has_label(learning) else learning.text
-    return set(_stances(tokenised(lexicon.pattern("ABOUT_WISHING").sub(" ", value))))
+    bare = lexicon.pattern("ABOUT_WISHING").sub(" ", value)
+    return set(_stances(tokenised(bare))) or set(_stances(tokenised(learning.text)))
 
 
 def _stances(tokens: Tokens) -> Iterator[tuple[Token, bool]]:
