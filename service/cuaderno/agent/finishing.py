@@ -12,6 +12,7 @@ from cuaderno.database.pool import Connection
 from cuaderno.learnings import reports
 from cuaderno.learnings.consolidation import Plan
 from cuaderno.notebook.channel import Notes
+from cuaderno.notebook.entries import LASTING
 from cuaderno.threads import inbox, queue, requests, rows, transcript
 from cuaderno.threads.address import Address
 from cuaderno.types import Consolidation
@@ -100,7 +101,9 @@ def _read(parts: Parts, address: Address) -> tuple[Notes, Judgement]:
         lambda c: (reports.judged(c, address.id), transcript.last_added(c, address.id))
     )
     messages = list(transcript.read(parts.database, parts.serde, address.id))[start:]
-    at = max(filter(None, [last, *(each.at for each in task.entries)]), default=None)
+    # What the judge finds dates from the thread's last word, however late it is asked. A goal has no date.
+    dates = [each.at for each in task.entries if each.entry.section in LASTING]
+    at = max(filter(None, [last, *dates]), default=None)
     judged = parts.judge.judge(parts.learnings, task, notes.text, messages, at) if at else Judgement(task)
     return notes, replace(judged, read=start + judged.read)
 
@@ -109,7 +112,9 @@ def _report(
     parts: Parts, connection: Connection, address: Address, report: Consolidation, judged: Judgement
 ) -> None:
     unjudged = judged.unjudged
-    if parts.judge and not unjudged and transcript.length(connection, address.id) > judged.read:
+    if parts.judge is None:  # What a judge owes is left to a process that has one.
+        unjudged = (reports.load(connection, address.id) or report).unjudged
+    elif not unjudged and transcript.length(connection, address.id) > judged.read:
         unjudged = "Messages were added while it read."
     reports.save(connection, address.id, replace(report, unjudged=unjudged), judged.read)
 

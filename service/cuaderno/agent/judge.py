@@ -3,6 +3,7 @@
 import contextvars
 import itertools
 import logging
+import re
 import threading
 from collections.abc import Sequence
 from concurrent.futures import Future
@@ -18,20 +19,40 @@ from langgraph.constants import TAG_NOSTREAM
 from cuaderno.agent import briefing
 from cuaderno.agent.texts import JUDGE, is_memory_tool, tagged
 from cuaderno.core.errors import InvalidInput
-from cuaderno.core.text import clip_text, tokens
+from cuaderno.core.text import clip_text, normalised, tokens
+from cuaderno.language import forms
 from cuaderno.language.tokens import lacking, tokenised
+from cuaderno.learnings.consolidation import Consolidator
+from cuaderno.learnings.promotion import KINDS, real_subject
 from cuaderno.learnings.records import Task, Written
 from cuaderno.learnings.service import Learnings
 from cuaderno.models import chat
 from cuaderno.notebook import rules
 from cuaderno.notebook.entries import LASTING, Entry, Notebook
+from cuaderno.notebook.marks import Marks
+from cuaderno.notebook.parse import parse
+from cuaderno.types import Learning
 
 log = logging.getLogger(__name__)
 
 DIALOGUE_TOKENS = 40_000
 _PERSON_TOKENS, _OTHER_TOKENS, _LEARNINGS_TOKENS = 2_000, 500, 4_000
 _QUERIES = 60
-_CUT_SHORT = {("finish_reason", "length"), ("stop_reason", "max_tokens"), ("status", "incomplete")}
+_JUDGED = (*LASTING, "task")
+_WHY_IT_STOPPED = ("finish_reason", "stop_reason", "done_reason", "status")
+_CUT_SHORT = {
+    "length",
+    "max_tokens",
+    "model_context_window_exceeded",
+    "incomplete",
+    "content_filter",
+    "refusal",
+}
+# Local models think in their answer's text, and some servers drop the opening tag.
+_THINKING = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*", re.DOTALL)
+_MARKDOWN = re.compile(r"^ *(?:#|\*\*|[-*] )", re.MULTILINE)
+# Plain lines after the last list would be read as entries of its section.
+_SIGN_OFF = re.compile(r"^( *[-*] .*)\n(?:\n+[^\W\d].*)+\Z", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -45,13 +66,17 @@ class Judgement:
 
 class Judge:
     def __init__(self, model: Runnable[Any, Any] | str, seconds: float) -> None:
-        if not isinstance(model, Runnable) and not (isinstance(model, str) and ":" in model):
-            raise InvalidInput(f"The judge is a chat model or provider:name, not {model!r:.40}.")
+        if not isinstance(model, Runnable) and not (isinstance(model, str) and re.match(r"\w+:\S", model)):
+            raise InvalidInput(
+                f"The judge (CUADERNO_JUDGE) is a chat model or provider:name, not {model!r:.40}."
+            )
         self._given, self._seconds = model, seconds
 
     @cached_property
     def model(self) -> Runnable[Any, Any]:
-        return chat.named(self._given) if isinstance(self._given, str) else self._given
+        # The client's own limit only ends a call that `_ask` has given up.
+        given = self._given
+        return chat.named(given, once_within=2 * self._seconds) if isinstance(given, str) else given
 
     def judge(
         self, learnings: Learnings, task: Task, notes: str, messages: Sequence[BaseMessage], at: datetime
@@ -69,20 +94,17 @@ class Judge:
         _, remembered = briefing.within({each.id: each for each in known}.values(), _LEARNINGS_TOKENS)
         pieces = [
             tagged("learnings", "Already remembered:", remembered),
-            tagged("dialogue", "The conversation:", "\n".join(dialogue)),
+            tagged("dialogue", f"The conversation, which ended on {at.date()}:", "\n".join(dialogue)),
             tagged("notebook", "The agent's notebook:", notes),
         ]
         try:
             notebook = _notebook(self._ask([SystemMessage(JUDGE), HumanMessage("\n\n".join(pieces))]))
         except Exception as error:  # noqa: BLE001 - whatever a provider raises or says, its part can wait.
-            # A provider's message may hold the prompt or a key.
-            cause = (
-                str(error) if isinstance(error, InvalidInput) else f"It failed with {type(error).__name__}."
-            )
+            cause = _cause(error)
             log.warning("The judge's part is still to be done. %s", cause)
             return Judgement(task, unjudged=cause)
         rest = f"It has {len(messages) - read:,} more messages to read." if read < len(messages) else None
-        return Judgement(_with_entries(task, notebook, at), read, rest)
+        return Judgement(_with_entries(learnings.consolidator, task, notebook, known, at), read, rest)
 
     def _ask(self, prompt: list[BaseMessage]) -> BaseMessage:
         """In a thread that nothing waits for, since a call can't be stopped."""
@@ -102,6 +124,14 @@ class Judge:
         if not answer.done():
             raise InvalidInput(f"It gave no answer in {self._seconds:g} seconds (CUADERNO_JUDGE_SECONDS).")
         return answer.result()
+
+
+def _cause(error: Exception) -> str:
+    """Without a provider's message, which may hold the prompt or a key."""
+    if isinstance(error, InvalidInput):
+        return str(error)
+    status = getattr(error, "status_code", None)
+    return f"It failed with {type(error).__name__}{f' (HTTP {status})' if isinstance(status, int) else ''}."
 
 
 def _dialogue(messages: Sequence[BaseMessage], spoken: set[str]) -> tuple[int, list[str]]:
@@ -131,40 +161,97 @@ def _line(message: BaseMessage, spoken: set[str]) -> str:
 
 
 def _notebook(answer: BaseMessage) -> Notebook:
-    if any(answer.response_metadata.get(key) == value for key, value in _CUT_SHORT):
-        raise InvalidInput("Its answer was cut short. Let the model give more tokens.")
+    if any(str(answer.response_metadata.get(key)).lower() in _CUT_SHORT for key in _WHY_IT_STOPPED):
+        raise InvalidInput("Its answer was cut short. The model may need to give more tokens.")
+    text = _THINKING.sub("", str(answer.text))
+    text = text.rpartition("<notebook>")[2].partition("</notebook>")[0].strip()
     try:
-        notebook = rules.accept(str(answer.text).replace("<notebook>", "").replace("</notebook>", ""))
+        notebook = rules.accept(_SIGN_OFF.sub(r"\1", text))
     except InvalidInput:
         raise InvalidInput("Its answer is too long for a notebook, or a diary.") from None
-    if all(entry.section == "other" for entry in notebook.entries):
+    # The parser finds sections in nearly anything, JSON included.
+    is_template = notebook.goal == parse(rules.TEMPLATES["en"]).goal
+    if is_template or not _MARKDOWN.search(text) or all(each.section == "other" for each in notebook.entries):
         raise InvalidInput("Its answer is no notebook.")
     return notebook
 
 
-def _with_entries(task: Task, notebook: Notebook, at: datetime) -> Task:
-    """A person's entries stay, and so do those of the agent's that the judge neither moved nor reworded."""
-    kept, judged = [], {each: at for each in notebook.entries if each.section in (*LASTING, "task")}
-    for written in task.entries:
-        heirs = [each for each in judged if written.entry.section in LASTING and _covers(each, written.entry)]
-        if written.by == "person" or not heirs:
-            kept.append(written)
-        for each in heirs:
-            if written.by == "person" and not each.marks.links:
-                del judged[each]
-            elif each.marks.links == written.entry.marks.links:
-                judged[each] = min(judged[each], written.at)
-            elif not each.marks.links and each.section in LASTING:  # It dropped the agent's mark.
-                del judged[each]
-                kept.append(written)
-    entries = (*dict.fromkeys(kept), *(Written(entry, when, "judge") for entry, when in judged.items()))
-    return replace(task, goal=task.goal or notebook.goal, entries=entries)
+def _with_entries(
+    consolidator: Consolidator, task: Task, notebook: Notebook, known: Sequence[Learning], at: datetime
+) -> Task:
+    """The judge adds entries and marks, and may move an agent's entry. A person's stay as they are."""
+    own = [each for each in task.entries if each.entry.section in _JUDGED]
+    judged = [
+        Written(entry, at, "judge")
+        for entry in notebook.entries
+        if entry.section in _JUDGED and not any(_adds_nothing(entry, each) for each in own)
+    ]
+
+    def is_moved(entry: Entry) -> bool:
+        """To This task, or with its marks to a section where it passes the checks."""
+        if any(each.section == entry.section and _alike(each, entry) for each in notebook.entries):
+            return False
+        return any(
+            each.entry.section == "task"
+            or (
+                each.entry.marks.links == entry.marks.links
+                and consolidator.objections(replace(task, entries=(each,)))[1]
+            )
+            for each in judged
+            if _alike(each.entry, entry)
+        )
+
+    gone = [
+        each for each in own if each.by == "agent" and each.entry.section in LASTING and is_moved(each.entry)
+    ]
+    judged += [Written(entry, at, "judge") for each in gone for entry in _taken_back(task, each.entry, known)]
+    entries = (*(each for each in task.entries if each not in gone), *judged)
+    overruled = (each.entry for each in judged if _is_overruled(each.entry, task))
+    return replace(task, goal=task.goal or notebook.goal, entries=entries, struck=(*task.struck, *overruled))
 
 
-def _covers(judges: Entry, agents: Entry) -> bool:
-    """Whether the judge's entry has every number and name of the agent's, and nearly all its other words."""
-    wanted = [token for token in tokenised(agents.text) if token.counts]
-    missing = lacking(tuple(wanted), tokenised(judges.text))
+def _adds_nothing(judges: Entry, written: Written) -> bool:
+    """Whether it copies an entry with no new mark, or moves or rewords a person's."""
+    entry, new_links = written.entry, set(judges.marks.links) - set(written.entry.marks.links)
+    if written.by == "person":
+        return _alike(judges, entry) and not (new_links and judges.section == entry.section)
+    is_copy = judges.section == entry.section and forms.exact(judges.text) == forms.exact(entry.text)
+    return is_copy and not new_links and set(judges.marks.said) <= set(entry.marks.said)
+
+
+def _taken_back(task: Task, entry: Entry, known: Sequence[Learning]) -> list[Entry]:
+    """A withdrawal for what an earlier `finish` made of the entry, if nothing else backs that."""
+    return [
+        replace(entry, marks=Marks(withdraws=(each.id,)))
+        for each in known
+        if (each.kind, forms.exact(each.text)) == (KINDS[entry.section], forms.exact(entry.text))
+        if not entry.marks
+        if each.evidence_count == 1 and [piece.thread_id for piece in each.evidence] == [task.thread_id]
+    ]
+
+
+def _is_overruled(judges: Entry, task: Task) -> bool:
+    """Whether a person removed it, in other words, or had the last word on its subject in the notebook."""
+    restates = _alike if judges.marks.links else _covers  # A mark may name the old value in order to end it.
+    if any(old.section in LASTING and restates(judges, old) for old in task.struck):
+        return True
+    subject = normalised(real_subject(judges.subject) or "")
+    return bool(subject) and any(
+        (each.entry.section, normalised(each.entry.subject or "")) == (judges.section, subject)
+        and not _alike(judges, each.entry)
+        for each in task.entries
+        if each.by == "person" and all(said.at < each.at for said in task.person_words)
+    )
+
+
+def _alike(one: Entry, other: Entry) -> bool:
+    return _covers(one, other) and _covers(other, one)
+
+
+def _covers(one: Entry, other: Entry) -> bool:
+    """Whether one entry has every number and name of the other's, and nearly all its other words."""
+    wanted = [token for token in tokenised(other.text) if token.counts]
+    missing = lacking(tuple(wanted), tokenised(one.text))
     return (
         bool(wanted) and len(missing) <= len(wanted) // 5 and all(token.part == "word" for token in missing)
     )

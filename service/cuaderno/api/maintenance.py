@@ -13,7 +13,6 @@ from cuaderno.database.opening import locate, open_database
 from cuaderno.database.pool import Database, connect, describe
 from cuaderno.database.private import PrivatePostgres
 from cuaderno.learnings.service import Learnings
-from cuaderno.models import chat
 from cuaderno.models.availability import whereabouts
 from cuaderno.models.embedder import Embedder
 from cuaderno.store.index import Index
@@ -89,13 +88,15 @@ def doctor() -> list[Check]:
     return [
         *_database_checks(settings),
         embedder,
-        *([_judge_check(settings.judge)] if settings.judge else []),
+        *([_judge_check(settings.judge, settings.judge_seconds)] if settings.judge else []),
     ]
 
 
-def _judge_check(name: str) -> Check:
+def _judge_check(name: str, seconds: float) -> Check:
+    from cuaderno.agent.judge import Judge  # It imports LangChain, which most commands do without.
+
     try:
-        chat.named(name)
+        _ = Judge(name, seconds).model
     except CuadernoError as error:
         return Check("judge", False, str(error))
     return Check("judge", True, f"{name}: its client is set up; it was not called")
