@@ -1,12 +1,14 @@
 """Loopback stand-ins for OpenAI's and Anthropic's APIs, which refuse the requests that those refuse.
 
-A request that passes is answered by Magallanes' rules, from what came over the wire.
+A request that passes is answered from what came over the wire: by Magallanes' rules if it has tools, and
+otherwise by the next of the server's `replies`.
 """
 
 import json
 import re
 import threading
 from contextlib import contextmanager
+from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage, convert_to_messages
@@ -21,6 +23,16 @@ class Refused(Exception):
     pass
 
 
+@dataclass
+class Reply:
+    text: str = ""
+    thinking: str | None = None
+    cut_off: bool = False
+    status: int = 200
+    hangs: bool = False
+    """Until the server stops."""
+
+
 def need(condition, rule):
     if not condition:
         raise Refused(rule)
@@ -33,9 +45,14 @@ def check_tools(tools):
         need(schema["type"] == "object" and "runtime" not in schema["properties"], "invalid tool schema")
 
 
-def openai(body):
-    check_tools([(tool["function"]["name"], tool["function"]["parameters"]) for tool in body["tools"]])
-    need(all(len(tool["function"]["description"]) <= 1024 for tool in body["tools"]), "description too long")
+def answered(messages, reply):
+    return AIMessage(reply.text, id="scripted") if reply else decide(look(messages), has_notebook=True)
+
+
+def openai(body, reply):
+    functions = [tool["function"] for tool in body.get("tools", [])]
+    check_tools([(function["name"], function["parameters"]) for function in functions])
+    need(all(len(function["description"]) <= 1024 for function in functions), "description too long")
     waiting = set()
     for message in body["messages"]:
         need(message.keys() <= {"role", "content", "name", "tool_calls", "tool_call_id"}, "unknown parameter")
@@ -51,7 +68,7 @@ def openai(body):
         need(all(len(id) <= 40 for id in waiting), "call id too long")
     need(not waiting, "each tool call needs a tool message")
 
-    answer = decide(look(convert_to_messages(body["messages"])), has_notebook=True)
+    answer = answered(convert_to_messages(body["messages"]), reply)
     message = {"role": "assistant", "content": answer.text or None}
     if answer.tool_calls:
         message["tool_calls"] = [
@@ -63,6 +80,10 @@ def openai(body):
             for c in answer.tool_calls
         ]
     choice = {"index": 0, "message": message, "finish_reason": "tool_calls" if answer.tool_calls else "stop"}
+    if reply and reply.thinking:  # As the servers of open models give it.
+        message["content"] = f"<think>\n{reply.thinking}\n</think>\n{reply.text}"
+    if reply and reply.cut_off:
+        choice["finish_reason"] = "length"
     usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
     return {
         "id": f"chatcmpl-{answer.id}",
@@ -74,8 +95,8 @@ def openai(body):
     }
 
 
-def anthropic(body):
-    check_tools([(tool["name"], tool["input_schema"]) for tool in body["tools"]])
+def anthropic(body, reply):
+    check_tools([(tool["name"], tool["input_schema"]) for tool in body.get("tools", [])])
     need("max_tokens" in body, "max_tokens is required")
     need(
         body["messages"][0]["role"] == body["messages"][-1]["role"] == "user",
@@ -108,12 +129,16 @@ def anthropic(body):
                 )
             )
 
-    answer = decide(look(messages), has_notebook=True)
+    answer = answered(messages, reply)
     blocks = [{"type": "text", "text": answer.text}] if answer.text else []
     blocks += [
         {"type": "tool_use", "id": c["id"], "name": c["name"], "input": c["args"]} for c in answer.tool_calls
     ]
     stop = "tool_use" if answer.tool_calls else "end_turn"
+    if reply and reply.thinking:
+        blocks.insert(0, {"type": "thinking", "thinking": reply.thinking, "signature": "signed"})
+    if reply and reply.cut_off:
+        stop = "max_tokens"
     usage = {"input_tokens": 1, "output_tokens": 1}
     return {
         "id": f"msg_{answer.id}",
@@ -130,9 +155,17 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         self.server.requests.append(body)
+        scripted = None if "tools" in body else self.next_reply(body)
+        if scripted and scripted.hangs:
+            self.server.stopped.wait()
+            return
         try:
             need(len(self.server.requests) != self.server.refuse_request, "over the quota")
-            status, reply = 200, {"/v1/chat/completions": openai, "/v1/messages": anthropic}[self.path](body)
+            api = {"/v1/chat/completions": openai, "/v1/messages": anthropic}[self.path]
+            status, reply = scripted.status if scripted else 200, api(body, scripted)
+            if status != 200:  # Providers' errors may quote the key and the request.
+                key = self.headers["authorization"] or self.headers["x-api-key"]
+                reply = {"type": "error", "error": {"type": "api_error", "message": f"{key}: {body}"}}
         except Refused as refusal:
             status, reply = (
                 400,
@@ -145,6 +178,12 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(data)
 
+    def next_reply(self, body):
+        """Each is a `Reply`, a text, or a function from the last message's text to either."""
+        reply = self.server.replies.pop(0) if self.server.replies else Reply(status=500)
+        reply = reply(body["messages"][-1]["content"]) if callable(reply) else reply
+        return Reply(reply) if isinstance(reply, str) else reply
+
     def log_message(self, *_):
         pass
 
@@ -154,6 +193,7 @@ def provider(monkeypatch):
     """Serve both APIs, and point both clients there."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.refuse_request = [], None
+        server.replies, server.stopped = [], threading.Event()
         address = f"http://127.0.0.1:{server.server_port}"
         for name in ("OPENAI_BASE_URL", "OPENAI_API_BASE"):
             monkeypatch.setenv(name, f"{address}/v1")
@@ -162,8 +202,9 @@ def provider(monkeypatch):
         for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY"):
             monkeypatch.setenv(name, "not-a-key")
         monkeypatch.delenv("ANTHROPIC_AUTH_TOKEN", raising=False)
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         try:
             yield server
         finally:
+            server.stopped.set()
             server.shutdown()
