@@ -253,3 +253,19 @@ def test_a_late_judge_overturns_nothing_newer(judged, agent_scope, server, task,
     server.replies = [lambda prompt: "## Facts\n- " + entry.format(fact=FACT, id=id_in(prompt, newer))]
     assert thread.finish().unjudged is None
     assert texts(each for each in judged.learnings() if each.status == "current") == [OWN, newer]
+
+
+def test_a_late_judge_does_not_reword_what_was_forgotten_meanwhile(scope, judged, server, task):
+    server.replies = [Reply(status=500), f"{NOTEBOOK}\n## Facts\n- the team's dashboards are kept in Grafana"]
+    [own] = judged.thread(task()).finish().promoted
+    scope.forget(own.id)
+    report = judged.thread("t").finish()
+    assert (texts(scope.learnings()), "Grafana" in repr(report)) == ([WISH, FACT], False)
+
+
+def test_what_the_judge_copies_from_its_prompt_is_no_evidence(scope, agent_scope, judged, server):
+    old = agent_scope.remember(OWN)
+    server.replies = [f"## Goal\nShow them\n## Facts\n- {OWN}"]
+    chat(judged, messages=[("user", "Show dashboards")]).finish()
+    assert OWN in prompts(server)[0]
+    assert [(each.evidence_count, each.at) for each in scope.learnings()] == [(1, old.at)]

@@ -252,3 +252,12 @@ def test_marks_in_a_file_and_on_the_command_line(cuaderno, scope, tmp_path):
     cuaderno("remember", f"it has closed (withdraws #{gone.id[:6]})")
     assert texts(scope.learnings()) == [NEW]
     assert "withdrawn" in cuaderno("history", f"#{gone.id[:6]}")
+
+
+def test_a_notebook_does_not_replace_what_it_confirms(scope, work):
+    [old] = work("a", "## Goal\nBackups\n## Facts\n- backups: kept 30 days").finish().promoted
+    notes = (
+        f"## Goal\nBackups\n## Facts\n- backups: kept 30 days (confirms #{old.id[:6]})\n- backups: encrypted"
+    )
+    assert work("b", notes).finish().replaced == ()
+    assert len(scope.learnings()) == 2

@@ -91,7 +91,7 @@ class Judge:
             *learnings.preferences(task.labels),
             *learnings.consolidator.nearest_to(task.labels, asked[:_QUERIES]),
         ]
-        _, remembered = briefing.within({each.id: each for each in known}.values(), _LEARNINGS_TOKENS)
+        known, remembered = briefing.within({each.id: each for each in known}.values(), _LEARNINGS_TOKENS)
         pieces = [
             tagged("learnings", "Already remembered:", remembered),
             tagged("dialogue", f"The conversation, which ended on {at.date()}:", "\n".join(dialogue)),
@@ -181,10 +181,13 @@ def _with_entries(
 ) -> Task:
     """The judge adds entries and marks, and may move an agent's entry. A person's stay as they are."""
     own = [each for each in task.entries if each.entry.section in _JUDGED]
+    texts = consolidator.forgotten(task, [each.entry.text for each in own])
+    forgotten = [each.entry for each in own if each.entry.text in texts]
     judged = [
         Written(entry, at, "judge")
         for entry in notebook.entries
         if entry.section in _JUDGED and not any(_adds_nothing(entry, each) for each in own)
+        if not any(_covers(entry, each, 0.5) or _covers(each, entry, 0.5) for each in forgotten)
     ]
 
     def is_moved(entry: Entry) -> bool:
@@ -207,7 +210,8 @@ def _with_entries(
     judged += [Written(entry, at, "judge") for each in gone for entry in _taken_back(task, each.entry, known)]
     entries = (*(each for each in task.entries if each not in gone), *judged)
     overruled = (each.entry for each in judged if _is_overruled(each.entry, task))
-    return replace(task, goal=task.goal or notebook.goal, entries=entries, struck=(*task.struck, *overruled))
+    task = replace(task, goal=task.goal or notebook.goal, shown=frozenset(each.id for each in known))
+    return replace(task, entries=entries, struck=(*task.struck, *overruled))
 
 
 def _adds_nothing(judges: Entry, written: Written) -> bool:
@@ -248,10 +252,10 @@ def _alike(one: Entry, other: Entry) -> bool:
     return _covers(one, other) and _covers(other, one)
 
 
-def _covers(one: Entry, other: Entry) -> bool:
-    """Whether one entry has every number and name of the other's, and nearly all its other words."""
+def _covers(one: Entry, other: Entry, but: float = 0.2) -> bool:
+    """Whether one entry has every number and name of the other's, and all `but` a share of its words."""
     wanted = [token for token in tokenised(other.text) if token.counts]
     missing = lacking(tuple(wanted), tokenised(one.text))
     return (
-        bool(wanted) and len(missing) <= len(wanted) // 5 and all(token.part == "word" for token in missing)
+        bool(wanted) and len(missing) <= len(wanted) * but and all(token.part == "word" for token in missing)
     )

@@ -119,6 +119,12 @@ class Consolidator:
         drafts = [Learning(keys.new_id(), "fact", part, now, labels) for part in dict.fromkeys(parts)]
         return self.nearest(drafts, (), repeats=True)
 
+    def forgotten(self, task: Task, texts: Collection[str]) -> set[str]:
+        """Those of the texts, or short ids, that a person had forgotten after the thread began."""
+        marks = {keys.fingerprint(text): text for text in texts}
+        found = self._database.directly(lambda c: queries.buried(c, task.labels, task.thread_id, marks))
+        return {marks[each["mark"]] for each in found}
+
     def _selected(self, task: Task) -> tuple[Plan, Known]:
         testimony = Testimony(task, self._index.embedder)
         drafts, left_out = promotion.drafted(task, testimony)
@@ -126,7 +132,11 @@ class Consolidator:
         for new, marks in drafts:
             candidate, lost = promotion.authorised(new, marks, known, testimony)
             # An entry that confirms what has been forgotten since is a copy of it.
-            gone = [id for id in marks.confirms if not known.ids.get(id) and self._was_forgotten(task, id)]
+            gone = [
+                id
+                for id in marks.confirms
+                if not known.ids.get(id) and self.forgotten(task, [id[: keys.SHORT_ID]])
+            ]
             candidates += [candidate] if candidate and not gone else []
             left_out += [reports.FORGOTTEN] if gone else lost
         plan = Plan(task, testimony, Batch(task.labels, tuple(candidates), {}), tuple(left_out))
@@ -139,15 +149,10 @@ class Consolidator:
             ids = {each: found[each] or found[each.lower()] for each in starts if len(each) >= keys.SHORT_ID}
             named = [id for some in ids.values() for id in some]
             learnings = queries.related(connection, task.labels, [new for new, _ in drafts], named)
-            return Known(
-                {each.id: each for each in learnings}, ids, queries.shown(connection, task.thread_id)
-            )
+            shown = task.shown | queries.shown(connection, task.thread_id)
+            return Known({each.id: each for each in learnings}, ids, shown)
 
         return self._database.retrying(read) if drafts else Known()
-
-    def _was_forgotten(self, task: Task, id: str) -> bool:
-        mark = [keys.fingerprint(id[: keys.SHORT_ID])]
-        return bool(self._database.directly(lambda c: queries.buried(c, task.labels, task.thread_id, mark)))
 
     def _embedded(self, plan: Plan, to_save: bool) -> Plan:
         # A source that is confirmed for another topic is embedded with that topic.

@@ -54,6 +54,9 @@ class _Reconciliation:
             for each in candidates
             if each.is_new and (repeat := self._repeated(each)) and repeat.id not in self._ended
         }
+        self._stated |= {
+            (id, each.evidence.topic_key) for each in candidates for id in set(each.confirms) - self._ended
+        }
 
     def outcome(self) -> Outcome:
         ledger = self._ledger
