@@ -213,3 +213,11 @@ def test_edits_at_the_same_time_are_all_kept(memory, scope):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda n: tool.call(insert("/memories/a", 0, str(n))), range(8)))
     assert sorted(files(memory, scope)["/memories/a"].split()) == list("01234567")
+
+
+def test_the_notebook_takes_marks_and_answers_with_what_it_may_outdate(run, memory, scope):
+    old = memory.scope(*scope.labels, role="agent").remember("log retention in Loki: 30 days")
+    [reply] = run(create(NOTEBOOK, "## Facts\n- log retention in Loki is 60 days"))
+    assert f"#{old.id[:6]}] {old.text}" in reply
+    run(replace(NOTEBOOK, "60 days", new_str=f"60 days (replaces #{old.id[:6]})"))
+    assert [each.id for each in scope.thread("task").finish().replaced] == [old.id]

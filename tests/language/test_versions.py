@@ -7,7 +7,8 @@ import pytest
 
 from cuaderno import Cuaderno, DatabaseError
 from cuaderno.core import faults
-from cuaderno.language import analyser, lexicon
+from cuaderno.language import analyser, forms, lexicon
+from cuaderno.learnings import keys
 from cuaderno.testing import Crash, FakeEmbedder
 
 SAMPLE = (
@@ -45,6 +46,27 @@ def test_the_analyser_is_as_it_was_when_it_got_its_version():
     made = repr((analyser.words(SAMPLE), sorted(lexicon.listed("GRAMMAR"))))
     known = {1: "20d3ca287ef7"}
     assert hashlib.sha256(made.encode()).hexdigest()[:12] == known[analyser.VERSION], "Raise VERSION."
+
+
+def test_the_forms_are_as_they_were_when_they_got_their_version():
+    texts = (SAMPLE, "Use git branch -D.", "Oduya et al., (2021)", "https://www.example.com/a_b/", "《手册》")
+    made = repr([form(text) for form in (forms.exact, forms.subject, forms.source) for text in texts])
+    known = {2: "a52e5772bf88"}
+    assert hashlib.sha256(made.encode()).hexdigest()[:12] == known[forms.VERSION], "Raise VERSION."
+
+
+def test_a_fingerprint_never_changes():
+    assert keys.fingerprint(SAMPLE).hex == "ca10db1721a587b24e1dbd7f19ae03ab"
+
+
+def test_new_forms_rebuild_the_keys_by_which_learnings_are_matched(memory, url, monkeypatch):
+    memory.scope("acme").remember("the colour: grey", at="2026-01-01")
+    subject = forms.subject
+    monkeypatch.setattr(forms, "subject", lambda text: subject(text).replace("colour", "color"))
+    monkeypatch.setattr(forms, "VERSION", forms.VERSION + 1)
+    with Cuaderno(url, embedder=FakeEmbedder()) as opened:
+        opened.scope("acme").remember("the color: blue")
+        assert [each.text for each in opened.scope("acme").learnings()] == ["the color: blue"]
 
 
 def test_a_killed_rebuild_goes_on_and_gives_what_new_writes_would(memory, url, new_database, newer):

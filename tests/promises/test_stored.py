@@ -36,6 +36,8 @@ def test_it_opens_whole_and_its_threads_go_on(release, source, url):
         ana = memory.scope(*ANA)
         assert ana.recall("ZX-4471")[0].signals["identifiers"] > 0
         assert memory.store.search(ITEMS, query="Tides 潮汐")[0].score > 1
+        past = ana.recall("region", as_of="2023-07-01", kind="fact")
+        assert [(each.text, str(each.until.date())) for each in past] == [("region: west", "2023-09-01")]
         assert ana.thread("waiting").run(asking(memory), Command(resume="no")) == {"log": ["a=yes", "b=no"]}
 
         read, half = [], ana.thread("half")
@@ -47,3 +49,17 @@ def test_it_opens_whole_and_its_threads_go_on(release, source, url):
         assert "edition: second" in text_of(model.prompts[0])
         assert "Chapter 1." not in text_of(model.prompts[0])
         assert {each.text for each in half.finish().promoted} == {"first chapter: tides", "edition: second"}
+
+
+@pytest.mark.parametrize("release", sorted(stored.RELEASES.iterdir()), ids=lambda folder: folder.name)
+def test_what_was_forgotten_stays_forgotten(release, url):
+    with psycopg.connect(url) as connection:
+        connection.execute((release / "database.sql").read_bytes())
+        # Only a thread that began earlier is held to it.
+        connection.execute("UPDATE cuaderno.threads SET created_at = '2020-01-01'")
+    with Cuaderno(url, embedder=stored.EMBEDDER) as memory:
+        half = memory.scope(*ANA, role="agent").thread("half")
+        half.add_note("Facts", "the door code is hidden under the mat.")
+        report = half.finish()
+    assert "door" not in repr(report)
+    assert "a person had it forgotten" in [each.reason for each in report.left_out]
