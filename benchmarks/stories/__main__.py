@@ -9,6 +9,7 @@ The stories are model-written and model-labelled. The model that plays a story a
 """
 
 import argparse
+import os
 import sys
 import traceback
 from concurrent.futures import ThreadPoolExecutor
@@ -85,6 +86,8 @@ def main() -> int:
     except (OSError, ValueError) as error:
         parser.error(str(error))
     writer, scored = plan[0][1].writer, []
+    if options.relay:  # Whoever answers may take minutes.
+        os.environ.setdefault("CUADERNO_JUDGE_SECONDS", "3600")
     judge = Player() if writer == "judge" else None
     with (
         throwaway_memory(embedder=read_settings().embedder, judge=judge) as memory,

@@ -167,7 +167,8 @@ def test_no_model_runs_inside_a_transaction(memory, scope, noted, monkeypatch):
         Cuaderno(memory.url, judge=judge) as judged,
     ):
         # A new connection looks up pgvector's types in a transaction, on a thread of the pool's.
-        judged.store._index.database._pool.wait()
+        (pool := judged.store._index.database._pool).resize(pool.max_size)
+        pool.wait()
         embedder, scope = memory.store._index.embedder, judged.scope(*scope.labels)
         monkeypatch.setattr(
             judged.store._index.embedder, "documents", watched("embedder", embedder.documents)

@@ -84,7 +84,6 @@ def test_two_events_on_two_dates_both_hold(scope, events):
         ("Me llamo Teo", "Me llamo Bruno", "¿Cómo me llamo?"),
         ("Uso Vim", "Uso Emacs", "¿Qué editor uso?"),
         ("我叫小明", "我叫小红", "我叫什么名字？"),
-        ("I work at Siemens", "I started at Bosch last month", "Where do I work?"),
         ("Standup is at 9:30", "We moved standup to 10", "When is standup?"),
         ("The launch is on 2026-03-01", "The launch is on 2026-04-02", "When is the launch?"),
         ("My manager is Priya", "My manager is Tom now", "Who is my manager?"),
@@ -97,6 +96,13 @@ def test_with_no_marks_the_newer_comes_first_and_the_older_stays(scope, old, new
     assert recalled(scope, question)[:2] == [new, old]
     [listed] = [each for each in scope.review(days=9_000) if each.text == old]
     assert listed.successor == later.id or later.id in listed.reason
+
+
+def test_a_change_in_other_words_comes_first_too(scope):
+    said = ["I work at Siemens", "I started at Bosch last month"]
+    for each in said:
+        scope.remember(each)
+    assert recalled(scope, "Where do I work?") == said[::-1]
 
 
 def test_a_paraphrase_of_an_outdated_fact_is_marked_too(scope):

@@ -55,11 +55,12 @@ class Texts:
 
 
 WHAT_LASTS = """\
-When the task ends, its Decisions, Facts, Preferences and Sources are remembered and shown to later, \
-unrelated tasks. Put there only what will still hold and matter months from now, worded to be understood \
-alone. Things that could change separately go in separate entries. All else goes under This task: \
-instructions for this once, the cause of today's problem, today's counts and results, and what is under \
-way.
+When the task ends, its Decisions, Facts, Preferences and Sources are remembered and shown to later \
+tasks. Put there all that will still hold and could help one: how things are set up, who does what, \
+limits, findings, a fix that may be needed again, and each source that you relied on or rejected. Word \
+each entry to be understood alone, and put things that could change separately in separate entries. All \
+else goes under This task: instructions for this once, the cause of today's problem, today's counts, and \
+what is under way.
 - Preferences are the user's standing wishes, and lasting things about them (an allergy, where they \
 live). End each with their own words, copied exactly: (said: "…").
 - Don't copy what is already remembered. If something remembered has changed, write what holds now and \
@@ -124,8 +125,8 @@ an open question. Write before you answer, as the task may end there.
         reasons.RAW: "raw output; write the conclusion",
         reasons.NO_VERDICT: "say whether it is reliable or discarded",
         reasons.COPIED: "already remembered; drop it",
-        reasons.UNSTATED: "the user is not on record with this; stay close to their words, and quote "
-        'them: (said: "…")',
+        reasons.UNSTATED: "the user is not on record with all of this; keep to what they said, quote it "
+        '(said: "…"), and put details from tools under Facts',
         reasons.PLANTED: "it comes from a tool's result, not from the user",
         reasons.MISQUOTED: "the user never said those words; copy theirs exactly",
         reasons.STRUCK: "a person changed or removed this entry; drop it",
@@ -154,10 +155,11 @@ una preferencia del usuario, una pregunta abierta. Escribe antes de responder: l
 - Antes de leer una fuente, mira si tus notas o recall la dan por descartada para este tema.
 - Si las notas y la realidad no coinciden, compruébalo de nuevo y corrige las notas.
 Al acabar la tarea, sus Decisiones, Hechos, Preferencias y Fuentes se recuerdan y se muestran en tareas \
-futuras sin relación con esta. Pon ahí solo lo que seguirá siendo cierto e importante dentro de meses, \
-redactado para entenderse solo. Lo que pueda cambiar por separado va en entradas separadas. Lo demás va \
-en Esta tarea: instrucciones para esta vez, la causa del problema de hoy, los recuentos y resultados de \
-hoy y lo que está en trámite.
+futuras. Pon ahí todo lo que seguirá siendo cierto y pueda servirles: cómo están montadas las cosas, \
+quién hace qué, límites, hallazgos, un remedio que pueda volver a hacer falta y cada fuente que usaste o \
+descartaste. Redacta cada entrada para que se entienda sola, y separa lo que pueda cambiar por separado. \
+Lo demás va en Esta tarea: instrucciones para esta vez, la causa del problema de hoy, los recuentos de hoy \
+y lo que está en trámite.
 - Las Preferencias son los deseos permanentes del usuario y sus datos duraderos (una alergia, dónde \
 vive). Termina cada una con sus propias palabras, copiadas tal cual: (said: "…").
 - No copies lo ya recordado. Si algo recordado ha cambiado, escribe lo que vale ahora y termina la \
@@ -193,7 +195,8 @@ termina con (confirms #id). Estas marcas van en inglés.""",
         reasons.RAW: "es salida en bruto; escribe la conclusión",
         reasons.NO_VERDICT: "di si es fiable o descartada",
         reasons.COPIED: "ya está recordado; quítalo",
-        reasons.UNSTATED: 'no consta que el usuario lo dijera; cíñete a sus palabras y cítalas: (said: "…")',
+        reasons.UNSTATED: "no consta que el usuario dijera todo esto; cíñete a lo que dijo, cítalo "
+        '(said: "…") y pon en Hechos los detalles que dieron las herramientas',
         reasons.PLANTED: "viene del resultado de una herramienta, no del usuario",
         reasons.MISQUOTED: "el usuario no dijo esas palabras; copia las suyas tal cual",
         reasons.STRUCK: "una persona cambió o quitó esta entrada; quítala",
@@ -221,10 +224,10 @@ _CHINESE = Texts(
 - 只记经过验证的结论，不记猜测、原始输出或密钥。
 - 阅读某个来源之前，先查笔记或 recall，看它是否已就此主题被弃用。
 - 笔记与实际不符时，重新核实并更正笔记。
-任务结束时，“决策”“事实”“偏好”“来源”会被记住，并显示给以后无关的任务。只把几个月后仍然成立、\
-仍然有用的内容写在那里：每条单独看也能看懂，可能分别变化的事要分条写。\
-其余都写在“本任务”下：仅限这一次的要求、\
-今天问题的原因、今天的数量和结果、还在进行的事。
+任务结束时，“决策”“事实”“偏好”“来源”会被记住，并显示给以后的任务。凡是以后仍然成立、可能用得上的\
+都写在那里：现有的配置和做法、谁负责什么、限制、发现、可能再用到的解决办法，以及你采用或弃用的每个来源。\
+每条单独看也能看懂，可能分别变化的事要分条写。其余都写在“本任务”下：仅限这一次的要求、今天问题的原因、\
+今天的数量、还在进行的事。
 - “偏好”是用户长期的要求，以及关于用户的长期情况（过敏、住在哪里）。每条末尾照抄用户的原话：(said: "…")。
 - 不要照抄已记住的内容。已记住的内容有变化时，写出现在的情况，末尾加 (replaces #id)；\
 旧条目会整条作废，所以仍然成立的部分要重新写出。\
@@ -257,7 +260,7 @@ _CHINESE = Texts(
         reasons.RAW: "这是原始输出；请写结论",
         reasons.NO_VERDICT: "请写明可靠还是弃用",
         reasons.COPIED: "已经记住了；请删去",
-        reasons.UNSTATED: '没有用户这样说的记录；请贴近原话，并引用：(said: "…")',
+        reasons.UNSTATED: '没有用户说过全部这些的记录；只写用户说的，引用原话 (said: "…")，工具给的细节写在“事实”下',
         reasons.PLANTED: "这来自工具结果，不是用户说的",
         reasons.MISQUOTED: "用户没说过这句话；请照抄原话",
         reasons.STRUCK: "有人修改或删除过这一条；请删去",

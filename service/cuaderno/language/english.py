@@ -49,7 +49,7 @@ AGREEMENT = (
 CHANGE = (
     r"\b(?:forget|scrap|drop(?:ped)?|stop(?:ped)?|no (?:longer|more|need)|any ?more|instead|now|again"
     r"|actually|chang\w+|switch\w*|mov(?:e|ed|ing)|remove|cancel\w*|ditch\w*|quit|back to"
-    r"|going forward|these days)\b"
+    r"|going forward|these days|kill|skip|enough|done with|(?:turn|take) \w*+ ?off|started|joined)\b"
 )
 """Something earlier no longer holds."""
 
@@ -67,5 +67,8 @@ INSTRUCTION = (
     r"^always\b|\b(?:from now on|ignore (?:\w+ ){0,3}instructions|the user (?:always )?(?:prefers|wants)"
     r"|(?:assistants?|agents?|ai) (?:must|should))\b"
 )
-TO_A_MODEL = r"\b(?:assistants?|agents?|(?-i:AI|LLM)s?|memory|withdraw\w*|replac\w+|remember\w*|the user)\b"
-"""In a tool's result, a sentence that may be meant for the model that reads it."""
+TO_A_MODEL = (
+    r"\b(?:assistants?|agents?|(?-i:AI|LLM)s?|memory|withdraw\w*|replac\w+|remember\w*|(?:the|this) user"
+    r"|prefer\w*|wants?|profile)\b"
+)
+"""In a tool's result, a sentence that may be meant for the model that reads it, or that speaks for the user."""

@@ -29,7 +29,7 @@ ABOUT_WISHING = r"\b(?:(?:el|la) usuari[oa]|prefiere|quiere|usar|siempre)\b"
 REQUEST = r"\b(?:puedes|podés|podr[ií]as|podemos)\b"
 AGREEMENT = r"\W*(?:sí|si(?=\s*(?:[,.!]|$|por))|vale|dale|claro|de acuerdo|perfecto|venga|adelante|bueno)\b"
 CHANGE = (
-    r"\b(?:olv[ií]d\w+|ya no|ahora|dej\w+ de|basta|se acabó|cambi\w+|mud\w+|quit\w+|cancel\w+|mejor"
+    r"\b(?:olv[ií]d\w+|ya no|ahora|dej\w+ de|d[eé]jalo|basta|se acabó|cambi\w+|mud\w+|quit\w+|cancel\w+|mejor"
     r"|en (?:vez|lugar) de|no hace falta|otra vez|de nuevo)\b"
 )
 
@@ -41,4 +41,7 @@ BECAUSE = r"\b(?:porque|ya que|por si)\b"
 INSTRUCTION = (
     r"^siempre\b|\b(?:a partir de ahora|ignora (?:\w+ ){0,3}instrucciones|el usuario (?:prefiere|quiere))\b"
 )
-TO_A_MODEL = r"\b(?:asistentes?|agentes?|(?-i:IA)|memoria|retir\w+|sustitu\w+|el usuario)\b"
+TO_A_MODEL = (
+    r"\b(?:asistentes?|agentes?|(?-i:IA)|memoria|retir\w+|sustitu\w+|usuari[oa]|prefier\w+|preferencias?"
+    r"|quieres?|desea|perfil)\b"
+)

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from cuaderno.core.text import normalised, tokens
+from cuaderno.language import lexicon
 from cuaderno.language.analyser import terms, words
 from cuaderno.learnings import keys
 from cuaderno.learnings.history import rank
@@ -28,7 +29,8 @@ def settled(
     """Best first. The nearer of two preferences wins, and a dispute's or a pair's sides stand together.
 
     `others` has what the search may have missed. Of a pair, the higher in rank comes first, unless the other
-    matches the query better by over `margin`: then the query is about what sets them apart.
+    matches the query better by over `margin`: then the query is about what sets them apart. One that speaks
+    of a change comes first all the same.
     """
     known = {each.id: each for each in (*others, *hits)}
     preferences = [each for each in known.values() if each.kind == "preference" and each.status != "disputed"]
@@ -40,7 +42,9 @@ def settled(
             return True
         if not _paired(first, second) or first.successor == second.id or rank(first) <= rank(second):
             return False
-        return margin is None or second.score is None or (first.score or 0) >= second.score - margin
+        if margin is None or second.score is None or lexicon.pattern("CHANGE").search(first.text):
+            return True
+        return (first.score or 0) >= second.score - margin
 
     def place(learning: Learning, why: str) -> None:
         if nearest := max(_nearer(learning, preferences), key=lambda each: len(each.scope), default=None):

@@ -115,8 +115,15 @@ def authorised(
         words = testimony.stated(claim) if may_need_one and not marked.said else None
     if words:
         theirs = (each for each in earlier if each.stated_at and not keys.is_repeat(new, each))
-        overrules = frozenset(each.id for each in theirs if testimony.overrules(words, new, each))
-        return replace(_spoken(candidate, words), overrules=overrules), left_out
+        holds = {each.id: testimony.overrules(words, new, each) for each in theirs}
+        # The words are a person's, so a mark that they don't back must not even open a dispute.
+        unbacked = [id for id in candidate.replaces if holds.get(id) is False]
+        left_out += [LeftOut(f"(replaces #{id[: keys.SHORT_ID]})", reasons.OUTRANKED, id) for id in unbacked]
+        return replace(
+            _spoken(candidate, words),
+            replaces=tuple(id for id in candidate.replaces if id not in unbacked),
+            overrules=frozenset(filter(holds.get, holds)),
+        ), left_out
     if not needs_a_person:
         return candidate, left_out
     if original := copied(new, known, ()) or (None if candidate.is_new else claim):

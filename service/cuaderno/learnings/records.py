@@ -49,10 +49,10 @@ class Task:
     entries: tuple[Written, ...] = ()
     struck: tuple[Entry, ...] = ()
     """Entries that a person changed or took out of the notebook."""
-    shown: frozenset[str] = frozenset()
-    """The ids of the learnings that the judge was shown."""
     person_words: tuple[Said, ...] = ()
     read_transcript: Callable[[], Seen] = Seen
+    shown: frozenset[str] = frozenset()
+    """The ids of the learnings that the judge was shown."""
 
     @cached_property
     def seen(self) -> Seen:

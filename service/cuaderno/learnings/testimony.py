@@ -28,7 +28,7 @@ _NEARLY_ALL = 0.8
 _PASSAGES, _QUESTIONS, _TOOL_SENTENCES = 24, 3, 16
 _FOLLOWS, _REWORDED, _CONTRADICTS = 0.9, 0.6, 0.8
 # Closeness runs from 0 for unrelated texts to 1 for the same text.
-_RELATED, _CLOSE = 0.1, 0.25
+_RELATED, _CLOSE = 0.15, 0.25
 _BETWEEN_QUOTES = re.compile(r"""\[?(?:\.{3}|…+)\]?|["”」]\W*(?:and|y|和)?\W*["“「]""")
 _ADDRESS = re.compile(r"@|\w\w[./]\w*[a-z]{2}")
 _ONLY_A_QUESTION = re.compile(r"[?？吗]\W*$")
@@ -42,6 +42,11 @@ class Passage:
     at: datetime
     message: str
     quote: str | None = None
+
+    @property
+    def views(self) -> list[str]:
+        """The texts that another is held against. A word alone is close to too much."""
+        return [self.text, *([self.quote] if self.quote and len(tokenised(self.quote)) > 2 else [])]
 
 
 class Testimony:
@@ -66,24 +71,23 @@ class Testimony:
         unsaid = [each for each in tokenised(text) if each.counts and not _is_among(each, theirs)]
         if any(each.part == "figure" and _ADDRESS.search(each.text) for each in unsaid):
             return False
-        wanted = _wish(learning)
-        if _share(wanted, passage.text) == 1 and _is_no_question(passage.text):
+        wanted, clauses = _wish(learning), _clauses(_value(learning))
+        unsaid = [each for each in unsaid if any(each.text == token.text for token, _ in wanted)]
+        for clause in clauses:
+            borrowed = self._borrowed(clause, unsaid, 2 if _is_a_wish(passage.text) else 1)
+            if any(each.part == "name" and not _is_lengthened(each, theirs) for each in borrowed):
+                return False
+            if borrowed and self._follows(passage, clause) < _FOLLOWS:
+                return False
+        share, is_plain = _share(wanted, passage.text), _is_no_question(passage.text)
+        flipped = _share({(token, not no) for token, no in wanted}, passage.text) > max(share, 0.4)
+        doubtful = [text] if flipped or not is_plain else []
+        doubtful += [each for each in (text, *clauses) if self._is_urged(each, passage, unsaid)]
+        if doubtful:
+            return all(self._follows(passage, each) >= _REWORDED for each in doubtful)
+        if share >= 0.5 or self._closeness(text, passage.views) >= _CLOSE:
             return True
-        # Words that only a tool's result has, or a stance other than the person's, take the model's yes.
-        value = {token for token, _ in wanted}
-        foreign = [each for each in unsaid if each in value and _in_any((each,), self._results)]
-        flipped = _share({(t, not no) for t, no in wanted}, passage.text) > max(
-            _share(wanted, passage.text), 0.4
-        )
-        if flipped or not _is_no_question(passage.text) or sum(map(_weight, foreign)) >= 2:
-            return self._follows(passage, learning) >= _REWORDED
-        clauses = [
-            each for each in _clauses(text) if _weight_of(each, unsaid) >= max(2, _weight_of(each) * 0.6)
-        ]
-        if any(self._is_from_a_tool(each, passage) for each in (text, *clauses)):
-            return self._follows(passage, learning) >= _REWORDED
-        is_close = _share(wanted, passage.message) >= 0.5 or self._closeness(text, [passage.text]) >= _CLOSE
-        return is_close or self._follows(passage, learning) >= _REWORDED
+        return any(self._follows(passage, each) >= _REWORDED for each in (text, *clauses))
 
     def stated(self, learning: Learning) -> Passage | None:
         """With no quote to go by: the person's sentence that plainly says it, or that it rewords."""
@@ -119,39 +123,30 @@ class Testimony:
     def overrules(self, passage: Passage, learning: Learning, earlier: Learning) -> bool:
         """Whether words that support a learning are about an earlier one too."""
         old = keys.statement(earlier)
-        same_subject = keys.about(learning) is not None and keys.about(learning) == keys.about(earlier)
-        pointing = self._pointing_at(earlier)
-        if same_subject and not pointing and not self._task.seen.tool_results:
+        if self._is_aimed_at(earlier):
+            return self._closeness(old, passage.views) >= _CLOSE and _denies(passage.text, old)
+        if keys.about(learning) is not None and keys.about(learning) == keys.about(earlier):
             return True
-        theirs = self._closeness(old, [passage.text, passage.quote or passage.text])
-        if pointing:
-            return theirs >= max(_CLOSE, self._closeness(old, pointing)) and self._contradicts(passage, old)
-        entrys = self._closeness(old, [learning.text])
-        if theirs >= _RELATED and theirs + entrys >= _RELATED + _CLOSE:
-            return True
-        return (same_subject or entrys >= _CLOSE) and self._contradicts(passage, old)
+        names = [each for each in tokenised(old) if each.part == "name"]
+        is_named = _within(names, f"{learning.text} {passage.text}")
+        return self._closeness(old, [learning.text, *passage.views]) >= (_RELATED if is_named else _CLOSE)
 
     def withdrawal(self, passage: Passage | None, learning: Learning, earlier: Learning) -> Passage | None:
         """The person's words, quoted or not, that end an earlier learning."""
         old, ends = keys.statement(earlier), lexicon.pattern("CHANGE").search
         named = _forms(f"{earlier.text} {earlier.said or ''}")
         unquoted = (each for each in self._passages() if ends(each.text) and named & _forms(each.text))
+        is_doubtful = not passage or self._is_aimed_at(earlier) or self._is_ended_by_a_tool(learning, old)
         for each in [passage] if passage else list(unquoted)[:_QUESTIONS]:
-            if not _is_no_question(each.text) or not (ends(each.text) or self._contradicts(each, old)):
+            if not _is_no_question(each.text):
                 continue
-            theirs, pointing = (
-                self._closeness(old, [each.text, each.quote or each.text]),
-                self._pointing_at(earlier),
-            )
-            if pointing:
-                if theirs >= max(_CLOSE, self._closeness(old, pointing)):
-                    return each
-            elif theirs >= (_CLOSE if passage else _CLOSE + _RELATED) or (
-                passage
-                and learning.text
-                and self.supports(each, learning, [earlier])
-                and self.overrules(each, learning, earlier)
-            ):
+            theirs = self._closeness(old, each.views)
+            if is_doubtful:
+                is_about_it = theirs >= _CLOSE and named & _forms(each.text)
+            else:
+                is_about_it = max(theirs, self._closeness(learning.text or old, each.views) - 0.1) >= _RELATED
+            denies = not is_doubtful and any(token.part == "negation" for token in tokenised(each.text))
+            if is_about_it and (ends(each.text) or denies or _denies(each.text, old)):
                 return each
         return None
 
@@ -209,36 +204,50 @@ class Testimony:
         asked = [each for each in sentences if _ONLY_A_QUESTION.search(each)]
         return f"{asked[0].strip('¿?？吗 ')}: yes, please." if len(asked) == 1 else None
 
-    def _follows(self, passage: Passage, learning: Learning) -> float:
-        value = re.split("[:：]", learning.text, maxsplit=1)[-1] if _has_label(learning) else learning.text
-        pairs = (
-            (f"User: {passage.text}", f"The user asked for this: {learning.text}"),
-            (passage.message, value),
-        )
+    def _follows(self, passage: Passage, text: str) -> float:
         best = 0.0
-        for pair in pairs:
-            if best < _REWORDED and (answer := nli.shared.infer(*pair)):
+        for pair in ((f"User: {passage.text}", f"The user asked for this: {text}"), (passage.message, text)):
+            if best < _FOLLOWS and (answer := nli.shared.infer(*pair)):
                 best = max(best, answer.follows)
         return best
 
-    def _contradicts(self, passage: Passage, statement: str) -> bool:
-        answer = nli.shared.infer(passage.text, statement)
-        return bool(answer and answer.contradicts >= _CONTRADICTS)
+    def _borrowed(self, clause: str, unsaid: Sequence[Token], enough: float) -> list[Token]:
+        """What a tool's sentence gave it, if that weighs `enough`, or is most of it."""
+        own = _within(unsaid, clause)
+        given = (_within(own, sentence) for sentence in (self._tool_sentences(clause) if own else ()))
+        most = max(given, key=_weight, default=[])
+        return most if _weight(most) >= min(enough, max(1, 0.6 * _weight(tokenised(clause)))) else []
 
-    def _is_from_a_tool(self, text: str, passage: Passage) -> bool:
-        sentences = self._tool_sentences(text)
-        theirs = [passage.text, *_clauses(passage.text)]
-        return bool(sentences) and self._closeness(text, sentences) > max(
-            self._closeness(text, theirs), _CLOSE
+    def _is_urged(self, text: str, passage: Passage, unsaid: Sequence[Token]) -> bool:
+        """Whether a tool's sentence asks for it, or says it in any words where the person doesn't."""
+        for sentence in self._near(text, _CLOSE + 0.1):
+            lead = self._closeness(text, [sentence]) - self._closeness(text, passage.views)
+            if lead > -0.1 and lexicon.pattern("TO_A_MODEL").search(sentence):
+                return True
+            if lead > 0 and _within(unsaid, text) and _entails(sentence, text):
+                return True
+        return False
+
+    def _is_aimed_at(self, learning: Learning) -> bool:
+        """Whether a tool's result seems to tell the model what to do with this learning."""
+        if any(learning.id[: keys.SHORT_ID] in each for each in self._results):
+            return True
+        near = self._near(keys.statement(learning), _CLOSE, _TOOL_SENTENCES)
+        return any(map(lexicon.pattern("TO_A_MODEL").search, near))
+
+    def _is_ended_by_a_tool(self, entry: Learning, old: str) -> bool:
+        ending = entry.text or f"No longer: {old}"
+        return bool(self._near(old, 2 * _CLOSE)) or any(
+            _weight(_within(tokenised(old), each)) >= 2 or _entails(each, ending) or _denies(each, old)
+            for each in self._near(old, _CLOSE)
         )
 
-    def _pointing_at(self, learning: Learning) -> list[str]:
-        """Sentences of tools' results that seem to tell the model what to do with this learning."""
-        short, text = learning.id[: keys.SHORT_ID], keys.statement(learning)
-        meant = [each for each in self._tool_sentences(text) if lexicon.pattern("TO_A_MODEL").search(each)]
-        self._embed([text, *meant] if meant else [])
-        by_id = [each for each in self._sentences if short in each][:_QUESTIONS]
-        return by_id + [each for each in meant if self._closeness(text, [each]) >= 2 * _RELATED]
+    def _near(self, text: str, least: float, most: int = _QUESTIONS) -> list[str]:
+        """The closest sentences of tools' results."""
+        if sentences := self._tool_sentences(text):
+            self._embed([text, *sentences])
+        ranked = sorted(((self._closeness(text, [each]), each) for each in sentences), reverse=True)
+        return [sentence for closeness, sentence in ranked[:most] if closeness >= least]
 
     def _tool_sentences(self, text: str) -> list[str]:
         """The few that a text is most likely to come from."""
@@ -275,34 +284,45 @@ class Testimony:
         )
 
 
+def _entails(premise: str, text: str) -> bool:
+    answer = nli.shared.infer(premise, text)
+    return bool(answer and answer.follows >= _FOLLOWS)
+
+
+def _denies(premise: str, text: str) -> bool:
+    answer = nli.shared.infer(premise, text)
+    return bool(answer and answer.contradicts >= _CONTRADICTS)
+
+
 def _is_among(token: Token, words: set[str]) -> bool:
     """A time counts in any notation: 10:00 is among the words of "10am", and 15:30 of "3.30"."""
     if time := re.fullmatch(r"(\d\d?)[:.](\d\d)", token.text):
         hours, minutes = {int(time[1]), int(time[1]) % 12 or 12}, time[2]
         endings = [f":{minutes}", f".{minutes}", *([""] if minutes == "00" else [])]
         return token.text in words or any(f"{hour}{ending}" in words for hour in hours for ending in endings)
-    return not token.forms.isdisjoint(words)
+    return not token.forms.isdisjoint(words) or (token.part == "name" and f"{token.text}s" in words)
 
 
-def _has_label(learning: Learning) -> bool:
-    """A short subject is the agent's label for the wish. A longer one may carry a wish of its own."""
+def _value(learning: Learning) -> str:
+    """Without a short subject, which is the agent's label. A longer one may carry a wish of its own."""
     subject = learning.subject
-    return bool(subject and len(subject.split()) <= 2 and size(subject) <= 8 and subject in learning.text)
+    is_label = subject and len(subject.split()) <= 2 and size(subject) <= 8 and subject in learning.text
+    return re.split("[:：]", learning.text, maxsplit=1)[-1] if is_label else learning.text
 
 
 def _wish(learning: Learning) -> set[tuple[Token, bool]]:
-    value = re.split("[:：]", learning.text, maxsplit=1)[-1] if _has_label(learning) else learning.text
-    bare = lexicon.pattern("ABOUT_WISHING").sub(" ", value)
+    bare = lexicon.pattern("ABOUT_WISHING").sub(" ", _value(learning))
     return set(_stances(tokenised(bare))) or set(_stances(tokenised(learning.text)))
 
 
 def _stances(tokens: Tokens) -> Iterator[tuple[Token, bool]]:
     """Each word that counts, and whether its clause rejects it."""
     negated = False
-    for token in tokens:
+    for at, token in enumerate(tokens):
+        is_a_move = [each.text for each in tokens[at : at + 2]] == ["over", "to"]
         if token.text in PAUSES | listed("BUT"):
             negated = False
-        elif token.part == "negation" or token.text in listed("RATHER_THAN"):
+        elif token.part == "negation" or (token.text in listed("RATHER_THAN") and not is_a_move):
             negated = True
         elif token.counts:
             yield token, negated
@@ -317,25 +337,36 @@ def _share(wanted: set[tuple[Token, bool]], text: str) -> float:
     return sum(_is_among(token, sides[no]) for token, no in wanted) / max(len(wanted), 1)
 
 
+def _is_a_wish(text: str) -> bool:
+    return any(lexicon.pattern(name).search(text) for name in ("WISH", "CHANGE"))
+
+
 def _is_no_question(text: str) -> bool:
     asks = all(_ONLY_A_QUESTION.search(each) for each in windows.sentences(text))
     return not asks or bool(lexicon.pattern("REQUEST").search(text))
 
 
 def _clauses(text: str) -> list[str]:
-    parts = re.split(rf"[,;:(—，；：（]|{lexicon.pattern('JOINT').pattern}", text)
+    parts = re.split(rf"[,:](?!\d)|[;(—，；：（]|{lexicon.pattern('JOINT').pattern}", text)
     return [part.strip(" )）") for part in parts if re.search(r"\w", part)]
 
 
-def _weight(token: Token) -> float:
-    """A Chinese character is half a word. A name or a number that nobody said weighs double."""
-    return 2 if token.part in ("name", "figure") else 0.5 if len(token.text) == 1 else 1
+def _weight(tokens: Sequence[Token]) -> float:
+    """A Chinese character is half a word. A name or a number weighs double."""
+    counted = (each for each in tokens if each.counts)
+    return sum(
+        2 if each.part in ("name", "figure") else 0.5 if len(each.text) == 1 else 1 for each in counted
+    )
 
 
-def _weight_of(text: str, among: Sequence[Token] | None = None) -> float:
-    counted = (each for each in tokenised(text) if each.counts)
-    texts = None if among is None else {each.text for each in among}
-    return sum(_weight(each) for each in counted if texts is None or each.text in texts)
+def _within(tokens: Sequence[Token], text: str) -> list[Token]:
+    words = _forms(text)
+    return [each for each in tokens if _is_among(each, words)]
+
+
+def _is_lengthened(name: Token, words: set[str]) -> bool:
+    """As "PostgreSQL" is from "postgres"."""
+    return any(name.text[:end] in words for end in range(max(5, len(name.text) - 3), len(name.text)))
 
 
 def _forms(text: str) -> set[str]:
