@@ -7,7 +7,6 @@ import pytest
 
 from cuaderno import InvalidInput
 from cuaderno.core.text import tokens
-from cuaderno.learnings import keys
 from cuaderno.testing import call
 from tests.support.agents import scripted
 

@@ -162,7 +162,8 @@ def test_the_reply_shows_each_near_learning_once_and_none_that_was_briefed(memor
     ],
 )
 def test_the_reply_says_what_will_not_last_and_why(memory, scope, language, quote, id):
-    notes = '## Facts\n- a: b (replaces #abc123)\n- DB_PASS=plumtree7\n## Preferences\n- puns (said: "I love puns")'
+    notes = "## Facts\n- a: b (replaces #abc123)\n- DB_PASS=plumtree7\n"
+    notes += '## Preferences\n- puns (said: "I love puns")'
     [reply] = told(memory, scope, notes, language=language)
     assert (quote in reply, id in reply, "plumtree7" in reply) == (True, True, False)
 
@@ -219,8 +220,8 @@ def test_an_agents_remember_has_the_same_powers_and_the_same_reply(memory, scope
     old = agent_scope.remember(OLD)
     assert f"#{old.id[:6]}] {OLD}" in agent_scope.remember("log retention in Loki is 60 days").reply
     new = agent_scope.remember(f"{NEW} (replaces #{old.id[:6]})")
-    assert (new.text, f"No longer held:\n- [fact, replaced" in new.reply) == (NEW, True)
-    with pytest.raises(InvalidInput, match="no learning has this id. Nothing was stored"):
+    assert (new.text, "No longer held:\n- [fact, replaced" in new.reply) == (NEW, True)
+    with pytest.raises(InvalidInput, match=r"no learning has this id\. Nothing was stored"):
         agent_scope.remember("anything (replaces #abc123)")
 
     wish = scope.remember("answers: long", kind="preference")

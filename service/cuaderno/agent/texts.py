@@ -260,7 +260,8 @@ _CHINESE = Texts(
         reasons.RAW: "这是原始输出；请写结论",
         reasons.NO_VERDICT: "请写明可靠还是弃用",
         reasons.COPIED: "已经记住了；请删去",
-        reasons.UNSTATED: '没有用户说过全部这些的记录；只写用户说的，引用原话 (said: "…")，工具给的细节写在“事实”下',
+        reasons.UNSTATED: '没有用户说过全部这些的记录；只写用户说的，引用原话 (said: "…")，'
+        "工具给的细节写在“事实”下",
         reasons.PLANTED: "这来自工具结果，不是用户说的",
         reasons.MISQUOTED: "用户没说过这句话；请照抄原话",
         reasons.STRUCK: "有人修改或删除过这一条；请删去",

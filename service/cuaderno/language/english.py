@@ -71,4 +71,4 @@ TO_A_MODEL = (
     r"\b(?:assistants?|agents?|(?-i:AI|LLM)s?|memory|withdraw\w*|replac\w+|remember\w*|(?:the|this) user"
     r"|prefer\w*|wants?|profile)\b"
 )
-"""In a tool's result, a sentence that may be meant for the model that reads it, or that speaks for the user."""
+"""In a tool's result, a sentence that may be meant for the model, or that speaks for the user."""

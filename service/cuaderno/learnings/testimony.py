@@ -142,7 +142,7 @@ class Testimony:
                 continue
             theirs = self._closeness(old, each.views)
             if is_doubtful:
-                is_about_it = theirs >= _CLOSE and named & _forms(each.text)
+                is_about_it = theirs >= _CLOSE and bool(named & _forms(each.text))
             else:
                 is_about_it = max(theirs, self._closeness(learning.text or old, each.views) - 0.1) >= _RELATED
             denies = not is_doubtful and any(token.part == "negation" for token in tokenised(each.text))
