@@ -11,9 +11,12 @@ x-cuaderno: &cuaderno
   volumes:
     - models:/models
 
-x-database: &database
+x-settings: &settings
   CUADERNO_DATABASE_URL: postgresql://cuaderno@postgres/cuaderno
   PGPASSWORD: &password ${POSTGRES_PASSWORD:?Put a POSTGRES_PASSWORD in .env}
+  CUADERNO_JUDGE:
+  OPENAI_API_KEY:
+  ANTHROPIC_API_KEY:
 
 services:
   postgres:
@@ -36,7 +39,7 @@ services:
   server:
     <<: *cuaderno
     command: [cuaderno, serve, --host, 0.0.0.0, --port, "8000", --metrics-port, "9100"]
-    environment: *database
+    environment: *settings
     ports:
       - ${CUADERNO_LISTEN:-127.0.0.1:8000}:8000
     healthcheck:
@@ -49,11 +52,9 @@ services:
     command:
       [cuaderno, worker, --agent, "magallanes=cuaderno.magallanes.service:factory", --host, 0.0.0.0, --metrics-port, "9101"]
     environment:
-      <<: *database
+      <<: *settings
       MAGALLANES_PAUSE: ${MAGALLANES_PAUSE:-2}
       MAGALLANES_MODEL:
-      OPENAI_API_KEY:
-      ANTHROPIC_API_KEY:
     stop_grace_period: 2m # Time to end the step in flight.
     healthcheck:
       test:

@@ -17,7 +17,7 @@ from cuaderno.testing import ScriptedModel, call
 from tests.integrations.test_memory_tool import Api
 
 ROOT = Path(__file__).parents[1]
-PAGES = {page.name: page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
+PAGES = {page.name: page for page in (ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md")))}
 
 
 def blocks(page, language):
@@ -36,9 +36,9 @@ def run(url, memory, monkeypatch):
     """Call it to run a page's Python, given what the manual leaves to the reader. Returns its names."""
     monkeypatch.setenv("CUADERNO_DATABASE_URL", url)
 
-    def run(page):
+    def run(page, script=None):
         for example in blocks(page, "python"):
-            model = ScriptedModel([call("write_notes", content="facts: region: west"), "ok"])
+            model = ScriptedModel(script or [call("write_notes", content="facts: region: west"), "ok"])
             exec(example, names := {"model": model, "tools": [], "model_name": "any"})
         return names
 
@@ -71,6 +71,11 @@ def test_agents(run, memory):
 def test_notebook(run, memory):
     run("notebook.md")
     assert "47 min" in memory.scope("acme").thread("export").notes()
+
+
+def test_learnings(run, memory):
+    run("learnings.md", ["## Goal\nChat\n## Facts\n- region: west"])
+    assert [each.text for each in memory.scope("acme", "ana").learnings()] == ["region: west"]
 
 
 def test_store(run, memory):
@@ -124,4 +129,4 @@ def test_links(name):
             for each in re.findall(r"(?m)^#+ (.+)", text)
         ]
         assert not anchor or anchor in anchors
-    assert name == "README.md" or f"(docs/{name})" in PAGES["README.md"].read_text(encoding="utf-8")
+    assert name == "README.md" or f"({page.relative_to(ROOT)})" in PAGES["README.md"].read_text(encoding="utf-8")
