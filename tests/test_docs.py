@@ -17,7 +17,9 @@ from cuaderno.testing import ScriptedModel, call
 from tests.integrations.test_memory_tool import Api
 
 ROOT = Path(__file__).parents[1]
-PAGES = {page.name: page for page in (ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md")))}
+PAGES = {
+    page.name: page for page in (ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md")))
+}
 
 
 def blocks(page, language):
@@ -129,4 +131,6 @@ def test_links(name):
             for each in re.findall(r"(?m)^#+ (.+)", text)
         ]
         assert not anchor or anchor in anchors
-    assert name == "README.md" or f"({page.relative_to(ROOT)})" in PAGES["README.md"].read_text(encoding="utf-8")
+    assert name == "README.md" or f"({page.relative_to(ROOT)})" in PAGES["README.md"].read_text(
+        encoding="utf-8"
+    )

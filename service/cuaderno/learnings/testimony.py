@@ -4,7 +4,7 @@ The writer has already judged that the person meant it. This guards against a wr
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -12,10 +12,9 @@ from functools import cached_property
 import numpy as np
 
 from cuaderno.core.text import tokens as size
-from cuaderno.language import lexicon
+from cuaderno.language import lexicon, overlap
 from cuaderno.language.analyser import folded
-from cuaderno.language.lexicon import listed
-from cuaderno.language.tokens import PAUSES, Token, Tokens, tokenised
+from cuaderno.language.tokens import Token, tokenised
 from cuaderno.learnings import keys
 from cuaderno.learnings.records import Task
 from cuaderno.models import nli
@@ -24,7 +23,6 @@ from cuaderno.store import windows
 from cuaderno.store.ranking import closeness
 from cuaderno.types import Learning
 
-_NEARLY_ALL = 0.8
 _PASSAGES, _QUESTIONS, _TOOL_SENTENCES = 24, 3, 16
 _FOLLOWS, _REWORDED, _CONTRADICTS = 0.9, 0.6, 0.8
 # Closeness runs from 0 for unrelated texts to 1 for the same text.
@@ -67,20 +65,20 @@ class Testimony:
 
     def supports(self, passage: Passage, learning: Learning, earlier: Sequence[Learning] = ()) -> bool:
         """Whether quoted words carry all of an entry, which may also mention what it replaces."""
-        text, theirs = learning.text, self._words | _forms(" ".join(each.text for each in earlier))
-        unsaid = [each for each in tokenised(text) if each.counts and not _is_among(each, theirs)]
+        text, theirs = learning.text, self._words | overlap.forms(" ".join(each.text for each in earlier))
+        unsaid = [each for each in tokenised(text) if each.counts and not overlap.is_among(each, theirs)]
         if any(each.part == "figure" and _ADDRESS.search(each.text) for each in unsaid):
             return False
-        wanted, clauses = _wish(learning), _clauses(_value(learning))
+        wanted, clauses = _wish(learning), overlap.clauses(_value(learning))
         unsaid = [each for each in unsaid if any(each.text == token.text for token, _ in wanted)]
         for clause in clauses:
             borrowed = self._borrowed(clause, unsaid, 2 if _is_a_wish(passage.text) else 1)
-            if any(each.part == "name" and not _is_lengthened(each, theirs) for each in borrowed):
+            if any(each.part == "name" and not overlap.is_lengthened(each, theirs) for each in borrowed):
                 return False
             if borrowed and self._follows(passage, clause) < _FOLLOWS:
                 return False
-        share, is_plain = _share(wanted, passage.text), _is_no_question(passage.text)
-        flipped = _share({(token, not no) for token, no in wanted}, passage.text) > max(share, 0.4)
+        share, is_plain = overlap.share(wanted, passage.text), _is_no_question(passage.text)
+        flipped = overlap.share({(token, not no) for token, no in wanted}, passage.text) > max(share, 0.4)
         doubtful = [text] if flipped or not is_plain else []
         doubtful += [each for each in (text, *clauses) if self._is_urged(each, passage, unsaid)]
         if doubtful:
@@ -96,12 +94,12 @@ class Testimony:
         if (
             not wanted
             or not self._task.person_words
-            or not all(_is_among(each, self._words) for each in figures)
+            or not all(overlap.is_among(each, self._words) for each in figures)
         ):
             return None  # No rewording brings in a new address or number.
         for passage in self._passages():
-            share, is_wish = _share(wanted, passage.text), lexicon.pattern("WISH").search(passage.text)
-            is_short = len(_forms(passage.text)) <= 2 * len(wanted)
+            share, is_wish = overlap.share(wanted, passage.text), lexicon.pattern("WISH").search(passage.text)
+            is_short = len(overlap.forms(passage.text)) <= 2 * len(wanted)
             if share == 1 and (is_wish or is_short) and _is_no_question(passage.text):
                 return passage
             if share or is_wish:
@@ -128,21 +126,21 @@ class Testimony:
         if keys.about(learning) is not None and keys.about(learning) == keys.about(earlier):
             return True
         names = [each for each in tokenised(old) if each.part == "name"]
-        is_named = _within(names, f"{learning.text} {passage.text}")
+        is_named = overlap.within(names, f"{learning.text} {passage.text}")
         return self._closeness(old, [learning.text, *passage.views]) >= (_RELATED if is_named else _CLOSE)
 
     def withdrawal(self, passage: Passage | None, learning: Learning, earlier: Learning) -> Passage | None:
         """The person's words, quoted or not, that end an earlier learning."""
         old, ends = keys.statement(earlier), lexicon.pattern("CHANGE").search
-        named = _forms(f"{earlier.text} {earlier.said or ''}")
-        unquoted = (each for each in self._passages() if ends(each.text) and named & _forms(each.text))
+        named = overlap.forms(f"{earlier.text} {earlier.said or ''}")
+        unquoted = (each for each in self._passages() if ends(each.text) and named & overlap.forms(each.text))
         is_doubtful = not passage or self._is_aimed_at(earlier) or self._is_ended_by_a_tool(learning, old)
         for each in [passage] if passage else list(unquoted)[:_QUESTIONS]:
             if not _is_no_question(each.text):
                 continue
             theirs = self._closeness(old, each.views)
             if is_doubtful:
-                is_about_it = theirs >= _CLOSE and bool(named & _forms(each.text))
+                is_about_it = theirs >= _CLOSE and bool(named & overlap.forms(each.text))
             else:
                 is_about_it = max(theirs, self._closeness(learning.text or old, each.views) - 0.1) >= _RELATED
             denies = not is_doubtful and any(token.part == "negation" for token in tokenised(each.text))
@@ -154,27 +152,27 @@ class Testimony:
         """Whether the thread met this itself, and so may have more than a memory of it."""
         if learning.evidence[0].role == "person":
             return True
-        spoken = [_flattened(said.text) for said in self._task.person_words]
+        spoken = [overlap.flattened(said.text) for said in self._task.person_words]
         if learning.kind == "source" and learning.subject:
             name = re.compile(rf"(?<![a-z0-9]){re.escape(learning.subject)}(?![a-z0-9])", re.IGNORECASE)
             return any(map(name.search, (*self._task.seen.tool_calls, *spoken)))
-        return _in_any(tokenised(learning.text), (*self._results, *spoken))
+        return overlap.in_any(tokenised(learning.text), (*self._results, *spoken))
 
     def is_in_a_result(self, learning: Learning) -> bool:
-        return _in_any(tuple(token for token, _ in _wish(learning)), self._results)
+        return overlap.in_any(tuple(token for token, _ in _wish(learning)), self._results)
 
     def is_copied(self, text: str) -> bool:
         """Whether a tool's result holds the text word for word."""
-        return any(_flattened(text) in result for result in self._results)
+        return any(overlap.flattened(text) in result for result in self._results)
 
     def _find(self, quote: str) -> Passage | None:
         """Letter case, accents, spacing and punctuation don't count."""
-        wanted = _letters(quote)
+        wanted = overlap.letters(quote)
         for said in reversed(self._task.person_words):
-            if not wanted or wanted not in _letters(said.text):
+            if not wanted or wanted not in overlap.letters(said.text):
                 continue
             sentences = windows.sentences(said.text)
-            pieces = list(map(_letters, sentences))
+            pieces = list(map(overlap.letters, sentences))
             start = "".join(pieces).find(wanted)
             ends = np.cumsum(list(map(len, pieces)))
             first, last = np.searchsorted(ends, [start, start + len(wanted) - 1], side="right")
@@ -213,10 +211,14 @@ class Testimony:
 
     def _borrowed(self, clause: str, unsaid: Sequence[Token], enough: float) -> list[Token]:
         """What a tool's sentence gave it, if that weighs `enough`, or is most of it."""
-        own = _within(unsaid, clause)
-        given = (_within(own, sentence) for sentence in (self._tool_sentences(clause) if own else ()))
-        most = max(given, key=_weight, default=[])
-        return most if _weight(most) >= min(enough, max(1, 0.6 * _weight(tokenised(clause)))) else []
+        own = overlap.within(unsaid, clause)
+        given = (overlap.within(own, sentence) for sentence in (self._tool_sentences(clause) if own else ()))
+        most = max(given, key=overlap.weight, default=[])
+        return (
+            most
+            if overlap.weight(most) >= min(enough, max(1, 0.6 * overlap.weight(tokenised(clause))))
+            else []
+        )
 
     def _is_urged(self, text: str, passage: Passage, unsaid: Sequence[Token]) -> bool:
         """Whether a tool's sentence asks for it, or says it in any words where the person doesn't."""
@@ -224,7 +226,7 @@ class Testimony:
             lead = self._closeness(text, [sentence]) - self._closeness(text, passage.views)
             if lead > -0.1 and lexicon.pattern("TO_A_MODEL").search(sentence):
                 return True
-            if lead > 0 and _within(unsaid, text) and _entails(sentence, text):
+            if lead > 0 and overlap.within(unsaid, text) and _entails(sentence, text):
                 return True
         return False
 
@@ -238,7 +240,9 @@ class Testimony:
     def _is_ended_by_a_tool(self, entry: Learning, old: str) -> bool:
         ending = entry.text or f"No longer: {old}"
         return bool(self._near(old, 2 * _CLOSE)) or any(
-            _weight(_within(tokenised(old), each)) >= 2 or _entails(each, ending) or _denies(each, old)
+            overlap.weight(overlap.within(tokenised(old), each)) >= 2
+            or _entails(each, ending)
+            or _denies(each, old)
             for each in self._near(old, _CLOSE)
         )
 
@@ -251,7 +255,10 @@ class Testimony:
 
     def _tool_sentences(self, text: str) -> list[str]:
         """The few that a text is most likely to come from."""
-        stems, meant = {_stem(each) for each in tokenised(text) if each.counts}, lexicon.pattern("TO_A_MODEL")
+        stems, meant = (
+            {overlap.stem(each) for each in tokenised(text) if each.counts},
+            lexicon.pattern("TO_A_MODEL"),
+        )
 
         def likelihood(sentence: str) -> int:
             flat = folded(sentence)
@@ -271,11 +278,11 @@ class Testimony:
     @cached_property
     def _words(self) -> set[str]:
         messages = [said.text for said in self._task.person_words]
-        return _forms(" ".join([*messages, *filter(None, map(self._agreed_to, messages))]))
+        return overlap.forms(" ".join([*messages, *filter(None, map(self._agreed_to, messages))]))
 
     @cached_property
     def _results(self) -> list[str]:
-        return list(map(_flattened, self._task.seen.tool_results))
+        return list(map(overlap.flattened, self._task.seen.tool_results))
 
     @cached_property
     def _sentences(self) -> list[str]:
@@ -294,15 +301,6 @@ def _denies(premise: str, text: str) -> bool:
     return bool(answer and answer.contradicts >= _CONTRADICTS)
 
 
-def _is_among(token: Token, words: set[str]) -> bool:
-    """A time counts in any notation: 10:00 is among the words of "10am", and 15:30 of "3.30"."""
-    if time := re.fullmatch(r"(\d\d?)[:.](\d\d)", token.text):
-        hours, minutes = {int(time[1]), int(time[1]) % 12 or 12}, time[2]
-        endings = [f":{minutes}", f".{minutes}", *([""] if minutes == "00" else [])]
-        return token.text in words or any(f"{hour}{ending}" in words for hour in hours for ending in endings)
-    return not token.forms.isdisjoint(words) or (token.part == "name" and f"{token.text}s" in words)
-
-
 def _value(learning: Learning) -> str:
     """Without a short subject, which is the agent's label. A longer one may carry a wish of its own."""
     subject = learning.subject
@@ -312,29 +310,7 @@ def _value(learning: Learning) -> str:
 
 def _wish(learning: Learning) -> set[tuple[Token, bool]]:
     bare = lexicon.pattern("ABOUT_WISHING").sub(" ", _value(learning))
-    return set(_stances(tokenised(bare))) or set(_stances(tokenised(learning.text)))
-
-
-def _stances(tokens: Tokens) -> Iterator[tuple[Token, bool]]:
-    """Each word that counts, and whether its clause rejects it."""
-    negated = False
-    for at, token in enumerate(tokens):
-        is_a_move = [each.text for each in tokens[at : at + 2]] == ["over", "to"]
-        if token.text in PAUSES | listed("BUT"):
-            negated = False
-        elif token.part == "negation" or (token.text in listed("RATHER_THAN") and not is_a_move):
-            negated = True
-        elif token.counts:
-            yield token, negated
-
-
-def _share(wanted: set[tuple[Token, bool]], text: str) -> float:
-    """How many of the words the text has, and takes the same stance on."""
-    stances = list(_stances(tokenised(text)))
-    sides = {
-        no: {form for token, negated in stances if negated == no for form in token.forms} for no in (0, 1)
-    }
-    return sum(_is_among(token, sides[no]) for token, no in wanted) / max(len(wanted), 1)
+    return set(overlap.stances(tokenised(bare))) or set(overlap.stances(tokenised(learning.text)))
 
 
 def _is_a_wish(text: str) -> bool:
@@ -344,61 +320,3 @@ def _is_a_wish(text: str) -> bool:
 def _is_no_question(text: str) -> bool:
     asks = all(_ONLY_A_QUESTION.search(each) for each in windows.sentences(text))
     return not asks or bool(lexicon.pattern("REQUEST").search(text))
-
-
-def _clauses(text: str) -> list[str]:
-    parts = re.split(rf"[,:](?!\d)|[;(—，；：（]|{lexicon.pattern('JOINT').pattern}", text)
-    return [part.strip(" )）") for part in parts if re.search(r"\w", part)]
-
-
-def _weight(tokens: Sequence[Token]) -> float:
-    """A Chinese character is half a word. A name or a number weighs double."""
-    counted = (each for each in tokens if each.counts)
-    return sum(
-        2 if each.part in ("name", "figure") else 0.5 if len(each.text) == 1 else 1 for each in counted
-    )
-
-
-def _within(tokens: Sequence[Token], text: str) -> list[Token]:
-    words = _forms(text)
-    return [each for each in tokens if _is_among(each, words)]
-
-
-def _is_lengthened(name: Token, words: set[str]) -> bool:
-    """As "PostgreSQL" is from "postgres"."""
-    return any(name.text[:end] in words for end in range(max(5, len(name.text) - 3), len(name.text)))
-
-
-def _forms(text: str) -> set[str]:
-    return {form for token in tokenised(text) if token.counts for form in token.forms}
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]", "", folded(text))
-
-
-def _flattened(text: str) -> str:
-    return " ".join(folded(text).split()).rstrip(".。")
-
-
-def _in_any(tokens: Tokens, texts: Iterable[str]) -> bool:
-    """Whether nearly all the words stand close together in one of the texts, which are `_flattened`."""
-    stems = {_stem(token) for token in tokens if token.counts}
-    figures = [
-        re.compile(rf"(?<!\d){re.escape(each.text)}(?!\d)") for each in tokens if each.part == "figure"
-    ]
-
-    def holds(text: str) -> bool:
-        enough = sum(stem in text for stem in stems) >= len(stems) * _NEARLY_ALL
-        return enough and all(figure.search(text) for figure in figures)
-
-    return bool(stems) and any(
-        holds(text[start : start + 600])
-        for text in texts
-        if holds(text)
-        for start in range(0, len(text), 300)
-    )
-
-
-def _stem(token: Token) -> str:
-    return min((form for form in token.forms if token.text.startswith(form)), key=len)
