@@ -20,13 +20,16 @@ def main() -> None:
         for number, pair in enumerate(pairs):
             scope = memory.scope(f"pair {number}")
             first, second = scope.remember(pair["sentence_A"]), scope.remember(pair["sentence_B"])
-            outcome = "merged" if first.id == second.id else "disputed" if scope.review() else "both current"
+            listed = {each.status for each in scope.review()}
+            doubt = "disputed" if "disputed" in listed else "paired" if listed else "apart"
+            outcome = "merged" if first.id == second.id else doubt
             counts[pair["entailment_judgment"].lower()][outcome] += 1
 
     for label, outcomes in sorted(counts.items()):
         total = outcomes.total()
         shares = (
-            f"{name} {outcomes[name]} ({outcomes[name] / total:.2f})" for name in ("merged", "disputed")
+            f"{name} {outcomes[name]} ({outcomes[name] / total:.2f})"
+            for name in ("merged", "disputed", "paired")
         )
         print(f"{label}, {total} pairs: {', '.join(shares)}")
 
