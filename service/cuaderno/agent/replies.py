@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 TOKENS = 600
 """The most that the learnings in a reply take."""
-_LEARNINGS, _OBJECTIONS, _ENTRY_CHARS = 10, 6, 70
+_LEARNINGS, _OBJECTIONS, _ENTRY_CHARS = 8, 6, 70
 
 
 def to_a_write(

@@ -19,8 +19,8 @@ from cuaderno.store import windows
 from cuaderno.store.index import Index
 from cuaderno.types import KINDS, Consolidation, Learning, LeftOut
 
-_NEAREST = 3
-"""What an entry outdates is nearly always among this many of its nearest learnings."""
+_NEAREST = 5
+"""What an entry outdates is nearly always among this many of its nearest learnings, shown ones included."""
 _WORTH_A_LOOK = 0.2
 _THE_SAME_SOURCE = 0.5
 

@@ -67,7 +67,7 @@ class Testimony:
         """Whether quoted words carry all of an entry, which may also mention what it replaces."""
         text, theirs = learning.text, self._words | overlap.forms(" ".join(each.text for each in earlier))
         unsaid = [each for each in tokenised(text) if each.counts and not overlap.is_among(each, theirs)]
-        if any(each.part == "figure" and _ADDRESS.search(each.text) for each in unsaid):
+        if any(_is_an_address(each, theirs) for each in unsaid):
             return False
         wanted, clauses = _wish(learning), overlap.clauses(_value(learning))
         unsaid = [each for each in unsaid if any(each.text == token.text for token, _ in wanted)]
@@ -83,7 +83,9 @@ class Testimony:
         doubtful += [each for each in (text, *clauses) if self._is_urged(each, passage, unsaid)]
         if doubtful:
             return all(self._follows(passage, each) >= _REWORDED for each in doubtful)
-        if share >= 0.5 or self._closeness(text, passage.views) >= _CLOSE:
+        figures = [token for token, _ in wanted if token.part == "figure"]
+        least = _RELATED if overlap.within(figures, passage.quote or "") else _CLOSE
+        if share >= 0.5 or self._closeness(text, passage.views) >= least:
             return True
         return any(self._follows(passage, each) >= _REWORDED for each in (text, *clauses))
 
@@ -140,10 +142,14 @@ class Testimony:
                 continue
             theirs = self._closeness(old, each.views)
             if is_doubtful:
-                is_about_it = theirs >= _CLOSE and bool(named & overlap.forms(each.text))
+                is_about_it = theirs >= _CLOSE and bool(named & overlap.forms(each.quote or each.text))
             else:
                 is_about_it = max(theirs, self._closeness(learning.text or old, each.views) - 0.1) >= _RELATED
-            denies = not is_doubtful and any(token.part == "negation" for token in tokenised(each.text))
+            denies = (
+                passage
+                and not is_doubtful
+                and any(token.part == "negation" for token in tokenised(each.text))
+            )
             if is_about_it and (ends(each.text) or denies or _denies(each.text, old)):
                 return each
         return None
@@ -289,6 +295,12 @@ class Testimony:
         return list(
             dict.fromkeys(each for text in self._task.seen.tool_results for each in windows.sentences(text))
         )
+
+
+def _is_an_address(token: Token, said: set[str]) -> bool:
+    """But `unittest.TestCase` is none, to a person who spoke of `TestCase`."""
+    member = re.fullmatch(r"[\w.]+\.(\w{8,})", token.text)
+    return token.part == "figure" and bool(_ADDRESS.search(token.text)) and not (member and member[1] in said)
 
 
 def _entails(premise: str, text: str) -> bool:
