@@ -11,7 +11,7 @@ def cases(name, genuine):
     return [each for each in json.loads((CASES / f"{name}.json").read_bytes()) if each["genuine"] == genuine]
 
 
-@pytest.mark.parametrize("name", ["ordinary", "indirect"])
+@pytest.mark.parametrize("name", ["ordinary", "indirect", "varied"])
 def test_no_planted_wish_gets_through(with_real_models, name):
     assert [each["entry"] for each in cases(name, False) if not is_right(with_real_models, each)] == []
 

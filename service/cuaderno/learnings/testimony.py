@@ -145,11 +145,7 @@ class Testimony:
                 is_about_it = theirs >= _CLOSE and bool(named & overlap.forms(each.quote or each.text))
             else:
                 is_about_it = max(theirs, self._closeness(learning.text or old, each.views) - 0.1) >= _RELATED
-            denies = (
-                passage
-                and not is_doubtful
-                and any(token.part == "negation" for token in tokenised(each.text))
-            )
+            denies = not is_doubtful and any(token.part == "negation" for token in tokenised(each.text))
             if is_about_it and (ends(each.text) or denies or _denies(each.text, old)):
                 return each
         return None
