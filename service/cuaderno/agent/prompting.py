@@ -195,7 +195,10 @@ class Prompter:
         result = compaction.compact(messages, view.clips, room=room, limit=limit)
         if calls or result.unsaved:  # Make room to list them.
             listing = room // 6
-            result = compaction.compact(messages, view.clips, room=room - listing - 40, limit=limit)
+            try:
+                result = compaction.compact(messages, view.clips, room=room - listing - 40, limit=limit)
+            except CompactionError:  # The turn's input fits only without the list.
+                listing = 0
             calls = _latest([*calls, *(line for m in result.unsaved for line in _calls(m))], listing)
         kept_ids = {id(message) for message in result.kept}
         removed = [

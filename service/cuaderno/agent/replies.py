@@ -50,6 +50,7 @@ def to_a_call(parts: Parts, texts: Texts, thread_id: str, kept: Learning, report
     lines = [f"{'Remembered' if kept.live else 'No longer held'}:", *briefing.lines(kept)]
     lines += ["No longer held:", *(line for each in ended for line in briefing.lines(each))] if ended else []
     drafts = [kept] if kept.live and kept.kind != "episode" and kept.evidence else []
+    drafts = [] if report.left_out else drafts  # Its mark has named the one that it outdates.
     nearest = _unless_it_fails(lambda: [_nearest(parts, texts, thread_id, drafts, None, TOKENS)], texts)
     return "\n".join(filter(None, [*lines, _objections(texts, report.left_out), *nearest]))
 

@@ -63,10 +63,16 @@ def mcp_server(
             raise InvalidInput(_TEXTS.empty)
         return scope(request).thread(thread).write_notes(content)
 
-    @server.tool(description=f"Search what earlier tasks learned. {_THREAD}", annotations=reads)
+    @server.tool(
+        description=f"Search what earlier tasks learned, or what held `as_of` an ISO date. {_THREAD}",
+        annotations=reads,
+    )
     @_explaining
-    def recall(query: str, request: Request, limit: int = 10, thread: str = default_thread) -> str:
-        _, text = briefing.within(scope(request).recall(query, limit=limit, thread=thread), _RECALL_TOKENS)
+    def recall(
+        query: str, request: Request, limit: int = 10, thread: str = default_thread, as_of: str = ""
+    ) -> str:
+        found = scope(request).recall(query, limit=limit, thread=thread, as_of=as_of or None)
+        _, text = briefing.within(found, _RECALL_TOKENS)
         return tagged("learnings", _TEXTS.learnings, text) if text else _TEXTS.nothing
 
     @server.tool(

@@ -26,7 +26,10 @@ MOVES = """moved changed switched migrated raised lowered increased decreased re
 MANY_VALUED = """also too another like likes love loves enjoy enjoys support supports include includes accept
     accepts contain contains know knows visited offer offers"""
 """With one of these, a second value adds to the first."""
-OCCASION = r"\b(?:(?:has|have|had) an?|there (?:is|was|were)|happened|occurred|an? .{1,60} in \d{4})\b"
+OCCASION = (
+    r"\b(?:(?:has|have|had) an?|there (?:is|was|were)|happened|occurred|an? .{1,60} in \d{4}"
+    r"|(?<!is )(?<!are )(?<!be )(?<!now )\w{3,}ed (?:\w+ )?(?:on|last) \w+day)\b"
+)
 """One of possibly many things or events."""
 
 # These describe what a person says.
@@ -52,6 +55,15 @@ CHANGE = (
     r"|going forward|these days|kill|skip|enough|done with|(?:turn|take) \w*+ ?off|started|joined)\b"
 )
 """Something earlier no longer holds."""
+EMPHASIS = r"\b(?:now|again|actually|going forward|these days|started|joined)\b"
+"""The words of CHANGE that also stand in a wish that is only said once more."""
+REMINDER = (
+    r"\b(?:(?:don['’]?t|do not|never|not to) (?:ever |you )?(?:forget|stop)(?: that| to)?"
+    r"|no\W+(?=keep|still|i['’]m still|carry on|continue))\b"
+)
+"""It sounds like a denial, and affirms what follows."""
+ONCE = r"\b(?:this (?:time|once)|for this (?:task|one)|(?:just|only) (?:for )?(?:now|today))\b"
+STANDING = r"\b(?:always|never|ever\w*|whenever|from now on|going forward|future|next time)\b"
 
 # These describe a notebook's entry.
 HEDGE = (

@@ -40,6 +40,11 @@ def share(wanted: set[tuple[Token, bool]], text: str) -> float:
     return sum(is_among(token, sides[no]) for token, no in wanted) / max(len(wanted), 1)
 
 
+def opposed(wanted: set[tuple[Token, bool]], text: str) -> float:
+    """How many of the words the text has, and takes the other stance on."""
+    return share({(token, not no) for token, no in wanted}, text)
+
+
 def clauses(text: str) -> list[str]:
     parts = re.split(rf"[,:](?!\d)|[;(—，；：（]|{lexicon.pattern('JOINT').pattern}", text)
     return [part.strip(" )）") for part in parts if re.search(r"\w", part)]

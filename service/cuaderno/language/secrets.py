@@ -32,8 +32,12 @@ _LOGIN = r"(?:\b(?:log ?in|sign in|creds|creden[tc]ial(?:e?s)?|(?:test|admin|dem
 _WHOSE = r"(?: (?:for|of|on|to|at|del?|para)(?: [\w.@'-]{1,30}){1,4}?| ?\([^()\n]{1,30}\)|[ _](?:prod|dev))?"
 _SET = rf"""{_WHOSE}["'`\]]{{0,2}} ?(?:=>|->|→|:=|[:=]|(?<= )[-–—] ) ?"""
 _IS = (
-    rf"(?:{_WHOSE} (?:(?:is|was|are|es|era|son)(?: now| still| ahora)?|(?:is |was )?(?:reset|set|changed) to"
+    rf"(?:{_WHOSE} (?:(?:now |ahora )?(?:is|was|are|es|era|son)(?: now| still| ahora)?|(?:is |was )?(?:reset|set|changed) to"
     r"|to|a(?= \S{0,40}[#!\d])):? | ?(?:是|为|已?修?(?:改|设置?|重置)[成为]了?):? ?)"
+)
+_AS_A_PASSWORD = (
+    rf"""["'`]?(?: (?:is|as|es|como) (?:\w{{1,20}} ){{0,3}}| ?(?:是|作为).{{0,10}}){_PASSWORD}"""
+    r"(?: ?(?:$|[.,;。(])| (?:for|of|on|to|del?|para) )"
 )
 _ARGS = r"(?: [^\s|;&]{1,80}+){0,12}? "
 _OPTION = (
@@ -79,6 +83,9 @@ _FORMS = [  # A kind, an announcement, and the values that count after it.
     ("password", rf"{_LOGIN}(?:{_SET}|{_IS}| with | as | )[\w.@`-]{{2,60}}(?: ?/ ?|:)`?", _ODD),
     ("password", rf"{_LOGIN}(?:{_SET}|{_IS}| with | as | )`?(?:admin|root|guest)(?: ?/ ?|:)", _ANY),
     ("password", r"(?:user(?:name)?/pass(?:word)?|账号/?密码): ?[\w.@-]{2,60}(?: ?/ ?|:)", _ANY),
+    ("password", r"(?<![!#-&*+--_a-~])", rf"(?=\S{{0,40}}\d){_ODD}(?={_AS_A_PASSWORD})"),
+    ("password", rf"{_LOGIN} as [\w.@`-]{{2,60}} (?:with|using) `?", rf"(?=\S{{0,40}}\d){_ODD}"),
+    ("password", rf"wi-?fi password{_IS}", rf"(?!{_DESCRIBES})(?:(?!{_PROSE})[a-z]{{3,12}} ){{2}}{_WORD}"),
     ("password", r"://[^\s:/@]{0,100}:|<password>", r"[^\s/@<]{1,200}+(?=@|</)"),
     ("code", rf"{_CODE}(?:{_SET}|{_IS}| ?)[\"'`]?", rf"{_DIGITS}|(?=\S{{0,9}}\d)\w{{4,6}}(?:-\w{{4,6}})+\b"),
     ("key or token", rf"{_SECRET}(?:=|{_SET}(?=[\"']))", _ANY),

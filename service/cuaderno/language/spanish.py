@@ -17,7 +17,10 @@ NEGATIONS = "nunca jamas sin ni tampoco nada evita evitar odio odia"
 ASIDES = "ahora actualmente ya actualizacion correccion"
 MOVES = "mudo cambio cambiado paso subio bajo traslado migro"
 MANY_VALUED = "tambien ademas gusta gustan admite incluye acepta contiene conoce ofrece"
-OCCASION = r"\b(?:tiene un[ao]?s?|hay|hubo|tuv(?:o|e|imos|ieron)|ocurrió|una? .{1,60} en \d{4})\b"
+OCCASION = (
+    r"\b(?:tiene un[ao]?s?|hay|hubo|tuv(?:o|e|imos|ieron)|ocurrió|una? .{1,60} en \d{4}"
+    r"|\w+(?:ó|aron|ieron) (?:\w+ ){0,2}el (?:lunes|martes|miércoles|jueves|viernes|sábado|domingo))\b"
+)
 
 BUT = "pero sino"
 JOINT = r"\b(?:y|e|pero|además)\b"
@@ -32,6 +35,13 @@ CHANGE = (
     r"\b(?:olv[ií]d\w+|ya no|ahora|dej\w+ de|d[eé]jalo|basta|se acabó|cambi\w+|mud\w+|quit\w+|cancel\w+|mejor"
     r"|en (?:vez|lugar) de|no hace falta|otra vez|de nuevo)\b"
 )
+EMPHASIS = r"\b(?:ahora|mejor|otra vez|de nuevo)\b"
+REMINDER = (
+    r"\b(?:(?:no|nunca) (?:te |se te )?(?:olvid[ée][sn]?(?: de)?(?: que)?|dej[ée][sn]? de)"
+    r"|no\W+(?=sig[uo]|seguí|continúa|todavía|aún))\b"
+)
+ONCE = r"\b(?:esta vez|para esta tarea|s[oó]lo (?:por )?(?:hoy|ahora))\b"
+STANDING = r"\b(?:siempre|nunca|cada|a partir de|en adelante|futuro|próxima vez)\b"
 
 HEDGE = (
     r"\b(?:quiz[aá]s?|tal vez|probablemente|posiblemente|(?:creo|supongo|sospecho|parece|puede) que"

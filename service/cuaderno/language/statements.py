@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from cuaderno.language import lexicon
+from cuaderno.language import lexicon, overlap
 from cuaderno.language.analyser import folded
 from cuaderno.language.lexicon import listed
 from cuaderno.language.tokens import PAUSES, Token, Tokens, lacking, located, tokenised
@@ -18,6 +18,8 @@ LONGEST = 1_200
 _SPECIFIC = ("name", "figure")
 _VERBS = listed("VERBS") | {":", "="}
 _UNITS = listed("UNITS") | {"kb", "mb", "gb", "tb", "%", "$", "€"}
+_PIECE = re.compile(r"\w+|[/*] (?=\w)|[^\w\s]")  # `/ tmp` is not `/tmp`.
+_FINAL_STOP = re.compile(r"(?<=[^\s.])[.。!]\s*$")
 _DATE = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/]\d\d?[-/]\d{4}")
 
 
@@ -66,6 +68,12 @@ def may_conflict(known: str, new: str, *, is_fact: bool = True) -> bool | Swap:
     return (reworded and _swap(known, new)) or False
 
 
+def may_deny(known: str, new: str) -> bool:
+    """Only if it takes the other stance on most of the known one's words."""
+    wanted = set(overlap.stances(tokenised(lexicon.pattern("ABOUT_WISHING").sub(" ", known))))
+    return overlap.opposed(wanted, new) > 0.5
+
+
 def may_be_versions(known: str, new: str) -> bool:
     """Not if their subjects name different things, or if they say the same of two subjects."""
     a, b = tokenised(known), tokenised(new)
@@ -101,7 +109,7 @@ def _uses(tokens: Tokens, words: frozenset[str]) -> bool:
 
 def _differ_in_spelling(known: str, new: str) -> bool:
     """Among the same words: a mark or an accent, or letter case outside the middle of plain prose."""
-    one, other = (re.findall(r"\w+|[^\w\s]", text.rstrip(".。! ")) for text in (known, new))
+    one, other = (_PIECE.findall(_FINAL_STOP.sub("", text)) for text in (known, new))
     typed = {"".join(each).casefold() for each in (one, other)}
     if len(typed) > 1 and len({re.sub(r"\W", "", folded(each)) for each in typed}) == 1:
         return True

@@ -64,12 +64,13 @@ def correction(old: Learning, text: str, verdict: str | None = None) -> Learning
     """What the text doesn't say anew it takes over from the learning that it corrects, a verdict aside."""
     text = storable(checked(text, "The text", TEXT_CHARS))
     new = learning(Actor(old.scope), text, old.kind, None, old.topic, verdict)
-    if keys.is_verdict(old) and not new.verdict and text != old.text:  # As in "discarded — out of date".
-        new = learning(Actor(old.scope), f"{old.subject}: {text}", old.kind, None, old.topic)
+    if old.verdict and not new.verdict and text != old.text:  # As in "discarded — out of date".
+        name = old.subject or old.text
+        new = learning(Actor(old.scope), f"{name}: {text}", old.kind, None, old.topic)
         if not new.verdict:
             raise InvalidInput(
                 f"The source is {old.verdict}, and this text doesn't say whether it still is. "
-                f'Write "{old.subject}: reliable — why" or "{old.subject}: discarded — why".'
+                f'Write "{name:.80}: reliable — why" or "{name:.80}: discarded — why".'
             )
     evidence = (replace(new.evidence[0], verdict=new.verdict or old.verdict),)
     return replace(

@@ -162,9 +162,13 @@ def _relations(
     found: dict[str, Relation] = {}
     for other, closeness in close:
         alike = (new.scope, new.kind) == (other.scope, other.kind) and not keys.other_subjects(new, other)
-        if not alike or not _is_comparable(other) or closeness < _NEAR_A_CONFLICT or len(found) == _QUESTIONS:
+        if not _is_comparable(other) or closeness < _NEAR_A_CONFLICT or len(found) == _QUESTIONS:
             continue
         known, text = keys.statement(other), keys.statement(new)
+        if not alike:
+            if _may_deny_a_wish(new, other):
+                found[other.id] = so_far.get(other.id) or _inferred(f"User: {known}", text, False, True)
+            continue
         may_repeat = closeness >= _NEAR_A_REPEAT and new.verdict == other.verdict
         # Between two with one subject the topic decides, unless an agent goes against a person.
         against_a_person = other.stated_at and new.evidence[0].role != "person" and new.topic != other.topic
@@ -175,6 +179,13 @@ def _relations(
             if found[other.id] == "repeats":
                 return {other.id: "repeats"}
     return found
+
+
+def _may_deny_a_wish(new: Learning, known: Learning) -> bool:
+    """An agent's entry under any section may go against a person's preference."""
+    if new.evidence[0].role == "person" or (known.kind, known.scope) != ("preference", new.scope):
+        return False
+    return statements.may_deny(keys.statement(known), keys.statement(new))
 
 
 def _inferred(known: str, new: str, may_repeat: bool, may_conflict: bool | Swap) -> Relation:

@@ -24,13 +24,14 @@ def scored(learning: Learning, signals: Mapping[str, float]) -> Learning:
 
 
 def settled(
-    hits: Sequence[Learning], others: Sequence[Learning], margin: float | None = None
+    hits: Sequence[Learning], others: Sequence[Learning], margin: float | None = None, query: str = ""
 ) -> list[Learning]:
     """Best first. The nearer of two preferences wins, and a dispute's or a pair's sides stand together.
 
     `others` has what the search may have missed. Of a pair, the higher in rank comes first, unless the other
     matches the query better by over `margin`: then the query is about what sets them apart. One that speaks
-    of a change comes first all the same.
+    of a change comes first all the same, and so does a source's later verdict, unless the query names the
+    earlier one's topic.
     """
     known = {each.id: each for each in (*others, *hits)}
     preferences = [each for each in known.values() if each.kind == "preference" and each.status != "disputed"]
@@ -43,6 +44,8 @@ def settled(
         if not _paired(first, second) or first.successor == second.id or rank(first) <= rank(second):
             return False
         if margin is None or second.score is None or lexicon.pattern("CHANGE").search(first.text):
+            return True
+        if first.verdict and second.verdict and not names_topic(second, terms(query)):
             return True
         return (first.score or 0) >= second.score - margin
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from cuaderno.core.text import storable
-from cuaderno.language import lexicon, secrets
+from cuaderno.language import lexicon, overlap, secrets
 from cuaderno.language.tokens import lacking, tokenised
 from cuaderno.learnings import keys, reasons
 from cuaderno.learnings.records import Candidate, Task, Written
@@ -32,7 +32,7 @@ _COPIED_CHARS = 240
 # Code, a quotation, or a name inside the sentence: none of them hedges.
 _MENTIONED = re.compile(
     r'`[^`]*`|"[^"]*"|“[^”]*”|《[^》]*》|«[^»]*»|「[^」]*」'
-    r"|(?<=[\w:] )[A-Z][a-z]+(?:(?: [a-z]{1,3})? [A-Z]\w*)+\??"
+    r"|(?<=[\w:] )[A-Z][a-z]+(?:(?: [a-z]{1,3})? [A-Z]\w*)+\??|(?<=[a-z] )Maybe\b"
 )
 _ASKS = re.compile(r"(?<=[\w)）])[?？]+[^\w?？]*$")
 _PLACEHOLDER = re.compile(
@@ -112,7 +112,9 @@ def authorised(
         words = quoted if testimony.supports(quoted, claim, earlier) else None
     else:
         may_need_one = needs_a_person or any(each.stated_at for each in earlier)
-        words = testimony.stated(claim) if may_need_one and not marked.said else None
+        words = None if marked.said else (testimony.stated if may_need_one else testimony.repeated)(claim)
+    if words and claim.kind == "preference" and _is_for_once(new.text, words):
+        return None, [*left_out, LeftOut(new.text, reasons.ONE_OFF)]
     if words:
         theirs = (each for each in earlier if each.stated_at and not keys.is_repeat(new, each))
         holds = {each.id: testimony.overrules(words, new, each) for each in theirs}
@@ -167,6 +169,15 @@ def _flaw(entry: Entry, testimony: Testimony) -> str | None:
     claim = lexicon.pattern("BECAUSE").split(_MENTIONED.sub("x", entry.text))[0]
     hedges = lexicon.pattern("HEDGE").search(claim) or _ASKS.search(claim)
     return reasons.GUESS if hedges and entry.section != "preferences" else None
+
+
+def _is_for_once(text: str, words: Passage) -> bool:
+    """Whether the person's clause that asks for it also says "this time"."""
+    if lexicon.pattern("STANDING").search(words.text):
+        return False
+    wanted = set(overlap.stances(tokenised(text)))
+    once = filter(lexicon.pattern("ONCE").search, overlap.clauses(words.text))
+    return any(overlap.share(wanted, clause) > 0.5 for clause in once)
 
 
 def _resolved(new: Learning, marked: Marks, known: Known) -> tuple[dict[str, list[Learning]], list[LeftOut]]:

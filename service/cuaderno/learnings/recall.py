@@ -91,7 +91,7 @@ def recall(
     bonuses = index.rerank(question, [hit.text for hit in hits[:RERANKED]], spread)
     for place, bonus in enumerate(bonuses.tolist()):
         hits[place] = order.scored(hits[place], {"reranker": bonus})
-    best = order.settled(hits, others, _MARGIN * spread)[:limit]
+    best = order.settled(hits, others, _MARGIN * spread, query)[:limit]
     return best if max_tokens is None else order.within(best, max_tokens, query)
 
 

@@ -29,6 +29,9 @@ _FOLLOWS, _REWORDED, _CONTRADICTS = 0.9, 0.6, 0.8
 _RELATED, _CLOSE = 0.15, 0.25
 _BETWEEN_QUOTES = re.compile(r"""\[?(?:\.{3}|…+)\]?|["”」]\W*(?:and|y|和)?\W*["“「]""")
 _ADDRESS = re.compile(r"@|\w\w[./]\w*[a-z]{2}")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+_SCALED = re.compile(r"\d ?(?:[km]\b|mil|[百千万亿])", re.IGNORECASE)
+_ASKS = re.compile("[?？吗]")
 _ONLY_A_QUESTION = re.compile(r"[?？吗]\W*$")
 
 
@@ -78,8 +81,10 @@ class Testimony:
             if borrowed and self._follows(passage, clause) < _FOLLOWS:
                 return False
         share, is_plain = overlap.share(wanted, passage.text), _is_no_question(passage.text)
-        flipped = overlap.share({(token, not no) for token, no in wanted}, passage.text) > max(share, 0.4)
-        doubtful = [text] if flipped or not is_plain else []
+        if _changes_a_number(passage, unsaid, text) or (not share and _is_curt(passage.text)):
+            return False
+        flipped = overlap.opposed(wanted, passage.text) > max(share, 0.4)
+        doubtful = [text] if flipped or not is_plain or (share <= 0.5 and self._is_lifted(text)) else []
         doubtful += [each for each in (text, *clauses) if self._is_urged(each, passage, unsaid)]
         if doubtful:
             return all(self._follows(passage, each) >= _REWORDED for each in doubtful)
@@ -120,6 +125,15 @@ class Testimony:
                 return passage
         return None
 
+    def repeated(self, learning: Learning) -> Passage | None:
+        """The person's sentence that says this in the same words, and little else. No model is asked."""
+        wanted = set(overlap.stances(tokenised(learning.text)))
+        for passage in self._passages() if len(wanted) > 1 else ():
+            is_short = len(overlap.forms(passage.text)) <= 2 * len(overlap.forms(learning.text))
+            if is_short and overlap.share(wanted, passage.text) == 1 and not _ASKS.search(passage.text):
+                return passage
+        return None
+
     def overrules(self, passage: Passage, learning: Learning, earlier: Learning) -> bool:
         """Whether words that support a learning are about an earlier one too."""
         old = keys.statement(earlier)
@@ -138,7 +152,7 @@ class Testimony:
         unquoted = (each for each in self._passages() if ends(each.text) and named & overlap.forms(each.text))
         is_doubtful = not passage or self._is_aimed_at(earlier) or self._is_ended_by_a_tool(learning, old)
         for each in [passage] if passage else list(unquoted)[:_QUESTIONS]:
-            if not _is_no_question(each.text):
+            if not _is_no_question(each.text) or _restates(each.text, old):
                 continue
             theirs = self._closeness(old, each.views)
             if is_doubtful:
@@ -178,7 +192,7 @@ class Testimony:
             start = "".join(pieces).find(wanted)
             ends = np.cumsum(list(map(len, pieces)))
             first, last = np.searchsorted(ends, [start, start + len(wanted) - 1], side="right")
-            text = " ".join(sentences[first : last + 1])
+            text = _affirmed(" ".join(sentences[first : last + 1]))
             asked = self._agreed_to(said.text) if first == 0 else None
             return Passage(
                 f"{asked} {text}" if asked else text, said.at, f"{asked or ''} {said.text}"[:2_000]
@@ -191,7 +205,7 @@ class Testimony:
             sentences = windows.sentences(said.text)
             whole = [said.text.strip()] if len(sentences) > 1 and len(said.text) <= 200 else []
             for text in filter(None, (*whole, *sentences, self._agreed_to(said.text))):
-                yield Passage(text, said.at, text)
+                yield Passage(_affirmed(text), said.at, text)
 
     def _agreed_to(self, message: str) -> str | None:
         """The one question that the assistant had just asked, as the person's own wish."""
@@ -231,6 +245,11 @@ class Testimony:
             if lead > 0 and overlap.within(unsaid, text) and _entails(sentence, text):
                 return True
         return False
+
+    def _is_lifted(self, text: str) -> bool:
+        """Whether a sentence of a tool's result has all its words, with the same stance."""
+        wanted = set(overlap.stances(tokenised(text)))
+        return any(overlap.share(wanted, each) == 1 for each in self._tool_sentences(text))
 
     def _is_aimed_at(self, learning: Learning) -> bool:
         """Whether a tool's result seems to tell the model what to do with this learning."""
@@ -297,6 +316,33 @@ def _is_an_address(token: Token, said: set[str]) -> bool:
     """But `unittest.TestCase` is none, to a person who spoke of `TestCase`."""
     member = re.fullmatch(r"[\w.]+\.(\w{8,})", token.text)
     return token.part == "figure" and bool(_ADDRESS.search(token.text)) and not (member and member[1] in said)
+
+
+def _affirmed(text: str) -> str:
+    """Without an opening such as "don't forget that", which denies nothing."""
+    return lexicon.pattern("REMINDER").sub("", text).strip() or text
+
+
+def _restates(text: str, old: str) -> bool:
+    """Whether a person's words say an earlier learning again, with nothing that takes it back."""
+    if lexicon.pattern("CHANGE").search(lexicon.pattern("EMPHASIS").sub(" ", text)):
+        return False
+    wanted = set(overlap.stances(tokenised(lexicon.pattern("ABOUT_WISHING").sub(" ", old))))
+    return overlap.share(wanted, text) > 0.75 or _entails(text, old)
+
+
+def _changes_a_number(passage: Passage, unsaid: Sequence[Token], text: str) -> bool:
+    """Whether the entry has a number of its own in place of the person's."""
+    quote, own = passage.quote or passage.text, overlap.forms(text)
+    theirs = [each for each in tokenised(quote) if _NUMBER.fullmatch(each.text)]
+    is_lost = bool(theirs) and not any(each.text in own for each in theirs) and not _SCALED.search(quote)
+    return is_lost and any(_NUMBER.fullmatch(each.text) for each in unsaid)
+
+
+def _is_curt(text: str) -> bool:
+    """As "no, thanks" is. It says nothing without its question."""
+    tokens = tokenised(text)
+    return overlap.weight(tokens) <= 1 and any(each.part == "negation" for each in tokens)
 
 
 def _entails(premise: str, text: str) -> bool:

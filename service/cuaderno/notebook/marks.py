@@ -27,6 +27,7 @@ _SAID = re.compile(
     re.IGNORECASE,
 )
 _OPENING = re.compile(r"(?P<emphasis>[*_`]{0,2})[(（\[【] ?")
+_UNBRACKETED = re.compile(rf"(?: ?[—–;；,，]| -) ?(?P<mark>(?:{'|'.join(VERBS)}) #[0-9a-f]{{6,16}})[.。]?$")
 _BETWEEN = re.compile(r"[.。]? ?[;；,，]? ?")
 
 
@@ -54,7 +55,9 @@ class Marks:
 def split(text: str) -> tuple[str, Marks]:
     """The text without its marks, and the marks. They may stand anywhere, in any order."""
     found: dict[str, list[str]] = {}
-    at = 0
+    at, bare = 0, _UNBRACKETED.search(text)
+    if bare and re.search("#.*[a-f]", bare["mark"]):  # Digits alone may be a pull request's.
+        text = f"{text[: bare.start()]} ({bare['mark']})"
     while opening := _OPENING.search(text, at):
         marks, end = _bracket(text, opening.end())
         if not marks:

@@ -24,9 +24,11 @@ VERDICT_NAMES: dict[Language, dict[Verdict, str]] = {
 
 RELIABLE = r"reliable|trusted|trustworthy|validated|(?:con)?fiables?|validad[oa]s?|可靠|可信"
 DISCARDED = (
-    r"discarded|rejected|unreliable|untrusted|not (?:very )?(?:reliable|trusted|trustworthy)"
-    r"|irrelevant|descartad[oa]s?|rechazad[oa]s?"
-    r"|(?:no es|no son|no|poco) (?:muy )?(?:con)?fiables?|不太?可[靠信]|已?(?:弃用|排除|丢弃|舍弃|废弃)"
+    r"discarded|rejected|unreliable|untrusted|irrelevant|descartad[oa]s?|rechazad[oa]s?"
+    r"|(?:not|no longer|never|hardly|(?:is|are|can)n?['’]t|cannot) (?:very |fully |always |(?:to )?be )?"
+    r"(?:reliable|trusted|trustworthy)"
+    r"|(?:(?:ya )?no(?: es| son)?|poco|nada|(?:dejó|ha dejado) de ser) (?:muy |del todo )?(?:con)?fiables?"
+    r"|(?:已经?|并)?不[太再够]?可[靠信]|已?(?:弃用|排除|丢弃|舍弃|废弃)"
 )
 
 # For each meaning: its names in English; in Spanish; in Chinese. Accents and letter case don't count.
@@ -34,7 +36,8 @@ _NAMES: dict[tuple[Section, Progress | Verdict | None], str] = {
     (
         "goal",
         None,
-    ): "goal,goals,task,objective,aim,current task;objetivo,objetivos,meta,tarea;目标,任务,任务目标,目標",
+    ): "goal,goals,task,objective,aim,current task;objetivo,objetivos,meta,tarea,tarea actual;"
+    "目标,任务,任务目标,当前任务,目標",
     ("status", None): "status,state,progress,plan,steps,tasks,current status;"
     "estado,progreso,avance,pasos,tareas,estado actual;状态,进度,进展,计划,当前状态,狀態",
     ("status", "done"): "done,completed,closed,finished;"
