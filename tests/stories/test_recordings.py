@@ -12,7 +12,15 @@ from cuaderno import Cuaderno
 RECORDINGS = Path(stories.__path__[0]) / "recordings"
 
 
-@pytest.mark.parametrize("name", ["agent/recruiting", "agent/eventos", "agent/anquan-shenji", "judge/analyst"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "agent/recruiting",
+        "agent/eventos",
+        "agent/anquan-shenji",
+        "judge/analyst",
+    ],
+)
 def test_a_recorded_story_ends_with_what_is_true(url, name):
     with Cuaderno(url, judge=Player() if name.startswith("judge") else None) as memory:
         scores = replay(memory, RECORDINGS / f"{name}.json")

@@ -32,7 +32,8 @@ _LOGIN = r"(?:\b(?:log ?in|sign in|creds|creden[tc]ial(?:e?s)?|(?:test|admin|dem
 _WHOSE = r"(?: (?:for|of|on|to|at|del?|para)(?: [\w.@'-]{1,30}){1,4}?| ?\([^()\n]{1,30}\)|[ _](?:prod|dev))?"
 _SET = rf"""{_WHOSE}["'`\]]{{0,2}} ?(?:=>|->|→|:=|[:=]|(?<= )[-–—] ) ?"""
 _IS = (
-    rf"(?:{_WHOSE} (?:(?:now |ahora )?(?:is|was|are|es|era|son)(?: now| still| ahora)?|(?:is |was )?(?:reset|set|changed) to"
+    rf"(?:{_WHOSE} (?:(?:now |ahora )?(?:is|was|are|es|era|son)(?: now| still| ahora)?"
+    r"|(?:is |was )?(?:reset|set|changed) to"
     r"|to|a(?= \S{0,40}[#!\d])):? | ?(?:是|为|已?修?(?:改|设置?|重置)[成为]了?):? ?)"
 )
 _AS_A_PASSWORD = (
