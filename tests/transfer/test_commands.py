@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 from cuaderno import InvalidInput, NotFound
 from cuaderno.cli import transfer
 from cuaderno.cli.main import app
-from cuaderno.database.pool import describe
+from cuaderno.database.connections import describe
 from cuaderno.models import embedder
 from cuaderno.testing import FakeEmbedder
 from tests.transfer.sample import ITEMS

@@ -9,8 +9,9 @@ from cuaderno.core.errors import CuadernoError
 from cuaderno.core.labels import Actor, Labels, from_path
 from cuaderno.core.settings import Settings, read_settings
 from cuaderno.database import migrations
+from cuaderno.database.connections import connect, describe
 from cuaderno.database.opening import locate, open_database
-from cuaderno.database.pool import Database, connect, describe
+from cuaderno.database.pool import Database
 from cuaderno.database.private import PrivatePostgres
 from cuaderno.learnings.service import Learnings
 from cuaderno.models.availability import whereabouts

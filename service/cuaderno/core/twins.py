@@ -3,20 +3,81 @@
 import asyncio
 import contextvars
 import functools
-from collections.abc import Callable, Coroutine
-from concurrent.futures import ThreadPoolExecutor
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Coroutine, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any, ParamSpec, TypeVar
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# asyncio's default executor has six threads on two cores, and sync tools may be holding them all.
-_EXECUTOR = ThreadPoolExecutor(max_workers=64, thread_name_prefix="cuaderno")
+_AT_WORK, _THREADS = 64, 2_048
+
+
+class _Threads:
+    """Runs a bounded number of calls at once, not counting those that have stepped `aside`.
+
+    asyncio's default executor has six threads on two cores, and sync tools may be holding them all.
+    """
+
+    def __init__(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
+        self._executor = ThreadPoolExecutor(_THREADS, thread_name_prefix="cuaderno")
+        self._waiting: deque[tuple[Future[Any], Callable[[], Any]]] = deque()
+        self._free, self._lock, self._own = _AT_WORK, threading.Lock(), threading.local()
+
+    def submit(self, call: Callable[[], T]) -> Future[T]:
+        future: Future[T] = Future()
+        self._waiting.append((future, call))
+        self._add_places(0)
+        return future
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Around a wait for something slow and outside, such as a chat model or a lock."""
+        if not getattr(self._own, "has_place", False):
+            yield
+            return
+        self._own.has_place = False
+        self._add_places(1)
+        try:
+            yield
+        finally:
+            self._own.has_place = True
+            self._add_places(-1)
+
+    def _add_places(self, count: int) -> None:
+        with self._lock:
+            self._free += count
+            while self._free > 0 and self._waiting:
+                self._free -= 1
+                self._executor.submit(self._run, *self._waiting.popleft())
+
+    def _run(self, future: Future[T], call: Callable[[], T]) -> None:
+        self._own.has_place = True
+        try:
+            if future.set_running_or_notify_cancel():
+                future.set_result(call())
+        except BaseException as error:  # noqa: BLE001 - whoever awaits it gets the error.
+            future.set_exception(error)
+        finally:
+            self._add_places(1)
+
+
+_threads = _Threads()
+aside = _threads.aside
+if hasattr(os, "register_at_fork"):  # A child has none of its parent's threads.
+    os.register_at_fork(after_in_child=_threads.reset)
 
 
 async def in_thread(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-    call = functools.partial(function, *args, **kwargs)
-    return await asyncio.get_running_loop().run_in_executor(_EXECUTOR, contextvars.copy_context().run, call)
+    call = functools.partial(contextvars.copy_context().run, function, *args, **kwargs)
+    return await asyncio.wrap_future(_threads.submit(call))
 
 
 def twin(function: Callable[P, T]) -> Callable[P, Coroutine[Any, Any, T]]:

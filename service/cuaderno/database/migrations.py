@@ -8,7 +8,7 @@ from psycopg import sql
 
 from cuaderno.core import faults
 from cuaderno.core.errors import DatabaseError
-from cuaderno.database.pool import Connection, connect, describe
+from cuaderno.database.connections import Connection, connect, describe
 
 _LOCK = int.from_bytes(b"cuaderno", "big")
 _OLDEST_POSTGRES = 15

@@ -9,7 +9,7 @@ from psycopg.rows import DictRow, dict_row
 from pydantic import ValidationError
 
 from cuaderno.core.errors import DatabaseError, DatabaseUnavailable, Forbidden, InvalidInput
-from cuaderno.database.pool import Connection, describe
+from cuaderno.database.connections import Connection, describe
 from cuaderno.store import values
 from cuaderno.store.index import Index
 from cuaderno.transfer import items, lines, staging

@@ -8,7 +8,7 @@ from cuaderno.agent import briefing
 from cuaderno.agent.texts import tagged, texts_for
 from cuaderno.core.labels import Labels, path
 from cuaderno.core.settings import read_settings
-from cuaderno.database.pool import Connection, connect
+from cuaderno.database.connections import Connection, connect
 from cuaderno.learnings import queries
 from cuaderno.types import Learning
 
