@@ -56,7 +56,8 @@ class _Threads:
             self._free += count
             while self._free > 0 and self._waiting:
                 self._free -= 1
-                self._executor.submit(self._run, *self._waiting.popleft())
+                future, call = self._waiting.popleft()
+                self._executor.submit(self._run, future, call)
 
     def _run(self, future: Future[T], call: Callable[[], T]) -> None:
         self._own.has_place = True
