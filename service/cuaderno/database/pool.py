@@ -19,6 +19,7 @@ T = TypeVar("T")
 POOL_SIZE = 10
 PATIENCE_SECONDS = 15.0
 """How long a call waits for a database that has gone away, which covers an ordinary restart."""
+_PAUSE_SECONDS = 0.1
 
 
 class Database:
@@ -47,8 +48,8 @@ class Database:
     @contextmanager
     def transaction(self, name: str | None = None) -> Iterator[Connection]:
         """One transaction. A `name` puts the fault points NAME.before and NAME.after around its commit."""
-        with translating(), ExitStack() as stack:
-            yield self._begin(stack)
+        with self._borrowed() as connection:
+            yield connection
             if name:
                 faults.point(f"{name}.before")
         if name:
@@ -57,8 +58,7 @@ class Database:
     @contextmanager
     def connection(self) -> Iterator[Connection]:
         """A connection outside any transaction, for code that opens its own."""
-        self._refuse_a_fork()
-        with translating(), self._pool.connection(timeout=self.patience) as connection:
+        with self._borrowed(atomic=False) as connection:
             yield connection
 
     def retrying(self, work: Callable[[Connection], T], name: str | None = None) -> T:
@@ -74,18 +74,33 @@ class Database:
             except DatabaseUnavailable:
                 if time.monotonic() > deadline:
                     raise
+                time.sleep(_PAUSE_SECONDS)
 
     def directly(self, work: Callable[[Connection], T]) -> T:
         """As `retrying`, but each statement is its own transaction, which saves two round trips."""
         deadline = time.monotonic() + self.patience
         while True:
             try:
-                with translating(), ExitStack() as stack:
-                    return work(self._begin(stack, atomic=False))
+                with self._borrowed(atomic=False) as connection:
+                    return work(connection)
             except DatabaseUnavailable:
                 if time.monotonic() > deadline:
                     raise
                 self._revive()
+                time.sleep(_PAUSE_SECONDS)
+
+    @contextmanager
+    def _borrowed(self, *, atomic: bool = True) -> Iterator[Connection]:
+        with ExitStack() as loan:
+            connection = None
+            try:
+                with translating(), ExitStack() as transaction:
+                    connection = self._begin(loan, transaction if atomic else None)
+                    yield connection
+            except DatabaseUnavailable:
+                if connection:  # It may lead to a standby, and the next one to the new primary.
+                    connection.close()
+                raise
 
     def _refuse_a_fork(self) -> None:
         """Two processes on one socket would read each other's answers."""
@@ -94,7 +109,7 @@ class Database:
                 "This Cuaderno was opened before the process forked. Open one in each process."
             )
 
-    def _begin(self, stack: ExitStack, *, atomic: bool = True) -> Connection:
+    def _begin(self, loan: ExitStack, transaction: ExitStack | None) -> Connection:
         """BEGIN doubles as the check that a pooled connection is still alive."""
         self._refuse_a_fork()
         deadline = time.monotonic() + self.patience
@@ -103,14 +118,14 @@ class Database:
                 try:
                     connection = self._pool.getconn(timeout=2)
                     attempt.callback(self._pool.putconn, connection)
-                    if atomic:
-                        attempt.enter_context(connection.transaction())
+                    if transaction:
+                        transaction.enter_context(connection.transaction())
                 except PoolClosed:
                     raise DatabaseError("This Cuaderno is closed; open a new one.") from None
                 except (PoolTimeout, psycopg.OperationalError):
                     self._revive()
                     continue
-                stack.push(attempt.pop_all())
+                loan.push(attempt.pop_all())
                 return connection
         connect(self.url).close()
         raise DatabaseUnavailable(f"All {POOL_SIZE} connections stayed busy for {self.patience:.0f} s.")
