@@ -13,6 +13,17 @@ from cuaderno.core.errors import DatabaseError, DatabaseUnavailable, InvalidInpu
 
 Connection: TypeAlias = psycopg.Connection[DictRow]
 
+_PASSING = {
+    ("08", "57P", "25P03", "25P04"): "The connection to Postgres was lost",
+    ("53100",): "Postgres's disk is full",
+    ("53",): "Postgres is short of resources",
+    ("58",): "Postgres can't read or write its files",
+    ("25006",): "Postgres is read-only, as a standby is",
+    ("40",): "Postgres gave way to another transaction",
+    ("3F000", "42P01"): "Cuaderno's tables are missing, as they are during a restore",
+}
+"""The starts of the SQLSTATEs of errors that are no fault of the work, and pass with time."""
+
 
 def describe(url: str) -> str:
     """Name the database that a URL leads to, without its password."""
@@ -68,9 +79,10 @@ def _translated(error: psycopg.Error) -> DatabaseError:
     reason = error.diag.message_primary or str(error).strip()
     if isinstance(error, psycopg.errors.InsufficientPrivilege):
         return DatabaseError(f"Postgres refused: {reason}. Ask its administrator to grant this right.")
-    lost = error.sqlstate is None or error.sqlstate.startswith(("08", "57P"))
-    if lost and isinstance(error, psycopg.OperationalError):
-        return DatabaseUnavailable(f"The connection to Postgres was lost: {reason}")
+    state = error.sqlstate or ("08" if isinstance(error, psycopg.OperationalError) else "")
+    for starts, cause in _PASSING.items():
+        if state.startswith(starts):
+            return DatabaseUnavailable(f"{cause}: {reason}")
     return DatabaseError(f"Postgres refused: {reason}")
 
 
