@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
@@ -18,6 +17,7 @@ from langgraph.constants import TAG_NOSTREAM
 
 from cuaderno.agent import briefing
 from cuaderno.agent.texts import JUDGE, is_memory_tool, tagged
+from cuaderno.core.caching import cached_property
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.text import clip_text, normalised, tokens
 from cuaderno.language import forms

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
@@ -26,6 +25,7 @@ from cuaderno.agent.parts import Parts
 from cuaderno.agent.state import messages_in, notes_in
 from cuaderno.agent.texts import Texts, tagged
 from cuaderno.agent.view import Insert, View, digest
+from cuaderno.core.caching import cached_property
 from cuaderno.core.errors import CompactionError
 from cuaderno.core.text import clip_text, tokens
 from cuaderno.notebook import channel

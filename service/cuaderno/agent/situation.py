@@ -1,10 +1,10 @@
 """Where a thread stands when a call arrives."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from langgraph.types import Interrupt
 
+from cuaderno.core.caching import cached_property
 from cuaderno.database.pool import Connection
 from cuaderno.threads import answers, requests, rows
 from cuaderno.threads.head import Head

@@ -49,5 +49,9 @@ class DatabaseUnavailable(DatabaseError):
     """Postgres can't be reached. Trying again later may succeed."""
 
 
+class DatabaseBusy(DatabaseUnavailable):
+    """Other work held a lock for too long, such as an import into this scope. Try again later."""
+
+
 class ModelError(CuadernoError):
     """A local model can't be loaded, or is not the one that made the stored vectors."""

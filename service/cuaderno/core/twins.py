@@ -8,7 +8,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Coroutine, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, ParamSpec, TypeVar
 
 P = ParamSpec("P")
@@ -39,7 +39,6 @@ class _Threads:
 
     @contextmanager
     def aside(self) -> Iterator[None]:
-        """Around a wait for something slow and outside, such as a chat model or a lock."""
         if not getattr(self._own, "has_place", False):
             yield
             return
@@ -71,9 +70,18 @@ class _Threads:
 
 
 _threads = _Threads()
-aside = _threads.aside
 if hasattr(os, "register_at_fork"):  # A child has none of its parent's threads.
     os.register_at_fork(after_in_child=_threads.reset)
+
+own_aside = contextvars.ContextVar[Callable[[], AbstractContextManager[None]]]("aside", default=nullcontext)
+"""Set by a caller that has places of its own to give up, as the server has for each tenant."""
+
+
+@contextmanager
+def aside() -> Iterator[None]:
+    """Around a wait for something slow and outside, such as a chat model or a lock."""
+    with _threads.aside(), own_aside.get()():
+        yield
 
 
 async def in_thread(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
 from typing import Literal
 
+from cuaderno.core.caching import cached_property
 from cuaderno.core.labels import Labels
 from cuaderno.notebook.entries import Entry
 from cuaderno.types import Evidence, Learning

@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
 
 import numpy as np
 
+from cuaderno.core.caching import cached_property
 from cuaderno.core.text import tokens as size
 from cuaderno.language import lexicon, overlap
 from cuaderno.language.analyser import folded

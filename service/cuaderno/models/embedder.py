@@ -1,7 +1,6 @@
 """Texts to unit vectors, with a local model or any LangChain `Embeddings`."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import TypeAlias
 
@@ -9,6 +8,7 @@ import numpy as np
 from langchain_core.embeddings import Embeddings
 from numpy.typing import NDArray
 
+from cuaderno.core.caching import cached_property
 from cuaderno.core.errors import InvalidInput, ModelError
 from cuaderno.core.text import storable
 from cuaderno.models import loading

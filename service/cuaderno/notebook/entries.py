@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Literal, TypeAlias, get_args
 
+from cuaderno.core.caching import cached_property
 from cuaderno.core.text import normalised
 from cuaderno.language import forms
 from cuaderno.notebook.marks import Marks

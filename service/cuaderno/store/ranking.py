@@ -3,12 +3,13 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import reduce
 from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cuaderno.core.caching import cached_property
 from cuaderno.language.analyser import Word
 
 Ids: TypeAlias = NDArray[np.int64]

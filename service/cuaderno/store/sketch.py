@@ -6,13 +6,14 @@ So nothing here goes stale: items only come after the last one, or go.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, reduce
+from functools import reduce
 from typing import NamedTuple, Self
 
 import numkong
 import numpy as np
 from numpy.typing import NDArray
 
+from cuaderno.core.caching import cached_property
 from cuaderno.models.embedder import Vectors
 from cuaderno.store.listings import Shelf
 from cuaderno.store.namespaces import Home

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import cached_property
 from typing import Any
 
+from cuaderno.core.caching import cached_property
 from cuaderno.database.pool import Connection
 from cuaderno.language.analyser import words
 from cuaderno.models.embedder import Embedder, Vectors

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 from langchain_core.messages import BaseMessage
@@ -18,6 +17,7 @@ from langgraph.checkpoint.base import (
 )
 from psycopg.types.json import Jsonb
 
+from cuaderno.core.caching import cached_property
 from cuaderno.database.pool import Connection
 from cuaderno.threads import head
 from cuaderno.threads.address import epoch_in, scope_in, thread_id
