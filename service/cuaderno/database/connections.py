@@ -1,17 +1,31 @@
-"""One connection: its URL, its set-up, and its errors in our terms."""
+"""One connection: its set-up, and its errors in our terms."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any, TypeAlias
 
 import psycopg
-from pgvector.psycopg import register_vector
+from psycopg.adapt import AdaptersMap
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import DictRow, dict_row
 
-from cuaderno.core.errors import DatabaseError, DatabaseUnavailable, InvalidInput
+from cuaderno.core.errors import DatabaseError, DatabaseUnavailable
+from cuaderno.database.urls import describe as describe
+from cuaderno.database.urls import for_libpq, hosts
+from cuaderno.database.vectors import Untyped, UntypedDumper
 
 Connection: TypeAlias = psycopg.Connection[DictRow]
+
+_ADAPTERS = AdaptersMap(psycopg.adapters)
+_ADAPTERS.register_dumper(Untyped, UntypedDumper)
+_TIMEOUTS: dict[str, object] = {
+    "connect_timeout": 10,
+    "keepalives_idle": 30,
+    "keepalives_interval": 10,
+    "tcp_user_timeout": 60_000,
+}
+_AMONG_SEVERAL = {"target_session_attrs": "read-write", "connect_timeout": 3}
+"""The timeout is for each host, and a call must get past a dead one within its patience."""
 
 _PASSING = {
     ("08", "57P", "25P03", "25P04"): "The connection to Postgres was lost",
@@ -20,66 +34,63 @@ _PASSING = {
     ("58",): "Postgres can't read or write its files",
     ("25006",): "Postgres is read-only, as a standby is",
     ("40",): "Postgres gave way to another transaction",
-    ("3F000", "42P01"): "Cuaderno's tables are missing, as they are during a restore",
+    (
+        "3F000",
+        "42P01",
+        "42P10",
+        "42883",
+    ): "Part of Cuaderno's schema is missing, as they are during a restore",
 }
 """The starts of the SQLSTATEs of errors that are no fault of the work, and pass with time."""
 
 
-def describe(url: str) -> str:
-    """Name the database that a URL leads to, without its password."""
-    if url.startswith("postgresql+"):
-        raise InvalidInput(
-            "The database URL names a driver, as SQLAlchemy's do. Start it with postgresql://."
-        )
-    try:
-        parts = conninfo_to_dict(url)
-    except (psycopg.ProgrammingError, UnicodeError):
-        parts = None
-    # An unescaped @ or / in a password moves part of it into the host, the port or the database's name.
-    if parts is None or "@" in f"{parts.get('dbname')}" or _is_garbled(f"{parts.get('host', '')}"):
-        raise InvalidInput(
-            "The database URL is malformed. Write it as postgresql://user:password@host:5432/database, "
-            "with any of @ / : % or a space in the password percent-encoded."
-        )
-    port = f":{parts['port']}" if "port" in parts else ""
-    return f"{parts.get('host', 'the local socket')}{port}/{parts.get('dbname', '')}"
-
-
-def _is_garbled(host: str) -> bool:
-    return "@" in host and not host.startswith("/")
-
-
 def options(url: str) -> dict[str, Any]:
     # Prepared statements are session state, which PgBouncer's transaction mode doesn't keep.
-    fixed = {"autocommit": True, "prepare_threshold": None, "row_factory": dict_row}
-    defaults = {"connect_timeout": 10, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
+    fixed = {"autocommit": True, "prepare_threshold": None, "row_factory": dict_row, "context": _ADAPTERS}
+    defaults = _TIMEOUTS | (_AMONG_SEVERAL if len(hosts(url)) > 1 else {})
     given = conninfo_to_dict(url)
     return fixed | {"client_encoding": "UTF8"} | {k: v for k, v in defaults.items() if k not in given}
 
 
 def configure(connection: Connection) -> None:
-    """Make a pooled connection ready for use."""
-    register_vector(connection)
+    """Undo the defaults of the server and the role that would change what our statements mean."""
+    # PgBouncer keeps these three for each client.
+    [row] = connection.execute(
+        """SELECT set_config('DateStyle', 'ISO', false), set_config('TimeZone', 'UTC', false),
+                  set_config('standard_conforming_strings', 'on', false),
+                  current_setting('default_transaction_isolation') AS isolation"""
+    )
+    if row["isolation"] != "read committed":  # It doesn't keep this, so each BEGIN says it.
+        connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
 
 
 def connect(url: str) -> Connection:
-    """One connection outside the pool, or an error that says why there is none."""
-    where = describe(url)
+    """One connection, set up as the pool's are, or an error that says why there is none."""
+    url = for_libpq(url)
     try:
-        return psycopg.Connection[DictRow].connect(url, **options(url))
+        connection = psycopg.Connection[DictRow].connect(url, **options(url))
     except psycopg.Error as error:
-        reason = str(error).strip().splitlines()[0]
+        lines = str(error).strip().splitlines()
+        reason = "; ".join([line[2:] for line in lines if line.startswith("- host")] or lines[:1])
+    else:
+        with translating(), ExitStack() as failing:
+            failing.callback(connection.close)
+            configure(connection)
+            failing.pop_all()
+        return connection
     raise DatabaseUnavailable(
-        f"Can't connect to Postgres at {where}: {reason}. Check that it is running and that the URL "
+        f"Can't connect to Postgres at {describe(url)}: {reason}. Check that it is running and that the URL "
         "(CUADERNO_DATABASE_URL) is right, or give no URL to use the private Postgres."
     )
 
 
-def _translated(error: psycopg.Error) -> DatabaseError:
+def translated(error: psycopg.Error) -> DatabaseError:
     reason = error.diag.message_primary or str(error).strip()
     if isinstance(error, psycopg.errors.InsufficientPrivilege):
         return DatabaseError(f"Postgres refused: {reason}. Ask its administrator to grant this right.")
     state = error.sqlstate or ("08" if isinstance(error, psycopg.OperationalError) else "")
+    if reason.startswith(("cache lookup failed", "could not open relation with OID")):
+        state = "42P01"  # It was dropped under the statement. Postgres doesn't translate these.
     for starts, cause in _PASSING.items():
         if state.startswith(starts):
             return DatabaseUnavailable(f"{cause}: {reason}")
@@ -91,4 +102,4 @@ def translating() -> Iterator[None]:
     try:
         yield
     except psycopg.Error as error:
-        raise _translated(error) from error
+        raise translated(error) from error

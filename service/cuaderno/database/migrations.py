@@ -7,8 +7,10 @@ from langgraph.checkpoint.postgres import PostgresSaver
 from psycopg import sql
 
 from cuaderno.core import faults
-from cuaderno.core.errors import DatabaseError
-from cuaderno.database.connections import Connection, connect, describe
+from cuaderno.core.errors import DatabaseError, DatabaseUnavailable
+from cuaderno.database import schemas
+from cuaderno.database.connections import Connection, connect, translated
+from cuaderno.database.urls import describe
 
 _LOCK = int.from_bytes(b"cuaderno", "big")
 _OLDEST_POSTGRES = 15
@@ -33,27 +35,38 @@ def migrate(url: str) -> list[str]:
                 connection.execute("SELECT pg_advisory_xact_lock(%s)", [_LOCK])
                 return _apply(connection)
         except psycopg.errors.InsufficientPrivilege as error:
-            user, name = connection.info.user, connection.info.dbname
             raise DatabaseError(
-                f"The user {user} lacks a right in {describe(url)}: {error.diag.message_primary}. Connect "
-                "as the owner of the tables or, for a new database, have its administrator run: "
-                f'GRANT CREATE ON DATABASE "{name}" TO "{user}"; GRANT CREATE ON SCHEMA public TO "{user}";'
+                f"The user {connection.info.user} lacks a right in {describe(url)}: "
+                f"{error.diag.message_primary}. Connect as the owner of the tables, or ask for that right."
             ) from None
         except psycopg.Error as error:
-            raise DatabaseError(f"Migrating {describe(url)} failed and changed nothing: {error}") from error
+            passing = isinstance(cause := translated(error), DatabaseUnavailable)
+            raise type(cause)(
+                f"Migrating {describe(url)} failed and changed nothing: {cause if passing else error}"
+            ) from error
 
 
 def _apply(connection: Connection) -> list[str]:
     _check_server(connection)
+    # Limits that an administrator set for queries would stop a migration of large tables at every try.
+    connection.execute("SET LOCAL statement_timeout = 0")
     _install_pgvector(connection)
+    if _applied(connection, "cuaderno", "migrations"):
+        schemas.check_search_path(connection)
+    else:
+        schemas.prepare(connection)
     # This is `PostgresSaver.setup`, in our transaction. Its concurrent index builds can't be rolled back,
     # and they deadlock with processes that wait for the lock.
     for number in _missing_from_langgraph(connection):
         connection.execute(PostgresSaver.MIGRATIONS[number].replace(" CONCURRENTLY", ""))
         connection.execute("INSERT INTO checkpoint_migrations (v) VALUES (%s)", [number])
     missing = _missing(connection)
+    schemas.see_pgvector(connection)
     for number, file in missing.items():
-        connection.execute(file.read_text(encoding="utf-8"))
+        # Even when the schema exists, that statement needs the right to create one.
+        connection.execute(
+            file.read_text(encoding="utf-8").replace("CREATE SCHEMA IF NOT EXISTS cuaderno;", "")
+        )
         connection.execute("INSERT INTO cuaderno.migrations (v, name) VALUES (%s, %s)", [number, file.stem])
     faults.point("migrate.before")
     return [file.stem for file in missing.values()]
@@ -108,7 +121,8 @@ def _install_pgvector(connection: Connection) -> None:
         )
     if row["installed_version"] is None:
         try:
-            connection.execute("CREATE EXTENSION IF NOT EXISTS vector SCHEMA public")
+            public = connection.execute("SELECT FROM pg_namespace WHERE nspname = 'public'").rowcount
+            connection.execute(f"CREATE EXTENSION IF NOT EXISTS vector {'SCHEMA public' if public else ''}")
         except psycopg.errors.InsufficientPrivilege:
             raise DatabaseError(
                 f"The user {connection.info.user} may not enable pgvector. "

@@ -7,6 +7,7 @@ from cuaderno.core.settings import Settings
 from cuaderno.database.migrations import migrate
 from cuaderno.database.pool import Database
 from cuaderno.database.private import PrivatePostgres
+from cuaderno.database.urls import for_libpq
 
 
 def locate(url: str | None, settings: Settings) -> tuple[str, Callable[[], object]]:
@@ -14,7 +15,7 @@ def locate(url: str | None, settings: Settings) -> tuple[str, Callable[[], objec
     if url is not None and (not isinstance(url, str) or not url.strip()):
         raise InvalidInput("The database URL is empty or no text. Leave it out to use the private Postgres.")
     if url := url or settings.database_url:
-        return url.strip(), lambda: None
+        return for_libpq(url.strip()), lambda: None
     server = PrivatePostgres(settings.home)
     server.start()
     return server.url, server.start

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cuaderno.core.errors import ModelError
+from cuaderno.core.errors import DatabaseUnavailable, ModelError
 from cuaderno.core.text import storable
 from cuaderno.database.pool import Connection
 from cuaderno.models.embedder import PROBES, Embedder
@@ -41,7 +41,9 @@ def register(connection: Connection, embedder: Embedder, *, current: bool) -> in
         raise ModelError(f"{embedder.name} makes vectors of {size:,} numbers; pgvector holds {DIMENSIONS:,}.")
     connection.execute("DELETE FROM cuaderno.embedders WHERE is_current = %s", [current])
     [row] = connection.execute(
-        "INSERT INTO cuaderno.embedders (name, fingerprint, is_current) VALUES (%s, %s, %s) RETURNING id",
+        # Nothing conflicts. The clause fails in the midst of a restore, when the table only looks empty.
+        """INSERT INTO cuaderno.embedders (name, fingerprint, is_current) VALUES (%s, %s, %s)
+           ON CONFLICT (is_current) DO NOTHING RETURNING id""",
         [storable(embedder.name), embedder.fingerprint.astype("<f4").tobytes(), current],
     )
     return int(row["id"])
@@ -66,6 +68,18 @@ def current(connection: Connection, embedder: Embedder) -> int:
     return found
 
 
+def for_writing(connection: Connection, embedder: Embedder) -> int:
+    """As `current`, for a caller of `hold`. A restore may have undone this process's `claim`."""
+    if (found := find(connection, embedder, current=True)) is not None:
+        return found
+    _refuse_unless_empty(connection, embedder)
+    # Two writers that waited here would each wait for the other.
+    if not connection.execute("SELECT WHERE pg_try_advisory_xact_lock(%s)", [_LOCK]).rowcount:
+        raise DatabaseUnavailable("The database has lost its embedder, and other writes are under way.")
+    claim(connection, embedder)
+    return current(connection, embedder)
+
+
 def _refuse_unless_empty(connection: Connection, embedder: Embedder) -> None:
     # Looking again, since the first write of this same embedder may have come in between.
     has_vectors = connection.execute("SELECT FROM cuaderno.vectors LIMIT 1").rowcount
@@ -73,10 +87,12 @@ def _refuse_unless_empty(connection: Connection, embedder: Embedder) -> None:
         current(connection, embedder)
 
 
-def _mismatch(connection: Connection, embedder: Embedder) -> ModelError:
-    [row] = connection.execute(
+def _mismatch(connection: Connection, embedder: Embedder) -> ModelError | DatabaseUnavailable:
+    row = connection.execute(
         "SELECT name, length(fingerprint) AS size FROM cuaderno.embedders WHERE is_current"
-    )
+    ).fetchone()
+    if row is None:
+        return DatabaseUnavailable("The database has items but no embedder, as it does during a restore.")
     return ModelError(
         f"The stored vectors were made by {row['name']} ({row['size'] // 4 // len(PROBES)} dimensions), and "
         f"this embedder, {embedder.name} ({embedder.fingerprint.shape[1]} dimensions), gives other vectors. "

@@ -12,6 +12,7 @@ import numpy as np
 from psycopg import sql
 
 from cuaderno.database.pool import Connection
+from cuaderno.database.vectors import Untyped, packed
 from cuaderno.language.analyser import Word
 from cuaderno.models.embedder import Vectors
 from cuaderno.store import listings, ranking, reading
@@ -133,9 +134,11 @@ def _scan(
         "others": reading.numbers(number(word.forms[-1]) for word in words),
         "afters": reading.numbers(listing.after for listing in lists),
         "after": passing.after,
-        **{f"vector{at}": vector for at, vector in enumerate(question.vectors)},
+        **{f"vector{at}": Untyped(packed(vector)) for at, vector in enumerate(question.vectors)},
     }
-    distances = ", ".join(f"embedding <#> %(vector{at})b" for at in range(len(question.vectors)))
+    distances = ", ".join(
+        f"cuaderno.distance(embedding, %(vector{at})b)" for at in range(len(question.vectors))
+    )
     exact = f"""SELECT string_agg(
                     int8send(item) || int8send(namespace) || float8send(-least({distances})), '')
                 FROM cuaderno.vectors WHERE {_HERE} AND embedder = %(embedder)s"""
@@ -169,8 +172,8 @@ def _scan(
         rescored, _, best = _best_windows(closest)
         cosines[np.searchsorted(ids, rescored)] = best
     postings = [
-        listing.complete(ids, ranking.one_each(word, reading.unpacked(packed, ranking.POSTING)))
-        for word, listing, packed in zip(words, lists, row["postings"], strict=True)
+        listing.complete(ids, ranking.one_each(word, reading.unpacked(found, ranking.POSTING)))
+        for word, listing, found in zip(words, lists, row["postings"], strict=True)
     ]
     return _Part(namespaces, shelf, ids, homes, cosines, postings, wanted)
 

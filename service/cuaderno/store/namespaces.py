@@ -21,6 +21,8 @@ REMOVALS_KEPT = 100
 _UNDER = """left(path, 400) >= left(%(prefix)s, 400) AND left(path, 400) <= %(last)s
             AND starts_with(path, %(prefix)s)"""
 _SHOWN = rf"{_UNDER} AND path !~ '^cuaderno\.(s[^.]+\.)+learnings\.{HIDDEN}\.$'"
+# A restore makes each key after its table is full, so what is read of half a database is not remembered.
+_KEYS = ", ".join(f"'cuaderno.{table}_pkey'::regclass::oid" for table in ("items", "terms", "vectors"))
 
 
 class Home(NamedTuple):
@@ -154,7 +156,7 @@ def _searched(connection: Connection, condition: str, parameters: dict[str, obje
         f"""SELECT id, path, indexed, length, removed,
                    (SELECT id FROM cuaderno.embedders WHERE is_current) AS embedder,
                    concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()),
-                             pg_relation_filepath(tableoid)) AS origin
+                             pg_relation_filepath(tableoid), {_KEYS}) AS origin
             FROM cuaderno.namespaces WHERE {condition}""",
         parameters,
     ).fetchall()

@@ -106,9 +106,8 @@ def _rows(connection: Connection, where: str) -> Ids:
 
 def _block(connection: Connection, where: str, dimensions: int) -> Block:
     record = np.dtype([("item", ">i8"), ("header", "V4"), ("vector", ">f4", (dimensions,))])
-    query = (
-        f"SELECT string_agg(int8send(item) || vector_send(embedding), '') FROM cuaderno.vectors WHERE {where}"
-    )
+    query = f"""SELECT string_agg(int8send(item) || cuaderno.packed(embedding), '')
+                FROM cuaderno.vectors WHERE {where}"""
     rows = reading.records(connection, query, record)
     order = np.argsort(rows["item"], kind="stable")
     return Block.of(rows["item"][order], rows["vector"][order])

@@ -9,6 +9,7 @@ from typing import Any
 
 from cuaderno.core.caching import cached_property
 from cuaderno.database.pool import Connection
+from cuaderno.database.vectors import packed
 from cuaderno.language.analyser import words
 from cuaderno.models.embedder import Embedder, Vectors
 from cuaderno.store import identity, namespaces, windows
@@ -56,7 +57,7 @@ def write(
     if not latest:
         return
     identity.hold(connection)
-    made_by = identity.current(connection, embedder) if vectors else None
+    made_by = identity.for_writing(connection, embedder) if vectors else None
     ids = namespaces.lock(connection, (draft.namespace for draft in latest))
     old = _old_versions(connection, latest, ids)
     kept = [draft for draft in latest if draft.value is not None]
@@ -107,10 +108,11 @@ def delete(connection: Connection, keys: Sequence[tuple[int, str]]) -> None:
 
 
 def copy_vectors(connection: Connection, rows: Sequence[tuple[int, int, int, int | None, Any]]) -> None:
-    """Each row is a namespace, an item, a window's hash, an embedder and the vector."""
+    """Each row is a namespace, an item, a window's hash, an embedder and the vector, which may be packed."""
     columns = "vectors (namespace, item, passage, embedder, embedding)"
     if rows:
-        _copy(connection, columns, ["int8", "int8", "int8", "int4", "vector"], rows)
+        ready = ((*key, vector if isinstance(vector, bytes) else packed(vector)) for *key, vector in rows)
+        _copy(connection, columns, ["int8", "int8", "int8", "int4", "bytea"], ready)
 
 
 def rebuild_terms(connection: Connection, after: list[int] | None) -> list[int] | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
@@ -9,7 +10,8 @@ from psycopg.rows import DictRow, dict_row
 from pydantic import ValidationError
 
 from cuaderno.core.errors import DatabaseError, DatabaseUnavailable, Forbidden, InvalidInput
-from cuaderno.database.connections import Connection, describe
+from cuaderno.database.connections import Connection
+from cuaderno.database.urls import describe, for_libpq
 from cuaderno.store import values
 from cuaderno.store.index import Index
 from cuaderno.transfer import items, lines, staging
@@ -38,12 +40,10 @@ def bring_over(index: Index, url: str, fields: Sequence[str], progress: Progress
                 progress("Reading", number, None)
         done, total = 0, staged.count(Item)
         for batch in staged.batches(Item):
-            with index.database.transaction() as connection:
-                rulings = items.judge(connection, batch)
+            rulings = index.database.retrying(partial(items.judge, batch=batch))
             if new := added(batch, rulings):
-                vectors = items.embed(index, new)
-                with index.database.transaction("import") as connection:
-                    rulings |= items.write(connection, index, new, vectors)
+                write = partial(items.write, index=index, batch=new, vectors=items.embed(index, new))
+                rulings |= index.database.once(write, "import")
             for number, item in batch.items():
                 outcome.count("item", named(item), rulings[number])
             done += len(batch)
@@ -55,7 +55,7 @@ def bring_over(index: Index, url: str, fields: Sequence[str], progress: Progress
 def _source(url: str) -> Iterator[Connection]:
     if not url.strip():
         raise InvalidInput("The URL of the LangGraph store is empty.")
-    where = describe(url)
+    where, url = describe(url), for_libpq(url)
     target = make_conninfo(url, connect_timeout=conninfo_to_dict(url).get("connect_timeout", 10))
     try:
         source = psycopg.connect(target, row_factory=dict_row, prepare_threshold=None, client_encoding="UTF8")
@@ -65,6 +65,7 @@ def _source(url: str) -> Iterator[Connection]:
     try:
         with source:
             source.read_only = True
+            source.execute("SET LOCAL DateStyle = ISO")
             source.execute("SELECT prefix, key, value, created_at, updated_at FROM store LIMIT 0")
             yield source
     except (psycopg.errors.UndefinedTable, psycopg.errors.UndefinedColumn):

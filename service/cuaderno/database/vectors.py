@@ -1,0 +1,24 @@
+"""pgvector's values on the wire, with no need of their type's OID, which a restore changes."""
+
+import struct
+
+import numpy as np
+from numpy.typing import NDArray
+from psycopg.adapt import Dumper
+from psycopg.pq import Format
+
+
+def packed(vector: NDArray[np.float32]) -> bytes:
+    """For a binary COPY. It is also what a binary query returns for the column."""
+    return struct.pack(">HH", len(vector), 0) + vector.astype(">f4").tobytes()
+
+
+class Untyped(bytes):
+    """A binary parameter whose type Postgres infers from the query."""
+
+
+class UntypedDumper(Dumper):
+    format = Format.BINARY
+
+    def dump(self, value: Untyped) -> bytes:
+        return bytes(value)
