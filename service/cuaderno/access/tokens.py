@@ -45,19 +45,17 @@ def create(
     """The token itself, which can't be shown again."""
     secret = f"cua_{secrets.token_hex(32)}"
     name = None if name is None else checked_name(name, "A token's name")
-    with database.transaction() as connection:
-        connection.execute(
-            """INSERT INTO cuaderno.tokens (hash, id, scope, role, name, expires_at)
-               VALUES (%s, %s, %s, %s, %s, now() + %s::interval)""",
-            [_hash(secret), secrets.token_hex(6), labels.path(actor.labels), actor.role, name, lifetime],
-        )
+    query = """INSERT INTO cuaderno.tokens (hash, id, scope, role, name, expires_at)
+               VALUES (%s, %s, %s, %s, %s, now() + %s::interval)"""
+    values = [_hash(secret), secrets.token_hex(6), labels.path(actor.labels), actor.role, name, lifetime]
+    database.once(lambda connection: connection.execute(query, values))
     return secret
 
 
 def _where(database: Database, condition: str, value: object) -> list[Token]:
     query = f"""SELECT id, scope, role, name, created_at, expires_at, {_STATE} AS state
                 FROM cuaderno.tokens WHERE {condition} ORDER BY created_at"""
-    found = database.retrying(lambda connection: connection.execute(query, [value]).fetchall())
+    found = database.directly(lambda connection: connection.execute(query, [value]).fetchall())
     for row in found:
         row["scope"] = labels.from_path(row["scope"])
     return [Token(**row) for row in found]

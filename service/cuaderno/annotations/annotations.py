@@ -106,15 +106,17 @@ def edit(database: Database, actor: Actor, id: str, text: str | None, done: bool
     change = (
         "UPDATE cuaderno.annotations SET text = coalesce(%(text)s, text), done = coalesce(%(done)s, done)"
     )
-    with database.transaction() as connection:
+
+    def save(connection: Connection) -> Annotation:
         _change(connection, actor, id, change, text=None if text is None else _text(text), done=done)
         return _select(connection, actor, None, id)[0]
+
+    return database.retrying(save)
 
 
 def delete(database: Database, actor: Actor, id: str) -> None:
     actor.require_person("delete an annotation")
-    with database.transaction() as connection:
-        _change(connection, actor, id, "DELETE FROM cuaderno.annotations")
+    database.once(lambda connection: _change(connection, actor, id, "DELETE FROM cuaderno.annotations"))
 
 
 def _change(connection: Connection, actor: Actor, id: str, statement: str, **values: object) -> None:

@@ -3,23 +3,33 @@
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from typing import TypeVar
 
 import psycopg
+from psycopg.errors import DeadlockDetected, LockNotAvailable
+from psycopg.pq import TransactionStatus
 from psycopg_pool import ConnectionPool, PoolClosed, PoolTimeout
 
 from cuaderno.core import faults
-from cuaderno.core.errors import DatabaseError, DatabaseUnavailable
+from cuaderno.core.errors import DatabaseBusy, DatabaseError, DatabaseUnavailable
+from cuaderno.database import waiting
 from cuaderno.database.connections import Connection as Connection
 from cuaderno.database.connections import configure, connect, options, translating
+from cuaderno.database.waiting import ONLY_TRY_SECONDS, Patience, Waiters
 
 T = TypeVar("T")
 
 POOL_SIZE = 10
 PATIENCE_SECONDS = 15.0
 """How long a call waits for a database that has gone away, which covers an ordinary restart."""
+LOCK_PATIENCE_SECONDS = 60.0
 _PAUSE_SECONDS = 0.1
+_BUSY = (
+    "Other work, such as an import, an erasure or a frozen process, has kept a lock that this call needs. "
+    "Try again later."
+)
 
 
 class Database:
@@ -27,7 +37,8 @@ class Database:
 
     def __init__(self, url: str, *, revive: Callable[[], object] = lambda: None) -> None:
         self.url = url
-        self.patience = PATIENCE_SECONDS
+        self.patience, self.lock_patience = PATIENCE_SECONDS, LOCK_PATIENCE_SECONDS
+        self._waiters = Waiters()
         self._revive = revive
         self._pid = os.getpid()
         self._pool = ConnectionPool[Connection](
@@ -45,62 +56,95 @@ class Database:
         if os.getpid() == self._pid:  # A forked child would close its parent's connections.
             self._pool.close()
 
+    def retrying(
+        self,
+        work: Callable[[Connection], T],
+        name: str | None = None,
+        *,
+        while_waiting: Callable[[], object] = lambda: None,
+    ) -> T:
+        """Run `work` in a transaction, again if it finds a lock held or the connection is lost.
+
+        The commit may have gone through before the loss, so `work` must be safe to repeat.
+        A `name` puts the fault points NAME.before and NAME.after around the commit.
+        """
+
+        def attempt(wait: float) -> T:
+            return self._through_outages(partial(self._attempt, work, name, wait))
+
+        return self._waiters.persist(attempt, self._patience().lock, while_waiting)
+
+    def once(self, work: Callable[[Connection], T], name: str | None = None) -> T:
+        """As `retrying`, for work that must not be committed twice. A lost connection is an error."""
+        return self._waiters.persist(partial(self._attempt, work, name), self._patience().lock, lambda: None)
+
+    def directly(self, work: Callable[[Connection], T]) -> T:
+        """Each statement is its own transaction, which saves two round trips. For work that locks no row."""
+
+        def attempt() -> T:
+            with self.connection() as connection:
+                return work(connection)
+
+        return self._through_outages(attempt)
+
     @contextmanager
-    def transaction(self, name: str | None = None) -> Iterator[Connection]:
-        """One transaction. A `name` puts the fault points NAME.before and NAME.after around its commit."""
-        with self._borrowed() as connection:
+    def transaction(self, name: str | None = None, wait: float = ONLY_TRY_SECONDS) -> Iterator[Connection]:
+        """One try, for reading. What may wait for a lock goes through `retrying` or `once`."""
+        with self._borrowed(f"BEGIN; {waiting.bound(wait)}") as connection:
             yield connection
             if name:
                 faults.point(f"{name}.before")
+            connection.commit()
         if name:
             faults.point(f"{name}.after")
 
     @contextmanager
     def connection(self) -> Iterator[Connection]:
         """A connection outside any transaction, for code that opens its own."""
-        with self._borrowed(atomic=False) as connection:
+        with self._borrowed(None) as connection:
             yield connection
 
-    def retrying(self, work: Callable[[Connection], T], name: str | None = None) -> T:
-        """Run `work` in a transaction, again if the connection is lost.
+    def _patience(self) -> Patience:
+        return waiting.override.get() or Patience(self.patience, self.lock_patience)
 
-        The commit may have gone through before the loss, so `work` must be safe to repeat.
-        """
-        deadline = time.monotonic() + self.patience
+    def _attempt(self, work: Callable[[Connection], T], name: str | None, wait: float) -> T:
+        with self.transaction(name, wait) as connection:
+            return work(connection)
+
+    def _through_outages(self, attempt: Callable[[], T]) -> T:
+        deadline = time.monotonic() + self._patience().outage
         while True:
             try:
-                with self.transaction(name) as connection:
-                    return work(connection)
-            except DatabaseUnavailable:
-                if time.monotonic() > deadline:
-                    raise
-                time.sleep(_PAUSE_SECONDS)
-
-    def directly(self, work: Callable[[Connection], T]) -> T:
-        """As `retrying`, but each statement is its own transaction, which saves two round trips."""
-        deadline = time.monotonic() + self.patience
-        while True:
-            try:
-                with self._borrowed(atomic=False) as connection:
-                    return work(connection)
-            except DatabaseUnavailable:
-                if time.monotonic() > deadline:
+                return attempt()
+            except DatabaseUnavailable as error:
+                if isinstance(error, DatabaseBusy) or time.monotonic() > deadline:
                     raise
                 self._revive()
                 time.sleep(_PAUSE_SECONDS)
 
     @contextmanager
-    def _borrowed(self, *, atomic: bool = True) -> Iterator[Connection]:
-        with ExitStack() as loan:
-            connection = None
-            try:
-                with translating(), ExitStack() as transaction:
-                    connection = self._begin(loan, transaction if atomic else None)
+    def _borrowed(self, opening: str | None) -> Iterator[Connection]:
+        connection = self._begin(opening)
+        try:
+            with translating():
+                try:
                     yield connection
-            except DatabaseUnavailable:
-                if connection:  # It may lead to a standby, and the next one to the new primary.
-                    connection.close()
-                raise
+                except (LockNotAvailable, DeadlockDetected) as error:
+                    raise DatabaseBusy(_BUSY) from error
+        except DatabaseUnavailable as error:
+            if not isinstance(error, DatabaseBusy):
+                connection.close()  # It may lead to a standby, and the next one to the new primary.
+            raise
+        finally:
+            self._give_back(connection)
+
+    def _give_back(self, connection: Connection) -> None:
+        try:
+            if connection.info.transaction_status in (TransactionStatus.INTRANS, TransactionStatus.INERROR):
+                with suppress(psycopg.Error):
+                    connection.rollback()
+        finally:
+            self._pool.putconn(connection)
 
     def _refuse_a_fork(self) -> None:
         """Two processes on one socket would read each other's answers."""
@@ -109,23 +153,24 @@ class Database:
                 "This Cuaderno was opened before the process forked. Open one in each process."
             )
 
-    def _begin(self, loan: ExitStack, transaction: ExitStack | None) -> Connection:
-        """BEGIN doubles as the check that a pooled connection is still alive."""
+    def _begin(self, opening: str | None) -> Connection:
+        """The `opening` doubles as the check that a pooled connection is still alive."""
         self._refuse_a_fork()
-        deadline = time.monotonic() + self.patience
+        patience = self._patience().outage
+        deadline = time.monotonic() + patience
         while time.monotonic() < deadline:
             with ExitStack() as attempt:
                 try:
                     connection = self._pool.getconn(timeout=2)
-                    attempt.callback(self._pool.putconn, connection)
-                    if transaction:
-                        transaction.enter_context(connection.transaction())
+                    attempt.callback(self._give_back, connection)
+                    if opening:
+                        connection.cursor().execute(opening)
                 except PoolClosed:
                     raise DatabaseError("This Cuaderno is closed; open a new one.") from None
                 except (PoolTimeout, psycopg.OperationalError):
                     self._revive()
                     continue
-                loan.push(attempt.pop_all())
+                attempt.pop_all()
                 return connection
         connect(self.url).close()
-        raise DatabaseUnavailable(f"All {POOL_SIZE} connections stayed busy for {self.patience:.0f} s.")
+        raise DatabaseUnavailable(f"All {POOL_SIZE} connections stayed busy for {patience:.0f} s.")

@@ -13,6 +13,7 @@ from psycopg.types.json import Jsonb
 from cuaderno.core.labels import Labels, from_path, lineage, path
 from cuaderno.core.text import normalised
 from cuaderno.database.pool import Connection
+from cuaderno.database.waiting import wait_longer
 from cuaderno.learnings import keys
 from cuaderno.store.digests import digest, number
 from cuaderno.types import Evidence, Kind, Learning, Period, Standing
@@ -73,6 +74,7 @@ def lock_scope(connection: Connection, labels: Labels) -> None:
 def lock_tree(connection: Connection, labels: Labels) -> None:
     """No other writer in the scope or under it."""
     _lock(connection, lineage(labels)[1:], f"tree {path(labels)}")
+    wait_longer(connection)
 
 
 def _lock(connection: Connection, shared: list[Labels], alone: str) -> None:

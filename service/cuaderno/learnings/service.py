@@ -58,14 +58,18 @@ class Learnings:
                 raise InvalidInput(f"{each.text}: {each.reason}. Nothing was stored.")
         if not plan.batch.candidates:
             raise _refusal(plan.left_out)
-        while True:
-            with self._database.transaction("remember") as connection:
-                if outcome := self.consolidator.commit(connection, plan):
-                    if any(each.reason == reasons.OUTRANKED for each in outcome.report.left_out):
-                        raise _refusal(outcome.report.left_out)
-                    home = _visible(connection, task.labels, outcome.homes.get(new.id, new.id), queries.BRIEF)
-                    return home, outcome.report
+
+        def commit(connection: Connection) -> tuple[Learning, Consolidation] | None:
+            if not (outcome := self.consolidator.commit(connection, plan)):
+                return None
+            if any(each.reason == reasons.OUTRANKED for each in outcome.report.left_out):
+                raise _refusal(outcome.report.left_out)
+            home = _visible(connection, task.labels, outcome.homes.get(new.id, new.id), queries.BRIEF)
+            return home, outcome.report
+
+        while not (done := self._database.once(commit, "remember")):
             plan = self.consolidator.refreshed(plan)
+        return done
 
     def recall(
         self,
@@ -166,17 +170,22 @@ class Learnings:
         return self._change(old, confirm)
 
     def restore(self, actor: Actor, id: str) -> Learning:
+        def unhide(connection: Connection) -> Learning | None:
+            is_hidden = queries.by_id(connection, lineage(actor.labels)[1:], [old.id], queries.BRIEF)
+            return self._unhide(connection, old) if is_hidden else None
+
         old = self._own(actor, id, "restore")
-        with self._database.transaction("care") as connection:
-            if queries.by_id(connection, lineage(actor.labels)[1:], [old.id], queries.BRIEF):
-                return self._unhide(connection, old)
-        return self._change(old, lambda ledger: history.restore(ledger, old.id, datetime.now(UTC)))
+        return self._database.once(unhide, "care") or self._change(
+            old, lambda ledger: history.restore(ledger, old.id, datetime.now(UTC))
+        )
 
     def forget(self, actor: Actor, id: str) -> Forgotten:
-        old = self._own(actor, id, "forget")
-        with self._database.transaction("forget") as connection:
+        def forget(connection: Connection) -> Forgotten:
             queries.lock_tree(connection, actor.labels)
             return erasure.forget(connection, self._index, _visible(connection, actor.labels, old.id))
+
+        old = self._own(actor, id, "forget")
+        return self._database.once(forget, "forget")
 
     def erase(self, labels: Labels) -> None:
         """The learnings and the Store's items of a scope and of all under it."""
@@ -219,15 +228,19 @@ class Learnings:
             found += queries.related(connection, old.scope, [*new, old], old.near)
             return {each.id: each for each in found}
 
+        def save(connection: Connection) -> Learning | None:
+            queries.lock_scope(connection, old.scope)
+            if read(connection) != ledger.before:
+                return None
+            self.consolidator.save(connection, ledger, vectors)
+            return _visible(connection, old.scope, result.id, queries.BRIEF)
+
         while True:
             ledger = Ledger(old.scope, self._database.retrying(read).values())
             result = move(ledger)
             vectors = items.embed(self._index, _to_embed(result, ledger))
-            with self._database.transaction("care") as connection:
-                queries.lock_scope(connection, old.scope)
-                if read(connection) == ledger.before:
-                    self.consolidator.save(connection, ledger, vectors)
-                    return _visible(connection, old.scope, result.id, queries.BRIEF)
+            if saved := self._database.once(save, "care"):
+                return saved
 
     def _unhide(self, connection: Connection, hidden: Learning) -> Learning:
         """An ancestor's learning shows again, in place of what this scope had put there."""

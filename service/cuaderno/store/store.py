@@ -20,7 +20,7 @@ from langgraph.store.base import (
 
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.twins import in_thread, twin
-from cuaderno.database.pool import Database
+from cuaderno.database.pool import Connection, Database
 from cuaderno.models.embedder import Embedder
 from cuaderno.store import expiry, identity, namespaces, operations, reading, reindexing, searching
 from cuaderno.store.index import Index
@@ -84,8 +84,8 @@ class Store(BaseStore):
         operations.check(op)
         draft = operations.draft(op, self._fields)
         vectors = self._index.embed([draft])
-        # Not retried: after a lost commit, a second try would take this write for somebody else's.
-        with self._database.transaction("store") as connection:
+
+        def write(connection: Connection) -> bool:
             identity.hold(connection)
             home = namespaces.lock(connection, [draft.namespace])[draft.namespace]
             found = reading.by_key(connection, draft.namespace, draft.key)
@@ -93,7 +93,10 @@ class Store(BaseStore):
                 namespaces.drop_empty(connection, [home])
                 return False
             self._index.write(connection, [draft], vectors)
-        return True
+            return True
+
+        # After a lost commit, a second try would take this write for somebody else's.
+        return self._database.once(write, "store")
 
     def reindex(self, progress: reindexing.Progress | None = None) -> int:
         """Embed everything with this Store's embedder, make it the database's, and count the items embedded.

@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from psycopg.errors import LockNotAvailable
-
 from cuaderno.core import faults
-from cuaderno.core.errors import DatabaseError
+from cuaderno.core.errors import DatabaseBusy
 from cuaderno.database.pool import Connection, Database
 
 
@@ -41,10 +39,8 @@ def shortcut(
 
     try:
         return database.directly(attempt)
-    except DatabaseError as error:
-        if isinstance(error.__cause__, LockNotAvailable):
-            return None
-        raise
+    except DatabaseBusy:
+        return None
 
 
 def _placeholder(argument: object) -> str:

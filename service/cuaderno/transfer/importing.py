@@ -44,8 +44,8 @@ def restore(index: Index, source: BinaryIO, progress: Progress) -> Imported:
         labels = checking.stage(source, staged, progress)
         while True:
             _embed(index, staged, progress)
-            with suppress(_Unembedded), index.database.transaction("import") as connection:
-                _Writer(connection, index, staged, progress).write(labels)
+            with suppress(_Unembedded):
+                index.database.once(lambda c: _Writer(c, index, staged, progress).write(labels), "import")
                 break
         return _outcome(staged)
 
@@ -54,8 +54,7 @@ def _embed(index: Index, staged: Staging, progress: Progress) -> None:
     done, total = 0, staged.count(Learning, Item)
     for searchable in _SEARCHABLE:
         for batch in staged.batches(searchable.kind):
-            with index.database.transaction() as connection:
-                rulings = searchable.judge(connection, batch)
+            rulings = index.database.retrying(partial(searchable.judge, batch=batch))
             if new := staged.unembedded(added(batch, rulings)):
                 staged.keep_vectors(batch, new, searchable.embed(index, new))
             done += len(batch)
