@@ -8,11 +8,12 @@ from cuaderno.access import tokens
 from cuaderno.core.errors import CuadernoError
 from cuaderno.core.labels import Actor, Labels, from_path
 from cuaderno.core.settings import Settings, read_settings
-from cuaderno.database import migrations
-from cuaderno.database.connections import connect, describe
+from cuaderno.database import migrations, replication
+from cuaderno.database.connections import connect
 from cuaderno.database.opening import locate, open_database
 from cuaderno.database.pool import Database
 from cuaderno.database.private import PrivatePostgres
+from cuaderno.database.urls import describe
 from cuaderno.learnings.service import Learnings
 from cuaderno.models.availability import whereabouts
 from cuaderno.models.embedder import Embedder
@@ -106,14 +107,15 @@ def _judge_check(name: str, seconds: float) -> Check:
 def _database_checks(settings: Settings) -> list[Check]:
     try:
         url, _ = locate(None, settings)
-        connect(url).close()
+        standby = replication.judged(url)
     except CuadernoError as error:
         return [Check("database", False, str(error))]
     where = destination()
+    failover = [Check("failover", *standby)] if standby else []
     try:
         migrations.migrate(url)
     except CuadernoError as error:
-        return [Check("database", True, where), Check("schema", False, str(error))]
+        return [Check("database", True, where), Check("schema", False, str(error)), *failover]
     with connect(url) as connection:
         server = connection.execute(
             """SELECT current_setting('server_version') AS postgres, current_setting('fsync') AS fsync,
@@ -128,4 +130,5 @@ def _database_checks(settings: Settings) -> list[Check]:
         Check(
             "durability", durable, f"fsync {server['fsync']}, synchronous_commit {server['commit']}{advice}"
         ),
+        *failover,
     ]
