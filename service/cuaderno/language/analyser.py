@@ -1,5 +1,6 @@
 """Text to search terms: English and Spanish stems, Chinese characters and pairs, identifiers whole."""
 
+import os
 import re
 import threading
 import unicodedata
@@ -38,6 +39,10 @@ _SKIPPED = lexicon.listed("GRAMMAR")
 
 _stemmers = Stemmer.Stemmer("english", 0), Stemmer.Stemmer("spanish", 0)
 _stemming = threading.Lock()
+if hasattr(os, "register_at_fork"):  # Or a child could inherit it held, by a thread that it doesn't have.
+    os.register_at_fork(
+        before=_stemming.acquire, after_in_parent=_stemming.release, after_in_child=_stemming.release
+    )
 
 
 class Word(NamedTuple):
