@@ -1,6 +1,7 @@
 """Break a running task in every way we can think of, run its script again, and check the promises.
 
 python -m tests.crashes.harness --kills 500 --seed 1
+python -m tests.crashes.harness --failovers 100 --seed 1
 """
 
 import argparse
@@ -11,7 +12,7 @@ import signal
 import tempfile
 import time
 from collections import Counter, defaultdict
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -24,6 +25,7 @@ from cuaderno import Cuaderno
 from cuaderno.database.private import temporary_postgres
 from cuaderno.testing import FakeEmbedder
 from tests.crashes import workload
+from tests.failover.cluster import cluster
 from tests.support import network
 from tests.support.agents import assert_calls_answered
 from tests.support.processes import exit_code, spawn, wait_until
@@ -43,6 +45,12 @@ COMMITS = {
 POINTS = {f"{name}.{side}": times for name, times in COMMITS.items() for side in ("before", "after")} | {
     "tool": 6
 }
+FAILOVERS = [
+    "at once",
+    "with a commit that only it had",
+    "after a freeze",
+    "together with the task's process",
+]
 
 # Counts consolidations without asking the code under test.
 _COUNT_FINISHES = """
@@ -75,7 +83,9 @@ class Rig:
     def task(self, url=None, **orders):
         self.counts["tasks"] += 1
         name = f"task {self.counts['tasks']}"
-        return Task(self, workload.Orders(url or self.proxy.url, name, self.folder / name, **orders))
+        return Task(
+            self, workload.Orders(url or (self.proxy or self.server).url, name, self.folder / name, **orders)
+        )
 
     def calibrate(self):
         task = self.task()
@@ -86,15 +96,16 @@ class Rig:
         task.complete()
 
     def query(self, statement, *parameters):
-        with psycopg.connect(self.server.url) as connection:
+        with psycopg.connect(self.server.url, target_session_attrs="primary") as connection:
             return connection.execute(statement, parameters).fetchall()
 
 
 @contextmanager
-def rig(seed):
+def rig(seed, replicated=None):
+    """With `replicated`, which is a `cluster`, the tasks reach both its servers and no proxy."""
     with (
-        temporary_postgres() as server,
-        network.proxied(server.url) as proxy,
+        replicated or temporary_postgres() as server,
+        nullcontext() if replicated else network.proxied(server.url) as proxy,
         Cuaderno(server.url, embedder=FakeEmbedder()) as memory,
         tempfile.TemporaryDirectory() as folder,
     ):
@@ -139,6 +150,21 @@ class Task:
         self.rig.server.start()
         self.rig.counts["Postgres killed"] += hit
         self._ended(process)
+
+    def fail_over(self, way):
+        """The script lives through it, unless the `way` is that it is killed with the primary."""
+        servers, process = self.rig.server, self._started_a_while_ago()
+        if way == "with a commit that only it had":
+            servers.stall_replication()
+            wait_until(lambda: servers.unconfirmed() or not process.is_alive())
+        self._observe()
+        hit = process.is_alive()
+        if dies := way == "together with the task's process":
+            process.kill()
+        servers.fail_over(frozen=way == "after a freeze")
+        self.rig.counts[f"primary killed {way}"] += hit
+        self._ended(process, "SIGKILL at a random moment" if dies else None)
+        require(dies or process.exitcode == workload.DONE, "a run goes on through a failover")
 
     def cut_connections(self):
         before = self.rig.proxy.cuts
@@ -254,19 +280,44 @@ def torment(rig, url=None):
     task.complete()
 
 
+def failovers(rig):
+    return sum(rig.counts[f"primary killed {way}"] for way in FAILOVERS)
+
+
+def torment_with_failovers(rig):
+    task = rig.task()
+    while task.thread.status != "finished":
+        task.fail_over(rig.random.choice(FAILOVERS))
+    task.complete()
+
+
+def _kill(rig, times):
+    with network.pgbouncer(rig.server.url) as pooled:
+        while (before := kills(rig)) < times:
+            behind_pgbouncer = rig.random.random() < 0.25
+            torment(rig, pooled if behind_pgbouncer else None)
+            rig.counts["of the kills, behind PgBouncer"] += (kills(rig) - before) * behind_pgbouncer
+            print(f"\r{kills(rig)} kills", end="", flush=True)
+
+
+def _fail_over(rig, times):
+    while failovers(rig) < times:
+        torment_with_failovers(rig)
+        print(f"\r{failovers(rig)} failovers", end="", flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=500)
+    parser.add_argument("--failovers", type=int, help="So many of these, in place of the kills.")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    with rig(options.seed) as started, ExitStack() as stack:
-        pooled = stack.enter_context(network.pgbouncer(started.server.url))
+    with rig(options.seed, cluster() if options.failovers else None) as started:
         started.calibrate()
-        while (before := kills(started)) < options.kills:
-            behind_pgbouncer = started.random.random() < 0.25
-            torment(started, pooled if behind_pgbouncer else None)
-            started.counts["of the kills, behind PgBouncer"] += (kills(started) - before) * behind_pgbouncer
-            print(f"\r{kills(started)} kills", end="", flush=True)
+        if options.failovers:
+            _fail_over(started, options.failovers)
+        else:
+            _kill(started, options.kills)
         print("\nEvery promise held.")
         for what, count in sorted((+started.counts).items()):
             print(f"{count:6} {what}")
