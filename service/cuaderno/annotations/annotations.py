@@ -4,7 +4,8 @@ import json
 import secrets
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, TypeAlias, get_args
+from itertools import islice
+from typing import Any, Literal, TypeAlias, get_args
 
 from langchain_core.messages import AIMessage, BaseMessage
 
@@ -24,6 +25,12 @@ Origin: TypeAlias = Literal["web", "cli", "api", "agent"]
 TEXT_CHARS = 10_000
 _EXCERPT_CHARS = 120
 _OWN = "id = %(id)s AND thread_id IN (SELECT id FROM cuaderno.threads WHERE scope = %(scope)s)"
+_SELECT = """SELECT a.id, a.text, t.name AS thread, message_id, excerpt, origin, done, a.created_at
+             FROM cuaderno.threads AS t JOIN cuaderno.annotations AS a ON a.thread_id = t.id
+             JOIN cuaderno.transcript USING (thread_id, message_id)
+             WHERE t.scope = %s AND t.id = coalesce(%s, t.id) AND a.id = coalesce(%s, a.id)
+             ORDER BY t.created_at, t.id, position, a.created_at"""
+_ALL = slice(None)
 
 
 @dataclass(frozen=True)
@@ -56,15 +63,9 @@ def _excerpt(message: BaseMessage) -> str:
 def _select(
     connection: Connection, actor: Actor, thread_id: str | None, id: str | None = None
 ) -> list[Annotation]:
-    found = connection.execute(
-        """SELECT a.id, a.text, t.name AS thread, message_id, excerpt, origin, done, a.created_at
-           FROM cuaderno.threads AS t JOIN cuaderno.annotations AS a ON a.thread_id = t.id
-           JOIN cuaderno.transcript USING (thread_id, message_id)
-           WHERE t.scope = %s AND t.id = coalesce(%s, t.id) AND a.id = coalesce(%s, a.id)
-           ORDER BY t.created_at, t.id, position, a.created_at""",
-        [labels.path(actor.labels), thread_id, id],
-    )
-    return [Annotation(**row) for row in found]
+    return [
+        Annotation(**row) for row in connection.execute(_SELECT, [labels.path(actor.labels), thread_id, id])
+    ]
 
 
 def add(
@@ -92,13 +93,26 @@ def add(
 
 
 def listed(
-    database: Database, actor: Actor, thread_id: str | None = None, query: str | None = None
+    database: Database,
+    actor: Actor,
+    thread_id: str | None = None,
+    query: str | None = None,
+    page: slice = _ALL,
 ) -> list[Annotation]:
     """In timeline order. A query finds those that have all its words, whatever their accents and case."""
     actor.require_person("read annotations")
     wanted = folded(checked_query(query or "")).split()
-    found = database.retrying(lambda connection: _select(connection, actor, thread_id))
-    return [each for each in found if all(word in folded(f"{each.text} {each.excerpt}") for word in wanted)]
+
+    def has_the_words(row: dict[str, Any]) -> bool:
+        text = folded(f"{row['text']} {row['excerpt']}")
+        return all(word in text for word in wanted)
+
+    def read(connection: Connection) -> list[Annotation]:
+        with connection.cursor("annotations") as found:  # Fetched as far as the page goes.
+            found.execute(_SELECT, [labels.path(actor.labels), thread_id, None])
+            return [Annotation(**row) for row in islice(filter(has_the_words, found), page.start, page.stop)]
+
+    return database.retrying(read)
 
 
 def edit(database: Database, actor: Actor, id: str, text: str | None, done: bool | None) -> Annotation:

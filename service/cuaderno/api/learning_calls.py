@@ -15,6 +15,8 @@ from cuaderno.store.index import Index
 from cuaderno.store.sketches import Sketches
 from cuaderno.types import Forgotten, Learning
 
+REVIEW_DAYS = 180
+
 
 class LearningCalls:
     def __init__(self, actor: Actor, learnings: Learnings) -> None:
@@ -51,7 +53,7 @@ class LearningCalls:
         """A learning's versions, and what it disputes or is disputed by, oldest first."""
         return self._learnings.history(self._actor, id)
 
-    def review(self, *, days: float = 180) -> list[Learning]:
+    def review(self, *, days: float = REVIEW_DAYS) -> list[Learning]:
         """What is disputed, likely pairs, then what nothing has backed for `days`; each with its `reason`."""
         return self._learnings.review(self._actor, days)
 

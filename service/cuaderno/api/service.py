@@ -17,12 +17,16 @@ from pydantic_core import to_jsonable_python
 from cuaderno.access import tokens
 from cuaderno.access.tokens import Token
 from cuaderno.agent.situation import Situation
+from cuaderno.annotations import annotations
+from cuaderno.annotations.annotations import Annotation
+from cuaderno.api.learning_calls import REVIEW_DAYS
 from cuaderno.api.memory import Cuaderno
 from cuaderno.api.scope import Scope
 from cuaderno.api.thread import Thread
 from cuaderno.core import labels
 from cuaderno.core.errors import DatabaseError, InvalidInput, ModelError, NotFound
 from cuaderno.database.pool import Connection
+from cuaderno.database.waiting import Patience, with_patience
 from cuaderno.learnings import queries
 from cuaderno.notebook import channel
 from cuaderno.threads import inbox, queue, requests, rows, timeline
@@ -32,8 +36,8 @@ from cuaderno.types import Kind, Learning
 
 log = logging.getLogger(__name__)
 
-_PATIENCE_SECONDS = 3
-"""A client would rather hear 503 than wait for Postgres to come back."""
+PATIENCE = Patience(outage=3, lock=10)
+"""A client would rather hear 503 than wait for Postgres to come back, or for an import to end."""
 
 
 @dataclass(frozen=True)
@@ -91,11 +95,11 @@ def summary(thread: Thread) -> Summary:
 
 def some_threads(scope: Scope, limit: int, offset: int) -> list[Thread]:
     """A slice of `scope.threads()`."""
-    query = """SELECT id, name FROM cuaderno.threads WHERE scope = %s
+    query = """SELECT name FROM cuaderno.threads WHERE scope = %s
                ORDER BY updated_at DESC, id LIMIT %s OFFSET %s"""
     values = [labels.path(scope.labels), limit, offset]
     found = scope._parts.database.retrying(lambda connection: connection.execute(query, values).fetchall())
-    return [Thread(scope._parts, scope._actor, row["name"], row["id"]) for row in found]
+    return [Thread(scope._parts, scope._actor, row["name"]) for row in found]
 
 
 def some_learnings(scope: Scope, kind: Kind | None, limit: int, offset: int) -> list[Learning]:
@@ -103,6 +107,24 @@ def some_learnings(scope: Scope, kind: Kind | None, limit: int, offset: int) -> 
     return scope._parts.database.retrying(
         lambda connection: queries.live(connection, scope.labels, kind, queries.BRIEF, limit, offset)
     )
+
+
+def some_versions(scope: Scope, id: str, limit: int, offset: int) -> list[Learning]:
+    """A slice of `scope.history(id)`."""
+    return scope._learnings.history(scope._actor, id, slice(offset, offset + limit))
+
+
+def some_to_review(scope: Scope, limit: int, offset: int) -> list[Learning]:
+    """A slice of `scope.review()`."""
+    return scope._learnings.review(scope._actor, REVIEW_DAYS, slice(offset, offset + limit))
+
+
+def some_annotations(
+    scope: Scope, thread: Thread | None, query: str | None, limit: int, offset: int
+) -> list[Annotation]:
+    """A slice of `thread.annotations()` or `scope.annotations(query)`."""
+    page = slice(offset, offset + limit)
+    return annotations.listed(scope._parts.database, scope._actor, thread.id if thread else None, query, page)
 
 
 def events(thread: Thread, after: int, limit: int) -> list[timeline.Event]:
@@ -115,7 +137,6 @@ def events(thread: Thread, after: int, limit: int) -> list[timeline.Event]:
 class Service:
     def __init__(self, memory: Cuaderno) -> None:
         self.memory, self._parts = memory, memory._parts
-        self._parts.database.patience = _PATIENCE_SECONDS
         self._embedder_problem: str | None = "The embedder is loading."
 
     def authenticate(self, secret: str) -> Token | None:
@@ -137,7 +158,8 @@ class Service:
     def problem(self) -> str | None:
         """Why requests can't be served now, if they can't."""
         try:
-            self._parts.database.retrying(lambda connection: None)
+            with with_patience(PATIENCE):
+                self._parts.database.retrying(lambda connection: None)
         except DatabaseError:
             return "The database can't be reached."
         return self._embedder_problem
@@ -147,7 +169,8 @@ def serve_metrics(memory: Cuaderno, host: str, port: int) -> None:
     class Totals(Collector):
         def collect(self) -> Iterator[GaugeMetricFamily]:
             try:
-                totals = memory._parts.database.retrying(queue.totals) | {"database_up": 1}
+                with with_patience(PATIENCE):
+                    totals = memory._parts.database.retrying(queue.totals) | {"database_up": 1}
             except DatabaseError:
                 totals = {"database_up": 0}
             for name, value in totals.items():

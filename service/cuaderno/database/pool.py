@@ -2,13 +2,14 @@
 
 import os
 import time
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import TypeVar
 
 import psycopg
-from psycopg.errors import DeadlockDetected, LockNotAvailable
+from psycopg.errors import DeadlockDetected, LockNotAvailable, QueryCanceled
 from psycopg.pq import TransactionStatus
 from psycopg_pool import ConnectionPool, PoolClosed, PoolTimeout
 
@@ -18,6 +19,7 @@ from cuaderno.database import waiting
 from cuaderno.database.connections import Connection as Connection
 from cuaderno.database.connections import configure, connect, options, translating
 from cuaderno.database.waiting import ONLY_TRY_SECONDS, Patience, Waiters
+from cuaderno.database.watch import Watch
 
 T = TypeVar("T")
 
@@ -26,10 +28,6 @@ PATIENCE_SECONDS = 15.0
 """How long a call waits for a database that has gone away, which covers an ordinary restart."""
 LOCK_PATIENCE_SECONDS = 60.0
 _PAUSE_SECONDS = 0.1
-_BUSY = (
-    "Other work, such as an import, an erasure or a frozen process, has kept a lock that this call needs. "
-    "Try again later."
-)
 
 
 class Database:
@@ -38,7 +36,8 @@ class Database:
     def __init__(self, url: str, *, revive: Callable[[], object] = lambda: None) -> None:
         self.url = url
         self.patience, self.lock_patience = PATIENCE_SECONDS, LOCK_PATIENCE_SECONDS
-        self._waiters = Waiters()
+        self._waiters, self._watch = Waiters(), Watch(url)
+        weakref.finalize(self, self._watch.stop).atexit = False
         self._revive = revive
         self._pid = os.getpid()
         self._pool = ConnectionPool[Connection](
@@ -54,6 +53,7 @@ class Database:
 
     def close(self) -> None:
         if os.getpid() == self._pid:  # A forked child would close its parent's connections.
+            self._watch.stop()
             self._pool.close()
 
     def retrying(
@@ -79,13 +79,18 @@ class Database:
         return self._waiters.persist(partial(self._attempt, work, name), self._patience().lock, lambda: None)
 
     def directly(self, work: Callable[[Connection], T]) -> T:
-        """Each statement is its own transaction, which saves two round trips. For work that locks no row."""
+        """As `retrying`, but at first each statement is its own transaction, which saves two round trips."""
 
         def attempt() -> T:
             with self.connection() as connection:
                 return work(connection)
 
-        return self._through_outages(attempt)
+        try:
+            return self._through_outages(attempt)
+        except DatabaseBusy as error:
+            if not isinstance(error.__cause__, QueryCanceled):
+                raise  # The work had a bound of its own, and its caller knows the long way.
+        return self.retrying(work)
 
     @contextmanager
     def transaction(self, name: str | None = None, wait: float = ONLY_TRY_SECONDS) -> Iterator[Connection]:
@@ -101,7 +106,7 @@ class Database:
     @contextmanager
     def connection(self) -> Iterator[Connection]:
         """A connection outside any transaction, for code that opens its own."""
-        with self._borrowed(None) as connection:
+        with self._borrowed(None) as connection, self._watch.over(connection):
             yield connection
 
     def _patience(self) -> Patience:
@@ -130,7 +135,7 @@ class Database:
                 try:
                     yield connection
                 except (LockNotAvailable, DeadlockDetected) as error:
-                    raise DatabaseBusy(_BUSY) from error
+                    raise DatabaseBusy(waiting.BUSY) from error
         except DatabaseUnavailable as error:
             if not isinstance(error, DatabaseBusy):
                 connection.close()  # It may lead to a standby, and the next one to the new primary.

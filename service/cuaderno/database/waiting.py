@@ -15,6 +15,10 @@ from cuaderno.database.connections import Connection
 
 T = TypeVar("T")
 
+BUSY = (
+    "Other work, such as an import, an erasure or a frozen process, has kept a lock that this call needs. "
+    "Try again later."
+)
 ONLY_TRY_SECONDS = 2.0
 _TRY_SECONDS = 0.025
 _LONG_TRY_SECONDS = 0.25

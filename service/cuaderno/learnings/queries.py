@@ -16,7 +16,7 @@ from cuaderno.database.pool import Connection
 from cuaderno.database.waiting import wait_longer
 from cuaderno.learnings import keys
 from cuaderno.store.digests import digest, number
-from cuaderno.types import Evidence, Kind, Learning, Period, Standing
+from cuaderno.types import KINDS, Evidence, Kind, Learning, Period, Standing
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,12 @@ _WITH_IDS = """
         SELECT * FROM cuaderno.learnings WHERE (scope, id) >= (home, wanted) ORDER BY scope, id LIMIT 1) next
     WHERE (next.scope, next.id) = (home, wanted)"""
 _BY_ID = _WITH_IDS.format("%(ids)s::text[]")
+_FAMILY = _WITH_IDS.format("""ARRAY(
+    WITH RECURSIVE linked AS (
+        SELECT id, successor FROM cuaderno.learnings WHERE scope = ANY(%(scopes)s) AND id = %(id)s
+        UNION SELECT next.id, next.successor FROM linked JOIN cuaderno.learnings next
+        ON next.scope = ANY(%(scopes)s) AND (next.id = linked.successor OR next.successor = linked.id))
+    SELECT DISTINCT id FROM linked)""")
 _NOT_HIDDEN = """NOT EXISTS (SELECT FROM cuaderno.learnings
                              WHERE scope = ANY(%(scopes)s) AND id = l.id AND path > l.path OFFSET 0)"""
 _COLUMNS = """subject topic text at status successor reason wording about marks
@@ -91,6 +97,13 @@ def by_id(
     return _load(connection, scopes, _BY_ID, detail, ids=wanted) if wanted else []
 
 
+def in_order(
+    connection: Connection, scopes: Sequence[Labels], ids: Sequence[str], detail: Detail
+) -> list[Learning]:
+    found = {each.id: each for each in by_id(connection, scopes, ids, detail)}
+    return [found[id] for id in ids if id in found]
+
+
 def starting_with(connection: Connection, labels: Labels, starts: Iterable[str]) -> dict[str, list[str]]:
     """For each start, a few ids in the scope's lineage that have it."""
     found: dict[str, list[str]] = {start: [] for start in starts}
@@ -124,8 +137,12 @@ def live(
     offset: int = 0,
 ) -> list[Learning]:
     """The scope's own, oldest first."""
-    page = "live AND kind = coalesce(%(kind)s, kind) ORDER BY position LIMIT %(limit)s OFFSET %(offset)s"
-    return _load(connection, [labels], _WHERE.format(page), detail, kind=kind, limit=limit, offset=offset)
+    page = """SELECT l.* FROM unnest(%(kinds)s::text[]) wanted, LATERAL (
+                  SELECT * FROM cuaderno.learnings WHERE (scope, kind) = (%(scope)s, wanted) AND live
+                  ORDER BY position LIMIT %(limit)s::bigint + %(offset)s) l
+              ORDER BY position LIMIT %(limit)s OFFSET %(offset)s"""
+    kinds, scope = [kind] if kind else list(KINDS), scope_key(labels)
+    return _load(connection, [labels], page, detail, scope=scope, kinds=kinds, limit=limit, offset=offset)
 
 
 def newest(connection: Connection, labels: Labels, limit: int) -> list[Learning]:
@@ -158,14 +175,6 @@ def stamps(connection: Connection, labels: Labels, ids: Sequence[str]) -> frozen
         {"scopes": _keys(lineage(labels)), "ids": list(ids)},
     )
     return frozenset((row["id"], row["xmin"]) for row in found)
-
-
-def doubtful(connection: Connection, labels: Labels, before: datetime, closeness: float) -> list[Learning]:
-    """Those that are disputed, that close to another, or that nothing has backed since `before`."""
-    condition = """live AND (
-        status = 'disputed' OR kind <> 'episode' AND greatest(at, stated_at) < %(before)s
-        OR EXISTS (SELECT FROM jsonb_each(near) WHERE value::float8 >= %(closeness)s))"""
-    return _load(connection, [labels], _WHERE.format(condition), BRIEF, before=before, closeness=closeness)
 
 
 def related(
@@ -208,13 +217,17 @@ def related(
 
 def family(connection: Connection, labels: Labels, id: str) -> list[Learning]:
     """The learning and whatever is linked to it as a version or in a dispute, however far."""
-    linked = """ARRAY(
-        WITH RECURSIVE linked AS (
-            SELECT id, successor FROM cuaderno.learnings WHERE scope = ANY(%(scopes)s) AND id = %(id)s
-            UNION SELECT next.id, next.successor FROM linked JOIN cuaderno.learnings next
-            ON next.scope = ANY(%(scopes)s) AND (next.id = linked.successor OR next.successor = linked.id))
-        SELECT DISTINCT id FROM linked)"""
-    return _load(connection, lineage(labels), _WITH_IDS.format(linked), WHOLE, id=id)
+    return _load(connection, lineage(labels), _FAMILY, WHOLE, id=id)
+
+
+def history(connection: Connection, labels: Labels, id: str, page: slice) -> list[Learning]:
+    """A page of the `family`, oldest first."""
+    found = connection.execute(
+        f"""SELECT id FROM (SELECT DISTINCT ON (id) * FROM ({_FAMILY}) l ORDER BY id, path DESC) nearest
+            ORDER BY coalesce((periods -> -1 ->> 'since')::timestamptz, at), live, position LIMIT %(end)s""",
+        {"scopes": _keys(lineage(labels)), "id": id, "end": page.stop},
+    )
+    return in_order(connection, lineage(labels), [row["id"] for row in found][page], WHOLE)
 
 
 def scopes_naming(connection: Connection, labels: Labels, ids: Collection[str]) -> list[Labels]:

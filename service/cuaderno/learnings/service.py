@@ -1,8 +1,7 @@
 """Everything that the other folders do with learnings."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from cuaderno.core.errors import Forbidden, InvalidInput, NotFound
 from cuaderno.core.labels import Actor, Labels, from_path, lineage
@@ -22,6 +21,7 @@ from cuaderno.learnings import (
     reasons,
     recall,
     reports,
+    review,
 )
 from cuaderno.learnings.consolidation import Consolidator
 from cuaderno.learnings.history import Ledger
@@ -34,8 +34,7 @@ from cuaderno.threads import rows as threads
 from cuaderno.threads.address import checked_name
 from cuaderno.types import Consolidation, Forgotten, Learning, LeftOut
 
-_LIKELY = 0.45
-"""How close a pair must be for a person to be asked about it."""
+_ALL = slice(None)
 
 
 class Learnings:
@@ -117,43 +116,14 @@ class Learnings:
         found = self._database.retrying(lambda c: queries.by_id(c, lineage(labels), wanted, queries.BRIEF))
         return {each.id for each in found if each.live}
 
-    def history(self, actor: Actor, id: str) -> list[Learning]:
+    def history(self, actor: Actor, id: str, page: slice = _ALL) -> list[Learning]:
         """A learning's versions and the sides of its dispute, oldest first."""
-        found = self._database.retrying(
-            lambda c: queries.family(c, actor.labels, _visible(c, actor.labels, id, queries.BRIEF).id)
-        )
-        return sorted(
-            found, key=lambda each: (each.periods[-1].since if each.periods else each.at, each.live)
+        return self._database.retrying(
+            lambda c: queries.history(c, actor.labels, _visible(c, actor.labels, id, queries.BRIEF).id, page)
         )
 
-    def review(self, actor: Actor, days: float) -> list[Learning]:
-        """What is disputed, then both sides of each likely pair, then what is old."""
-        if isinstance(days, bool) or not isinstance(days, int | float) or not 0 <= days <= 36_500:
-            raise InvalidInput(f"days is a number from 0 to 36,500, not {days!r:.40}.")
-        now = datetime.now(UTC)
-
-        def read(connection: Connection) -> tuple[list[Learning], dict[str, Learning]]:
-            found = queries.doubtful(connection, actor.labels, now - timedelta(days=days), _LIKELY)
-            near = queries.by_id(
-                connection, [actor.labels], [id for e in found for id in e.near], queries.BRIEF
-            )
-            return sorted(found, key=lambda each: each.at), {each.id: each for each in near}
-
-        found, near = self._database.retrying(read)
-        listed = {each.id: each for each in found if each.status == "disputed"}
-        for each in (each for each in found if each.status == "current"):
-            for other in (
-                near[id] for id, closeness in each.near.items() if closeness >= _LIKELY and id in near
-            ):
-                if other.status == "current":
-                    second, first = sorted((each, other), key=history.rank)
-                    listed.setdefault(first.id, replace(first, reason=f"may take the place of {second.id}"))
-                    listed.setdefault(second.id, replace(second, reason=f"may be outdated by {first.id}"))
-        for each in found:
-            age = now - max(each.at, each.stated_at or each.at)
-            if age > timedelta(days=days):
-                listed.setdefault(each.id, replace(each, reason=f"unconfirmed for {age.days:,} days"))
-        return list(listed.values())
+    def review(self, actor: Actor, days: float, page: slice = _ALL) -> list[Learning]:
+        return self._database.retrying(lambda connection: review.listed(connection, actor.labels, days, page))
 
     def correct(self, actor: Actor, id: str, text: str, verdict: str | None) -> Learning:
         old = self._own(actor, id, "correct")
@@ -163,7 +133,7 @@ class Learnings:
     def confirm(self, actor: Actor, id: str, *, alone: bool) -> Learning:
         def confirm(ledger: Ledger) -> Learning:
             closeness = {each.id: each.near.get(old.id) or old.near.get(each.id, 0) for each in ledger.live()}
-            paired = [id for id, n in closeness.items() if n >= _LIKELY]
+            paired = [id for id, n in closeness.items() if n >= review.LIKELY]
             return history.confirm(ledger, old.id, datetime.now(UTC), alone=alone, paired=paired)
 
         old = self._own(actor, id, "confirm")

@@ -41,6 +41,7 @@ class Batcher(Generic[Item]):
         self._forward, self._size = forward, size
         self._lanes, self._budget, self._overhead = lanes, budget, overhead
         self._lock = threading.Lock()
+        self._of_large_calls = threading.Semaphore(lanes)
         self._leading: set[_Chunk[Item]] = set()
         self._waiting: deque[_Chunk[Item]] = deque()
 
@@ -57,12 +58,17 @@ class Batcher(Generic[Item]):
             found = [self._through(chunks[0])]
         else:
             with ThreadPoolExecutor(self._lanes, "cuaderno-model") as executor:
-                found = list(executor.map(self._through, chunks))
+                found = list(executor.map(self._part, chunks))
         return np.concatenate(found)[np.argsort(order)]
 
     def _pays(self, count: int, width: int, other_count: int, other_width: int) -> bool:
         together = (count + other_count) * max(width, other_width)
         return together <= min(self._budget, count * width + other_count * other_width + self._overhead)
+
+    def _part(self, chunk: _Chunk[Item]) -> Rows:
+        """However many large calls there are, a small one waits for one pass of theirs."""
+        with self._of_large_calls:
+            return self._through(chunk)
 
     def _through(self, chunk: _Chunk[Item]) -> Rows:
         """A waiting chunk is woken with its rows, or with a lane to run them in."""

@@ -1,6 +1,7 @@
 """Texts to unit vectors, with a local model or any LangChain `Embeddings`."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TypeAlias
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from cuaderno.core.caching import cached_property
 from cuaderno.core.errors import InvalidInput, ModelError
 from cuaderno.core.text import storable
+from cuaderno.core.twins import aside
 from cuaderno.models import loading
 
 Vectors: TypeAlias = NDArray[np.float32]
@@ -41,15 +43,20 @@ class Embedder:
             raise InvalidInput(
                 f"An embedder is a model's name, a folder or a LangChain Embeddings, not {source!r:.60}."
             )
+        self._waiting = aside if isinstance(source, Embeddings) else nullcontext
 
     def documents(self, texts: Sequence[str]) -> Vectors:
         """One row for each text."""
         if not texts:
             return np.empty((0, 0), np.float32)
-        return self._unit(self._model.embed_documents([storable(text) for text in texts]), len(texts))
+        with self._waiting():
+            answer = self._model.embed_documents([storable(text) for text in texts])
+        return self._unit(answer, len(texts))
 
     def query(self, text: str) -> Vectors:
-        vector: Vectors = self._unit([self._model.embed_query(storable(text))], 1)[0]
+        with self._waiting():
+            answer = self._model.embed_query(storable(text))
+        vector: Vectors = self._unit([answer], 1)[0]
         return vector
 
     @cached_property

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import os
 import threading
 import time
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ import numpy as np
 
 from cuaderno.core.errors import ModelError
 from cuaderno.core.text import storable
+from cuaderno.core.twins import aside
 from cuaderno.models import loading
 from cuaderno.models.runtime import Model
 
@@ -33,11 +35,17 @@ class Nli:
 
     def __init__(self, name: str = MODEL) -> None:
         self._name = name
+        self._model: Model | None = None
+        self._answers: dict[bytes, Inference] = {}
+        self._inherited: list[Model | None] = []
+        self.start_afresh()
+
+    def start_afresh(self) -> None:
+        """A fork copies locks as they are, the model's too. Even freeing it could wait for one."""
+        self._inherited.append(self._model)
         self._lock = threading.Lock()
         self._passes = threading.Semaphore(2)  # A long pair takes 100 MB while it runs.
-        self._model: Model | None = None
-        self._retry_at = 0.0
-        self._answers: dict[bytes, Inference] = {}
+        self._model, self._retry_at = None, 0.0
 
     def infer(self, premise: str, hypothesis: str) -> Inference | None:
         """None while the model can't be loaded."""
@@ -45,7 +53,7 @@ class Nli:
         key = hashlib.sha256("\0".join(pair).encode()).digest()
         if known := self._answers.get(key):
             return known
-        if (model := self._loaded()) is None:
+        if (model := self._model or self._loaded()) is None:
             return None
         with self._passes:
             [logits] = model.run("pair", [pair])
@@ -57,7 +65,7 @@ class Nli:
         return answer
 
     def _loaded(self) -> Model | None:
-        with self._lock:
+        with aside(), self._lock:  # The first time, it is downloaded.
             if self._model is None and time.monotonic() >= self._retry_at:
                 try:
                     self._model = loading.load("CrossEncoder", self._name, "NLI model")
@@ -71,3 +79,5 @@ class Nli:
 
 shared = Nli()
 """One for the process, however many Cuadernos it opens, since the weights are large."""
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=shared.start_afresh)

@@ -1,6 +1,8 @@
 """Load a sentence-transformers model: from disk when it is there, quietly, and with a useful error."""
 
 import logging
+import os
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +17,16 @@ log = logging.getLogger(__name__)
 
 # Loading swaps process-wide settings of torch and transformers, so models load one at a time.
 _loading = threading.Lock()
+_forked_from_torch = False
+
+
+def _after_a_fork() -> None:
+    global _loading, _forked_from_torch
+    _loading, _forked_from_torch = threading.Lock(), "torch" in sys.modules
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_a_fork)
 
 
 def load(kind: Kind, name: str, purpose: str, device: str = "cpu") -> Any:
@@ -24,6 +36,10 @@ def load(kind: Kind, name: str, purpose: str, device: str = "cpu") -> Any:
         check_the_hub(kind, name, purpose)
     with _loading, _quietly():
         import sentence_transformers
+        import torch
+
+        if _forked_from_torch:  # OpenMP would wait for the parent's threads.
+            torch.set_num_threads(1)
 
         def build(*, offline: bool) -> Any:
             # Half precision, which many models are saved in, is several times slower on a CPU.

@@ -5,7 +5,8 @@ from typing import Literal
 from fastapi import APIRouter
 
 from cuaderno.annotations.annotations import Annotation
-from cuaderno.server.shared import Body, Limit, Offset, Page, TheScope, TheThread, page
+from cuaderno.api.service import some_annotations
+from cuaderno.server.shared import Body, Limit, Offset, Page, TheScope, TheThread, page_from
 
 router = APIRouter(tags=["annotations"])
 
@@ -27,15 +28,15 @@ def annotate(body: NewAnnotation, thread: TheThread) -> Annotation:
 
 
 @router.get("/threads/{name}/annotations")
-def of_thread(thread: TheThread, limit: Limit = 100, offset: Offset = 0) -> Page[Annotation]:
-    return page(thread.annotations(), limit, offset)
+def of_thread(scope: TheScope, thread: TheThread, limit: Limit = 100, offset: Offset = 0) -> Page[Annotation]:
+    return page_from(some_annotations(scope, thread, None, limit + 1, offset), limit, offset)
 
 
 @router.get("/annotations")
 def search(
     scope: TheScope, query: str | None = None, limit: Limit = 100, offset: Offset = 0
 ) -> Page[Annotation]:
-    return page(scope.annotations(query), limit, offset)
+    return page_from(some_annotations(scope, None, query, limit + 1, offset), limit, offset)
 
 
 @router.patch("/annotations/{id}")

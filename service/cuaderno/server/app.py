@@ -1,11 +1,13 @@
 """The application: routes, MCP, health, and how errors become statuses."""
 
+import asyncio
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from typing import Any
 
+import anyio.to_thread
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from langgraph.store.base import InvalidNamespaceError
@@ -19,7 +21,8 @@ from cuaderno.api.service import Service
 from cuaderno.core import errors
 from cuaderno.integrations.mcp import mcp_server
 from cuaderno.server import annotations, events, learnings, pages, store, threads
-from cuaderno.server.gate import Gate, refusal, unavailable
+from cuaderno.server.coalescing import Coalesced
+from cuaderno.server.gate import Gate, busy, refusal, unavailable
 from cuaderno.server.shared import SECURITY
 
 _STATUSES = {
@@ -33,6 +36,9 @@ _STATUSES = {
     errors.UnreadableState: 409,
     errors.ModelError: 503,
 }
+_THREADS = 2_048
+"""Turns bound how many are at work. The rest only wait, for a lock or for a model."""
+_READY_SECONDS = 5
 
 
 class Problem(BaseModel):
@@ -52,6 +58,8 @@ def create_app(memory: Cuaderno, *, per_minute: int, only_mcp: bool = False) -> 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         threading.Thread(target=service.warm_up, daemon=True).start()
+        limiter = anyio.to_thread.current_default_thread_limiter()
+        limiter.total_tokens = max(limiter.total_tokens, _THREADS)
         async with mcp.session_manager.run():
             yield
 
@@ -87,16 +95,23 @@ def create_app(memory: Cuaderno, *, per_minute: int, only_mcp: bool = False) -> 
         """The process lives."""
         return Problem(detail="alive")
 
+    probe = Coalesced(service.problem)
+
     @app.get("/readyz", tags=["health"], response_model=Problem, responses={503: {"model": Problem}})
-    def readyz() -> Any:
+    async def readyz() -> Any:
         """The database answers, and the embedder is loaded."""
-        problem = service.problem()
+        try:
+            problem = await asyncio.wait_for(probe(), _READY_SECONDS)
+        except TimeoutError:
+            problem = "The database doesn't answer."
         return refusal(503, problem) if problem else Problem(detail="ready")
 
     return app
 
 
 async def _explain(request: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, errors.DatabaseBusy):
+        return busy()
     if isinstance(error, errors.DatabaseUnavailable):
         return unavailable()  # Its own message names our host.
     if isinstance(error, RequestValidationError):

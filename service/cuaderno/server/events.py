@@ -2,8 +2,9 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator
-from typing import Annotated
+from collections.abc import AsyncIterator, Callable
+from functools import partial
+from typing import Annotated, TypeVar
 from urllib.parse import quote, unquote
 
 from fastapi import APIRouter, Depends, Header, HTTPException, Request
@@ -15,6 +16,8 @@ from cuaderno.core.twins import in_thread
 from cuaderno.server.gate import secret_in
 from cuaderno.server.shared import TheService, TheThread
 from cuaderno.server.threads import as_json
+
+T = TypeVar("T")
 
 router = APIRouter(tags=["threads"])
 
@@ -45,16 +48,21 @@ async def events(
     request: Request, thread: TheThread, service: TheService, after: Annotated[str | None, Depends(_admitted)]
 ) -> AsyncIterator[ServerSentEvent]:
     """`message` for each message, and `notes` and `status` as they change, until the thread is at rest."""
+
+    async def in_turn(read: Callable[[], T]) -> T:
+        async with request.state.turns.of(request.state.token.scope):
+            return await in_thread(read)
+
     shown: dict[str, object] = {}
     try:
-        while await in_thread(service.authenticate, secret_in(request.headers)):
+        while await in_turn(lambda: service.authenticate(secret_in(request.headers))):
             # Read first, so that all that happened before it came to rest is sent.
-            now = await in_thread(summary, thread)
-            while messages := await thread.amessages(after=after, limit=_BATCH):
+            now = await in_turn(lambda: summary(thread))
+            while messages := await in_turn(partial(thread.messages, after=after, limit=_BATCH)):
                 for message in messages:
                     yield ServerSentEvent(event="message", data=as_json(message), id=quote(message.id or ""))
                 after = messages[-1].id
-            for event, data in {"notes": {"content": await thread.anotes()}, "status": now}.items():
+            for event, data in {"notes": {"content": await in_turn(thread.notes)}, "status": now}.items():
                 if shown.get(event) != data:
                     shown[event] = data
                     yield ServerSentEvent(event=event, data=data)

@@ -1,4 +1,4 @@
-"""What every request passes before any route: a token, a rate, a size, and a line in the log."""
+"""What every request passes before any route: a token, a rate, a size, a turn, and a line in the log."""
 
 import logging
 import time
@@ -10,12 +10,14 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from cuaderno.api.service import Service
+from cuaderno.api.service import PATIENCE, Service
 from cuaderno.core.errors import DatabaseError
 from cuaderno.core.telemetry import observed
 from cuaderno.core.text import storable
-from cuaderno.core.twins import in_thread
+from cuaderno.database.waiting import with_patience
 from cuaderno.server import pages
+from cuaderno.server.coalescing import Coalesced
+from cuaderno.server.turns import IN_FLIGHT, Turns
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +34,11 @@ def unavailable() -> JSONResponse:
     return refusal(503, "The database is unavailable. Try again shortly.", {"Retry-After": "2"})
 
 
+def busy() -> JSONResponse:
+    detail = "Other work, such as an import, keeps a lock that this request needs. Try again shortly."
+    return refusal(503, detail, {"Retry-After": "5"})
+
+
 def secret_in(headers: Headers) -> str:
     """A bearer token comes first, since LangGraph's client may send an unrelated x-api-key beside it."""
     scheme, _, bearer = headers.get("authorization", "").partition(" ")
@@ -40,9 +47,10 @@ def secret_in(headers: Headers) -> str:
 
 class Gate:
     def __init__(self, app: ASGIApp, service: Service, per_minute: int) -> None:
-        self._app, self._service = app, service
+        self._app, self._authenticate = app, Coalesced(service.authenticate)
         self._rate = RateLimitItemPerMinute(per_minute)
         self._limiter = strategies.FixedWindowRateLimiter(storage.MemoryStorage())
+        self._turns = Turns()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["path"] in OPEN_PATHS:
@@ -56,7 +64,7 @@ class Gate:
             status = message.get("status", status)
             await send(message)
 
-        with observed("request") as span:
+        with observed("request") as span, with_patience(PATIENCE):
             try:
                 await self._pass(scope, receive, noting)
             except Exception as error:
@@ -80,16 +88,25 @@ class Gate:
         outcome = await self._admit(scope) or await _body(scope, receive)
         if not isinstance(outcome, bytes):
             return await outcome(scope, receive, send)
+        tenant, scope["state"]["turns"] = scope["state"]["token"].scope, self._turns
+        if self._turns.is_full(tenant):
+            detail = f"The limit is {IN_FLIGHT} unanswered requests for a scope."
+            return await refusal(429, detail, {"Retry-After": "2"})(scope, receive, send)
         unread: list[Message] = [{"type": "http.request", "body": outcome}]
 
         async def replay() -> Message:
             return unread.pop() if unread else await receive()
 
-        await self._app(scope, replay, send)
+        async def answer(message: Message) -> None:
+            turn.end()  # Neither a client that reads slowly nor a stream keeps a place.
+            await send(message)
+
+        async with self._turns.of(tenant) as turn:
+            await self._app(scope, replay, answer)
 
     async def _admit(self, scope: Scope) -> JSONResponse | None:
         try:
-            token = await in_thread(self._service.authenticate, secret_in(Headers(scope=scope)))
+            token = await self._authenticate(secret_in(Headers(scope=scope)))
         except DatabaseError:
             return unavailable()
         if token is None:

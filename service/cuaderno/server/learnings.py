@@ -6,8 +6,8 @@ from typing import Annotated
 from fastapi import APIRouter
 from pydantic import Field
 
-from cuaderno.api.service import some_learnings
-from cuaderno.server.shared import PAGE, Body, Limit, Offset, Page, TheScope, page, page_from
+from cuaderno.api.service import some_learnings, some_to_review, some_versions
+from cuaderno.server.shared import PAGE, Body, Limit, Offset, Page, TheScope, page_from
 from cuaderno.types import Forgotten, Kind, Learning, Verdict
 
 router = APIRouter(tags=["learnings"])
@@ -59,7 +59,7 @@ def learnings(
 
 @router.get("/learnings/{id}/history")
 def history(id: str, scope: TheScope, limit: Limit = 100, offset: Offset = 0) -> Page[Learning]:
-    return page(scope.history(id), limit, offset)
+    return page_from(some_versions(scope, id, limit + 1, offset), limit, offset)
 
 
 @router.put("/learnings/{id}")
@@ -79,4 +79,4 @@ def confirm(id: str, scope: TheScope) -> Learning:
 
 @router.get("/review")
 def review(scope: TheScope, limit: Limit = 100, offset: Offset = 0) -> Page[Learning]:
-    return page(scope.review(), limit, offset)
+    return page_from(some_to_review(scope, limit + 1, offset), limit, offset)

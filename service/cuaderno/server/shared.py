@@ -35,10 +35,6 @@ class Page(BaseModel, Generic[T]):
     """Null on the last page."""
 
 
-def page(everything: Sequence[T], limit: int, offset: int) -> Page[T]:
-    return page_from(everything[offset:], limit, offset)
-
-
 def page_from(rest: Sequence[T], limit: int, offset: int) -> Page[T]:
     """`rest` starts at `offset`, and has over `limit` items if another page follows."""
     return Page(items=list(rest[:limit]), next_offset=offset + limit if len(rest) > limit else None)

@@ -54,11 +54,15 @@ def _embed(index: Index, staged: Staging, progress: Progress) -> None:
     done, total = 0, staged.count(Learning, Item)
     for searchable in _SEARCHABLE:
         for batch in staged.batches(searchable.kind):
-            rulings = index.database.retrying(partial(searchable.judge, batch=batch))
+            rulings = index.database.retrying(partial(_judged, searchable, batch))
             if new := staged.unembedded(added(batch, rulings)):
                 staged.keep_vectors(batch, new, searchable.embed(index, new))
             done += len(batch)
             progress("Embedding", done, total)
+
+
+def _judged(searchable: _Searchable[R], batch: Batch[R], connection: Connection) -> dict[int, Ruling]:
+    return searchable.judge(connection, batch)
 
 
 class _Writer:

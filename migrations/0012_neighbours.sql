@@ -11,3 +11,8 @@ BEGIN
     SELECT * INTO locked FROM cuaderno.threads WHERE id = thread FOR NO KEY UPDATE;
     RETURN locked;
 END $$;
+
+-- The three parts of a review, each in its order, so that a page reads no further than its end.
+CREATE INDEX ON cuaderno.learnings (scope, at, position) WHERE status = 'disputed';
+CREATE INDEX ON cuaderno.learnings (scope, at, position) WHERE status = 'current' AND near <> '{}';
+CREATE INDEX ON cuaderno.learnings (scope, at, position) WHERE live AND kind <> 'episode';

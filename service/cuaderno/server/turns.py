@@ -1,0 +1,105 @@
+"""Each tenant's requests take turns, so that none has all of the pool, the threads or the interpreter."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Hashable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from dataclasses import dataclass, field
+
+from cuaderno.core.twins import own_aside
+
+AT_WORK = 4
+IN_FLIGHT = 256
+_COMPANY_SECONDS = 10.0
+"""For this long after another tenant's request, a tenant starts its own one at a time."""
+_HEAD_START_SECONDS = 0.25
+"""After this long, a slow request no longer keeps its tenant's next from starting."""
+_RETURN_SECONDS = 5.0
+
+
+@dataclass
+class _Line:
+    places: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(AT_WORK))
+    head: asyncio.Lock = field(default_factory=asyncio.Lock)
+    length: int = 0
+
+
+class Turn:
+    """`aside` is for any thread, and the rest for the event loop's."""
+
+    def __init__(self, line: _Line) -> None:
+        self._line, self._loop = line, asyncio.get_running_loop()
+        self._has_place = self._ended = False
+        self._head_start: asyncio.TimerHandle | None = None
+
+    async def begin(self, *, in_company: bool) -> None:
+        if in_company:
+            await self._line.head.acquire()
+            self._head_start = self._loop.call_later(_HEAD_START_SECONDS, self._let_the_next_start)
+        await self._take_a_place()
+
+    def end(self) -> None:
+        self._ended = True
+        self._leave()
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """While the request waits for a lock or for somebody else's model, its tenant's others go on."""
+        with suppress(RuntimeError):  # The server has stopped.
+            self._loop.call_soon_threadsafe(self._leave)
+        try:
+            yield
+        finally:
+            # With a bound, since those that have the places may be waiting for something of this one's.
+            with suppress(RuntimeError, TimeoutError):
+                if not self._ended:
+                    asyncio.run_coroutine_threadsafe(self._take_a_place(), self._loop).result(_RETURN_SECONDS)
+
+    async def _take_a_place(self) -> None:
+        await self._line.places.acquire()
+        if self._has_place or self._ended:
+            self._line.places.release()
+        else:
+            self._has_place = True
+
+    def _leave(self) -> None:
+        self._let_the_next_start()
+        if self._has_place:
+            self._has_place = False
+            self._line.places.release()
+
+    def _let_the_next_start(self) -> None:
+        if self._head_start:
+            self._head_start.cancel()
+            self._head_start = None
+            self._line.head.release()
+
+
+class Turns:
+    def __init__(self) -> None:
+        self._lines: dict[Hashable, _Line] = {}
+        self._latest: tuple[Hashable, float] = (None, float("-inf"))
+        self._company_until = float("-inf")
+
+    def is_full(self, tenant: Hashable) -> bool:
+        return tenant in self._lines and self._lines[tenant].length >= IN_FLIGHT
+
+    @asynccontextmanager
+    async def of(self, tenant: Hashable) -> AsyncIterator[Turn]:
+        (latest, at), now = self._latest, time.monotonic()
+        if latest != tenant and now - at < _COMPANY_SECONDS:
+            self._company_until = now + _COMPANY_SECONDS
+        self._latest = tenant, now
+        line = self._lines.setdefault(tenant, _Line())
+        line.length += 1
+        turn = Turn(line)
+        token = own_aside.set(turn.aside)
+        try:
+            await turn.begin(in_company=now < self._company_until)
+            yield turn
+        finally:
+            turn.end()
+            line.length -= 1
+            if not line.length:
+                del self._lines[tenant]
+            own_aside.reset(token)
