@@ -30,6 +30,8 @@ def shortcut(
     query = f"SELECT {', '.join(['gate.*', *(call.sql for call in calls)])} FROM {gate.sql} AS gate"
 
     def attempt(connection: Connection) -> dict[str, Any] | None:
+        if connection.isolation_level:  # At the database's own level, it would not see who had the lock last.
+            return None
         for name in names:
             faults.point(f"{name}.before")
         if row := connection.execute(query, _arguments([*calls, gate])).fetchone():
