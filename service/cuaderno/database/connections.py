@@ -39,7 +39,7 @@ _PASSING = {
         "42P01",
         "42P10",
         "42883",
-    ): "Part of Cuaderno's schema is missing, as they are during a restore",
+    ): "Part of Cuaderno's schema is missing, as during a restore",
 }
 """The starts of the SQLSTATEs of errors that are no fault of the work, and pass with time."""
 
@@ -60,7 +60,7 @@ def configure(connection: Connection) -> None:
                   set_config('standard_conforming_strings', 'on', false),
                   current_setting('default_transaction_isolation') AS isolation"""
     )
-    if row["isolation"] != "read committed":  # It doesn't keep this, so each BEGIN says it.
+    if row["isolation"] != "read committed":  # It doesn't keep this, so it is said with BEGIN.
         connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
 
 

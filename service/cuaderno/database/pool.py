@@ -16,6 +16,7 @@ from psycopg_pool import ConnectionPool, PoolClosed, PoolTimeout
 from cuaderno.core import faults
 from cuaderno.core.errors import DatabaseBusy, DatabaseError, DatabaseUnavailable
 from cuaderno.database import waiting
+from cuaderno.database.confirming import confirmed, confirming_repeats
 from cuaderno.database.connections import Connection as Connection
 from cuaderno.database.connections import configure, connect, options, translating
 from cuaderno.database.waiting import ONLY_TRY_SECONDS, Patience, Waiters
@@ -68,6 +69,7 @@ class Database:
         The commit may have gone through before the loss, so `work` must be safe to repeat.
         A `name` puts the fault points NAME.before and NAME.after around the commit.
         """
+        work = confirming_repeats(work)
 
         def attempt(wait: float) -> T:
             return self._through_outages(partial(self._attempt, work, name, wait))
@@ -75,8 +77,15 @@ class Database:
         return self._waiters.persist(attempt, self._patience().lock, while_waiting)
 
     def once(self, work: Callable[[Connection], T], name: str | None = None) -> T:
-        """As `retrying`, for work that must not be committed twice. A lost connection is an error."""
-        return self._waiters.persist(partial(self._attempt, work, name), self._patience().lock, lambda: None)
+        """As `retrying`, for work that must not be committed twice. A commit in doubt is an error."""
+        results: list[T] = []
+
+        def attempt(wait: float) -> T:
+            noting = partial(self._attempt, lambda connection: results.append(work(connection)), name, wait)
+            self._through_outages(noting, unless=lambda: bool(results))
+            return results[-1]
+
+        return self._waiters.persist(attempt, self._patience().lock, lambda: None)
 
     def directly(self, work: Callable[[Connection], T]) -> T:
         """As `retrying`, but at first each statement is its own transaction, which saves two round trips."""
@@ -95,7 +104,7 @@ class Database:
     @contextmanager
     def transaction(self, name: str | None = None, wait: float = ONLY_TRY_SECONDS) -> Iterator[Connection]:
         """One try, for reading. What may wait for a lock goes through `retrying` or `once`."""
-        with self._borrowed(f"BEGIN; {waiting.bound(wait)}") as connection:
+        with self._borrowed(f"BEGIN ISOLATION LEVEL READ COMMITTED; {waiting.bound(wait)}") as connection:
             yield connection
             if name:
                 faults.point(f"{name}.before")
@@ -116,13 +125,13 @@ class Database:
         with self.transaction(name, wait) as connection:
             return work(connection)
 
-    def _through_outages(self, attempt: Callable[[], T]) -> T:
+    def _through_outages(self, attempt: Callable[[], T], unless: Callable[[], bool] = bool) -> T:
         deadline = time.monotonic() + self._patience().outage
         while True:
             try:
                 return attempt()
             except DatabaseUnavailable as error:
-                if isinstance(error, DatabaseBusy) or time.monotonic() > deadline:
+                if isinstance(error, DatabaseBusy) or unless() or time.monotonic() > deadline:
                     raise
                 self._revive()
                 time.sleep(_PAUSE_SECONDS)
@@ -131,7 +140,7 @@ class Database:
     def _borrowed(self, opening: str | None) -> Iterator[Connection]:
         connection = self._begin(opening)
         try:
-            with translating():
+            with translating(), confirmed(connection):
                 try:
                     yield connection
                 except (LockNotAvailable, DeadlockDetected) as error:
@@ -178,4 +187,6 @@ class Database:
                 attempt.pop_all()
                 return connection
         connect(self.url).close()
+        if self._pool.get_stats()["pool_size"] < POOL_SIZE:
+            raise DatabaseUnavailable(f"Postgres took no new connection for {patience:.0f} s.")
         raise DatabaseUnavailable(f"All {POOL_SIZE} connections stayed busy for {patience:.0f} s.")
