@@ -194,7 +194,7 @@ def holding(checkpointer, value):
     ("value", "back"),
     [
         ("a\0b", "a\0b"),
-        ("a\ud800b", "a?b"),
+        ("a\ud800b", "a\ud800b"),
         (math.inf, math.inf),
         (bytearray(b"\0"), bytearray(b"\0")),
         (None, None),

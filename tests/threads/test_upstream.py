@@ -97,8 +97,10 @@ def test_only_the_first_extension_codes_name_a_class():
 def test_a_message_is_packed_and_unpacked_as_stock_does(message):
     stock = jsonplus.JsonPlusSerializer()
     saved = stock.dumps_typed([message])
-    assert Serde().pack(message) == saved[1]
-    assert Serde().unpack(saved[1]) == stock.loads_typed(saved)[0]
+    loaded = Serde().unpack(saved[1])
+    assert loaded == stock.loads_typed(saved)[0]
+    assert Serde().pack(loaded) == saved[1]  # So a stored message keeps its digest.
+    assert Serde().unpack(Serde().pack(message)) == (loaded if "\ud800" in message.text else message)
 
 
 class Mixed(TypedDict):

@@ -1,9 +1,10 @@
 """A thread's latest checkpoint, read without its graph and without rebuilding the user's state."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from langgraph.checkpoint.base import writes_sort_key
 from langgraph.checkpoint.serde.types import ERROR, INTERRUPT, RESUME, TASKS
 from langgraph.constants import START
 from langgraph.types import Interrupt
@@ -17,11 +18,12 @@ _TRIGGER = "branch:to:"
 _JOIN = "join:"
 _PLAIN = Serde()
 _NO_SENDS = _PLAIN.dumps_typed([])
+_TO_RUN = (START, TASKS, INTERRUPT, channel.CHANNEL)
 _NO_RESULT = {INTERRUPT, ERROR, RESUME, "__error_source_node__"}
 
 
 class Stored(tuple[str, bytes]):
-    """A value that hasn't been decoded."""
+    """A value that hasn't been decoded. One that wasn't read has None for its bytes."""
 
 
 class Undecoded(Serde):
@@ -56,10 +58,24 @@ class Head:
     """What the open step's tasks have saved so far: task, channel, value."""
 
     @classmethod
-    def read(cls, connection: Connection, thread_id: str) -> "Head | None":
-        saved = reading.checkpoint(connection, Undecoded(), {"configurable": {"thread_id": thread_id}})
-        return saved and cls(
-            saved.checkpoint["id"], saved.checkpoint["channel_values"], saved.pending_writes or []
+    def read(cls, connection: Connection, thread_id: str, only: Collection[str] = _TO_RUN) -> "Head | None":
+        """Of channels other than `only`, it has the names alone. Those tell where the thread stands."""
+        query = "SELECT * FROM cuaderno.read_head(%s, %s)"
+        found = connection.execute(query, [thread_id, [*only]], binary=True)
+        if (first := found.fetchone()) is None:
+            return None
+        if first["format"] < 4:  # An old LangGraph's, whose sends stock has to gather.
+            old = reading.checkpoint(connection, Undecoded(), {"configurable": {"thread_id": thread_id}})
+            return old and cls(
+                old.checkpoint["id"], old.checkpoint["channel_values"], old.pending_writes or []
+            )
+        parts = [(part, Stored((part["kind"], part["body"]))) for part in found]
+        writes = [(part, value) for part, value in parts if part["task"] is not None]
+        writes.sort(key=lambda each: writes_sort_key(each[0]["path"], each[0]["task"], each[0]["place"]))
+        return cls(
+            first["id"],
+            {part["name"]: value for part, value in parts if part["task"] is None},
+            [(part["task"], part["name"], value) for part, value in writes],
         )
 
     @property
@@ -72,11 +88,16 @@ class Head:
         return leaves_a_step_open(self.values) or self.interrupted
 
     @property
+    def holds_input(self) -> bool:
+        """Whether it has an input that no step has taken into the state."""
+        return START in self.values
+
+    @property
     def interrupted(self) -> bool:
         return bool(self._interrupt_writes())
 
     def interrupts(self, serde: Serde) -> list[Interrupt]:
-        return [interrupt for write in self._interrupt_writes() for interrupt in _decoded(serde, write)]
+        return [each for write in self._interrupt_writes() for each in _decoded(serde.to_show(), write)]
 
     def _interrupt_writes(self) -> list[Any]:
         ended = {task for task, name, _ in self.writes if name not in _NO_RESULT}

@@ -21,7 +21,7 @@ def edits(connection: Connection, thread_id: str, after: int = 0) -> list[Edit]:
 
 def notes(connection: Connection, serde: Serde, thread_id: str) -> Notes:
     """The latest checkpoint's notebook, with the open step's writes and the edits that it hasn't seen."""
-    return notes_at(connection, serde, thread_id, Head.read(connection, thread_id))
+    return notes_at(connection, serde, thread_id, Head.read(connection, thread_id, [channel.CHANNEL]))
 
 
 def notes_at(connection: Connection, serde: Serde, thread_id: str, head: Head | None) -> Notes:
@@ -46,7 +46,7 @@ def post(
 
     def insert(connection: Connection, row: rows.Row | None) -> tuple[str, str]:
         rows.claim(connection, row, address)
-        head = Head.read(connection, address.id)
+        head = Head.read(connection, address.id, [channel.CHANNEL])
         saved = head.notes(serde) if head else channel.EMPTY
         current = _with_edits(connection, address.id, saved)
         base, text = edit(current.text)

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,9 +16,11 @@ from langgraph.checkpoint.base import (
     get_checkpoint_id,
     get_serializable_checkpoint_metadata,
 )
+from langgraph.checkpoint.serde.types import ERROR, INTERRUPT
 from psycopg.types.json import Jsonb
 
 from cuaderno.core.caching import cached_property
+from cuaderno.core.errors import InvalidInput
 from cuaderno.database.pool import Connection
 from cuaderno.threads import head
 from cuaderno.threads.address import epoch_in, scope_in, thread_id
@@ -79,8 +82,16 @@ def checkpoint(
         blobs = [blob for _, blob in stored]
         return Call("save_checkpoint", thread_id(config), namespace, parent, *row, channels, blobs, at_rest)
 
-    packed = [_packed(serde, values[name], listed=not namespace and name == "messages") for name in names]
-    return Save("checkpoint", config, packed, writing, opens=not namespace and not parent)
+    packed = [
+        _packed(serde, name, values[name], listed=not namespace and name == "messages") for name in names
+    ]
+    unchanged = {
+        name: version
+        for name, version in saved["channel_versions"].items()
+        if name not in new and name not in inline and type(values.get(name)) in (str, int, float)
+    }
+    moving = [Call("move_to_blobs", thread_id(config), namespace, Jsonb(unchanged))] if unchanged else []
+    return Save("checkpoint", config, packed, writing, opens=not namespace and not parent, also=moving)
 
 
 def writes(
@@ -94,12 +105,17 @@ def writes(
         channels = Jsonb([[name, WRITES_IDX_MAP.get(name, n), stored[n][0]] for n, name in enumerate(names)])
         return Call("save_writes", *at, task_id, task_path, channels, [blob for _, blob in stored], replacing)
 
-    packed = [_packed(serde, value) for _, value in made]
+    packed = [_packed(serde, name, value) for name, value in made]
     size = sum(sum(map(len, v.bodies.values())) if isinstance(v, Packed) else len(v[1]) for v in packed)
     return Save("writes", config, packed, writing, lingers=not replacing and size < _SMALL_BYTES)
 
 
-def _packed(serde: Serde, value: object, *, listed: bool = False) -> Packed | tuple[str, bytes]:
-    if isinstance(value, list) and value and all(isinstance(item, BaseMessage) for item in value):
-        return Packed(serde, value, listed=listed)
-    return serde.dumps_typed(value)
+def _packed(serde: Serde, name: str, value: object, *, listed: bool = False) -> Packed | tuple[str, bytes]:
+    if name == ERROR and isinstance(value, BaseException):  # As stock does: a failure must always be saved.
+        value = repr(value)
+    elif name == INTERRUPT and isinstance(value, tuple):  # LangGraph's own, which it reads back as a list.
+        value = [*value]
+    if type(value) is list and value and all(isinstance(item, BaseMessage) for item in value):
+        with suppress(InvalidInput):  # It is refused again below, by name.
+            return Packed(serde, value, listed=listed)
+    return serde.dumps_typed(value, name)
