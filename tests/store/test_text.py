@@ -37,12 +37,19 @@ def test_windows_fit_and_lose_nothing(text):
     assert "".join("".join(found).split()) == "".join(text.split())
 
 
-@pytest.mark.parametrize("embedder", [None, Embedder(FakeEmbedder())])
-def test_passages_are_ranked_and_the_irrelevant_left_out(embedder):
-    texts = ["lunch at noon", "the backup failed twice", "", "backup policy", "ZX-4471 failed"]
-    best, *rest = (place for place, _ in passages.rank("failed backups", texts, embedder))
+def ranked(query, texts, embedder):
+    def read(places, count):
+        return {place: texts[place] for place in places[:count].tolist()}
+
+    asked = words(query)
+    return [*map(texts.index, passages.rank(query, asked, passages._corpus(asked, texts), read, embedder))]
+
+
+def test_passages_are_ranked_and_the_irrelevant_left_out():
+    embedder = Embedder(FakeEmbedder())
+    texts = ["lunch at noon", "the backup failed twice", "tea", "backup policy", "ZX-4471 failed"]
+    best, *rest = ranked("failed backups", texts, embedder)
     assert (best, sorted(rest)) == (1, [3, 4])
-    assert passages.rank(" ", texts, embedder) == passages.rank("backup", [""], embedder) == []
 
 
 def test_only_some_of_many_passages_are_embedded_and_an_old_one_is_still_found():
@@ -57,6 +64,6 @@ def test_only_some_of_many_passages_are_embedded_and_an_old_one_is_still_found()
     assert embedder.baseline < 0.2
     embedded.clear()
     texts = ["Filler here. " * 500 + "The platypus escaped.", *(f"message {n}" for n in range(500))]
-    assert passages.rank("platypus", texts, embedder)[0][0] == 0
+    assert ranked("platypus", texts, embedder)[0] == 0
     assert len(embedded) == passages.EMBEDDED
     assert "platypus" in embedded[0]

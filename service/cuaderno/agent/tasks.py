@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import partial
 
-from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 
 from cuaderno.agent import sizes
 from cuaderno.agent.parts import Parts
@@ -15,13 +14,16 @@ from cuaderno.learnings.records import Said, Seen, Task, Written
 from cuaderno.notebook import channel
 from cuaderno.notebook.channel import Edit, Notes
 from cuaderno.notebook.entries import Entry, Key, Notebook
-from cuaderno.threads import inbox, timeline, transcript, words
+from cuaderno.threads import inbox, latest, timeline, transcript, words
 
 
 def without_entries(parts: Parts, labels: Labels, thread_id: str, name: str) -> Task:
     spoken = parts.database.directly(lambda connection: words.read(connection, thread_id))
     said = tuple(Said(text, at) for text, at in spoken)
-    return Task(labels, thread_id, name, person_words=said, read_transcript=partial(_seen, parts, thread_id))
+    task = Task(labels, thread_id, name, person_words=said)
+    return replace(
+        task, read_transcript=lambda: _seen(transcript.read(parts.database, parts.serde, thread_id))
+    )
 
 
 def whole(parts: Parts, labels: Labels, thread_id: str, name: str, notes: Notes) -> Task:
@@ -32,7 +34,7 @@ def whole(parts: Parts, labels: Labels, thread_id: str, name: str, notes: Notes)
     )
     lines = [f"- {each.marked}" for each in entries if each.section != "goal" and not each.progress]
     dates = parts.database.retrying(lambda connection: timeline.first_written(connection, thread_id, lines))
-    task = just_written(parts, labels, thread_id, name, notebook, entries)
+    task = _with_entries(parts, without_entries(parts, labels, thread_id, name), notebook, entries)
     dated = (replace(each, at=dates.get(f"- {each.entry.marked}", each.at)) for each in task.entries)
     return replace(task, entries=tuple(dated))
 
@@ -40,15 +42,27 @@ def whole(parts: Parts, labels: Labels, thread_id: str, name: str, notes: Notes)
 def just_written(
     parts: Parts, labels: Labels, thread_id: str, name: str, notebook: Notebook, entries: Iterable[Entry]
 ) -> Task:
+    """For advice to the writer, from the end of the thread alone. `finish` decides, and reads it all."""
+
+    def seen() -> Seen:
+        bodies = parts.database.directly(lambda connection: latest.messages(connection, thread_id))
+        return _seen(map(parts.serde.to_show().unpack, bodies))
+
+    spoken = parts.database.directly(lambda connection: latest.words(connection, thread_id))
+    said = tuple(Said(text, at) for text, at in spoken)
+    task = Task(labels, thread_id, name, person_words=said, read_transcript=seen)
+    return _with_entries(parts, task, notebook, entries)
+
+
+def _with_entries(parts: Parts, task: Task, notebook: Notebook, entries: Iterable[Entry]) -> Task:
     """The task with these of the notebook's entries, dated now."""
     # From the inbox and not from the channel, which graph input can write.
-    edits = parts.database.directly(lambda connection: inbox.edits(connection, thread_id))
+    edits = parts.database.directly(lambda connection: inbox.edits(connection, task.thread_id))
     pinned, struck = _by_people([edit for edit in edits if edit.role == "person"])
     now = datetime.now(UTC)
     written = (
         Written(each, now, "person" if (each.key, each.marked) in pinned else "agent") for each in entries
     )
-    task = without_entries(parts, labels, thread_id, name)
     return replace(task, goal=notebook.goal, entries=tuple(written), struck=struck)
 
 
@@ -63,10 +77,10 @@ def _by_people(edits: Iterable[Edit]) -> tuple[set[tuple[Key, str]], tuple[Entry
     return {(entry.key, entry.marked) for entry in pinned.entries}, tuple(struck.values())
 
 
-def _seen(parts: Parts, thread_id: str) -> Seen:
+def _seen(messages: Iterable[BaseMessage]) -> Seen:
     calls, results, questions = list[str](), list[str](), dict[str, str]()
     asked, ours = "", set()
-    for message in transcript.read(parts.database, parts.serde, thread_id):
+    for message in messages:
         if isinstance(message, AIMessage):
             ours |= {call["id"] for call in message.tool_calls if is_memory_tool(call["name"])}
             calls += [sizes.as_json(call["args"]) for call in message.tool_calls if call["id"] not in ours]

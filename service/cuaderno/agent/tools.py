@@ -1,15 +1,13 @@
 """The agent's three tools: read the notebook, write it, and recall."""
 
-import itertools
-from collections.abc import Iterator
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
+from langchain_core.messages import ToolMessage
 from langchain_core.tools import BaseTool, StructuredTool
 from langgraph.prebuilt import ToolRuntime
 from langgraph.types import Command
 
-from cuaderno.agent import briefing, replies, sizes
+from cuaderno.agent import briefing, earlier, replies
 from cuaderno.agent.ownership import ActorOf, owner
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.state import messages_in, notes_in
@@ -20,15 +18,12 @@ from cuaderno.core.labels import Actor
 from cuaderno.core.text import clip_text
 from cuaderno.notebook import channel, rules
 from cuaderno.notebook.render import render
-from cuaderno.store import passages
-from cuaderno.threads import transcript
+from cuaderno.store.index import checked_query
 
 OURS = "cuaderno"
 """The tag of these tools."""
 
-_PASSAGE_CHARS, _OVERLAP_CHARS = 600, 120
 _PASSAGES = 4
-_PASSAGES_AT_ONCE = 5_000
 
 
 def make_tools(
@@ -105,33 +100,12 @@ def _recall(
             found.append(tagged("learnings", texts.learnings, text))
         if whose.thread_id:
             parts.learnings.mark_shown(whose.thread_id, [each.id for each in learnings])
-    if whose.thread_id and (earlier := _search_removed(parts, whose.thread_id, query, state)):
-        found.append(tagged("earlier-messages", texts.earlier, clip_text("\n\n".join(earlier), budget)))
+    if whose.thread_id and (passages := _search_removed(parts, whose.thread_id, query, state)):
+        found.append(tagged("earlier-messages", texts.earlier, clip_text("\n\n".join(passages), budget)))
     return "\n\n".join(found) or texts.nothing
 
 
 def _search_removed(parts: Parts, thread_id: str, query: str, state: object) -> list[str]:
     """The best passages of the messages that the model no longer sees whole."""
-    in_sight = {message.id for message in messages_in(state)} - View.load(notes_in(state).view).clips.keys()
-    removed = (m for m in transcript.read(parts.database, parts.serde, thread_id) if m.id not in in_sight)
-    stream = (passage for message in removed for passage in _passages(message))
-    best: list[str] = []
-    # A batch at a time, so that memory doesn't grow with the transcript.
-    while batch := list(itertools.islice(stream, _PASSAGES_AT_ONCE)):
-        best = list(dict.fromkeys([*best, *batch]))
-        if len(batch) == _PASSAGES_AT_ONCE:
-            best = [best[at] for at, _ in passages.rank(query, best, None)[: passages.EMBEDDED]]
-    ranked = passages.rank(query, best, parts.embedder)
-    return [best[at] for at, _ in ranked[:_PASSAGES]]
-
-
-def _passages(message: BaseMessage) -> Iterator[str]:
-    if isinstance(message, ToolMessage) and message.name in MEMORY_TOOLS:
-        return
-    calls = message.tool_calls if isinstance(message, AIMessage) else []
-    said = [
-        f"{call['name']}({sizes.as_json(call['args'])})" for call in calls if call["name"] not in MEMORY_TOOLS
-    ]
-    text = " ".join([str(message.text), *said]).strip()
-    for start in range(0, max(len(text) - _OVERLAP_CHARS, bool(text)), _PASSAGE_CHARS - _OVERLAP_CHARS):
-        yield f"[{message.name or message.type}] {text[start : start + _PASSAGE_CHARS]}"
+    in_sight = {m.id for m in messages_in(state) if m.id} - View.load(notes_in(state).view).clips.keys()
+    return earlier.search(parts, thread_id, checked_query(query), in_sight)[:_PASSAGES]

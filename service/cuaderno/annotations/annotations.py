@@ -101,7 +101,7 @@ def listed(
 ) -> list[Annotation]:
     """In timeline order. A query finds those that have all its words, whatever their accents and case."""
     actor.require_person("read annotations")
-    wanted = folded(checked_query(query or "")).split()
+    wanted = set(folded(checked_query(query or "")).split())
 
     def has_the_words(row: dict[str, Any]) -> bool:
         text = folded(f"{row['text']} {row['excerpt']}")

@@ -1,10 +1,11 @@
 """Text to search terms: English and Spanish stems, Chinese characters and pairs, identifiers whole."""
 
 import os
+import math
 import re
 import threading
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -34,6 +35,12 @@ _IDENTIFIER = re.compile(
     re.VERBOSE,
 )
 _LONGEST_STEMMED = 40
+_STRETCH = re.compile(r".{1,10000}\S{0,1000}", re.DOTALL)
+_MOST_FOLDED = 4_000_000
+"""One character can unfold into eighteen."""
+
+QUERY_WORDS = 50_000
+"""How many distinct words of a query count: so many of unspaced scripts, and so many of the others."""
 
 _SKIPPED = lexicon.listed("GRAMMAR")
 
@@ -62,13 +69,30 @@ def words(text: str) -> list[Word]:
     """The words that count. Two words match when they share a form."""
     found: list[Word] = []
     for token in _TOKEN.finditer(_CLITIC.sub("", folded(text))):
-        if token[1]:
-            found += _unspaced(token[0])
-        elif not token[0].isalpha() or len(token[0]) > _LONGEST_STEMMED:
-            found += _spaced(token[0])
-        elif token[0] not in _SKIPPED:  # Most are plain words, which need no taking apart.
-            found.append(_stemmed(token[0]))
+        found += _unspaced(token[0]) if token[1] else _of_spaced(token[0])
     return found
+
+
+def of_query(query: str) -> list[Word]:
+    """Its distinct words. Past `QUERY_WORDS`, only those of its end are added, where a question may be."""
+    spaced, unspaced, read = set[Word](), set[Word](), 0
+    found: dict[Word, None] = {}
+
+    def take(stretch: str, most: float) -> int:
+        text = _CLITIC.sub("", folded(stretch))
+        for token, run in dict.fromkeys(token.group(0, 1) for token in _TOKEN.finditer(text)):
+            if len(kind := unspaced if run else spaced) < most:
+                new = dict.fromkeys(_unspaced(run) if run else _of_spaced(token))
+                kind.update(new)
+                found.update(new)
+        return len(text)
+
+    for stretch in _STRETCH.finditer(query):
+        if (read := read + take(stretch[0], QUERY_WORDS)) > _MOST_FOLDED:
+            break
+    if read > _MOST_FOLDED or max(len(spaced), len(unspaced)) >= QUERY_WORDS:
+        take(query[-2_000:], math.inf)
+    return list(found)
 
 
 def folded(text: str) -> str:
@@ -81,6 +105,12 @@ def folded(text: str) -> str:
 def _unspaced(run: str) -> Iterator[Word]:
     pairs = (run[start : start + 2] for start in range(len(run) - 1))
     return (Word((piece,), is_character=len(piece) == 1) for piece in (*run, *pairs) if piece not in _SKIPPED)
+
+
+def _of_spaced(token: str) -> Iterable[Word]:
+    if not token.isalpha() or len(token) > _LONGEST_STEMMED:
+        return _spaced(token)
+    return () if token in _SKIPPED else (_stemmed(token),)  # Most are plain, and need no taking apart.
 
 
 def _spaced(token: str) -> Iterator[Word]:

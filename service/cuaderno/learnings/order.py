@@ -1,11 +1,12 @@
 """The order that holds whatever the scores say, and what fits a budget. Pure."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 
 from cuaderno.core.text import normalised, tokens
 from cuaderno.language import lexicon
-from cuaderno.language.analyser import terms, words
+from cuaderno.language.analyser import Word, of_query, words
 from cuaderno.learnings import keys
 from cuaderno.learnings.history import rank
 from cuaderno.store import passages
@@ -37,6 +38,7 @@ def settled(
     preferences = [each for each in known.values() if each.kind == "preference" and each.status != "disputed"]
     placed: dict[str, tuple[Learning, str]] = {}
     entered: set[str] = set()
+    asked = cache(lambda: _terms(query))
 
     def goes_before(first: Learning, second: Learning) -> bool:
         if second.successor == first.id:
@@ -45,7 +47,7 @@ def settled(
             return False
         if margin is None or second.score is None or lexicon.pattern("CHANGE").search(first.text):
             return True
-        if first.verdict and second.verdict and not names_topic(second, terms(query)):
+        if first.verdict and second.verdict and not names_topic(second, asked()):
             return True
         return (first.score or 0) >= second.score - margin
 
@@ -82,6 +84,7 @@ def side_by_side(learnings: Sequence[Learning]) -> list[Learning]:
 def within(learnings: Sequence[Learning], max_tokens: int, query: str) -> list[Learning]:
     """The best that fit. One that is too long is shortened, to half the room if others follow it."""
     kept, passed = [], set()
+    asked = cache(lambda: of_query(query))
     for place, learning in enumerate(learnings):
         room = (
             max_tokens
@@ -91,9 +94,9 @@ def within(learnings: Sequence[Learning], max_tokens: int, query: str) -> list[L
         if learning.successor in passed or room < min(tokens(learning.text), _WORTH_SHORTENING):
             passed.add(learning.id)
         else:
-            kept.append(_shortened(learning, room, query))
+            kept.append(_shortened(learning, room, asked))
             max_tokens -= tokens(kept[-1].text)
-    return kept or [_shortened(each, max_tokens, query) for each in learnings[:1] if max_tokens > 2]
+    return kept or [_shortened(each, max_tokens, asked) for each in learnings[:1] if max_tokens > 2]
 
 
 def names_topic(learning: Learning, query_terms: Collection[str]) -> bool:
@@ -110,9 +113,13 @@ def for_task(learnings: Sequence[Learning], query: str) -> list[Learning]:
 
     A source keeps only its standings on the topics that are closest to the task.
     """
-    asked = set(terms(query))
+    asked = _terms(query)
     placed = [_placed(learning, asked) for learning in learnings]
     return [learning for _, learning in sorted(placed, key=lambda each: each[0])]
+
+
+def _terms(query: str) -> set[str]:
+    return {form for word in of_query(query) for form in word.forms}
 
 
 def _placed(learning: Learning, asked: set[str]) -> tuple[tuple[int, int], Learning]:
@@ -154,11 +161,11 @@ def _with_falling_scores(placed: list[tuple[Learning, str]]) -> list[Learning]:
     return found[::-1]
 
 
-def _shortened(learning: Learning, room: int, query: str) -> Learning:
+def _shortened(learning: Learning, room: int, asked: Callable[[], Sequence[Word]]) -> Learning:
     """Its text and its evidence's, each cut to the part that has most of the query's words."""
 
     def cut(text: str) -> str:
-        return text if tokens(text) <= room else f"{passages.best_window(words(query), text, room - 2)}…"
+        return text if tokens(text) <= room else f"{passages.best_window(asked(), text, room - 2)}…"
 
     if tokens(learning.text) <= room:
         return learning

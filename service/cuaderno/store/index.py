@@ -9,7 +9,7 @@ from psycopg import sql
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.settings import read_settings
 from cuaderno.database.pool import Connection, Database
-from cuaderno.language.analyser import words
+from cuaderno.language.analyser import of_query
 from cuaderno.models.embedder import Embedder, Vectors
 from cuaderno.models.reranker import Reranker
 from cuaderno.store import identity, matching, passages, reading, windows, writing
@@ -58,7 +58,7 @@ class Index:
         """Embed a query that isn't blank: window by window, or else each of `parts`."""
         self._load()
         vectors = [self.embedder.query(part) for part in parts or windows.of_query(query)]
-        return Question(query, words(query), vectors)
+        return Question(query, of_query(query), vectors)
 
     def search(
         self,
@@ -90,7 +90,8 @@ class Index:
         """The reranker's bonus for each of the top hits. None is negative, so they stay the top hits."""
         if self.reranker is None or not texts:
             return np.zeros(len(texts))
-        shown = [passages.best_window(question.words, text, _RERANKER_TOKENS) for text in texts]
+        asked = passages.among(question.words, texts)
+        shown = [passages.best_window(asked, text, _RERANKER_TOKENS) for text in texts]
         logits = np.array(self.reranker.logits(windows.windows(question.text)[0], shown))
         bonus: Scores = spread * _RERANKER * (logits - logits.min())
         return bonus

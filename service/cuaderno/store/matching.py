@@ -25,6 +25,7 @@ from cuaderno.store.sketch import Sketch
 _COSINE = np.dtype([("item", ">i8"), ("namespace", ">i8"), ("cosine", ">f8")])
 _RESCORED = 32
 """How many of a sketch's closest items get their exact cosines."""
+_MANY_WORDS = 200
 
 _HERE = "namespace = ANY(%(homes)s::bigint[])"
 _POSTINGS = f"""ARRAY(
@@ -103,7 +104,8 @@ def find(
     groups: list[tuple[list[int], Sketch | None]] = [([home], sketch) for home, sketch in sketches.items()]
     if (small := [home for home in searched.ids if home not in sketches]) or not groups:
         groups.append((small, None))
-    question = replace(question, words=ranking.distinct(question.words))
+    asked = ranking.distinct(question.words)
+    question = replace(question, words=_held(connection, searched, asked))
     passing = condition.as_string(connection) if condition else None
     parts = [_scan(connection, *group, searched.embedder, question, passing) for group in groups]
     parts, ids, homes, cosines = _merged(parts)
@@ -113,7 +115,19 @@ def find(
         holders = sum(len(part.postings[at].places) for part in parts)
         postings[word.forms] = ranking.Postings(places, records["count"], records["length"], holders)
     corpus = ranking.Corpus(searched.indexed, searched.length / max(searched.indexed, 1), postings)
-    return Found(searched, ranking.match(question.words, corpus, ids, cosines), homes, corpus, parts)
+    return Found(searched, ranking.match(asked, corpus, ids, cosines), homes, corpus, parts)
+
+
+def _held(connection: Connection, searched: Searched, words: list[Word]) -> list[Word]:
+    """Of many words, those that some item has. Asking that is far cheaper than scanning for each."""
+    if len(words) < _MANY_WORDS:
+        return words
+    query = f"""SELECT string_agg(int8send(wanted), '') FROM unnest(%(terms)b::bigint[]) AS wanted, LATERAL (
+                    SELECT FROM cuaderno.terms WHERE {_HERE} AND term = wanted LIMIT 1) AS found"""
+    terms = {form: number(form) for word in words for form in word.forms}
+    given = {"homes": reading.numbers(searched.ids), "terms": sorted(terms.values())}
+    held = set(reading.records(connection, query, reading.ITEM, given)["item"].tolist())
+    return [word for word in words if any(terms[form] in held for form in word.forms)]
 
 
 def _scan(

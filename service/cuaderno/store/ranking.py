@@ -42,6 +42,9 @@ class Postings(NamedTuple):
     """How many items have the word, those that a filter left out included."""
 
 
+_NOWHERE = Postings(np.zeros(0, np.int64), np.zeros(0, np.int32), np.zeros(0, np.int32), 0)
+
+
 @dataclass(frozen=True)
 class Corpus:
     """What BM25 needs to know of the texts searched, and of no others."""
@@ -49,7 +52,7 @@ class Corpus:
     size: int
     mean_length: float
     postings: Mapping[tuple[str, ...], Postings]
-    """By the forms of each of the query's words."""
+    """By the forms of each of the query's words. One that no text has may be missing."""
 
 
 @dataclass(frozen=True)
@@ -91,7 +94,7 @@ def match(query: Sequence[Word], corpus: Corpus, ids: Ids, cosines: Scores) -> M
     bm25, exact, shared = np.zeros(len(ids)), np.zeros(len(ids)), np.zeros(len(ids), np.int64)
     weights, occurrences, identifiers = [], [], 0
     for word in distinct(query):
-        places, counts, lengths, holders = corpus.postings[word.forms]
+        places, counts, lengths, holders = corpus.postings.get(word.forms, _NOWHERE)
         # A word that no item has still counts in the total. Otherwise the one chance match of a
         # question in another language would get the whole weight.
         weight = _rarity(holders, corpus) * (_CHARACTER if word.is_character else 1)
