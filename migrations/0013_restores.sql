@@ -12,14 +12,23 @@ END $$;
 CREATE TRIGGER stamp_epoch BEFORE UPDATE OF epoch ON cuaderno.threads
 FOR EACH ROW WHEN (NEW.epoch >> 40 = 0) EXECUTE FUNCTION cuaderno.stamp_epoch();
 
+-- A write in the midst of a restore could leave a row twice, or without its parent, and the restore would fail.
+-- This key is the last thing that pg_restore makes.
+CREATE FUNCTION cuaderno.require_whole() RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    IF NOT EXISTS (SELECT FROM pg_constraint
+                   WHERE conname = 'vectors_namespace_item_fkey' AND connamespace = 'cuaderno'::regnamespace) THEN
+        RAISE undefined_table USING MESSAGE = 'the foreign key of cuaderno.vectors does not exist';
+    END IF;
+END $$;
+
 CREATE OR REPLACE FUNCTION cuaderno.lock_thread(thread text) RETURNS cuaderno.threads
 LANGUAGE plpgsql SET enable_seqscan = off AS $$
 DECLARE
     locked cuaderno.threads;
     _ text;
 BEGIN
-    -- An error until a restore has made the key. A thread that was made before then could be there twice.
-    _ := 'cuaderno.threads_pkey'::text::regclass::oid;
+    _ := cuaderno.require_whole();
     _ := set_config('lock_timeout', coalesce(nullif(current_setting('cuaderno.lock_wait', true), ''), '25ms'), true);
     _ := set_config('application_name', cuaderno.lock_tag(thread), true);
     SELECT * INTO locked FROM cuaderno.threads WHERE id = thread FOR NO KEY UPDATE;

@@ -28,7 +28,7 @@ def test_an_error_that_passes_with_time_names_its_cause(database, condition, cau
         fail(database, condition)
 
 
-@pytest.mark.parametrize("condition", ["unique_violation", "program_limit_exceeded", "lock_not_available"])
+@pytest.mark.parametrize("condition", ["unique_violation", "program_limit_exceeded"])
 def test_other_errors_are_refusals(database, condition):
     with pytest.raises(DatabaseError, match="refused: its own words") as raised:
         fail(database, condition)

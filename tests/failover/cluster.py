@@ -43,14 +43,20 @@ class Cluster:
             with suppress(psutil.NoSuchProcess):
                 how(each)
 
+    def wait_for_standby(self):
+        [[place]] = ask(self.primary, "SELECT pg_current_wal_flush_lsn()")
+        wait_until(
+            lambda: ask(self.primary, f"SELECT 1 FROM pg_stat_replication WHERE flush_lsn >= '{place}'")
+        )
+
     def stall_replication(self):
         """From now on, what the primary commits stays on its own disk."""
         for (pid,) in ask(self.primary, "SELECT pid FROM pg_stat_replication"):
             psutil.Process(pid).suspend()
 
-    def unconfirmed(self):
+    def unconfirmed(self, node=None):
         """The backends whose commits wait for the standby."""
-        return ask(self.primary, "SELECT pid FROM pg_stat_activity WHERE wait_event = 'SyncRep'")
+        return ask(node or self.primary, "SELECT pid FROM pg_stat_activity WHERE wait_event = 'SyncRep'")
 
     def promote(self, *, frozen=False):
         """Kill the primary, first or, if it is `frozen`, only once the standby has taken its place."""

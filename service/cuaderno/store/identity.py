@@ -14,12 +14,12 @@ _SAME_MODEL = 0.97  # Leaves room for other hardware and for quantised weights.
 
 def hold(connection: Connection) -> None:
     """Keep the current embedder current until this transaction ends."""
-    connection.execute("SELECT pg_advisory_xact_lock_shared(%s)", [_LOCK])
+    connection.execute("SELECT pg_advisory_xact_lock_shared(%s), cuaderno.require_whole()", [_LOCK])
 
 
 def hold_alone(connection: Connection) -> None:
     """Wait for the writes in progress, and keep new ones out until this transaction ends."""
-    connection.execute("SELECT pg_advisory_xact_lock(%s)", [_LOCK])
+    connection.execute("SELECT pg_advisory_xact_lock(%s), cuaderno.require_whole()", [_LOCK])
 
 
 def find(connection: Connection, embedder: Embedder, *, current: bool) -> int | None:
@@ -41,9 +41,7 @@ def register(connection: Connection, embedder: Embedder, *, current: bool) -> in
         raise ModelError(f"{embedder.name} makes vectors of {size:,} numbers; pgvector holds {DIMENSIONS:,}.")
     connection.execute("DELETE FROM cuaderno.embedders WHERE is_current = %s", [current])
     [row] = connection.execute(
-        # Nothing conflicts. The clause fails in the midst of a restore, when the table only looks empty.
-        """INSERT INTO cuaderno.embedders (name, fingerprint, is_current) VALUES (%s, %s, %s)
-           ON CONFLICT (is_current) DO NOTHING RETURNING id""",
+        "INSERT INTO cuaderno.embedders (name, fingerprint, is_current) VALUES (%s, %s, %s) RETURNING id",
         [storable(embedder.name), embedder.fingerprint.astype("<f4").tobytes(), current],
     )
     return int(row["id"])
