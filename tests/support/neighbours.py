@@ -1,0 +1,51 @@
+"""What a noisy tenant brings: a large export, and models that hang for its texts alone."""
+
+import hashlib
+import threading
+from datetime import UTC, datetime, timedelta
+
+from langchain_core.embeddings import Embeddings
+
+from cuaderno.transfer import lines, records
+from cuaderno.transfer.conversions import from_learning
+from cuaderno.types import Evidence, Learning
+
+HANG = "hangs"
+
+
+def write_export(file, labels, texts):
+    """Facts from long ago, one for each text."""
+    start = datetime(2020, 1, 1, tzinfo=UTC)
+    header = records.Header(format="cuaderno", version=records.VERSION, scope=[*labels], exported_at=start)
+    with file.open("wb") as target:
+        target.write(lines.encode(header))
+        for number, text in enumerate(texts):
+            at = start + timedelta(minutes=number)
+            said = Evidence(text, at)
+            fact = Learning(
+                hashlib.sha256(text.encode()).hexdigest()[:12], "fact", text, at, labels, evidence=(said,)
+            )
+            target.write(lines.encode(from_learning(fact)))
+        target.write(lines.encode(records.End(records=len(texts))))
+    return file
+
+
+class Hanging(Embeddings):
+    """Embeds as `model` does, but holds any text with the word `HANG` until it is `released`."""
+
+    def __init__(self, model, seconds=120):
+        self._model, self._seconds = model, seconds
+        self.released, self.held = threading.Event(), []
+
+    def hold(self, text):
+        if HANG in text:
+            self.held.append(text)
+            self.released.wait(self._seconds)
+
+    def embed_documents(self, texts):
+        self.hold(" ".join(texts))
+        return self._model.embed_documents(texts)
+
+    def embed_query(self, text):
+        self.hold(text)
+        return self._model.embed_query(text)
