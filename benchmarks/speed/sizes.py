@@ -64,6 +64,8 @@ def queries(memory: Cuaderno) -> None:
         show(
             f"recall, 330,000 characters of {make.__name__}", lambda q=query: scope.recall(q), 1, traced=True
         )
+        own = memory.scope(make.__name__)
+        show(f"remember, 330,000 characters of {make.__name__}", lambda o=own, q=query: o.remember(q), 1)
 
 
 def status(memory: Cuaderno) -> None:
@@ -84,6 +86,9 @@ def transcript(memory: Cuaderno) -> None:
         agent = create_agent(model, middleware=[memory.middleware()], checkpointer=memory.checkpointer)
         return lambda: memory.scope("transcript").thread(name).run(agent, "Please always use tables.")
 
+    def notes() -> str:
+        return f'## Preferences\n- tables, {prose(20)} ("use tables")'
+
     for name, pages in (("0.1 MB", 10), ("20 MB", 2_000)):
         messages = [ToolMessage(prose(10_000), tool_call_id=str(n)) for n in range(pages)]
         memory.scope("transcript").thread(name).record(messages)
@@ -91,7 +96,6 @@ def transcript(memory: Cuaderno) -> None:
         show(f"a turn with the first recall, {name}", recall, 1)
         print(f"  the database grew by {megabytes(memory.url) - before:.1f} MB")
         show(f"a turn with a later recall, {name}", recall)
-        notes = lambda: f'## Preferences\n- tables, {prose(20)} ("use tables")'  # noqa: E731
         show(f"a turn with write_notes, {name}", turn(name, lambda: call("write_notes", content=notes())))
 
 

@@ -15,11 +15,25 @@ from cuaderno.threads import indexing
 from tests.support.agents import echo
 from tests.support.memory import peak
 
-WORDS = (
-    'the backup policy failed copias fallaron 备份 失败 退款 lunch ZX-4471 src/pay.py año \0 😀 "q" \n'.split(
-        " "
-    )
-)
+WORDS = [
+    "the",
+    "backup",
+    "policy",
+    "failed",
+    "copias",
+    "fallaron",
+    "备份",
+    "失败",
+    "退款",
+    "lunch",
+    "ZX-4471",
+    "src/pay.py",
+    "año",
+    "\x00",
+    "😀",
+    '"q"',
+    "\n",
+]
 
 
 @pytest.fixture

@@ -1,10 +1,13 @@
 """What a call reads and holds follows its answer, and not the size of what lies beside it."""
 
 import random
+from collections import Counter
 from typing import Any
 
 import pytest
 from fastapi.testclient import TestClient
+from hypothesis import given
+from hypothesis import strategies as st
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.graph import START, StateGraph
@@ -39,22 +42,22 @@ def asking(checkpointer):
 @pytest.mark.parametrize("stored", ["text", "list", "by stock", "unread", "queued"])
 def test_a_status_and_the_notes_leave_a_large_field_unread(memory, scope, url, database, stored):
     thread, status = scope.thread("t"), "waiting"
-    given = {"field": [LARGE] if stored == "list" else LARGE, "notebook": NOTES}
+    state = {"field": [LARGE] if stored == "list" else LARGE, "notebook": NOTES}
     if stored == "by stock":
         with PostgresSaver.from_conn_string(url) as stock:
-            asking(stock).invoke(given, {"configurable": {"thread_id": "legacy"}})
+            asking(stock).invoke(state, {"configurable": {"thread_id": "legacy"}})
         thread = scope.adopt("legacy", "t")
     elif stored == "unread":
         graph = chain(memory.checkpointer, ("a", lambda _: None), state=Holding)
-        graph.invoke(given, thread.config, interrupt_before=[START])
+        graph.invoke(state, thread.config, interrupt_before=[START])
         thread.write_notes(NOTES)
         status = "stalled"
     elif stored == "queued":
         thread.write_notes(NOTES)
-        thread.submit("agent", given)
+        thread.submit("agent", state)
         status = "queued"
     else:
-        thread.run(asking(memory.checkpointer), given)
+        thread.run(asking(memory.checkpointer), state)
     token = tokens.create(database, Actor(scope.labels))
     client = TestClient(create_app(memory, per_minute=100), headers={"authorization": f"Bearer {token}"})
     client.get("/readyz"), client.get("/threads/none")
@@ -88,9 +91,23 @@ def test_a_long_query_has_a_bounded_number_of_words_and_keeps_its_ends(script, m
     assert {("zx-4471",), ("退款",), analyser.words("refunds")[0].forms} <= found
 
 
+@given(st.text("a b-1./的我们退款é'sカ\n") | st.text())
+def test_an_items_terms_are_counted_as_its_words_would_be(text):
+    found = analyser.words(text * 90)
+    assert analyser.counted(text * 90) == (Counter(form for word in found for form in word.forms), len(found))
+
+
+def test_a_long_chinese_text_is_found_by_its_end_though_its_pairs_are_bounded(scope, database):
+    scope.remember("午饭在中午")
+    scope.remember(f"{ODD['chinese']()}。订单已退款 ZX-4471", kind="episode")
+    [stored] = database.directly(lambda c: c.execute("SELECT count(*) FROM cuaderno.terms").fetchall())
+    assert stored["count"] < analyser.ITEM_PAIRS + 25_000
+    assert all(scope.recall(query)[0].signals["words"] > 0 for query in ("订单已退款", "ZX-4471"))
+
+
 def test_a_long_chinese_query_through_every_way_in(memory, scope, monkeypatch):
     noise, scanned, scan = ODD["chinese"](), [], matching._scan
-    query = f"{noise[:165_000]} ZX-4471 {noise[165_000:]}"
+    query = f"{noise} ZX-4471"
     monkeypatch.setattr(matching, "_scan", lambda *given: scanned.append(given[4].words) or scan(*given))
     for text in ("订单 ZX-4471 已退款", "lunch is at noon"):
         scope.remember(text)
@@ -105,7 +122,8 @@ def test_a_long_chinese_query_through_every_way_in(memory, scope, monkeypatch):
     assert "ZX-4471" in memory.store.search(("docs",), query=query)[0].key
     assert scope.annotations(query=query) == []
     [found] = results(thread.run(agent, query)["messages"])
-    assert "已退款" in text_of(model.prompts[0]) and "arrived broken" in found
+    assert "已退款" in text_of(model.prompts[0])
+    assert "arrived broken" in found
     assert max(map(len, scanned)) < 20
 
 
@@ -130,5 +148,6 @@ def test_the_reply_to_a_write_reads_only_the_end_of_a_long_thread(memory, scope)
     agent, _ = scripted(memory, [call("write_notes", content=notes), "ok"])
     with peak() as held:
         [reply] = results(thread.run(agent, "Please always use tables.")["messages"])
-    assert "evil.example" in reply and "wants tables" not in reply
+    assert "evil.example" in reply
+    assert "wants tables" not in reply
     assert held() < 10_000_000

@@ -9,6 +9,7 @@ from langgraph.types import Command
 
 from cuaderno import Cuaderno
 from cuaderno.access import tokens
+from cuaderno.agent import earlier
 from cuaderno.api import transfer
 from tests.promises import stored
 from tests.support.agents import assert_calls_answered, text_of
@@ -43,6 +44,8 @@ def test_it_opens_whole_and_its_threads_go_on(release, source, url):
         read, half = [], ana.thread("half")
         agent, model = stored.reader(memory, ["Done"], read.append)
         assert half.status == "stalled"
+        said = half.messages()[0].text
+        assert f"[human] {said}" in earlier.search(memory._parts, half.id, said, in_sight=())
         half.run(agent, stored.TASK, finish=True)
         assert read == [3]
         assert_calls_answered(model.prompts[0])

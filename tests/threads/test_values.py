@@ -20,6 +20,7 @@ import numpy as np
 import ormsgpack
 import pytest
 from dateutil import tz
+from fastapi.testclient import TestClient
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from langchain_core.documents import Document
@@ -28,10 +29,23 @@ from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.graph import MessagesState
 from langgraph.types import Command, Send, interrupt
-from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, SecretStr, TypeAdapter, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    HttpUrl,
+    PrivateAttr,
+    RootModel,
+    SecretStr,
+    TypeAdapter,
+    field_validator,
+)
 
 from cuaderno import InvalidInput, UnreadableState
+from cuaderno.access import tokens
 from cuaderno.agent import inputs
+from cuaderno.core.labels import Actor
+from cuaderno.server.app import create_app
 from cuaderno.threads import pruning
 from cuaderno.threads.serde import Serde
 from tests.support.agents import chain
@@ -142,6 +156,10 @@ class Holder(BaseModel, Generic[T]):
     inner: T
 
 
+class Names(RootModel[tuple[str, ...]]):
+    pass
+
+
 IntHolder = Holder[int]
 
 
@@ -170,6 +188,8 @@ def portrait(value):
     elif isinstance(value, BaseModel):
         found += [value.__pydantic_private__, portrait(value.model_extra or {})]
         found += [value.model_fields_set] if isinstance(value, Order | Animal) else []
+    elif isinstance(value, HttpUrl):
+        return [*found, str(value)]
     elif not isinstance(value, Priced):
         found.append(hex(value) if isinstance(value, int) else repr(value))
     return [*found, portrait(vars(value)) if getattr(value, "__dict__", None) else None]
@@ -198,7 +218,7 @@ KEYS = st.one_of(
     st.uuids(),
     st.dates(),
     st.timedeltas(),
-    st.datetimes(datetime(1900, 1, 1), datetime(2100, 1, 1), timezones=st.sampled_from(ZONES)),  # noqa: DTZ001
+    st.datetimes(datetime(1900, 1, 1), datetime(2100, 1, 1), timezones=st.sampled_from(ZONES)),
 )
 ODD = [
     float("nan"),
@@ -212,6 +232,8 @@ ODD = [
     AIMessage("hi").text,
     Dog.Collar(),
     IntHolder(inner=1),
+    Names(("a", "b")),
+    HttpUrl("https://example.com/a?b"),
     np.float64(1.5),
     np.float32(1.5),
     np.bool(True),
@@ -270,7 +292,7 @@ def test_through_postgres_as_state_as_a_write_and_as_a_queued_input(memory, scop
 
 @pytest.mark.parametrize("library", ["zoneinfo", "dateutil", "pytz"])
 def test_a_day_later_across_a_clock_change(library):
-    noon = datetime(2030, 3, 30, 12)  # noqa: DTZ001
+    noon = datetime(2030, 3, 30, 12)
     if library == "pytz":
         noon = pytest.importorskip("pytz").timezone("Europe/Madrid").localize(noon)
     else:
@@ -346,13 +368,24 @@ def test_a_transcript_is_read_without_the_classes_in_it(memory, scope, monkeypat
     assert thread.messages()[0].artifact == [{"legs": 4}, {"inner": (1,)}, "t"]
 
 
+def test_any_question_can_be_shown_over_http(memory, scope, database):
+    token = tokens.create(database, Actor(scope.labels))
+    client = TestClient(create_app(memory, per_minute=1_000), headers={"authorization": f"Bearer {token}"})
+    for n, value in enumerate(
+        ["\udc80", 10**500, {(1, 2): Counter("a"), None: 1}, order(Priced(1, 2)), *ODD]
+    ):
+        graph = chain(memory.checkpointer, ("a", lambda _, value=value: interrupt([value])), state=Box)
+        scope.thread(str(n)).run(graph, "go")
+        assert client.get(f"/threads/{n}").json()["interrupts"]
+
+
 @pytest.mark.parametrize(
     "named",
     [
         ["cuaderno", "instance", ["subprocess", "Popen", None, {}]],
         ["cuaderno", "instance", ["this", "s", None, {}]],
         ["cuaderno", "instance", ["collections", "defaultdict", ["print", {}], {}]],
-        ["cuaderno", "model", ["os", "getcwd", {}, {}, {}, []]],
+        ["cuaderno", "model", ["os", "getcwd", {}, {}, {}, {}, []]],
         ["cuaderno", "zone", ["tzfile", "/usr/share/zoneinfo/UTC"]],
         ["cuaderno", "zone", ["pytz.open_resource", "UTC"]],
         [__name__, "Rows", ["title", []]],

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from langgraph.checkpoint.serde.types import INTERRUPT
 from prometheus_client import REGISTRY, start_http_server
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
@@ -66,7 +67,7 @@ def summary(thread: Thread) -> Summary:
     def read(connection: Connection) -> Summary:
         if (row := rows.read(connection, thread_id)) is None:
             raise NotFound(f"This scope has no thread named {thread.name!r}.")
-        head = functools.cache(lambda: Head.read(connection, thread_id))
+        head = functools.cache(lambda: Head.read(connection, thread_id, [channel.CHANNEL, INTERRUPT]))
         now = status_of(connection, row, head)
         notebook = channel.parse(inbox.notes_at(connection, serde, thread_id, head()).text)
         steps = [entry.progress for entry in notebook.section("status") if entry.progress]

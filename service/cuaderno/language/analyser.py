@@ -1,10 +1,12 @@
 """Text to search terms: English and Spanish stems, Chinese characters and pairs, identifiers whole."""
 
-import os
 import math
+import operator
+import os
 import re
 import threading
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -41,6 +43,8 @@ _MOST_FOLDED = 4_000_000
 
 QUERY_WORDS = 50_000
 """How many distinct words of a query count: so many of unspaced scripts, and so many of the others."""
+ITEM_PAIRS = 100_000
+"""How many distinct pairs of characters of one text are indexed. Its single characters all are."""
 
 _SKIPPED = lexicon.listed("GRAMMAR")
 
@@ -71,6 +75,30 @@ def words(text: str) -> list[Word]:
     for token in _TOKEN.finditer(_CLITIC.sub("", folded(text))):
         found += _unspaced(token[0]) if token[1] else _of_spaced(token[0])
     return found
+
+
+def counted(text: str) -> tuple[Counter[str], int]:
+    """How often each term occurs, and the number of words. Past `ITEM_PAIRS`, no new pair is counted."""
+    counts, pairs, tokens, length = Counter[str](), Counter[str](), Counter[str](), 0
+    for token in _TOKEN.finditer(_CLITIC.sub("", folded(text))):
+        if not (run := token[1]):
+            tokens[token[0]] += 1
+            continue
+        counts.update(run)
+        for start in range(0, len(run), 1_000):
+            some = [*map(operator.add, run[start : start + 1_000], run[start + 1 : start + 1_001])]
+            length += len(some) - sum(map(_SKIPPED.__contains__, some))
+            pairs.update(some if len(pairs) < ITEM_PAIRS else filter(pairs.__contains__, some))
+    for skipped in _SKIPPED:
+        del counts[skipped], pairs[skipped]
+    length += counts.total()
+    for spaced, times in tokens.items():
+        for word in _of_spaced(spaced):
+            length += times
+            for form in word.forms:
+                counts[form] += times
+    counts.update(pairs)
+    return counts, length
 
 
 def of_query(query: str) -> list[Word]:

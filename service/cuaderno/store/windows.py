@@ -34,11 +34,11 @@ def windows(text: str, size: int = WINDOW_TOKENS) -> list[str]:
     found: list[list[str]] = [[]]
     used = 0
     for piece in _pieces(text, size):
-        if used + tokens(piece) > size:
+        if used + (more := tokens(piece)) > size:
             found.append([])
             used = 0
         found[-1].append(piece)
-        used += tokens(piece)
+        used += more
     return [window for pieces in found if (window := "".join(pieces).strip())]
 
 
@@ -60,7 +60,10 @@ def _at_most(texts: Sequence[str], most: int) -> list[str]:
 
 def _pieces(text: str, size: int) -> Iterator[str]:
     for sentence in _SENTENCE_END.split(text):
-        yield from _halved(sentence, size)
+        if 2 * len(sentence) <= size:  # No character is two tokens.
+            yield sentence
+        else:
+            yield from _halved(sentence, size)
 
 
 def _halved(text: str, size: int) -> Iterator[str]:

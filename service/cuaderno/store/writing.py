@@ -10,7 +10,7 @@ from typing import Any
 from cuaderno.core.caching import cached_property
 from cuaderno.database.pool import Connection
 from cuaderno.database.vectors import packed
-from cuaderno.language.analyser import words
+from cuaderno.language.analyser import counted, words
 from cuaderno.models.embedder import Embedder, Vectors
 from cuaderno.store import identity, namespaces, windows
 from cuaderno.store.digests import digest, number
@@ -40,10 +40,9 @@ class Draft:
     @cached_property
     def terms(self) -> tuple[dict[int, int], int]:
         """How often each hashed term occurs, and the length of the texts in words."""
-        found = words("\n".join(self.texts))
-        counts = Counter(form for word in found for form in word.forms)
+        counts, length = counted("\n".join(self.texts))
         counts |= Counter({form: 1 for word in words(self.keywords) for form in word.forms})
-        return {number(form): count for form, count in counts.items()}, len(found)
+        return {number(form): count for form, count in counts.items()}, length
 
 
 def write(

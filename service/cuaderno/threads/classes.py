@@ -26,6 +26,7 @@ STANDARD = {
     "langgraph.types": {"Command", "Interrupt", "Overwrite", "Send", "TimeoutPolicy"},
     "pathlib": {"Path", "PosixPath", "PurePosixPath", "PureWindowsPath", "WindowsPath"},
     "pathlib._local": {"Path", "PosixPath", "PurePosixPath", "PureWindowsPath", "WindowsPath"},
+    "pydantic.networks": {"AnyHttpUrl", "AnyUrl", "HttpUrl"},
     "pydantic.types": {"SecretBytes", "SecretStr"},
     "re": {"compile"},
     "uuid": {"UUID"},

@@ -15,7 +15,8 @@ _WITHIN = f"""SELECT * FROM (
 def messages(connection: Connection, thread_id: str) -> list[bytes]:
     """The bodies of the transcript's latest messages, in order."""
     listed = """SELECT position AS at, body, octet_length(body) AS size
-                FROM cuaderno.transcript JOIN cuaderno.messages USING (thread_id, number) WHERE thread_id = %s"""
+                FROM cuaderno.transcript JOIN cuaderno.messages USING (thread_id, number)
+                WHERE thread_id = %s"""
     return [row["body"] for row in connection.execute(_WITHIN.format(listed), [thread_id], binary=True)]
 
 

@@ -243,7 +243,10 @@ class _Writer:
             except Unsaveable:  # Such as a lock, which its factory makes again.
                 del private[name]
         try:
-            return writer._ours("model", *named, fields, extra, private, sorted(value.model_fields_set))
+            others = {name: fields.pop(name) for name in [*fields] if name not in kind.__pydantic_fields__}
+            return writer._ours(
+                "model", *named, fields, extra, private, others, sorted(value.model_fields_set)
+            )
         except Unsaveable:
             with suppress(Exception):  # Its own serializers and validators may know a way.
                 if kind(**(dumped := value.model_dump())) == value:

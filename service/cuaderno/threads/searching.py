@@ -76,7 +76,8 @@ class Search:
                        SELECT substring(body FOR %s) AS bytes FROM cuaderno.messages
                        WHERE thread_id = %s AND number = %s)
                    SELECT substring(bytes FROM at + 1 FOR size) AS text
-                   FROM start, unnest(%s::int[], %s::int[]) WITH ORDINALITY AS span (at, size, n) ORDER BY n"""
+                   FROM start, unnest(%s::int[], %s::int[]) WITH ORDINALITY AS span (at, size, n)
+                   ORDER BY n"""
         given = [max(starts) + max(sizes), self._index.thread_id, number, starts, sizes]
         return [row["text"].decode() for row in self._index.database.directly(partial(_all, query, given))]
 
@@ -84,7 +85,7 @@ class Search:
         """By term, with places for items."""
         query = """SELECT bucket, batch, postings FROM cuaderno.passage_terms
                    WHERE thread_id = %s AND bucket = ANY(%b::int[])"""
-        buckets, found = np.unique(terms >> 32).tolist(), {}
+        buckets, found = np.unique(terms >> 32).tolist(), dict[int, Records]()
         for at in range(0, len(buckets), _BUCKETS_AT_ONCE):
             rows = self._rows(query, buckets[at : at + _BUCKETS_AT_ONCE])
             stored = np.frombuffer(b"".join(row["postings"] for row in rows), POSTING)

@@ -18,6 +18,8 @@ from cuaderno.core.errors import UnreadableState
 from cuaderno.threads import classes, zones
 from cuaderno.threads.packing import FACTORIES, OURS
 
+_Named = dict[str, Any]
+
 _FORMS: dict[str, Callable[..., Any]] = {
     "bytearray": lambda content: bytearray(memoryview(content)),
     "complex": complex,
@@ -64,9 +66,11 @@ def _built(code: int, content: Any, only: Collection[tuple[str, ...]] | None, le
             return np.empty(shape, kind)
         return np.frombuffer(bytearray(data), kind).reshape(shape, order=order)
     module, name, arguments = content[:3]
+    if module == OURS and name == "str" and lenient:  # JSON can't hold half a surrogate pair.
+        return _FORMS[name](*arguments).encode("utf-8", "replace").decode()
     if module == OURS and name in _FORMS:
         return _FORMS[name](*arguments)
-    form = {"instance": _instance, "model": _model}.get(name) if module == OURS else None
+    form: Any = {"instance": _instance, "model": _model}.get(name) if module == OURS else None
     if form:
         module, name, *arguments = arguments
     try:
@@ -137,29 +141,25 @@ def _instance(cls: Any, content: Any, attributes: dict[str, Any]) -> Any:
     return value
 
 
-def _model(
-    cls: Any, fields: dict[str, Any], extra: dict[str, Any], private: dict[str, Any], given: list[str]
-) -> Any:
+def _model(cls: Any, fields: _Named, extra: _Named, private: _Named, others: _Named, given: list[str]) -> Any:
     """Validators have run once, and don't run again unless the class has other fields by now."""
     if fields.keys() != cls.__pydantic_fields__.keys():
         try:
             return cls.model_validate(fields | extra, by_name=True)
         except pydantic.ValidationError:
             return cls.model_construct(**fields | extra)
+    for name, declared in cls.__private_attributes__.items():
+        if name not in private and declared.default_factory:
+            private[name] = declared.default_factory()
+        elif name not in private and declared.default is not PydanticUndefined:
+            private[name] = declared.get_default()
     value = cls.__new__(cls)
-    lacking = {name: each for name, each in cls.__private_attributes__.items() if name not in private}
-    private |= {name: each.default_factory() for name, each in lacking.items() if each.default_factory}
-    private |= {name: each.get_default() for name, each in lacking.items() if name not in private}
-    state = {
-        "__dict__": fields,
-        "__pydantic_fields_set__": set(given),
-        "__pydantic_extra__": extra if cls.model_config.get("extra") == "allow" else None,
-        "__pydantic_private__": {
-            name: each for name, each in private.items() if each is not PydanticUndefined
+    value.__setstate__(
+        {
+            "__dict__": fields | others,
+            "__pydantic_fields_set__": set(given),
+            "__pydantic_extra__": extra if cls.model_config.get("extra") == "allow" else None,
+            "__pydantic_private__": private if cls.__private_attributes__ else None,
         }
-        if cls.__private_attributes__
-        else None,
-    }
-    for name, part in state.items():
-        object.__setattr__(value, name, part)
+    )
     return value

@@ -12,7 +12,8 @@ _KEY = re.compile(r"[\w+-]+(?:/[\w+-]+)*")
 
 def described(zone: Any) -> list[Any] | None:
     """The arguments for `rebuilt`, if they give this zone."""
-    kind, found = type(zone), None
+    kind = type(zone)
+    found: list[Any] | None = None
     library = kind.__module__.partition(".")[0]
     if kind is TzInfo:
         found = ["pydantic", int(zone.utcoffset(None).total_seconds())]
@@ -32,10 +33,10 @@ def described(zone: Any) -> list[Any] | None:
 
 
 def rebuilt(kind: str, *arguments: Any) -> tzinfo:
-    zone: tzinfo
+    zone: tzinfo | None
     if kind == "pydantic":
-        return TzInfo(*arguments)
-    if kind in ("pytz._p", "pytz._UTC", "pytz.FixedOffset"):
+        zone = TzInfo(*arguments)
+    elif kind in ("pytz._p", "pytz._UTC", "pytz.FixedOffset"):
         zone = getattr(importlib.import_module("pytz"), kind.removeprefix("pytz."))(*arguments)
     elif kind in ("tzutc", "tzlocal", "tzoffset"):
         zone = getattr(importlib.import_module("dateutil.tz"), kind)(*arguments)
