@@ -7,6 +7,7 @@ tenant's process and the quiet tenant's share the machine.
 import itertools
 import os
 import socket
+import subprocess
 import sys
 import tempfile
 import threading
@@ -49,14 +50,18 @@ class Noisy:
         texts = [f"{text} ({n})" for n, text in zip(range(IMPORTED), itertools.cycle(sentences()))]
         file = write_export(self._folder / "noisy.jsonl", NOISY, texts)
 
-        def progress(stage: str, done: int, total: int | None) -> None:
-            if stage == "Writing" and not writers:  # It has the scope's lock from here on.
-                writers.append(self._writers())
-
-        writers: list[None] = []
-        with Cuaderno(self._url) as memory:
+        command = [sys.executable, "-m", "cuaderno", "import", str(file)]
+        environment = os.environ | {"CUADERNO_DATABASE_URL": self._url}
+        with (
+            subprocess.Popen(
+                command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+            ) as job,
+        ):
             self._ready()
-            transfer.import_file(memory, file, progress)
+            assert any(b"Writing" in line for line in job.stderr)  # It has the scope's lock by now.
+            self._writers()
+            job.communicate()
+        assert job.returncode == 0
 
     def erases(self) -> None:
         self._ready()

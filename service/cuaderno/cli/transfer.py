@@ -1,5 +1,6 @@
 """The commands that move memory between databases: export and import."""
 
+import os
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -63,6 +64,8 @@ def import_(
     from cuaderno import Cuaderno
     from cuaderno.api import maintenance, transfer
 
+    if hasattr(os, "nice"):  # Embedding takes every core, and a server may share them.
+        os.nice(10)
     with Cuaderno() as memory:
         say(f"Importing into {maintenance.destination()}.", "dim", err)
         if from_langgraph is not None:
