@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from cuaderno.api.memory import Cuaderno
     from cuaderno.api.scope import Scope
     from cuaderno.api.thread import Thread
-    from cuaderno.types import Consolidation, Evidence, Forgotten, Learning
+    from cuaderno.types import Consolidation, Evidence, Forgotten, Learning, QueuedInput
 
 # Imported on first use, so that `cuaderno --help` doesn't wait for LangGraph.
 _HOMES = {
@@ -37,6 +37,7 @@ _HOMES = {
     "Forgotten": "types",
     "Learning": "types",
     "NotebookState": "agent.state",
+    "QueuedInput": "types",
     "Scope": "api.scope",
     "Thread": "api.thread",
 }
@@ -61,6 +62,7 @@ __all__ = [
     "ModelError",
     "NotFound",
     "NotebookState",
+    "QueuedInput",
     "Scope",
     "Thread",
     "ThreadBusy",

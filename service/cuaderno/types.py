@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal, TypeAlias, get_args
+from typing import Any, Literal, TypeAlias, get_args
 
 from cuaderno.core.labels import Labels, Role
 from cuaderno.core.text import normalised
@@ -181,3 +181,13 @@ class Forgotten:
     )
     standing: tuple[Learning, ...] = ()
     """The later version, or the other sides of its dispute, which still stand."""
+
+
+@dataclass(frozen=True)
+class QueuedInput:
+    request_id: str
+    agent: str
+    input: Any
+    """As the graph takes it."""
+    error: str | None
+    """Why a worker could not run it, if one has tried."""

@@ -91,7 +91,8 @@ def test_commands_that_embed_nothing_dont_import_torch_and_print_text_as_text(cu
     for arguments, expected in [
         (["threads", *scope], "[bold]t   idle"),
         (["notes", "[bold]t", *scope], "[red]alarm\\x1b[2J\\x07"),
-        (["prune"], "Removed 2 checkpoints from 1 of 1 threads"),
+        (["prune"], "from 0 of 0 threads.\nThe scope is default"),
+        (["prune", "--all"], "Removed 2 checkpoints from 1 of 1 threads"),
         (["migrate"], "up to date"),
         (["--version"], version("cuaderno")),
         (["threads"], "no threads. The scope is default; --scope chooses another, such as a%2Fb/c."),

@@ -203,8 +203,8 @@ def test_a_queued_answer_goes_when_the_thread_moves_on(memory, scope):
     thread = scope.thread("t")
     thread.run(asking(memory), {"log": []})
     thread.submit("asking", Command(resume="yes"))
-    thread.finish()
-    assert thread.status == "finished"
+    thread.run(asking(memory), {"log": ["something else"]})
+    assert (thread.status, thread.queued()) == ("waiting", [])
 
 
 def test_submitted_input_cant_pose_as_a_persons_edit(memory, scope):

@@ -6,7 +6,7 @@ from functools import partial
 from cuaderno.agent import tasks
 from cuaderno.agent.judge import Judgement
 from cuaderno.agent.parts import Parts
-from cuaderno.core.errors import NotFound
+from cuaderno.core.errors import Conflict, NotFound
 from cuaderno.core.telemetry import observed
 from cuaderno.database.pool import Connection
 from cuaderno.learnings import reports
@@ -15,18 +15,33 @@ from cuaderno.notebook.channel import Notes
 from cuaderno.notebook.entries import LASTING
 from cuaderno.threads import inbox, queue, requests, rows, transcript
 from cuaderno.threads.address import Address
+from cuaderno.threads.status import status
 from cuaderno.types import Consolidation
+
+_UNENDED = {
+    "waiting": "it waits for an answer. Answer it",
+    "failed": "its last run failed. Run it again",
+    "stalled": "its last run was cut off. Run it again",
+    "queued": "it has an input that hasn't run. Let a worker run that",
+}
 
 
 def finish(parts: Parts, address: Address, epoch: int | None = None) -> Consolidation:
     """`epoch` is the caller's lease, if it holds one. On a finished thread, the judge does what it owes."""
     consolidator = parts.learnings.consolidator
 
-    def is_finished(connection: Connection, row: rows.Row | None) -> bool:
+    def is_finished(connection: Connection, row: rows.Row | None, *, at_first: bool = False) -> bool:
         if row is None and epoch is None:
             raise _missing(address)
         rows.fence(connection, row, epoch)
-        return bool(row and row.finished_at)
+        finished = bool(row and row.finished_at)
+        if (
+            epoch is None
+            and (at_first or not finished)
+            and (unended := _UNENDED.get(status(connection, address.id)))
+        ):
+            raise Conflict(f"The thread {address.name!r} can't be finished: {unended}, or cancel it.")
+        return finished
 
     def commit(
         notes: Notes, judged: Judgement, plan: Plan, connection: Connection, row: rows.Row | None
@@ -44,7 +59,7 @@ def finish(parts: Parts, address: Address, epoch: int | None = None) -> Consolid
         _report(parts, connection, address, outcome.report, judged)
         return True
 
-    if rows.locked(parts.database, address.id, is_finished):
+    if rows.locked(parts.database, address.id, partial(is_finished, at_first=True)):
         judge_later(parts, address)
     else:
         while not rows.locked(parts.database, address.id, is_finished):

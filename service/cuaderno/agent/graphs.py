@@ -20,6 +20,10 @@ from cuaderno.threads.transcript import checked_messages
 Graph = Pregel[Any, Any, Any, Any]
 
 
+class OtherGraph(InvalidInput):
+    """The graph is not the one that left the thread unfinished. That is no fault of the input."""
+
+
 def check_usable(agent: object, checkpointer: Checkpointer) -> None:
     if not isinstance(agent, Pregel):
         raise InvalidInput(f"The agent must be a compiled LangGraph graph, not {type(agent).__name__}.")
@@ -59,9 +63,9 @@ def check_same(agent: Graph, recorded: dict[str, Any] | None, head: Head | None,
         difference = f"that was named {recorded['name']!r}, and this one {agent.name!r}"
     else:
         return
-    raise InvalidInput(
+    raise OtherGraph(
         f"The thread was left unfinished by a different graph: {difference}. "
-        "Resume it with that graph, or call cancel() to give up its open step."
+        "Resume it with that graph, or give up its open step with cancel(keep_queued=True)."
     )
 
 

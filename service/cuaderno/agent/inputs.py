@@ -18,7 +18,12 @@ from cuaderno.threads.queue import Queued
 from cuaderno.threads.serde import Serde
 
 _INTERRUPT_ID = re.compile(r"[0-9a-f]{32}")
-_UNANSWERED = "No result: the run was stopped at this call. It may or may not have taken effect."
+UNKNOWN = "No result: the run was stopped at this call. It may or may not have taken effect."
+NOT_RUN = "This call did not run: it was waiting for approval, and new input came instead."
+PARTLY_RUN = (
+    "This call stopped to wait for approval, and new input came instead. "
+    "What it asked to do did not run; its earlier steps did."
+)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -90,16 +95,19 @@ def digest(serde: Serde, given: object, from_checkpoint: str | None = None) -> b
             return canonical({"command": [value.resume, value.update, value.goto]})
         if isinstance(value, Mapping):
             return {
-                "map": sorted([serde.pack(key), serde.pack(canonical(item))] for key, item in value.items())
+                "map": sorted(
+                    [serde.outline(key), serde.outline(canonical(item))] for key, item in value.items()
+                )
             }
         if isinstance(value, set | frozenset):
-            return {"set": sorted(serde.pack(canonical(item)) for item in value)}
+            return {"set": sorted(serde.outline(canonical(item)) for item in value)}
         if isinstance(value, BaseMessage):  # Not its id, which is random unless somebody gave one.
             calls = value.tool_calls if isinstance(value, AIMessage) else getattr(value, "tool_call_id", None)
             return canonical({value.type: [value.content, calls]})
         return [canonical(item) for item in value] if isinstance(value, list | tuple) else value
 
-    return hashlib.sha256(serde.pack([canonical(given), from_checkpoint])).digest()[:16]
+    serde.pack(given)  # What can't be saved is refused here, where its key is known.
+    return hashlib.sha256(serde.outline([canonical(given), from_checkpoint])).digest()[:16]
 
 
 def is_answer(given: object) -> bool:
@@ -122,7 +130,7 @@ def after(unread: object, given: Any) -> Any:
     return joined
 
 
-def closing_calls(messages: Sequence[object], given: Any) -> Any:
+def closing_calls(messages: Sequence[object], given: Any, outcome: str) -> Any:
     """Answer the calls that a stopped run left open, since no provider takes input after those."""
     if not isinstance(given, Mapping):
         return given
@@ -131,7 +139,7 @@ def closing_calls(messages: Sequence[object], given: Any) -> Any:
     answered |= {m.get("tool_call_id") for m in new if isinstance(m, Mapping)}  # type: ignore[misc]
     last = next((m for m in reversed(messages) if not isinstance(m, ToolMessage)), None)
     closers = [
-        ToolMessage(_UNANSWERED, tool_call_id=call["id"], name=call["name"], status="error")
+        ToolMessage(outcome, tool_call_id=call["id"], name=call["name"], status="error")
         for call in (last.tool_calls if isinstance(last, AIMessage) else [])
         if call["id"] not in answered
     ]

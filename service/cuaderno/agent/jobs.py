@@ -1,7 +1,14 @@
-"""A worker's attempt at one submitted input: claiming it, running it, and what follows a failure."""
+"""A worker's attempt at one submitted input: claiming it, running it, and what follows a failure.
+
+An input leaves the queue only once the graph has read it, or when a person drops it.
+"""
 
 import asyncio
 import logging
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,21 +16,29 @@ from langgraph.errors import GraphDrained, GraphRecursionError
 from langgraph.runtime import RunControl
 
 from cuaderno.agent import inputs
-from cuaderno.agent.graphs import Graph
+from cuaderno.agent.graphs import Graph, OtherGraph
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.runs import Run
-from cuaderno.core.errors import CompactionError, DatabaseUnavailable, InvalidInput, LeaseLost, ThreadBusy
+from cuaderno.core.errors import (
+    Cancelled,
+    CompactionError,
+    DatabaseError,
+    DatabaseUnavailable,
+    InvalidInput,
+    LeaseLost,
+    ThreadBusy,
+)
 from cuaderno.core.telemetry import observed
 from cuaderno.database.pool import Connection
 from cuaderno.threads import queue, requests, rows
-from cuaderno.threads.address import Address
+from cuaderno.threads.address import Address, epoch_in
+from cuaderno.threads.head import Head
 from cuaderno.threads.queue import Queued
 
 log = logging.getLogger(__name__)
 
 _CLAIM_SECONDS = 2
 """Other workers leave a claimed input alone for this long; by then, its lease keeps them off."""
-_LONGEST_BACKOFF_SECONDS = 300
 _TRIES_PER_ATTEMPT = 10
 _HANDOVERS = (GraphDrained, LeaseLost, DatabaseUnavailable)
 _HOPELESS = (InvalidInput, GraphRecursionError, CompactionError)
@@ -36,75 +51,118 @@ class Agent:
     loop: asyncio.AbstractEventLoop | None = None
     """Where an async agent runs."""
 
-    def invoke(self, arguments: dict[str, Any]) -> None:
-        try:
-            if self.loop:
-                running = self.graph.ainvoke(**arguments, context=self.context)
-                asyncio.run_coroutine_threadsafe(running, self.loop).result()
-            else:
-                self.graph.invoke(**arguments, context=self.context)
-        except SystemExit as error:  # As argparse does in a tool. It ends this run, not the worker.
-            raise RuntimeError(f"The agent called sys.exit({error.code!r}).") from error
 
-
-@dataclass(frozen=True)
 class Job:
-    parts: Parts
-    address: Address
-    queued: Queued
-    """With this attempt counted."""
-    max_attempts: int
-    suspect: bool
-    """Whether it may be what killed a worker, twice over."""
+    def __init__(
+        self, parts: Parts, address: Address, queued: Queued, max_attempts: int, suspect: bool
+    ) -> None:
+        """`queued` has this attempt counted. A `suspect` may be what killed a worker, twice over."""
+        self.address, self.queued, self.suspect = address, queued, suspect
+        self._parts, self._max_attempts = parts, max_attempts
+        self._epoch: int | None = None
+        self._awaited: Future[Any] | None = None
+        self._given_up = threading.Event()
 
     def has_progressed(self) -> bool:
-        return (
-            self.parts.database.retrying(lambda c: queue.progress(c, self.address.id)) != self.queued.progress
-        )
+        progress = self._parts.database.retrying(lambda c: queue.progress(c, self.address.id))
+        return progress != self.queued.progress
 
     def run(self, agent: Agent, control: RunControl) -> None:
-        queued, begun = self.queued, False
+        begun, failure = False, None
         try:
-            call = inputs.from_queue(self.parts.serde, queued)
+            call = inputs.from_queue(self._parts.serde, self.queued)
             with (
                 observed("run", self.address.id),
-                Run(self.parts, self.address, agent.graph, call, {}) as run,
+                Run(self._parts, self.address, agent.graph, call, {}) as run,
             ):
                 arguments, begun = run.begin(), True
                 if arguments:
-                    agent.invoke(arguments | {"control": control})
+                    self._epoch = epoch_in(arguments["config"])
+                    self._invoke(agent, arguments | {"control": control})
                 run.end()
         except Exception as error:  # noqa: BLE001 - whatever the agent raises is the job's result.
-            if isinstance(error, _HANDOVERS) or (isinstance(error, ThreadBusy) and not begun):
-                uncounted = replace(queued, tries=queued.tries - 1, attempts=queued.attempts - 1)
-                self._settle("handed over", 0 if isinstance(error, GraphDrained) else 1, uncounted)
-            elif isinstance(error, _HOPELESS) or _is_spent(queued, self.max_attempts, self.has_progressed()):
-                self._settle("failed", None, error=error)
+            failure = error
+        # An attempt that is never settled counts as the death of its worker, so an outage is waited out.
+        while not self._given_up.is_set():
+            try:
+                return self._settle(lambda connection: self._follow(connection, failure, begun), failure)
+            except DatabaseError:
+                if control.drain_requested:
+                    raise
+                time.sleep(1)
+
+    def give_up(self, reason: str) -> None:
+        """Take the lease from a run that hangs. It can save nothing more, though a sync tool may go on."""
+
+        def evict(connection: Connection) -> str:
+            if (row := rows.read(connection, self.address.id)) and row.epoch and row.epoch == self._epoch:
+                rows.end_lease(connection, row.id)
+                if queue.holds(connection, row.id, self.queued.request_id):
+                    return _fail(connection, row.id, self.queued, reason)
+            return "cancelled"
+
+        self._settle(evict, None)
+        self._given_up.set()
+        if self._awaited:
+            self._awaited.cancel()
+
+    def _invoke(self, agent: Agent, arguments: dict[str, Any]) -> None:
+        try:
+            if agent.loop:
+                running = agent.graph.ainvoke(**arguments, context=agent.context)
+                self._awaited = asyncio.run_coroutine_threadsafe(running, agent.loop)
+                self._awaited.result()
             else:
-                self._settle(
-                    "will retry", min(2 ** (queued.attempts - 1), _LONGEST_BACKOFF_SECONDS), error=error
-                )
-        else:
-            self._settle("ended", None)
+                agent.graph.invoke(**arguments, context=agent.context)
+        except SystemExit as error:  # As argparse does in a tool. It ends this run, not the worker.
+            raise RuntimeError(f"The agent called sys.exit({error.code!r}).") from error
 
-    def _settle(
-        self, outcome: str, delay: float | None, queued: Queued | None = None, error: Exception | None = None
-    ) -> None:
-        """Make the input due again after `delay`, or with None take it off the queue."""
-        thread_id, queued = self.address.id, replace(queued or self.queued, vanished=False)
+    def _follow(self, connection: Connection, error: Exception | None, begun: bool) -> str:
+        """Decide what becomes of the input, and return that in a word."""
+        thread_id, queued = self.address.id, replace(self.queued, vanished=False)
+        if error is None:
+            queue.remove(connection, thread_id, queued)
+            return "ended"
+        if not queue.holds(connection, thread_id, queued.request_id):
+            return "cancelled"
+        if isinstance(error, _HANDOVERS) or (isinstance(error, ThreadBusy) and not begun):
+            uncounted = replace(queued, tries=queued.tries - 1, attempts=queued.attempts - 1)
+            queue.reschedule(connection, thread_id, uncounted, 0 if isinstance(error, GraphDrained) else 1)
+            return "handed over"
+        reason, progressed = (
+            f"{type(error).__name__}: {error}",
+            queue.progress(connection, thread_id) != queued.progress,
+        )
+        if not isinstance(error, _HOPELESS) and not _is_spent(queued, self._max_attempts, progressed):
+            queue.reschedule(
+                connection, thread_id, queued, min(2 ** (queued.attempts - 1), queue.LONGEST_WAIT)
+            )
+            return "will retry"
+        is_its_own = begun or (
+            isinstance(error, InvalidInput | Cancelled) and not isinstance(error, OtherGraph)
+        )
+        if isinstance(error, DatabaseError) or not is_its_own:
+            queue.hold(connection, thread_id, queued, reason)
+            return "held"
+        return _fail(connection, thread_id, queued, reason)
 
-        def settle(connection: Connection, _: rows.Row | None) -> str:
-            if error and not queue.holds(connection, thread_id, queued.request_id):
-                return "cancelled"
-            if delay is not None:
-                queue.reschedule(connection, thread_id, queued, delay)
-            elif queue.remove(connection, thread_id, queued) and error:
-                requests.fail(connection, thread_id, f"{type(error).__name__}: {error}")
-            return outcome
-
-        outcome = rows.locked(self.parts.database, thread_id, settle, "settle")
-        fields = {"thread_id": thread_id, "outcome": outcome, "attempt": self.queued.attempts}
+    def _settle(self, decide: Callable[[Connection], str], error: Exception | None) -> None:
+        outcome = rows.locked(self._parts.database, self.address.id, lambda c, _: decide(c), "settle")
+        fields = {"thread_id": self.address.id, "outcome": outcome, "attempt": self.queued.attempts}
         log.info("run", extra={"fields": fields | ({"error": type(error).__name__} if error else {})})
+
+
+def _fail(connection: Connection, thread_id: str, queued: Queued, reason: str) -> str:
+    """An input that the graph has read has run, and its thread can resume it. Any other is set aside."""
+    turn, head = requests.latest_turn(connection, thread_id), Head.read(connection, thread_id)
+    is_started = any(each.request_id == queued.request_id and each.started for each in turn)
+    requests.fail(connection, thread_id, reason, queued.request_id)
+    if queued.is_answer or (is_started and not (head and head.holds_input)):
+        queue.remove(connection, thread_id, queued)
+        return "failed"
+    requests.detach(connection, thread_id, queued.request_id)
+    queue.hold(connection, thread_id, queued, reason, set_aside=True)
+    return "set aside"
 
 
 def _is_spent(queued: Queued, max_attempts: int, progressed: bool) -> bool:
@@ -123,11 +181,9 @@ def claim(parts: Parts, thread_id: str, agents: set[str], max_attempts: int, *, 
             return False
         progress = queue.progress(connection, thread_id)
         attempts = queued.attempts if progress == queued.progress else 0
-        if _is_spent(queued, max_attempts, progress != queued.progress):
-            queue.remove(connection, thread_id, queued)
-            requests.fail(
-                connection, thread_id, f"Its worker died {attempts or queued.tries} times while running it."
-            )
+        if queued.vanished and _is_spent(queued, max_attempts, progress != queued.progress):
+            reason = f"Its worker died {attempts or queued.tries} times while running it."
+            _fail(connection, thread_id, queued, reason)
             log.warning("run", extra={"fields": {"thread_id": thread_id, "outcome": "stopped"}})
             return False
         # It may have died beside the run that did the killing, so its later attempts run alone.

@@ -20,6 +20,7 @@ from cuaderno.agent.texts import JUDGE, is_memory_tool, tagged
 from cuaderno.core.caching import cached_property
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.text import clip_text, normalised, tokens
+from cuaderno.core.twins import aside
 from cuaderno.language import forms
 from cuaderno.language.tokens import lacking, tokenised
 from cuaderno.learnings.consolidation import Consolidator
@@ -120,7 +121,8 @@ class Judge:
 
         thread = threading.Thread(target=contextvars.copy_context().run, args=[call], daemon=True)
         thread.start()
-        thread.join(self._seconds)
+        with aside():
+            thread.join(self._seconds)
         if not answer.done():
             raise InvalidInput(f"It gave no answer in {self._seconds:g} seconds (CUADERNO_JUDGE_SECONDS).")
         return answer.result()

@@ -27,6 +27,8 @@ class CuadernoMiddleware(AgentMiddleware[NotebookAgentState, Any, Any]):
         self._prompter = prompter
         self._tool_sizes: dict[str, int] = {}
         self.tools = make_tools(prompter.parts, prompter.texts, prompter.actor_of, prompter.budget)
+        for tool in self.tools:
+            prompter.declare_scope(getattr(tool, "func", None))
 
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
@@ -92,4 +94,5 @@ def model_node(
         prepared = await in_thread(prompter.prepare, state, messages_in(state), overhead)
         return answered(prepared.update, await model.ainvoke([*leading, *prepared.messages]))
 
+    prompter.declare_scope(call)
     return RunnableLambda(call, acall, name="model")

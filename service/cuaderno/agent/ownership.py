@@ -1,21 +1,18 @@
 """Whose thread a graph is running, under `run` or under a plain `invoke`."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from langgraph.config import get_config
-from langgraph.runtime import Runtime, get_runtime
+from langgraph.runtime import get_runtime
 
 from cuaderno.agent.parts import Parts
 from cuaderno.core import labels
-from cuaderno.core.labels import Actor, Labels
+from cuaderno.core.labels import Labels
 from cuaderno.database.pool import Connection
 from cuaderno.threads import calls, rows, words
 from cuaderno.threads.address import Address, address_in, checked_name
+from cuaderno.threads.callers import ActorOf as ActorOf
 from cuaderno.threads.calls import Call
-
-ActorOf = Callable[[Runtime[Any]], Actor | None]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Prepare one model call: take in outside edits, show the notebook and learnings, compact if need be."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,6 +28,7 @@ from cuaderno.agent.view import Insert, View, digest
 from cuaderno.core.caching import cached_property
 from cuaderno.core.errors import CompactionError
 from cuaderno.core.text import clip_text, tokens
+from cuaderno.core.twins import aside
 from cuaderno.notebook import channel
 from cuaderno.notebook.channel import Notes
 from cuaderno.threads import inbox
@@ -67,6 +68,11 @@ class Prompter:
     def budget(self) -> int:
         """Tokens for learnings in the prompt. A summary may take as many."""
         return min(2_000, self.limit // 8) if self.limit else 2_000
+
+    def declare_scope(self, function: Callable[..., Any] | None) -> None:
+        """Let the checkpointer find the `scope` option in a graph that has this function."""
+        if self.actor_of:
+            self.parts.checkpointer.callers.declare(function, self.actor_of)
 
     def system(self, given: SystemMessage | None) -> SystemMessage | None:
         """The user's system prompt, then ours."""
@@ -215,7 +221,10 @@ class Prompter:
             HumanMessage(f"{so_far}\n\n{get_buffer_string(removed)}".strip()),
         ]
         try:
-            answer = self.summarizer.invoke(request, {"tags": [TAG_NOSTREAM], "run_name": "cuaderno.summary"})
+            with aside():
+                answer = self.summarizer.invoke(
+                    request, {"tags": [TAG_NOSTREAM], "run_name": "cuaderno.summary"}
+                )
         except Exception as error:  # noqa: BLE001 - whatever a provider raises, the notebook is enough.
             log.warning("The summariser failed with %s; compacting without it.", type(error).__name__)
             return so_far

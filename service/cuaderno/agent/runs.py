@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import Any, Self
 
 from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.serde.types import INTERRUPT
+from langgraph.checkpoint.serde.types import INTERRUPT, RESUME
 from langgraph.constants import END
 from langgraph.errors import GraphDrained
 from langgraph.types import Command
@@ -28,6 +28,7 @@ from cuaderno.core.errors import (
     DatabaseUnavailable,
     InvalidInput,
     LeaseLost,
+    NotFound,
 )
 from cuaderno.core.twins import in_thread
 from cuaderno.database.pool import Connection
@@ -100,10 +101,15 @@ class Run:
 
     def result(self) -> Any:
         """The state that the graph returned, or would have, for this request."""
-        at = self._request.end_checkpoint if self._request and self._is_past(self._request) else None
+        request = self._request
+        is_asked_again = request and request.state == "done" and self._call.request_id
+        at = request.end_checkpoint if request and (is_asked_again or self._is_past(request)) else None
         snapshot = self._agent.get_state(self._config(at))
-        if snapshot.created_at is None:  # Pruned since.
-            snapshot = self._agent.get_state(self._config())
+        if request and snapshot.created_at is None and at:
+            raise NotFound(
+                f"The request {request.request_id!r} has run, but its final state has been pruned. "
+                "Its messages are still in thread.messages()."
+            )
         state, keys = snapshot.values, self._agent.output_channels
         if isinstance(state, dict) and not isinstance(keys, str):
             state = {key: state[key] for key in keys if key in state}
@@ -273,7 +279,8 @@ class Run:
         if given is not None and not isinstance(given, Command):
             last = self._now.last
             if fork or self._now.unfinished or (last and last.state != "done"):
-                given = inputs.closing_calls(self._settled_messages(fork), given)
+                outcome = inputs.UNKNOWN if fork else self._open_calls_outcome()
+                given = inputs.closing_calls(self._settled_messages(fork), given, outcome)
         return {"input": given, "config": self._config(fork), "durability": "sync"}
 
     def _has_stopped(self) -> bool:
@@ -282,6 +289,21 @@ class Run:
             tasks = self._agent.get_state(self._config()).tasks
             return all(task.interrupts or task.result is not None for task in tasks)
         return graphs.at_breakpoint(self._agent, self._config())
+
+    def _open_calls_outcome(self) -> str:
+        """What can be said of the calls that have no result."""
+        now, last = self._now, self._now.last
+        if now.head is None or (
+            last and not last.end_checkpoint and (last.answers or last.state == "failed")
+        ):
+            return inputs.UNKNOWN  # An answer had let them go on, or one of them raised.
+        if not (last and last.end_checkpoint == now.head.id and now.unfinished):  # Not known to be waiting.
+            tasks = self._agent.get_state(self._config()).tasks if now.head.interrupted else ()
+            if not tasks or not all(task.interrupts or task.result is not None for task in tasks):
+                return inputs.UNKNOWN
+        latest = self._parts.database.directly(lambda c: queue.progress(c, self._address.id))
+        has_gone_on = latest != now.head.id or any(name == RESUME for _, name, _ in now.head.writes)
+        return inputs.PARTLY_RUN if has_gone_on else inputs.NOT_RUN
 
     def _settled_messages(self, fork: str | None) -> list[Any]:
         """Close the open step, which new input would discard with the results of the tasks that did end."""

@@ -26,6 +26,9 @@ def submit(
     def add(connection: Connection, row: rows.Row | None) -> None:
         rows.claim(connection, row, address)
         now, bound = Situation.read(connection, parts.serde, address.id), call.given
+        was_held = given is None and queue.release(connection, address.id, set_aside=True)
+        if was_held and (now.abandoned or not now.unfinished or (now.head and now.head.holds_input)):
+            return
         if request_id and (known := requests.with_id(connection, address.id, request_id, call.digest)):
             if known.state == "dropped":
                 raise Cancelled(f"The request {request_id!r} was cancelled, or overtaken by a later one.")
@@ -57,10 +60,16 @@ def submit(
     rows.locked(parts.database, address.id, add, "submit")
 
 
-def cancel(parts: Parts, thread_id: str) -> None:
+def cancel(parts: Parts, address: Address, *, keep_queued: bool) -> None:
     def give_up(connection: Connection, row: rows.Row | None) -> None:
-        queue.clear(connection, thread_id)
-        requests.drop_unended(connection, thread_id)
-        rows.abandon(connection, thread_id)
+        if "person" in queue.roles(connection, address.id):
+            address.actor.require_person("cancel what a person has queued")
+        if keep_queued:
+            queue.drop_answers(connection, address.id)
+            queue.release(connection, address.id, set_aside=False)
+        else:
+            queue.clear(connection, address.id)
+        requests.drop_unended(connection, address.id)
+        rows.abandon(connection, address.id)
 
-    rows.locked(parts.database, thread_id, give_up, "cancel")
+    rows.locked(parts.database, address.id, give_up, "cancel")

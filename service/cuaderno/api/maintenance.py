@@ -19,6 +19,7 @@ from cuaderno.models.availability import whereabouts
 from cuaderno.models.embedder import Embedder
 from cuaderno.store.index import Index
 from cuaderno.threads import pruning
+from cuaderno.threads.retention import Expired
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,14 @@ def stop() -> bool:
 def prune(scope: Labels | None, idle_for: timedelta) -> list[pruning.Pruned]:
     with _database() as database:
         return list(pruning.prune(database, scope, idle_for))
+
+
+def expire(scope: Labels | None, age: timedelta, *, dry_run: bool) -> list[Expired]:
+    from cuaderno.agent import deleting  # These import LangChain, which most commands do without.
+    from cuaderno.api.memory import Cuaderno
+
+    with Cuaderno() as memory:
+        return list(deleting.expire(memory._parts, scope, age, dry_run=dry_run))
 
 
 def create_token(actor: Actor, name: str | None, lifetime: timedelta | None) -> str:

@@ -143,7 +143,9 @@ class Cuaderno:
 
         texts = texts_for(language)
         policy = texts.policy if instructions is None else instructions
-        return Prompter(self._parts, texts, policy, compact_at, summarizer, actor_of)
+        return Prompter(
+            self._parts, texts, policy, compact_at, summarizer, None if scope is None else actor_of
+        )
 
 
 def _actor(scope: ScopeLike) -> Actor | None:

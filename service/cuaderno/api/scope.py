@@ -71,13 +71,13 @@ class Scope(LearningCalls):
     def threads(self) -> list[Thread]:
         """This scope's own threads, the most recently changed first."""
         found = self._parts.database.retrying(lambda connection: rows.in_scope(connection, self.labels))
-        return [Thread(self._parts, self._actor, row.name or row.id, row.id) for row in found]
+        return [Thread(self._parts, self._actor, row.name or row.id) for row in found]
 
     def adopt(self, thread_id: str, name: str) -> Thread:
         """Take in a thread that stock `PostgresSaver` wrote to this database."""
         address = Address(checked_name(str(thread_id), "A thread_id"), self._actor, checked_name(name))
         adoption.adopt(self._parts.checkpointer, address)
-        return Thread(self._parts, self._actor, name, address.id)
+        return Thread(self._parts, self._actor, name)
 
     def erase(self) -> None:
         """Remove this scope and all under it: tokens, threads, learnings and the Store's items.

@@ -7,7 +7,7 @@ from typing import Any, cast
 from langchain_core.messages import BaseMessage, MessageLikeRepresentation
 from langchain_core.runnables import RunnableConfig
 
-from cuaderno.agent import finishing, graphs, inputs, replies, submitting
+from cuaderno.agent import deleting, finishing, graphs, inputs, replies, submitting
 from cuaderno.agent.graphs import Graph
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.runs import Run
@@ -17,18 +17,18 @@ from cuaderno.annotations.annotations import Annotation, Origin
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Actor
 from cuaderno.core.twins import in_thread, twin
-from cuaderno.database.pool import Connection
 from cuaderno.notebook import channel, edits
-from cuaderno.threads import inbox, recording, rows, transcript
+from cuaderno.threads import inbox, queue, recording, rows, transcript
 from cuaderno.threads.address import Address, name_key
 from cuaderno.threads.status import Status, status
-from cuaderno.types import Consolidation
+from cuaderno.types import Consolidation, QueuedInput
 
 
 class Thread:
-    def __init__(self, parts: Parts, actor: Actor, name: str, id: str | None = None) -> None:
+    def __init__(self, parts: Parts, actor: Actor, name: str) -> None:
         self.name = name
-        self._parts, self._actor, self._id = parts, actor, id
+        self._parts, self._actor = parts, actor
+        self._ran: Address | None = None
 
     def __repr__(self) -> str:
         return f"Thread({self.name!r})"
@@ -36,9 +36,8 @@ class Thread:
     @property
     def id(self) -> str:
         """LangGraph's `thread_id`."""
-        if self._id is None:
-            self._id = self._parts.database.directly(lambda c: rows.find(c, self._actor, self.name))
-        return self._id or str(name_key(self._actor, self.name))
+        # Never kept: once the thread is deleted, a plain invoke of another scope may take its id.
+        return self._parts.database.directly(lambda c: rows.id_for(c, self._actor, self.name))
 
     @property
     def config(self) -> RunnableConfig:
@@ -154,20 +153,23 @@ class Thread:
             self._parts, self._address(), agent_name, input, finish=finish, request_id=request_id
         )
 
-    def cancel(self) -> None:
+    def queued(self) -> list[QueuedInput]:
+        """The submitted inputs that haven't ended, in the order in which they run."""
+        parts, thread_id = self._parts, self.id
+        return [
+            QueuedInput(each.request_id, each.agent, parts.serde.unpack(each.input), each.error)
+            for each in parts.database.directly(lambda connection: queue.listed(connection, thread_id))
+        ]
+
+    def cancel(self, *, keep_queued: bool = False) -> None:
         """Give up the open turn and what is queued. A run stops at its next saved step, with `Cancelled`."""
-        submitting.cancel(self._parts, self.id)
+        submitting.cancel(self._parts, self._address(), keep_queued=keep_queued)
 
     def delete(self) -> None:
-        """Remove the thread, its notebook and its transcript. What it taught stays."""
-        thread_id = self.id
-
-        def delete(connection: Connection, row: rows.Row | None) -> None:
-            self._parts.learnings.drop_thread(connection, thread_id)
-            if row:
-                rows.delete(connection, thread_id)
-
-        rows.locked(self._parts.database, thread_id, delete, "delete")
+        """Remove the thread, its notebook, transcript and annotations. What it taught stays."""
+        self._actor.require_person("delete a thread")
+        deleting.delete(self._parts, self.id)
+        self._ran = None
 
     def finish(self, *, dry_run: bool = False) -> Consolidation:
         """End the task and consolidate its notebook. A second call returns the same, once a judge is done.
@@ -218,6 +220,7 @@ class Thread:
     aannotate = twin(annotate)
     aannotations = twin(annotations)
     asubmit = twin(submit)
+    aqueued = twin(queued)
     acancel = twin(cancel)
     adelete = twin(delete)
     afinish = twin(finish)
@@ -241,6 +244,8 @@ class Thread:
         self, agent: Graph, input: Any, finish: bool, request_id: str | None, config: RunnableConfig | None
     ) -> Run:
         graphs.check_usable(agent, self._parts.checkpointer)
-        address = self._address()
+        address = self._ran or self._address()
+        if address.id == str(name_key(self._actor, self.name)):
+            self._ran = address  # It saves a query, and taking the lease checks whose the thread is.
         call = inputs.call(self._parts.serde, address, input, finish, request_id, config or {})
         return Run(self._parts, address, agent, call, config or {})

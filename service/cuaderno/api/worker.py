@@ -7,23 +7,19 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from typing import Any
 
-from langgraph.runtime import RunControl
-
-from cuaderno.agent import finishing, graphs, jobs
-from cuaderno.agent.jobs import Agent, Job
+from cuaderno.agent import deleting, finishing, graphs
+from cuaderno.agent.jobs import Agent
+from cuaderno.agent.slots import Slots
 from cuaderno.api.memory import Cuaderno
 from cuaderno.core.errors import CuadernoError, DatabaseError, InvalidInput
-from cuaderno.database.pool import Connection
 from cuaderno.learnings import reports
 from cuaderno.threads import queue, rows
 from cuaderno.threads.address import checked_name
-from cuaderno.threads.holder import Holder
 from cuaderno.threads.status import status
 
 log = logging.getLogger(__name__)
@@ -66,12 +62,14 @@ class Worker:
         concurrency: int,
         max_attempts: int,
         finish_idle: timedelta | None,
+        time_limit: timedelta = timedelta(hours=1),
+        expire_after: timedelta | None = None,
     ) -> None:
         self._memory, self._parts = memory, memory._parts
-        self._concurrency, self._max_attempts, self._finish_idle = concurrency, max_attempts, finish_idle
+        self._finish_idle, self._expire_after = finish_idle, expire_after
         self._agents = {name: self._build(factory) for name, factory in factories.items()}
-        self._running: dict[Future[None], Job] = {}
-        self._control = RunControl()
+        self.slots = Slots(self._parts, self._agents, concurrency, max_attempts, time_limit)
+        self._control = self.slots.control
 
     def stop(self) -> None:
         """Take no more work, and hand each run over at its next saved step. Safe in a signal handler."""
@@ -81,19 +79,18 @@ class Worker:
         """Until `stop`."""
         log.info("worker ready", extra={"fields": {"agents": sorted(self._agents)}})
         threading.Thread(target=self._keep_house, daemon=True).start()
-        with ThreadPoolExecutor(self._concurrency) as executor:
-            while not self._control.drain_requested:
-                try:
-                    self._fill(executor)
-                except DatabaseError as error:
-                    log.warning("the queue can't be read", exc_info=error)
-                if self._running:
-                    for future in wait(self._running, _POLL_SECONDS, "FIRST_COMPLETED").done:
-                        del self._running[future]
-                        if future.exception():
-                            log.warning("a run's outcome was not stored", exc_info=future.exception())
-                else:
-                    time.sleep(_POLL_SECONDS)
+        is_new = True
+        while not self._control.drain_requested or self.slots.is_busy:
+            try:
+                if is_new:  # A new worker may have the graph that held inputs wait for.
+                    self._parts.database.directly(lambda connection: queue.hasten(connection, self._agents))
+                    is_new = False
+                self.slots.watch()
+                if not self._control.drain_requested:
+                    self.slots.fill()
+            except DatabaseError as error:
+                log.warning("the queue can't be read", exc_info=error)
+            self.slots.wait(_POLL_SECONDS)
         log.info("worker stopped")
 
     def _build(self, factory: Factory) -> Agent:
@@ -106,31 +103,6 @@ class Worker:
         graphs.check_usable(graph, self._parts.checkpointer)
         return Agent(graph, context, loop)
 
-    def _fill(self, executor: ThreadPoolExecutor) -> None:
-        if len(self._running) >= self._concurrency:
-            return
-        if any(job.suspect and not job.has_progressed() for job in self._running.values()):
-            return
-        mine = {job.address.id for job in self._running.values()}
-        for thread_id in self._parts.database.retrying(self._unattended):
-            if thread_id in mine:
-                continue
-            job = jobs.claim(
-                self._parts, thread_id, set(self._agents), self._max_attempts, idle=not self._running
-            )
-            if isinstance(job, Job):
-                self._running[executor.submit(job.run, self._agents[job.queued.agent], self._control)] = job
-            if job is True or (job and job.suspect) or len(self._running) >= self._concurrency:
-                return
-
-    def _unattended(self, connection: Connection) -> list[str]:
-        """The due threads that nobody runs, in two queries however many the other workers are running."""
-        due = queue.due(connection, self._agents)
-        query = "SELECT id, holder FROM cuaderno.threads WHERE id = ANY(%s) AND lease_until > now()"
-        leased = connection.execute(query, [due]).fetchall() if due else []
-        running = {row["id"] for row in leased if Holder(**row["holder"]).alive() is not False}
-        return [thread_id for thread_id in due if thread_id not in running]
-
     def _keep_house(self) -> None:
         while not self._control.drain_requested:
             try:
@@ -138,6 +110,8 @@ class Worker:
                     log.info("swept", extra={"fields": {"items": swept}})
                 if self._finish_idle is not None:
                     self._finish_idle_threads(self._finish_idle)
+                if self._expire_after is not None:
+                    self._expire(self._expire_after)
                 if self._parts.judge:
                     self._judge_what_is_owed()
             except DatabaseError as error:
@@ -145,6 +119,11 @@ class Worker:
             time.sleep(
                 min(_HOUSEKEEPING_SECONDS, max(1, (self._finish_idle or timedelta.max).total_seconds()))
             )
+
+    def _expire(self, age: timedelta) -> None:
+        for each in deleting.expire(self._parts, None, age):
+            if not each.kept:
+                log.info("deleted an old thread", extra={"fields": {"thread_id": each.thread_id}})
 
     def _judge_what_is_owed(self) -> None:
         database = self._parts.database

@@ -27,6 +27,7 @@ from cuaderno.cli import (
 )
 from cuaderno.cli.common import err, say
 from cuaderno.core.errors import (
+    Conflict,
     CuadernoError,
     DatabaseError,
     Forbidden,
@@ -63,6 +64,7 @@ def _options(
 app.command()(research.demo)
 app.command()(research.research)
 app.command()(threads.threads)
+app.command()(threads.cancel)
 app.command()(notes.notes)
 app.command()(annotations.annotate)
 app.command()(annotations.annotations)
@@ -85,12 +87,21 @@ app.add_typer(tokens.app, name="token")
 app.command()(transfer.export)
 app.command("import")(transfer.import_)
 app.command()(threads.prune)
+app.command()(threads.expire)
 app.command()(reindex.reindex)
 app.command()(database.migrate)
 app.command()(database.doctor)
 app.command()(database.stop)
 
-_EXIT_CODES = {InvalidInput: 2, NotFound: 2, Forbidden: 2, DatabaseError: 3, ModelError: 3, ThreadBusy: 4}
+_EXIT_CODES = {
+    InvalidInput: 2,
+    NotFound: 2,
+    Forbidden: 2,
+    DatabaseError: 3,
+    ModelError: 3,
+    ThreadBusy: 4,
+    Conflict: 4,
+}
 
 
 class _Progress(logging.Handler):

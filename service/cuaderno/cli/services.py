@@ -1,6 +1,7 @@
 """Commands that keep running: serve, worker and mcp."""
 
 import logging
+import os
 import signal
 import socket
 import sys
@@ -52,6 +53,16 @@ def worker(
     finish_idle: Annotated[
         float | None, typer.Option(min=0, max=1e7, metavar="MINUTES", help="Finish threads idle for so long.")
     ] = None,
+    time_limit: Annotated[
+        float,
+        typer.Option(
+            min=0.001, max=1e7, metavar="MINUTES", help="Fail a run that saves no step for so long."
+        ),
+    ] = 60,
+    expire_after: Annotated[
+        float | None,
+        typer.Option(min=0, max=36_500, metavar="DAYS", help="Delete threads unchanged for so long."),
+    ] = None,
     host: Host = _LOOPBACK,
     metrics_port: MetricsPort = None,
 ) -> None:
@@ -61,8 +72,15 @@ def worker(
     sys.path.append("")
     factories = dict(map(load_factory, agent))
     with _open(host, metrics_port) as memory:
-        idle = None if finish_idle is None else timedelta(minutes=finish_idle)
-        running = Worker(memory, factories, concurrency=concurrency, max_attempts=attempts, finish_idle=idle)
+        running = Worker(
+            memory,
+            factories,
+            concurrency=concurrency,
+            max_attempts=attempts,
+            finish_idle=None if finish_idle is None else timedelta(minutes=finish_idle),
+            time_limit=timedelta(minutes=time_limit),
+            expire_after=None if expire_after is None else timedelta(days=expire_after),
+        )
 
         def stop(number: int, _: object) -> None:
             signal.signal(number, signal.SIG_DFL)  # A second signal doesn't wait.
@@ -71,6 +89,9 @@ def worker(
         signal.signal(signal.SIGTERM, stop)
         signal.signal(signal.SIGINT, stop)
         running.work()
+    if running.slots.has_hung_runs:  # Python would wait for their tools' threads before it exits.
+        logging.shutdown()
+        os._exit(0)
 
 
 def mcp(

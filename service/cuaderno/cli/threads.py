@@ -1,12 +1,24 @@
-"""Commands on threads: list them, and prune old checkpoints."""
+"""Commands on threads: list and cancel them, prune old checkpoints, and delete old threads."""
 
+from contextlib import suppress
 from datetime import timedelta
 from typing import Annotated
 
 import typer
 
-from cuaderno.cli.common import JsonOption, err, print_json, print_table, say
-from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, in_use, labels_of, open_scope
+from cuaderno.cli.common import JsonOption, ThreadArgument, err, print_json, print_table, say
+from cuaderno.cli.scopes import (
+    DEFAULT_SCOPE,
+    ScopeOption,
+    existing,
+    in_use,
+    labels_of,
+    open_scope,
+    spelled,
+)
+from cuaderno.core.errors import NotFound
+
+AllOption = Annotated[bool, typer.Option("--all", help="Every scope, and threads that have none.")]
 
 
 def threads(scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False) -> None:
@@ -14,7 +26,10 @@ def threads(scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False) -> 
     from cuaderno.api.service import summary
 
     with open_scope(scope) as opened:
-        listed = [summary(thread) for thread in opened.threads()]
+        listed = []
+        for thread in opened.threads():
+            with suppress(NotFound):  # Deleted since it was listed.
+                listed.append(summary(thread))
     if as_json:
         return print_json(listed)
     if not listed:
@@ -31,20 +46,30 @@ def threads(scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False) -> 
     print_table(["Thread", "Status", "Done", "Goal"], rows)
 
 
+def cancel(
+    thread: ThreadArgument,
+    scope: ScopeOption = DEFAULT_SCOPE,
+    keep_queued: Annotated[bool, typer.Option("--keep-queued", help="Leave the queued inputs.")] = False,
+) -> None:
+    """Give up a thread's open turn, and the inputs that are queued for it."""
+    with open_scope(scope) as opened:
+        (found := existing(opened, thread)).cancel(keep_queued=keep_queued)
+        say(f"Cancelled. The thread is {found.status}.")
+
+
 def prune(
-    scope: Annotated[
-        str | None, typer.Option(help="Only this scope and those under it. Default: all.")
-    ] = None,
+    scope: ScopeOption = DEFAULT_SCOPE,
+    everywhere: AllOption = False,
     idle_days: Annotated[
         float, typer.Option(min=0, max=36_500, help="Only threads unchanged for so long.")
     ] = 0,
     as_json: JsonOption = False,
 ) -> None:
-    """Remove all but the latest checkpoint of each thread. Threads stay resumable, and transcripts whole."""
+    """Remove all but the latest checkpoint of each thread in and under a scope. Transcripts stay whole."""
     from cuaderno.api.maintenance import prune
 
     with err.status("Pruning"):
-        pruned = prune(None if scope is None else labels_of(scope), timedelta(days=idle_days))
+        pruned = prune(None if everywhere else labels_of(scope), timedelta(days=idle_days))
     if as_json:
         return print_json(pruned)
     for each in pruned:
@@ -52,3 +77,42 @@ def prune(
             say(f"Skipped {each.name or each.thread_id}: {each.skipped}.")
     removed = [each.removed for each in pruned if each.removed]
     say(f"Removed {sum(removed):,} checkpoints from {len(removed):,} of {len(pruned):,} threads.")
+    if not pruned and not everywhere:
+        say(f"{in_use(scope)} --all prunes every scope.")
+
+
+def expire(
+    older_than: Annotated[
+        float, typer.Option(min=0, max=36_500, metavar="DAYS", help="Days since a thread last changed.")
+    ],
+    scope: ScopeOption = DEFAULT_SCOPE,
+    everywhere: AllOption = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List them, and delete nothing.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Delete the old threads in and under a scope, with their annotations. What they taught stays."""
+    from cuaderno.api.maintenance import expire
+
+    with err.status("Looking for old threads"):
+        found = expire(None if everywhere else labels_of(scope), timedelta(days=older_than), dry_run=dry_run)
+    if as_json:
+        return print_json(found)
+    rows = [
+        (
+            spelled(e.scope or ()),
+            e.name or e.thread_id,
+            e.updated_at,
+            f"kept: {e.kept}" if e.kept else e.status,
+        )
+        for e in found
+    ]
+    empty = "No thread is that old." if everywhere else f"No thread is that old. {in_use(scope)}"
+    print_table(["Scope", "Thread", "Changed", "Status"], rows, empty=empty)
+    if gone := [each for each in found if not each.kept]:
+        unfinished = sum(each.status != "finished" for each in gone)
+        lost = (
+            f" {unfinished:,} of them were never finished, so their notes have taught nothing."
+            if unfinished
+            else ""
+        )
+        say(f"{'Would delete' if dry_run else 'Deleted'} {len(gone):,} of {len(found):,} old threads.{lost}")

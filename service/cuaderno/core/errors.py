@@ -10,7 +10,7 @@ class InvalidInput(CuadernoError, ValueError):
 
 
 class Forbidden(CuadernoError):
-    """The scope's role does not allow this."""
+    """The scope's role does not allow this, or the thread is another scope's."""
 
 
 class NotFound(CuadernoError, LookupError):
@@ -18,7 +18,7 @@ class NotFound(CuadernoError, LookupError):
 
 
 class Conflict(CuadernoError):
-    """Somebody else changed the item first."""
+    """Somebody else changed the item first, or the thread is not in a state that allows this."""
 
 
 class ThreadBusy(CuadernoError):

@@ -144,8 +144,8 @@ def answer(body: Answer, thread: TheThread) -> Summary:
 
 
 @router.post("/{name}/cancel")
-def cancel(thread: TheThread) -> Summary:
-    thread.cancel()
+def cancel(thread: TheThread, keep_queued: bool = False) -> Summary:
+    thread.cancel(keep_queued=keep_queued)
     return summary(thread)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
+from langchain_core.runnables.config import var_child_runnable_config
 
 from cuaderno.core import labels, limits, text
 from cuaderno.core.errors import InvalidInput
@@ -47,9 +48,26 @@ def thread_id(config: RunnableConfig) -> str:
 
 def address_in(config: RunnableConfig) -> Address | None:
     found = _ours(config).get(_ADDRESS)
-    if found is None:
-        return None
-    return Address(found["id"], Actor(tuple(found["labels"]), found["role"]), found["name"])
+    return None if found is None else _address(found)
+
+
+def enclosing(config: RunnableConfig) -> Address | None:
+    """The other thread in whose run this config is used, as by a tool that starts a graph."""
+    for each in (config, var_child_runnable_config.get() or {}):
+        if (found := each.get("configurable", {}).get(_ADDRESS)) and found["id"] != thread_id(config):
+            return _address(found)
+    return None
+
+
+def put_in(config: RunnableConfig, address: Address) -> None:
+    """In place of any address and lease that it has inherited."""
+    config["configurable"].pop(_EPOCH, None)
+    config["configurable"][_ADDRESS] = address.config()["configurable"][_ADDRESS]
+
+
+def carried(config: RunnableConfig, address: Address | None) -> RunnableConfig:
+    """A checkpoint's config, which opens the thread again for whoever has just opened it."""
+    return {"configurable": address.config()["configurable"] | config["configurable"]} if address else config
 
 
 def epoch_in(config: RunnableConfig) -> int | None:
@@ -60,6 +78,10 @@ def scope_in(config: RunnableConfig) -> str | None:
     """As a path."""
     found = _ours(config).get(_ADDRESS)
     return labels.path(found["labels"]) if found else None
+
+
+def _address(found: dict[str, Any]) -> Address:
+    return Address(found["id"], Actor(tuple(found["labels"]), found["role"]), found["name"])
 
 
 def _ours(config: RunnableConfig) -> dict[str, Any]:

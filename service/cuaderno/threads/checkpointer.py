@@ -26,7 +26,8 @@ from cuaderno.database.pool import Connection, Database
 from cuaderno.notebook import channel
 from cuaderno.notebook.channel import CHANNEL
 from cuaderno.threads import answers, inbox, pruning, reading, requests, rows, saving, transcript, words
-from cuaderno.threads.address import address_in, epoch_in, thread_id
+from cuaderno.threads.address import Address, address_in, carried, epoch_in, thread_id
+from cuaderno.threads.callers import Callers, Stack, on_the_stack
 from cuaderno.threads.calls import Call
 from cuaderno.threads.committing import Committer
 from cuaderno.threads.loader import Loader
@@ -41,12 +42,14 @@ class Checkpointer(BaseCheckpointSaver[str]):
 
     def __init__(self, database: Database, serde: Serde | None = None) -> None:
         super().__init__(serde=serde or Serde())
-        self.database = database
+        self.database, self.callers = database, Callers(database)
         self._committer = Committer(database, self.serde)
 
     def with_allowlist(self, extra_allowlist: Collection[tuple[str, ...]]) -> "Checkpointer":
         """A checkpointer that rebuilds these `(module, class name)`s and no other class of the user's."""
-        return Checkpointer(self.database, Serde({*(self.serde.only or ()), *extra_allowlist}))
+        narrower = Checkpointer(self.database, Serde({*(self.serde.only or ()), *extra_allowlist}))
+        narrower.callers = self.callers
+        return narrower
 
     def setup(self) -> None:
         """Nothing is left to do, since opening Cuaderno migrates. For programs written for stock."""
@@ -56,7 +59,10 @@ class Checkpointer(BaseCheckpointSaver[str]):
         return f"{int(str(current or 0).split('.')[0]) + 1:032}.{secrets.token_urlsafe(6)}"
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
-        return self.database.directly(lambda connection: self._read(connection, config))
+        return self._opened(config, on_the_stack(config))
+
+    async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
+        return await in_thread(self._opened, config, on_the_stack(config))
 
     def list(
         self,
@@ -66,13 +72,7 @@ class Checkpointer(BaseCheckpointSaver[str]):
         before: RunnableConfig | None = None,
         limit: int | None = None,
     ) -> Iterator[CheckpointTuple]:
-        options: dict[str, Any] = {"filter": filter, "before": before, "limit": limit}
-        found = self.database.retrying(lambda connection: [*self._stock(connection).list(config, **options)])
-        loaders: dict[str, Loader] = {}
-        for saved in found:
-            thread = thread_id(saved.config)
-            loader = loaders.setdefault(thread, Loader(self.serde, thread))
-            yield self.database.directly(partial(loader.checkpoint, saved=saved))
+        return self._listed(config, on_the_stack(config), filter=filter, before=before, limit=limit)
 
     def get_delta_channel_history(
         self, *, config: RunnableConfig, channels: Sequence[str]
@@ -112,13 +112,8 @@ class Checkpointer(BaseCheckpointSaver[str]):
                 save.also.append(Call("take_input", thread, checkpoint["id"], spoken, role))
         if self._committer.commit(save) and fenced:
             raise Cancelled("The run was cancelled. Its steps so far are saved.")
-        return {
-            "configurable": {
-                "thread_id": config["configurable"]["thread_id"],
-                "checkpoint_ns": namespace,
-                "checkpoint_id": checkpoint["id"],
-            }
-        }
+        saved = {"thread_id": config["configurable"]["thread_id"], "checkpoint_ns": namespace}
+        return carried({"configurable": saved | {"checkpoint_id": checkpoint["id"]}}, address_in(config))
 
     def put_writes(
         self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
@@ -152,7 +147,6 @@ class Checkpointer(BaseCheckpointSaver[str]):
 
     asetup = twin(setup)
     # mypy wants an override by assignment to take any saver as `self`.
-    aget_tuple = twin(get_tuple)  # type: ignore[arg-type]
     aget_delta_channel_history = twin(get_delta_channel_history)  # type: ignore[arg-type]
     aput = twin(put)  # type: ignore[arg-type]
     aput_writes = twin(put_writes)  # type: ignore[arg-type]
@@ -167,9 +161,26 @@ class Checkpointer(BaseCheckpointSaver[str]):
         before: RunnableConfig | None = None,
         limit: int | None = None,
     ) -> AsyncIterator[CheckpointTuple]:
-        found = self.list(config, filter=filter, before=before, limit=limit)
+        found = self._listed(config, on_the_stack(config), filter=filter, before=before, limit=limit)
         while saved := await in_thread(lambda: next(found, None)):
             yield saved
+
+    def _opened(self, config: RunnableConfig, stack: Stack) -> CheckpointTuple | None:
+        caller = self.callers.admit(config, stack)
+        saved = self.database.directly(lambda connection: self._read(connection, config))
+        return saved and _addressed(saved, caller)
+
+    def _listed(
+        self, config: RunnableConfig | None, stack: Stack, **options: Any
+    ) -> Iterator[CheckpointTuple]:
+        is_one_thread = config and "thread_id" in config.get("configurable", {})
+        caller = self.callers.admit(config, stack) if config and is_one_thread else None
+        found = self.database.retrying(lambda connection: [*self._stock(connection).list(config, **options)])
+        loaders: dict[str, Loader] = {}
+        for saved in found:
+            thread = thread_id(saved.config)
+            loader = loaders.setdefault(thread, Loader(self.serde, thread))
+            yield _addressed(self.database.directly(partial(loader.checkpoint, saved=saved)), caller)
 
     def _stock(self, connection: Connection) -> PostgresSaver:
         return PostgresSaver(connection, serde=self.serde)
@@ -187,6 +198,11 @@ class Checkpointer(BaseCheckpointSaver[str]):
         ]
         if messages:
             transcript.store(connection, self.serde, thread_id(config), messages)
+
+
+def _addressed(saved: CheckpointTuple, caller: Address | None) -> CheckpointTuple:
+    parent = saved.parent_config and carried(saved.parent_config, caller)
+    return saved._replace(config=carried(saved.config, caller), parent_config=parent)
 
 
 def _refuse_internal_forms(values: Mapping[str, Any]) -> None:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from cuaderno.core.errors import NotFound
 from cuaderno.database.pool import Connection, Database
-from cuaderno.threads import calls, numbering, rows
+from cuaderno.threads import calls, numbering, rows, transcript, words
 from cuaderno.threads.address import address_in, epoch_in, thread_id
 from cuaderno.threads.calls import Call
 from cuaderno.threads.numbering import Known, Packed
@@ -84,7 +84,7 @@ class Committer:
 
     def _at_once(self, group: list[Save], known: Known | None) -> tuple[bool, Known | None] | None:
         save, lists = group[-1], _lists(group)
-        if save.first or (lists and not known):
+        if save.first or (lists and (not known or known.rewrites_a_person(lists))):
             return None
         known = known if lists else None
         expected = (known.revision, [*known.lacking(lists)] or None) if known else (None, None)
@@ -105,6 +105,10 @@ class Committer:
             for work in save.first:
                 work(connection)
             now = numbering.looked_up(connection, thread, lists, known) if lists else None
+            if now:
+                words.follow(
+                    connection, thread, transcript.rewritten(connection, self._serde, thread, lists, now)
+                )
             changes, after = self._changes(group, now)
             calls.make(connection, *changes)
             return row.abandoned, after

@@ -37,6 +37,9 @@ class Packed:
         """In order, by digest."""
         self.versions: dict[str, bytes] = {}
         """The digest for each id that is listed."""
+        self.human: dict[str, BaseMessage] = {
+            m.id: m for m in messages if listed and m.id and m.type == "human"
+        }
         repeats: dict[bytes, int] = {}
         for message in messages:
             body = serde.pack(message)
@@ -62,6 +65,11 @@ class Known:
 
     def lacking(self, lists: Sequence[Packed]) -> dict[bytes, bytes]:
         return {d: body for packed in lists for d, body in packed.bodies.items() if d not in self.numbers}
+
+    def rewrites_a_person(self, lists: Sequence[Packed]) -> bool:
+        """Whether a human message that is known to be listed has a new version."""
+        pairs = ((self.versions.get(id), packed.versions[id]) for packed in lists for id in packed.human)
+        return any(old not in (None, new) for old, new in pairs)
 
     def storing(self, thread_id: str, lists: Sequence[Packed]) -> tuple[list[Call], "Known"]:
         """What stores the messages that aren't known, and what is known once that is committed."""

@@ -1,10 +1,13 @@
 """Remove old checkpoints. The latest one and the transcript stay."""
 
+import random
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 
 from langgraph.checkpoint.postgres import PostgresSaver
+from psycopg.errors import DeadlockDetected, SerializationFailure
 
 from cuaderno.core import labels
 from cuaderno.core.errors import InvalidInput, ThreadBusy
@@ -53,12 +56,21 @@ def keep_latest(database: Database, thread_id: str) -> int:
         return count(connection)
 
     had = database.retrying(before)
+    while not _has_pruned(database, thread_id):
+        time.sleep(random.uniform(0, 0.1))
+    return max(0, had - rows.locked(database, thread_id, after, "prune"))
+
+
+def _has_pruned(database: Database, thread_id: str) -> bool:
+    """False if another transaction, such as a second prune, changed the same rows."""
     with database.connection() as connection:  # Stock opens its own transaction, with its own isolation.
         try:
             PostgresSaver(connection).prune([thread_id])
         except NotImplementedError as error:
             raise InvalidInput(str(error)) from None
-    return max(0, had - rows.locked(database, thread_id, after, "prune"))
+        except (SerializationFailure, DeadlockDetected):
+            return False
+    return True
 
 
 def _drop_unused_messages(connection: Connection, thread_id: str) -> None:

@@ -1,11 +1,18 @@
 """Submitted inputs, and workers' attempts at them. Writers hold the thread's lock."""
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass
 
 from cuaderno.core.labels import Role
+from cuaderno.core.text import storable
 from cuaderno.database.pool import Connection
 from cuaderno.threads import requests
+from cuaderno.threads.holder import Holder
+
+LONGEST_WAIT = 300
+"""Seconds between two tries of an input."""
+_TENANTS, _THREADS = 32, 8
 
 
 @dataclass(frozen=True)
@@ -23,12 +30,21 @@ class Queued:
     progress: str | None = None
     vanished: bool = False
     due: bool = True
+    error: str | None = None
+    """Why it is held up or set aside."""
+
+
+@dataclass(frozen=True)
+class Due:
+    tenant: int
+    thread_id: str
 
 
 # A thread's inputs run in order. While it waits on an interrupt, only an answer may pass.
 _READY = """(is_answer OR (SELECT state FROM cuaderno.requests WHERE thread_id = queue.thread_id
                            ORDER BY number DESC LIMIT 1) IS DISTINCT FROM 'waiting')"""
-_ORDER = "is_answer DESC, number"
+_COLUMNS = """agent, role, request_id, digest, input, finish, is_answer, tries, attempts, progress, vanished,
+              due_at <= now() AS due, error"""
 _ONE = "thread_id = %(thread)s AND request_id = %(request_id)s"
 
 
@@ -47,27 +63,53 @@ def add(connection: Connection, thread_id: str, queued: Queued) -> None:
 
 
 def next_up(connection: Connection, thread_id: str) -> Queued | None:
-    row = connection.execute(
-        f"""SELECT agent, role, request_id, digest, input, finish, is_answer, tries, attempts, progress,
-                   vanished, due_at <= now() AS due
-            FROM cuaderno.queue WHERE thread_id = %s AND {_READY} ORDER BY {_ORDER} LIMIT 1""",
-        [thread_id],
-    ).fetchone()
+    query = f"SELECT {_COLUMNS} FROM cuaderno.queue WHERE thread_id = %s AND tenant IS NOT NULL AND {_READY}"
+    row = connection.execute(query, [thread_id]).fetchone()
     return Queued(**row) if row else None
 
 
-def due(connection: Connection, agents: Collection[str]) -> list[str]:
-    """The threads whose next input is for one of these agents and due, oldest first. Some may be running."""
+def listed(connection: Connection, thread_id: str) -> list[Queued]:
+    query = f"SELECT {_COLUMNS} FROM cuaderno.queue WHERE thread_id = %s ORDER BY is_answer DESC, number"
+    return [Queued(**row) for row in connection.execute(query, [thread_id])]
+
+
+def roles(connection: Connection, thread_id: str) -> set[Role]:
+    """Of those whose inputs are in the thread's queue."""
+    query = "SELECT DISTINCT role FROM cuaderno.queue WHERE thread_id = %s"
+    return {row["role"] for row in connection.execute(query, [thread_id])}
+
+
+def due(connection: Connection, agents: Collection[str], after: int) -> list[Due]:
+    """Some threads that nobody runs and whose next input is due: a few a tenant, in turn from `after`."""
+    query = "SELECT due.* FROM unnest(%s::text[]) AS agent, cuaderno.due(agent, %s, %s, %s) AS due"
+    tenants, threads = _TENANTS, _THREADS
+    while True:
+        found = connection.execute(query, [list(agents), after, tenants, threads]).fetchall()
+        free = [
+            Due(row["whose"], row["thread"])
+            for row in found
+            if not row["holder"] or Holder(**row["holder"]).alive() is False
+        ]
+        # Threads that are running may have filled the answer.
+        counts, served = Counter(row["whose"] for row in found), {each.tenant for each in free}
+        if any(count >= threads and tenant not in served for tenant, count in counts.items()):
+            threads *= 4
+        elif len(counts) >= tenants and not free:
+            tenants *= 4
+        else:
+            return sorted(free, key=lambda each: (each.tenant <= after, each.tenant))
+
+
+def still_held(connection: Connection, request_ids: Mapping[str, str]) -> dict[str, str | None]:
+    """Of these threads, those whose queue still has that request, each with its `progress`."""
     found = connection.execute(
-        f"""SELECT thread_id FROM (
-                SELECT DISTINCT ON (thread_id) thread_id, number, agent, due_at FROM cuaderno.queue
-                WHERE {_READY} ORDER BY thread_id, {_ORDER}
-            ) AS next JOIN cuaderno.threads ON id = thread_id
-            WHERE next.agent = ANY(%s) AND due_at <= now()
-            ORDER BY coalesce(lease_until > now(), false), number LIMIT 200""",
-        [list(agents)],
+        """SELECT thread_id,
+                  (SELECT max(checkpoint_id) FROM checkpoints WHERE thread_id = queue.thread_id) AS id
+           FROM cuaderno.queue JOIN unnest(%s::text[], %s::text[]) AS asked (thread_id, request_id)
+                USING (thread_id, request_id)""",
+        [list(request_ids), list(request_ids.values())],
     )
-    return [row["thread_id"] for row in found]
+    return {row["thread_id"]: row["id"] for row in found}
 
 
 def reschedule(connection: Connection, thread_id: str, queued: Queued, seconds: float) -> None:
@@ -75,9 +117,45 @@ def reschedule(connection: Connection, thread_id: str, queued: Queued, seconds: 
     connection.execute(
         f"""WITH _ AS (UPDATE cuaderno.threads SET agent = %(agent)s WHERE id = %(thread)s)
             UPDATE cuaderno.queue SET tries = %(tries)s, attempts = %(attempts)s, progress = %(progress)s,
-                   vanished = %(vanished)s, due_at = now() + make_interval(secs => %(seconds)s)
+                   vanished = %(vanished)s, error = NULL, due_at = now() + make_interval(secs => %(seconds)s)
             WHERE {_ONE}""",
         asdict(queued) | {"thread": thread_id, "seconds": seconds},
+    )
+
+
+def hold(
+    connection: Connection, thread_id: str, queued: Queued, reason: str, *, set_aside: bool = False
+) -> None:
+    """Keep an input that can't run now. Unless it is set aside, it is tried again when it is twice as old."""
+    connection.execute(
+        f"""WITH _ AS (UPDATE cuaderno.threads SET error = %(reason)s WHERE id = %(thread)s)
+            UPDATE cuaderno.queue SET error = %(reason)s, set_aside = %(aside)s, tries = 0, attempts = 0,
+                   vanished = false,
+                   due_at = now() + least(greatest(now() - created_at, '2 s'), '{LONGEST_WAIT} s')
+            WHERE {_ONE}""",
+        {
+            "thread": thread_id,
+            "request_id": queued.request_id,
+            "reason": storable(reason[:2_000]),
+            "aside": set_aside,
+        },
+    )
+
+
+def release(connection: Connection, thread_id: str, *, set_aside: bool) -> bool:
+    """Make the thread's held inputs due, and with `set_aside` those too. False if it has none."""
+    query = """UPDATE cuaderno.queue SET error = NULL, set_aside = false, due_at = now()
+               WHERE thread_id = %s AND error IS NOT NULL AND (%s OR NOT set_aside)"""
+    return connection.execute(query, [thread_id, set_aside]).rowcount > 0
+
+
+def hasten(connection: Connection, agents: Collection[str]) -> None:
+    """Make the inputs that are held for these agents due. This takes no thread's lock."""
+    connection.execute(
+        """UPDATE cuaderno.queue SET due_at = now() WHERE (thread_id, number) IN (
+               SELECT thread_id, number FROM cuaderno.queue
+               WHERE agent = ANY(%s) AND tenant IS NOT NULL AND error IS NOT NULL FOR UPDATE SKIP LOCKED)""",
+        [list(agents)],
     )
 
 
@@ -112,7 +190,7 @@ def totals(connection: Connection) -> dict[str, int]:
     """For metrics. A thread counts as stalled once its lease has expired."""
     return connection.execute(
         """SELECT (SELECT count(*) FROM cuaderno.queue JOIN cuaderno.threads ON id = thread_id
-                   WHERE (lease_until > now()) IS NOT true) AS queue_depth,
+                   WHERE (lease_until > now()) IS NOT true AND NOT set_aside) AS queue_depth,
                   (SELECT count(*) FROM cuaderno.requests JOIN cuaderno.threads ON id = thread_id
                    WHERE state = 'open' AND (lease_until > now()) IS NOT true) AS stalled_threads,
                   (SELECT count(*) FROM cuaderno.threads WHERE error IS NOT NULL) AS failed_threads"""

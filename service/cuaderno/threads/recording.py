@@ -9,6 +9,7 @@ from cuaderno.core.errors import InvalidInput
 from cuaderno.database.pool import Connection, Database
 from cuaderno.threads import rows, transcript, words
 from cuaderno.threads.address import Address
+from cuaderno.threads.numbering import Packed
 from cuaderno.threads.serde import Serde
 
 
@@ -24,6 +25,12 @@ def record(
     def add(connection: Connection, row: rows.Row | None) -> None:
         rows.claim(connection, row, address)
         known = transcript.length(connection, address.id)
+        rewritten = transcript.rewritten(
+            connection, serde, address.id, [Packed(serde, messages, listed=True)]
+        )
+        if rewritten and words.include(connection, address.id, [old for old, _ in rewritten]):
+            address.actor.require_person("rewrite what a person said")
+            words.follow(connection, address.id, rewritten)
         transcript.store(connection, serde, address.id, messages)
         words.record(connection, address.id, words.spoken({"messages": messages}), address.actor.role)
         rows.touch(connection, address.id, reopen=transcript.length(connection, address.id) > known)

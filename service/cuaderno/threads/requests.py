@@ -104,11 +104,18 @@ def drop_unended(connection: Connection, thread_id: str) -> None:
     calls.make(connection, Call("end_request", thread_id, "dropped", ["open", "waiting", "failed"]))
 
 
-def fail(connection: Connection, thread_id: str, reason: str) -> None:
-    """The open request keeps its input, for a retry."""
+def fail(connection: Connection, thread_id: str, reason: str, request_id: str | None = None) -> None:
+    """The open request, if it is that one, keeps its input for a retry."""
     connection.execute(
         f"""WITH _ AS (UPDATE cuaderno.threads SET error = %(reason)s WHERE id = %(thread)s)
             UPDATE cuaderno.requests SET state = 'failed'
-            WHERE thread_id = %(thread)s AND number = {_LATEST} AND state = 'open'""",
-        {"thread": thread_id, "reason": storable(reason[:2_000])},
+            WHERE thread_id = %(thread)s AND number = {_LATEST} AND state = 'open'
+              AND (%(id)s::text IS NULL OR request_id = %(id)s)""",
+        {"thread": thread_id, "reason": storable(reason[:2_000]), "id": request_id},
     )
+
+
+def detach(connection: Connection, thread_id: str, request_id: str) -> None:
+    """Part a request from its queued input, which then outlives it and can be run afresh."""
+    query = "UPDATE cuaderno.requests SET request_id = NULL WHERE thread_id = %s AND request_id = %s"
+    connection.execute(query, [thread_id, request_id])

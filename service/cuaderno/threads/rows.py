@@ -1,25 +1,22 @@
 """A thread's own row: the lock that orders all changes to the thread, its name and its end."""
 
 import hashlib
-import time
+import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
 from langgraph.checkpoint.postgres import PostgresSaver
-from psycopg.errors import LockNotAvailable
 
 from cuaderno.core import labels
-from cuaderno.core.errors import DatabaseError, Forbidden, InvalidInput, LeaseLost, ThreadBusy
+from cuaderno.core.errors import Forbidden, InvalidInput, LeaseLost, ThreadBusy
 from cuaderno.core.labels import Actor, Labels
 from cuaderno.database.pool import Connection, Database
 from cuaderno.threads.address import Address, name_key
 from cuaderno.threads.holder import Holder
 
 T = TypeVar("T")
-
-_LOCK_PATIENCE_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -78,14 +75,11 @@ def locked(
     database: Database, thread_id: str, work: Callable[[Connection, Row | None], T], name: str | None = None
 ) -> T:
     """Run `work`, which must be safe to repeat, in a transaction that holds the thread's lock."""
-    deadline = time.monotonic() + _LOCK_PATIENCE_SECONDS
-    while True:
-        try:
-            return database.retrying(lambda connection: work(connection, lock(connection, thread_id)), name)
-        except DatabaseError as error:
-            if not isinstance(error.__cause__, LockNotAvailable) or time.monotonic() > deadline:
-                raise
-        database.retrying(lambda connection: _evict(connection, thread_id))
+    return database.retrying(
+        lambda connection: work(connection, lock(connection, thread_id)),
+        name,
+        while_waiting=lambda: database.retrying(lambda connection: _evict(connection, thread_id)),
+    )
 
 
 def _evict(connection: Connection, thread_id: str) -> None:
@@ -116,8 +110,12 @@ def claim(connection: Connection, row: Row | None, address: Address) -> Row:
             [scope, address.name, name_key(address.actor, address.name), address.id],
         )
     elif row.scope != scope:
-        raise Forbidden(f"The thread {address.id!r} belongs to another scope.")
+        raise not_yours(address.id)
     return row
+
+
+def not_yours(thread_id: str) -> Forbidden:
+    return Forbidden(f"The thread {thread_id!r} belongs to another scope.")
 
 
 def fence(connection: Connection, row: Row | None, epoch: int | None) -> None:
@@ -170,11 +168,22 @@ def find(connection: Connection, actor: Actor, name: str) -> str | None:
     return str(found["id"]) if found else None
 
 
+def id_for(connection: Connection, actor: Actor, name: str) -> str:
+    """The id that the scope's thread of that name has, or will have. A plain invoke can take any id."""
+    query = "SELECT id, name_key FROM cuaderno.threads WHERE name_key = %s OR (id = %s AND scope IS NOT NULL)"
+    key = candidate = name_key(actor, name)
+    while found := connection.execute(query, [key, str(candidate)]).fetchall():
+        if own := next((row["id"] for row in found if row["name_key"] == key), None):
+            return str(own)
+        candidate = uuid.uuid5(candidate, "")
+    return str(candidate)
+
+
 def opened(database: Database, actor: Actor, name: str) -> str:
     """The id of the scope's thread of that name, which is made if there is none."""
     if found := database.directly(lambda connection: find(connection, actor, name)):
         return found
-    address = Address(str(name_key(actor, name)), actor, name)
+    address = Address(database.directly(lambda connection: id_for(connection, actor, name)), actor, name)
     return locked(database, address.id, lambda connection, row: claim(connection, row, address)).id
 
 

@@ -12,7 +12,7 @@ Status: TypeAlias = Literal["new", "queued", "running", "stalled", "waiting", "i
 
 def status(connection: Connection, thread_id: str) -> Status:
     row = rows.read(connection, thread_id)
-    return status_of(connection, row, lambda: Head.read(connection, thread_id)) if row else "new"
+    return status_of(connection, row, lambda: Head.read(connection, thread_id, only=())) if row else "new"
 
 
 def status_of(connection: Connection, row: rows.Row, read_head: Callable[[], Head | None]) -> Status:
@@ -21,9 +21,12 @@ def status_of(connection: Connection, row: rows.Row, read_head: Callable[[], Hea
     thread_id = row.id
     turn = requests.latest_turn(connection, thread_id)
     state = turn[-1].state if turn else None
+    queued = queue.next_up(connection, thread_id)
+    if queued and queued.error:
+        return "failed"
     if state == "open":
         return "stalled"
-    if queue.next_up(connection, thread_id):
+    if queued:
         return "queued"
     if row.error is not None:
         return "failed"

@@ -9,7 +9,7 @@ from langchain_core.messages import BaseMessage, convert_to_messages
 from cuaderno.core.errors import InvalidInput, NotFound, UnreadableState
 from cuaderno.database.pool import Connection, Database
 from cuaderno.threads import calls
-from cuaderno.threads.numbering import Packed, key, looked_up
+from cuaderno.threads.numbering import Known, Packed, key, looked_up
 from cuaderno.threads.serde import Serde
 
 _PAGE = 500
@@ -35,6 +35,26 @@ def store(connection: Connection, serde: Serde, thread_id: str, messages: Sequen
     lists = [Packed(serde, messages, listed=True)]
     storing, _ = looked_up(connection, thread_id, lists, None).storing(thread_id, lists)
     calls.make(connection, *storing)
+
+
+def rewritten(
+    connection: Connection, serde: Serde, thread_id: str, lists: Sequence[Packed], known: Known | None = None
+) -> list[tuple[str, str]]:
+    """The old and the new text of each human message whose text these lists are about to change."""
+    new = {
+        key(id): (packed.versions[id], message)
+        for packed in lists
+        for id, message in packed.human.items()
+        if not known or known.versions.get(id) != packed.versions[id]
+    }
+    query = """SELECT message_id, body FROM unnest(%s::text[], %b::bytea[]) AS new (message_id, digest)
+               JOIN cuaderno.transcript USING (message_id) JOIN cuaderno.messages USING (thread_id, number)
+               WHERE thread_id = %s AND messages.digest <> new.digest"""
+    found = (
+        connection.execute(query, [[*new], [digest for digest, _ in new.values()], thread_id]) if new else ()
+    )
+    texts = [(str(serde.unpack(row["body"]).text), str(new[row["message_id"]][1].text)) for row in found]
+    return [(old, text) for old, text in texts if old != text]
 
 
 def put_first(connection: Connection, thread_id: str, message_ids: list[str]) -> None:
@@ -82,7 +102,7 @@ def read(
     while True:
         found = database.retrying(page)
         for row in found:
-            message: BaseMessage = serde.unpack(row["body"])
+            message: BaseMessage = serde.to_show().unpack(row["body"])
             message.id = message.id or row["message_id"]
             yield message
         if len(found) < _PAGE:
@@ -99,7 +119,7 @@ def one(
            WHERE thread_id = %s AND message_id = coalesce(%s, message_id) ORDER BY position DESC LIMIT 1""",
         [thread_id, None if message_id is None else key(str(message_id))],
     ).fetchone()
-    return (row["message_id"], serde.unpack(row["body"])) if row else None
+    return (row["message_id"], serde.to_show().unpack(row["body"])) if row else None
 
 
 def length(connection: Connection, thread_id: str) -> int:

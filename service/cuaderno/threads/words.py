@@ -1,5 +1,7 @@
 """What people said to a thread, kept apart from messages that merely have the human type."""
 
+import hashlib
+import re
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 
@@ -12,6 +14,9 @@ from cuaderno.database.pool import Connection
 from cuaderno.threads import calls
 from cuaderno.threads.calls import Call
 from cuaderno.threads.transcript import as_messages
+
+_WORD = re.compile(r"[^\s\u3000-\u9fff\uff00-\uffef]+|\S")
+_GAPS = re.compile(r"…(?:\s*+…)+")
 
 
 def spoken(given: object) -> list[str]:
@@ -36,6 +41,32 @@ def texts(spoken: Iterable[str]) -> list[str]:
 
 def record(connection: Connection, thread_id: str, spoken: Iterable[str], role: Role) -> None:
     calls.make(connection, Call("record_words", thread_id, texts(spoken), role))
+
+
+def follow(connection: Connection, thread_id: str, rewritten: Iterable[tuple[str, str]]) -> None:
+    """What a message has lost, as by redaction, goes here too. What it has gained is no person's."""
+    for old, new in rewritten:
+        kept = set(_WORD.findall(new))
+        left = _WORD.sub(lambda word: word[0] if word[0] in kept else "…", old)  # noqa: B023 - used at once.
+        left = storable(_GAPS.sub("…", left))
+        connection.execute(
+            """WITH old AS (
+                   DELETE FROM cuaderno.person_words WHERE thread_id = %s AND digest = %s RETURNING *)
+               INSERT INTO cuaderno.person_words (thread_id, digest, text, confirmed, created_at)
+               SELECT thread_id, %s, %s, confirmed, created_at FROM old ON CONFLICT DO NOTHING""",
+            [thread_id, _digest(old), _digest(left), left],
+        )
+
+
+def include(connection: Connection, thread_id: str, spoken: Iterable[str]) -> bool:
+    """Whether a person said one of these."""
+    query = "SELECT FROM cuaderno.person_words WHERE thread_id = %s AND digest = ANY(%s::bytea[])"
+    return connection.execute(query, [thread_id, list(map(_digest, spoken))]).rowcount > 0
+
+
+def _digest(text: str) -> bytes:
+    """As `cuaderno.record_words` has it."""
+    return hashlib.sha256(storable(text).encode()).digest()[:16]
 
 
 def read(connection: Connection, thread_id: str) -> list[tuple[str, datetime]]:
