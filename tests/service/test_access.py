@@ -74,6 +74,7 @@ def test_every_route_with_no_token_a_siblings_and_an_agents(memory, scope, addre
         *("put /learnings/{id}", "delete /learnings/{id}", "post /learnings/{id}/confirm"),
         *("get /annotations", "get /threads/{name}/annotations"),
         *("patch /annotations/{id}", "delete /annotations/{id}"),
+        "delete /threads/{name}",
     }
     ahead = {"text": "gateway: old", "at": "9000-01-01T00:00:00Z"}
     assert httpx.post(f"{address}/learnings", json=ahead, headers={"x-api-key": agent}).status_code == 403

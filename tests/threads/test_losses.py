@@ -192,9 +192,8 @@ async def test_slow_model_calls_hold_up_no_other_async_call(url, memory, slow):
     model = ScriptedModel(lambda _: entered.append(1) or (release.wait(120) and "## Goal\nnone"))
     with Cuaderno(url, embedder=FakeEmbedder(), judge=model if slow == "judge" else None) as memory:
         agent, _ = scripted(memory, lambda _: "ok", compact_at=2_000, summarizer=model)
-        given = [("user", "word " * 2_000), ("ai", "fine"), ("user", "hi")][
-            0 if slow == "summariser" else 2 :
-        ]
+        earlier = [("user", "word " * 1_000), ("ai", "fine")] * 2 if slow == "summariser" else []
+        given = [*earlier, ("user", "hi")]
         threads = [memory.scope("a").thread(str(number)) for number in range(70)]
         runs = asyncio.gather(*(each.arun(agent, {"messages": given}, finish=True) for each in threads))
         try:
