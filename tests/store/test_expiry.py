@@ -65,7 +65,7 @@ def test_a_sweep_leaves_nothing_of_the_expired(store, pass_minutes, query):
 def test_the_sweeper_outlasts_a_refusal_and_ends_with_its_database(store, database, query, monkeypatch):
     tried, sweep = threading.Semaphore(0), expiry.sweep
     monkeypatch.setattr(expiry, "sweep", lambda database: (tried.release(), sweep(database)))
-    query("ALTER TABLE cuaderno.items RENAME TO away")
+    query("ALTER TABLE cuaderno.items RENAME expires_at TO away")
     ended = store.start_ttl_sweeper(0.0001)
     assert all(tried.acquire(timeout=10) for _ in range(2))
     database.close()
