@@ -58,6 +58,8 @@ LEFT_OUT = {
     "deleted_threads.*": "bars late saves in this database only",
     "embedders.*": _INDEX,
     "vectors.*": _INDEX,
+    "passages.*": _INDEX,
+    "passage_terms.*": _INDEX,
     "namespaces.id": _INDEX,
     "namespaces.removed": _INDEX,
     "namespaces.last_removed": _INDEX,
