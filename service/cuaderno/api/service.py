@@ -73,7 +73,7 @@ def summary(thread: Thread) -> Summary:
         steps = [entry.progress for entry in notebook.section("status") if entry.progress]
         pending = []
         if now == "waiting":
-            turn = requests.latest_turn(connection, thread_id)
+            turn = requests.latest_turn(connection, thread_id, inputs=False)
             pending = Situation(serde, turn, head(), row.abandoned, refused=[]).pending
         return Summary(
             thread.name,

@@ -62,8 +62,9 @@ def add(connection: Connection, thread_id: str, queued: Queued) -> None:
     requests.require_same(row, queued.request_id, queued.digest)
 
 
-def next_up(connection: Connection, thread_id: str) -> Queued | None:
-    query = f"SELECT {_COLUMNS} FROM cuaderno.queue WHERE thread_id = %s AND tenant IS NOT NULL AND {_READY}"
+def next_up(connection: Connection, thread_id: str, *, inputs: bool = True) -> Queued | None:
+    columns = _COLUMNS if inputs else _COLUMNS.replace(" input,", " ''::bytea AS input,")
+    query = f"SELECT {columns} FROM cuaderno.queue WHERE thread_id = %s AND tenant IS NOT NULL AND {_READY}"
     row = connection.execute(query, [thread_id]).fetchone()
     return Queued(**row) if row else None
 

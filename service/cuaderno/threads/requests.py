@@ -41,9 +41,10 @@ _SELECT = f"SELECT {_COLUMNS} FROM cuaderno.requests WHERE thread_id = %(thread)
 _LATEST = "(SELECT max(number) FROM cuaderno.requests WHERE thread_id = %(thread)s)"
 
 
-def latest_turn(connection: Connection, thread_id: str) -> list[Request]:
+def latest_turn(connection: Connection, thread_id: str, *, inputs: bool = True) -> list[Request]:
     """A turn has the number of the request that opened it."""
-    query = f"""{_SELECT} AND number >= (
+    select = _SELECT if inputs else _SELECT.replace(" input,", " NULL AS input,")
+    query = f"""{select} AND number >= (
                     SELECT turn FROM cuaderno.requests WHERE thread_id = %(thread)s AND number = {_LATEST}
                 ) ORDER BY number"""
     return [Request(**row) for row in connection.execute(query, {"thread": thread_id})]

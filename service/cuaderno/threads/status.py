@@ -19,9 +19,9 @@ def status_of(connection: Connection, row: rows.Row, read_head: Callable[[], Hea
     if row.running:
         return "running"
     thread_id = row.id
-    turn = requests.latest_turn(connection, thread_id)
+    turn = requests.latest_turn(connection, thread_id, inputs=False)
     state = turn[-1].state if turn else None
-    queued = queue.next_up(connection, thread_id)
+    queued = queue.next_up(connection, thread_id, inputs=False)
     if queued and queued.error:
         return "failed"
     if state == "open":
