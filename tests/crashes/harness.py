@@ -24,7 +24,7 @@ from langchain_core.messages import HumanMessage, ToolMessage
 from cuaderno import Cuaderno
 from cuaderno.database.private import temporary_postgres
 from cuaderno.testing import FakeEmbedder
-from tests.crashes import workload
+from tests.crashes import queueing, workload
 from tests.failover.cluster import cluster
 from tests.support import network
 from tests.support.agents import assert_calls_answered
@@ -280,6 +280,32 @@ def torment(rig, url=None):
     task.complete()
 
 
+def torment_a_queue(rig, url=None, points=None):
+    """A worker's life, killed at each of the `points`, or at six that are drawn."""
+    rig.counts["queues"] += 1
+    name, draw = f"queue {rig.counts['queues']}", rig.random
+    orders = workload.Orders(url or (rig.proxy or rig.server).url, name, rig.folder / name)
+    scope = rig.memory.scope(name)
+    for point in points or [
+        f"{draw.choice(queueing.COMMITS)}.{draw.choice(['before', 'after'])}" for _ in range(6)
+    ]:
+        code = exit_code(
+            spawn(queueing.main, replace(orders, point=point, visit=1 if points else draw.randint(1, 2)))
+        )
+        require(
+            code == -signal.SIGKILL or (code == workload.DONE and not points),
+            f"the worker doesn't fail ({code})",
+        )
+        rig.counts["SIGKILL at a fault point"] += code != workload.DONE
+        rig.counts["of the kills, in a worker"] += code != workload.DONE
+        accepted, (ran, queued) = orders.journal.read_text().split(), queueing.fates(rig.memory, scope)
+        require({*accepted} <= {*ran, *queued}, "an accepted input has run or is still queued")
+    require(exit_code(spawn(queueing.main, orders)) == workload.DONE, "the worker ends its queue")
+    require(queueing.fates(rig.memory, scope) == (queueing.INPUTS, []), "each input runs once, in order")
+    old = rig.memory.scope(name, "old")
+    require((old.threads(), len(old.learnings())) == ([], 1), "an old thread goes, and what it taught stays")
+
+
 def failovers(rig):
     return sum(rig.counts[f"primary killed {way}"] for way in FAILOVERS)
 
@@ -295,7 +321,8 @@ def _kill(rig, times):
     with network.pgbouncer(rig.server.url) as pooled:
         while (before := kills(rig)) < times:
             behind_pgbouncer = rig.random.random() < 0.25
-            torment(rig, pooled if behind_pgbouncer else None)
+            fault = torment_a_queue if rig.random.random() < 0.25 else torment
+            fault(rig, pooled if behind_pgbouncer else None)
             rig.counts["of the kills, behind PgBouncer"] += (kills(rig) - before) * behind_pgbouncer
             print(f"\r{kills(rig)} kills", end="", flush=True)
 

@@ -27,6 +27,12 @@ def test_a_kill_at_each_commit(rig, side):
     task.complete()
 
 
+@pytest.mark.parametrize("side", ["before", "after"])
+def test_a_kill_at_each_commit_of_a_worker(rig, side):
+    commits = ["submit", "claim", "request", "checkpoint", "settle", "expire"]
+    harness.torment_a_queue(rig, points=[f"{commit}.{side}" for commit in commits])
+
+
 def test_the_answer_to_each_kind_of_commit_is_lost(rig):
     rig.task(loses_answers=True).complete()
 

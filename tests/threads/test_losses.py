@@ -1,6 +1,7 @@
 """Calls that would drop a question, an error, an annotation or a turn's own answer."""
 
 import asyncio
+import contextvars
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +15,7 @@ from langchain_core.messages import HumanMessage
 from langchain_core.tools import tool
 from langgraph.types import Command, interrupt
 
-from cuaderno import Conflict, Cuaderno, Forbidden, NotFound
+from cuaderno import Conflict, Cuaderno, Forbidden, LeaseLost, NotFound
 from cuaderno.agent import inputs
 from cuaderno.testing import Crash, FakeEmbedder, ScriptedModel, call, crash_at_step
 from cuaderno.threads import pruning
@@ -202,3 +203,21 @@ async def test_slow_model_calls_hold_up_no_other_async_call(url, memory, slow):
         finally:
             release.set()
             await runs
+
+
+def test_a_run_whose_scope_was_erased_writes_nothing_to_the_store(memory, scope):
+    def write(_):
+        scope.erase()
+        memory.store.put((*scope.namespace[:-1], "profile"), "k", {"text": "late"})
+
+    with pytest.raises(LeaseLost):
+        scope.thread("t").run(chain(memory.checkpointer, write), {"log": []})
+    assert memory.store.list_namespaces() == []
+
+
+def test_background_work_that_outlives_its_run_may_write_to_the_store(memory, scope):
+    contexts = []
+    graph = chain(memory.checkpointer, ("a", lambda _: contexts.append(contextvars.copy_context())))
+    scope.thread("t").run(graph, {"log": []})
+    contexts[0].run(memory.store.put, ("a",), "k", {"text": "later"})
+    assert memory.store.get(("a",), "k")

@@ -145,3 +145,20 @@ def test_a_crash_imports_nothing_and_two_imports_at_once_add_each_thing_once(mem
         outcomes = list(pool.map(transfer.import_file, [target] * 2, [file] * 2))
     assert sorted(bool(each.added) for each in outcomes) == [False, True]
     assert carried(target.url) == carried(memory.url)
+
+
+@pytest.mark.parametrize("confirmed_here", [False, True])
+def test_what_has_ended_at_the_source_ends_in_a_later_import(scope, target, export, confirmed_here):
+    theirs, old, gone = target.scope(*ANA), scope.remember("region: east"), scope.remember("cc finance")
+    transfer.import_file(target, export())
+    scope.remember("region: west")
+    scope.remember(f"no more copies (withdraws #{gone.id})")
+    if confirmed_here:
+        theirs.confirm(old.id)
+    transfer.import_file(target, export())
+    expected = {"region: west", *(["region: east"] if confirmed_here else [])}
+    assert (
+        {each.text for each in theirs.learnings()}
+        == {each.text for each in theirs.recall("region cc")}
+        == expected
+    )

@@ -27,6 +27,7 @@ from cuaderno.database.opening import open_database
 from cuaderno.learnings.service import Learnings
 from cuaderno.models.embedder import Embedder
 from cuaderno.store.store import Store
+from cuaderno.threads import leases
 from cuaderno.threads.checkpointer import Checkpointer
 
 ScopeLike: TypeAlias = Scope | Sequence[str] | None
@@ -55,7 +56,9 @@ class Cuaderno:
         database = open_database(url, settings)
         try:
             self.url = database.url
-            self.store = Store(database, model, index_fields=index_fields, ttl=ttl, reranker=reranker)
+            self.store = Store(
+                database, model, index_fields=index_fields, ttl=ttl, reranker=reranker, fence=leases.fence
+            )
             self.checkpointer = Checkpointer(database)
             learnings = Learnings(self.store._index)
         except BaseException:

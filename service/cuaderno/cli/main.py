@@ -27,7 +27,6 @@ from cuaderno.cli import (
 )
 from cuaderno.cli.common import err, say
 from cuaderno.core.errors import (
-    Conflict,
     CuadernoError,
     DatabaseError,
     Forbidden,
@@ -100,7 +99,6 @@ _EXIT_CODES = {
     DatabaseError: 3,
     ModelError: 3,
     ThreadBusy: 4,
-    Conflict: 4,
 }
 
 

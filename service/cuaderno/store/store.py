@@ -1,6 +1,6 @@
 """The `BaseStore`. docs/store.md lists where it differs from LangGraph's own, and why."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from typing import Any, Literal
 
@@ -39,8 +39,10 @@ class Store(BaseStore):
         index_fields: Sequence[str] | None = None,
         ttl: TTLConfig | None = None,
         reranker: str | None = None,
+        fence: Callable[[Connection], None] = lambda _: None,
     ) -> None:
-        self._database = database
+        """`fence` is called in each write's transaction, and raises to refuse it."""
+        self._database, self._fence = database, fence
         self._fields = (() if index_fields is None else operations.checked_fields(index_fields)) or ("$",)
         self.ttl_config = operations.checked_ttl(ttl)
         self._index = Index(database, embedder, reranker)
@@ -54,10 +56,13 @@ class Store(BaseStore):
         drafts = [operations.draft(op, self._fields) for op in ops if isinstance(op, PutOp)]
         vectors = self._index.embed(drafts)
         results = [self._read(op) for op in ops]
+
+        def write(connection: Connection) -> None:
+            self._index.write(connection, drafts, vectors)
+            self._fence(connection)
+
         if drafts:
-            self._database.retrying(
-                lambda connection: self._index.write(connection, drafts, vectors), "store"
-            )
+            self._database.retrying(write, "store")
         return results
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
@@ -93,6 +98,7 @@ class Store(BaseStore):
                 namespaces.drop_empty(connection, [home])
                 return False
             self._index.write(connection, [draft], vectors)
+            self._fence(connection)
             return True
 
         # After a lost commit, a second try would take this write for somebody else's.

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, replace
 from functools import partial
 
+from langchain_core.runnables.config import var_child_runnable_config
 from psycopg.types.json import Jsonb
 
 from cuaderno.core import labels
@@ -15,7 +16,7 @@ from cuaderno.core.errors import Cancelled, DatabaseError
 from cuaderno.core.labels import Role
 from cuaderno.database.pool import Connection, Database
 from cuaderno.threads import calls, holder, rows, words
-from cuaderno.threads.address import Address
+from cuaderno.threads.address import Address, epoch_in, thread_id
 from cuaderno.threads.calls import Call
 from cuaderno.threads.holder import Holder
 from cuaderno.threads.requests import Request
@@ -26,6 +27,16 @@ log = logging.getLogger(__name__)
 _BEATS_PER_LEASE = 6
 _DYING_SECONDS = 0.2
 """A process that has just been killed looks alive for a moment."""
+
+_in_use: set[tuple[str, int]] = set()
+"""The thread and the epoch of each run that this process has not seen to its end."""
+
+
+def fence(connection: Connection) -> None:
+    """Refuse a write from inside a run that has lost its lease. Work that outlives its run is let through."""
+    config = var_child_runnable_config.get() or {}
+    if (epoch := epoch_in(config)) and (thread_id(config), epoch) in _in_use:
+        rows.fence(connection, rows.read(connection, thread_id(config)), epoch)
 
 
 class Lease:
@@ -58,12 +69,12 @@ class Lease:
         end = Call("end_turn", self._address.id, self.epoch, request.number)
         if calls.shortcut(self._database, end, names=["end"]) is None:
             return False
-        self._released.set()
+        self._let_go()
         self.epoch = None
         return True
 
     def release(self) -> None:
-        self._released.set()
+        self._let_go()
         if self.epoch is None:
             return
 
@@ -77,6 +88,10 @@ class Lease:
             holder.abandoned.add(self._holder.token)
             log.warning("The lease was not given back, and will expire: %s", error)
 
+    def _let_go(self) -> None:
+        self._released.set()
+        _in_use.discard((self._address.id, self.epoch or 0))
+
     @contextmanager
     def _taking(self) -> Iterator[None]:
         try:
@@ -85,6 +100,7 @@ class Lease:
             holder.abandoned.add(self._holder.token)
             raise
         if self.epoch is not None:
+            _in_use.add((self._address.id, self.epoch))
             threading.Thread(
                 target=self._beat, args=[self.epoch], name="cuaderno-heartbeat", daemon=True
             ).start()

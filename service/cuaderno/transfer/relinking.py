@@ -1,22 +1,28 @@
-"""Mend the history of added learnings whose successors were not added, or have moved on in this database."""
+"""Join the file's history to this database's, where either has moved on from what the other has."""
 
 from dataclasses import replace
 
 from cuaderno.core.labels import lineage
 from cuaderno.database.pool import Connection
 from cuaderno.learnings import items, queries
+from cuaderno.learnings.history import Ledger
 from cuaderno.store.index import Index
 from cuaderno.transfer import learnings, records
 from cuaderno.transfer.conversions import to_learning
-from cuaderno.transfer.outcome import ADDED
+from cuaderno.transfer.outcome import ADDED, DIFFERENT, Ruling
 from cuaderno.transfer.staging import Staging
 from cuaderno.types import Learning
+
+_ENDED = Ruling("kept", "it has ended at the source since, and is now history here too")
 
 
 def relink(connection: Connection, index: Index, staging: Staging) -> None:
     ends: dict[int, bool] = {}
     for batch in staging.batches(records.Learning):
         for line, record in batch.items():
+            has_ended = record.status in ("replaced", "withdrawn") and staging.ruling(line) == DIFFERENT
+            if has_ended and _ends_here_too(connection, index, staging, to_learning(record)):
+                staging.keep_rulings({line: _ENDED})
             if record.successor is None or staging.ruling(line) != ADDED:
                 continue
             learning = to_learning(record)
@@ -28,6 +34,27 @@ def relink(connection: Connection, index: Index, staging: Staging) -> None:
             elif (mended := _mended(connection, staging, learning)) != learning:
                 queries.save(connection, [mended], {learning.id: learning})
                 items.mirror(connection, index, [mended], {})
+
+
+def _ends_here_too(connection: Connection, index: Index, staging: Staging, ended: Learning) -> bool:
+    """Retire the stored learning, unless somebody has backed or restored it here in the meantime."""
+    [stored], heir = (
+        queries.by_id(connection, [ended.scope], [ended.id]),
+        _successor(connection, staging, ended),
+    )
+    last = ended.periods[-1] if ended.periods else None
+    is_untouched = set(stored.evidence) <= set(ended.evidence) and len(stored.periods) <= len(ended.periods)
+    if not stored.live or not is_untouched or not (last and last.until) or (ended.successor and not heir):
+        return False
+    ledger = Ledger(
+        stored.scope, queries.related(connection, stored.scope, [], [stored.id, *([heir.id] if heir else [])])
+    )
+    ledger.retire(
+        stored.id, heir.id if heir else None, ended.reason or "", last.until, last.ended_by or "agent"
+    )
+    queries.save(connection, ledger.changed(), ledger.before)
+    items.mirror(connection, index, ledger.changed(), {})
+    return True
 
 
 def _ends_forgotten(staging: Staging, start: int, ends: dict[int, bool]) -> bool:
