@@ -58,6 +58,7 @@ def test_finish_is_refused_until_the_turn_is_ended_or_cancelled(memory, scope, s
     else:
         with crash_at_step(1), pytest.raises(Crash):
             thread.run(echo(memory)[0], "hello")
+        thread.submit("agent", None)
     with pytest.raises(Conflict, match="or cancel it"):
         thread.finish()
     assert (thread.status, scope.learnings(), len(thread.finish(dry_run=True).promoted)) == (status, [], 1)

@@ -21,7 +21,6 @@ from cuaderno.types import Consolidation
 _UNENDED = {
     "waiting": "it waits for an answer. Answer it",
     "failed": "its last run failed. Run it again",
-    "stalled": "its last run was cut off. Run it again",
     "queued": "it has an input that hasn't run. Let a worker run that",
 }
 
@@ -35,12 +34,8 @@ def finish(parts: Parts, address: Address, epoch: int | None = None) -> Consolid
             raise _missing(address)
         rows.fence(connection, row, epoch)
         finished = bool(row and row.finished_at)
-        if (
-            epoch is None
-            and (at_first or not finished)
-            and (unended := _UNENDED.get(status(connection, address.id)))
-        ):
-            raise Conflict(f"The thread {address.name!r} can't be finished: {unended}, or cancel it.")
+        if epoch is None and (at_first or not finished):
+            _refuse_unended(connection, address)
         return finished
 
     def commit(
@@ -132,6 +127,15 @@ def _report(
     elif not unjudged and transcript.length(connection, address.id) > judged.read:
         unjudged = "Messages were added while it read."
     reports.save(connection, address.id, replace(report, unjudged=unjudged), judged.read)
+
+
+def _refuse_unended(connection: Connection, address: Address) -> None:
+    """A turn that was only cut off is given up, unless a worker is to resume it."""
+    now = status(connection, address.id)
+    if now == "stalled" and queue.next_up(connection, address.id):
+        now = "queued"
+    if now in _UNENDED:
+        raise Conflict(f"The thread {address.name!r} can't be finished: {_UNENDED[now]}, or cancel it.")
 
 
 def _missing(address: Address) -> NotFound:
