@@ -23,7 +23,6 @@ from tests.support.processes import wait_until
 @pytest.fixture(scope="module")
 def rig():
     with harness.rig(7, cluster()) as rig:
-        rig.calibrate()
         yield rig
 
 
