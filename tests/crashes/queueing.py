@@ -6,8 +6,8 @@ from datetime import timedelta
 from langgraph.runtime import RunControl
 
 from cuaderno import Cuaderno
-from cuaderno.agent import deleting, jobs
 from cuaderno.core import faults
+from cuaderno.runs import controls, jobs
 from cuaderno.testing import FakeEmbedder
 from tests.support import processes
 from tests.support.agents import chain
@@ -67,4 +67,4 @@ def main(orders):
         if not old.learnings():
             old.thread("t").write_notes("## Facts\n- region: west")
             old.thread("t").finish()
-        list(deleting.expire(parts, old.labels, timedelta()))
+        list(controls.expire(parts, old.labels, timedelta()))

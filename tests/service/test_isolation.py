@@ -14,7 +14,7 @@ from langgraph.runtime import RunControl
 from langgraph.types import Command, interrupt
 
 from cuaderno import CuadernoError
-from cuaderno.agent import jobs
+from cuaderno.runs import jobs
 from cuaderno.testing import call
 from tests.support.agents import scripted, text_of
 

@@ -11,8 +11,9 @@ import psycopg
 import pytest
 from langgraph.runtime import RunControl
 
-from cuaderno.agent import jobs, slots
 from cuaderno.api.worker import Worker
+from cuaderno.runs import jobs
+from cuaderno.runs import worker as slots
 from cuaderno.threads import queue
 from tests.service.agents import working
 from tests.support.agents import chain, contents, echo

@@ -8,8 +8,8 @@ from langgraph.runtime import RunControl, get_runtime
 from langgraph.types import Command
 
 from cuaderno import InvalidInput, ThreadBusy
-from cuaderno.agent import jobs
 from cuaderno.api.worker import load_factory
+from cuaderno.runs import jobs
 from tests.service.agents import asking, work, working
 from tests.support.agents import chain, echo
 from tests.support.processes import exit_code, spawn, wait_until

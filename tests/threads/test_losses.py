@@ -16,7 +16,7 @@ from langchain_core.tools import tool
 from langgraph.types import Command, interrupt
 
 from cuaderno import Conflict, Cuaderno, Forbidden, LeaseLost, NotFound
-from cuaderno.agent import inputs
+from cuaderno.runs import inputs
 from cuaderno.testing import Crash, FakeEmbedder, ScriptedModel, call, crash_at_step
 from cuaderno.threads import pruning
 from tests.service.agents import asking

@@ -14,6 +14,7 @@ from langgraph.prebuilt import ToolRuntime
 from langgraph.types import Command
 
 from cuaderno import Cancelled, Cuaderno, InvalidInput, Scope, Thread
+from cuaderno.runs.streams import AsyncStream
 from cuaderno.testing import Crash, call, crash_at_step
 from tests.support.agents import assert_calls_answered, chain, contents, echo, results, scripted
 
@@ -288,9 +289,8 @@ def test_awkward_scopes_and_names_stay_apart(memory):
 @pytest.mark.parametrize("cls", [Cuaderno, Scope, Thread])
 def test_each_call_with_io_has_an_async_twin_with_the_same_arguments(cls):
     methods = {name: method for name, method in inspect.getmembers(cls, inspect.isfunction) if name[0] != "_"}
-    waiting = {
-        n for n, m in methods.items() if inspect.iscoroutinefunction(m) or inspect.isasyncgenfunction(m)
-    }
+    returned = {name: method.__annotations__["return"] for name, method in methods.items()}
+    waiting = {n for n, m in methods.items() if inspect.iscoroutinefunction(m) or returned[n] is AsyncStream}
     for name in methods.keys() - waiting - {"scope", "thread", "middleware", "tools", "node"}:
         assert f"a{name}" in waiting
         assert (

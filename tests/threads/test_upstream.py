@@ -18,8 +18,8 @@ from langgraph.graph import START, StateGraph
 from langgraph.types import Command, Send, interrupt
 
 from cuaderno import NotebookState
-from cuaderno.agent import inputs
 from cuaderno.notebook import channel
+from cuaderno.runs import inputs
 from cuaderno.testing import call
 from cuaderno.threads import checkpointer, head
 from cuaderno.threads.head import Head

@@ -43,8 +43,8 @@ from pydantic import (
 
 from cuaderno import InvalidInput, UnreadableState
 from cuaderno.access import tokens
-from cuaderno.agent import inputs
 from cuaderno.core.labels import Actor
+from cuaderno.runs import inputs
 from cuaderno.server.app import create_app
 from cuaderno.threads import pruning
 from cuaderno.threads.serde import Serde

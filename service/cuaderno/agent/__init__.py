@@ -1,1 +1,1 @@
-"""What touches a running agent: middleware, tools, compaction, run and resume."""
+"""What a model is given: middleware, tools, briefings and compaction."""

@@ -10,7 +10,7 @@ from langchain_core.tools import BaseTool
 from langgraph.types import Command
 
 from cuaderno.agent import sizes
-from cuaderno.agent.prompting import Prompter
+from cuaderno.agent.request import Prompter
 from cuaderno.agent.state import NotebookAgentState, messages_in
 from cuaderno.agent.texts import WRITE_TOOLS
 from cuaderno.agent.tools import OURS, make_tools

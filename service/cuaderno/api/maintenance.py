@@ -64,11 +64,11 @@ def prune(scope: Labels | None, idle_for: timedelta) -> list[pruning.Pruned]:
 
 
 def expire(scope: Labels | None, age: timedelta, *, dry_run: bool) -> list[Expired]:
-    from cuaderno.agent import deleting  # These import LangChain, which most commands do without.
     from cuaderno.api.memory import Cuaderno
+    from cuaderno.runs import controls  # These import LangChain, which most commands do without.
 
     with Cuaderno() as memory:
-        return list(deleting.expire(memory._parts, scope, age, dry_run=dry_run))
+        return list(controls.expire(memory._parts, scope, age, dry_run=dry_run))
 
 
 def create_token(actor: Actor, name: str | None, lifetime: timedelta | None) -> str:

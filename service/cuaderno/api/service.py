@@ -17,7 +17,6 @@ from pydantic_core import to_jsonable_python
 
 from cuaderno.access import tokens
 from cuaderno.access.tokens import Token
-from cuaderno.agent.situation import Situation
 from cuaderno.annotations import annotations
 from cuaderno.annotations.annotations import Annotation
 from cuaderno.api.learning_calls import REVIEW_DAYS
@@ -30,6 +29,7 @@ from cuaderno.database.pool import Connection
 from cuaderno.database.waiting import Patience, with_patience
 from cuaderno.learnings import queries
 from cuaderno.notebook import channel
+from cuaderno.runs.situation import Situation
 from cuaderno.threads import inbox, queue, requests, rows, timeline
 from cuaderno.threads.head import Head
 from cuaderno.threads.status import Status, status_of

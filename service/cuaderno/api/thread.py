@@ -1,16 +1,13 @@
 """A thread: one task or conversation, with its notebook and its transcript."""
 
-from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import aclosing, closing
-from typing import Any, cast
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from langchain_core.messages import BaseMessage, MessageLikeRepresentation
 from langchain_core.runnables import RunnableConfig
 
-from cuaderno.agent import deleting, finishing, graphs, inputs, replies, submitting
-from cuaderno.agent.graphs import Graph
+from cuaderno.agent import replies
 from cuaderno.agent.parts import Parts
-from cuaderno.agent.runs import Run
 from cuaderno.agent.texts import texts_for
 from cuaderno.annotations import annotations
 from cuaderno.annotations.annotations import Annotation, Origin
@@ -18,6 +15,10 @@ from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Actor
 from cuaderno.core.twins import in_thread, twin
 from cuaderno.notebook import channel, edits
+from cuaderno.runs import controls, graphs, inputs, streams
+from cuaderno.runs.finish import end_task, preview
+from cuaderno.runs.graphs import Graph
+from cuaderno.runs.run import Run
 from cuaderno.threads import inbox, queue, recording, rows, transcript
 from cuaderno.threads.address import Address, name_key
 from cuaderno.threads.status import Status, status
@@ -112,18 +113,16 @@ class Thread:
         config: RunnableConfig | None = None,
         stream_mode: str | Sequence[str] | None = None,
         subgraphs: bool = False,
+        version: streams.Version = "v1",
     ) -> Iterator[Any]:
-        """`run`, yielding what the graph streams. Closed early, it leaves the thread resumable."""
-        with self._run(agent, input, finish, request_id, config) as run:
-            options: dict[str, Any] = {"context": context, "stream_mode": stream_mode, "subgraphs": subgraphs}
-            if arguments := run.begin():
-                with closing(cast(Any, agent.stream(**arguments, **options))) as chunks:
-                    yield from chunks
-            elif stream_mode == "values" and not subgraphs:
-                yield run.result()
-            run.end()
+        """`run`, yielding what the graph streams. Closed early, it leaves the thread resumable.
 
-    async def astream(
+        The call itself takes the thread, so `ThreadBusy` is raised before any chunk is asked for.
+        """
+        options = streams.Options(context, stream_mode, subgraphs, version)
+        return streams.started(self._run(agent, input, finish, request_id, config), agent, options)
+
+    def astream(
         self,
         agent: Graph,
         input: Any = None,
@@ -134,24 +133,19 @@ class Thread:
         config: RunnableConfig | None = None,
         stream_mode: str | Sequence[str] | None = None,
         subgraphs: bool = False,
-    ) -> AsyncIterator[Any]:
-        async with await in_thread(self._run, agent, input, finish, request_id, config) as run:
-            options: dict[str, Any] = {"context": context, "stream_mode": stream_mode, "subgraphs": subgraphs}
-            if arguments := await in_thread(run.begin):
-                async with aclosing(cast(Any, agent.astream(**arguments, **options))) as chunks:
-                    async for chunk in chunks:
-                        yield chunk
-            elif stream_mode == "values" and not subgraphs:
-                yield await in_thread(run.result)
-            await in_thread(run.end)
+        version: streams.Version = "v1",
+    ) -> streams.AsyncStream:
+        """For `async for`. Awaited first, it takes the thread or raises, and returns itself."""
+        options = streams.Options(context, stream_mode, subgraphs, version)
+        return streams.AsyncStream(
+            lambda: self._run(agent, input, finish, request_id, config), agent, options
+        )
 
     def submit(
         self, agent_name: str, input: Any, *, finish: bool = False, request_id: str | None = None
     ) -> None:
         """Queue an input, an answer, or None to resume, for a worker that has the agent of that name."""
-        submitting.submit(
-            self._parts, self._address(), agent_name, input, finish=finish, request_id=request_id
-        )
+        controls.submit(self._parts, self._address(), agent_name, input, finish=finish, request_id=request_id)
 
     def queued(self) -> list[QueuedInput]:
         """The submitted inputs that haven't ended, in the order in which they run."""
@@ -163,12 +157,12 @@ class Thread:
 
     def cancel(self, *, keep_queued: bool = False) -> None:
         """Give up the open turn and what is queued. A run stops at its next saved step, with `Cancelled`."""
-        submitting.cancel(self._parts, self._address(), keep_queued=keep_queued)
+        controls.cancel(self._parts, self._address(), keep_queued=keep_queued)
 
     def delete(self) -> None:
         """Remove the thread, its notebook, transcript and annotations. What it taught stays."""
         self._actor.require_person("delete a thread")
-        deleting.delete(self._parts, self.id)
+        controls.delete(self._parts, self.id)
         self._ran = None
 
     def finish(self, *, dry_run: bool = False) -> Consolidation:
@@ -176,7 +170,7 @@ class Thread:
 
         With `dry_run`, report what that would do, and change nothing.
         """
-        return (finishing.preview if dry_run else finishing.finish)(self._parts, self._address())
+        return (preview if dry_run else end_task)(self._parts, self._address())
 
     def notes(self) -> str:
         """The notebook, as Markdown."""

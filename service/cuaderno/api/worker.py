@@ -12,12 +12,13 @@ from datetime import timedelta
 from functools import partial
 from typing import Any
 
-from cuaderno.agent import deleting, finishing, graphs
-from cuaderno.agent.jobs import Agent
-from cuaderno.agent.slots import Slots
 from cuaderno.api.memory import Cuaderno
 from cuaderno.core.errors import CuadernoError, DatabaseError, InvalidInput
 from cuaderno.learnings import reports
+from cuaderno.runs import controls, graphs
+from cuaderno.runs.finish import end_task, judge_later
+from cuaderno.runs.jobs import Agent
+from cuaderno.runs.worker import Slots
 from cuaderno.threads import queue, rows
 from cuaderno.threads.address import checked_name
 from cuaderno.threads.status import status
@@ -121,7 +122,7 @@ class Worker:
             )
 
     def _expire(self, age: timedelta) -> None:
-        for each in deleting.expire(self._parts, None, age):
+        for each in controls.expire(self._parts, None, age):
             if not each.kept:
                 log.info("deleted an old thread", extra={"fields": {"thread_id": each.thread_id}})
 
@@ -130,7 +131,7 @@ class Worker:
         while not self._control.drain_requested and (thread_id := database.retrying(reports.take_due)):
             try:
                 if row := database.retrying(partial(rows.read, thread_id=thread_id)):
-                    finishing.judge_later(self._parts, row.address)
+                    judge_later(self._parts, row.address)
             except Exception as error:  # Such as a hosted embedder's.
                 log.warning(
                     "the judge's part was not done",
@@ -145,7 +146,7 @@ class Worker:
                 with self._parts.database.transaction() as connection:
                     idle = status(connection, row.id) == "idle"
                 if idle:
-                    finishing.finish(self._parts, row.address)
+                    end_task(self._parts, row.address)
                     log.info("finished an idle thread", extra=fields)
             except CuadernoError as error:
                 log.warning("an idle thread was not finished", exc_info=error, extra=fields)

@@ -8,13 +8,13 @@ from langchain.agents import create_agent
 from langchain.agents.middleware import AgentMiddleware
 from langchain_core.language_models import BaseChatModel
 
-from cuaderno.agent.graphs import Graph
 from cuaderno.api.memory import Cuaderno
 from cuaderno.magallanes.documents import REPORT_MARK
 from cuaderno.magallanes.library import Library
 from cuaderno.magallanes.rules import RuleBasedModel
 from cuaderno.magallanes.tools import ReportState, make_tools
 from cuaderno.models import chat
+from cuaderno.runs.graphs import Graph
 
 NO_LLM = "The model is a set of rules, not an LLM: it quotes sentences that match each part's words."
 _PROMPT = """\

@@ -7,7 +7,7 @@ from typing import Any
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.outputs import LLMResult
 
-from cuaderno.agent.prompting import COMPACTION_RUN
+from cuaderno.agent.request import COMPACTION_RUN
 
 
 @dataclass(frozen=True)

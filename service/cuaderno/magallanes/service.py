@@ -5,12 +5,12 @@ from pathlib import Path
 
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from cuaderno.agent.graphs import Graph
 from cuaderno.api.memory import Cuaderno
 from cuaderno.magallanes import documents
 from cuaderno.magallanes.agent import chat_model, magallanes
 from cuaderno.magallanes.library import Library
 from cuaderno.magallanes.progress import Watcher
+from cuaderno.runs.graphs import Graph
 
 
 class _Settings(BaseSettings):

@@ -1,16 +1,21 @@
-"""Queue work for a worker, and cancel it."""
+"""What is done to a thread from outside a run: submit, cancel, delete and expire."""
 
 import uuid
+from collections.abc import Iterator
+from datetime import timedelta
+from functools import partial
 
 from langgraph.types import Command
 
-from cuaderno.agent import choosing, inputs
 from cuaderno.agent.parts import Parts
-from cuaderno.agent.situation import Situation
 from cuaderno.core.errors import Cancelled, InvalidInput
+from cuaderno.core.labels import Labels
 from cuaderno.database.pool import Connection
-from cuaderno.threads import queue, requests, rows
+from cuaderno.runs import inputs, situation
+from cuaderno.runs.situation import Situation
+from cuaderno.threads import queue, requests, retention, rows
 from cuaderno.threads.address import Address, checked_name
+from cuaderno.threads.retention import Expired
 
 
 def submit(
@@ -42,10 +47,10 @@ def submit(
                 raise InvalidInput("Another answer to this thread is already queued.")
             if given is None and (now.abandoned or not (now.unfinished or (now.last and now.last.stalled))):
                 raise InvalidInput("The thread has nothing to resume. Give it an input.")
-            if is_answer and not request_id and choosing.repeated(now.turn, bound, call.digest, now.pending):
+            if is_answer and not request_id and situation.repeated(now.turn, bound, call.digest, now.pending):
                 return
             # Bound now, not when a worker gets to it: by then the thread may wait on something else.
-            bound = choosing.bound(bound, now.answerable) if is_answer else None
+            bound = situation.bound(bound, now.answerable) if is_answer else None
         queued = queue.Queued(
             agent,
             call.role,
@@ -73,3 +78,27 @@ def cancel(parts: Parts, address: Address, *, keep_queued: bool) -> None:
         rows.abandon(connection, address.id)
 
     rows.locked(parts.database, address.id, give_up, "cancel")
+
+
+def delete(parts: Parts, thread_id: str) -> None:
+    rows.locked(parts.database, thread_id, partial(_delete, parts, thread_id), "delete")
+
+
+def expire(parts: Parts, scope: Labels | None, age: timedelta, *, dry_run: bool = False) -> Iterator[Expired]:
+    """Delete the threads under `scope`, or all, that haven't changed for `age`, each in a transaction."""
+
+    def expire_one(connection: Connection, row: rows.Row | None) -> Expired | None:
+        found = retention.judged(connection, row, age)
+        if found and not found.kept and not dry_run:
+            _delete(parts, found.thread_id, connection, row)
+        return found
+
+    for thread_id in parts.database.directly(lambda connection: retention.old(connection, scope, age)):
+        if found := rows.locked(parts.database, thread_id, expire_one, "expire"):
+            yield found
+
+
+def _delete(parts: Parts, thread_id: str, connection: Connection, row: rows.Row | None) -> None:
+    parts.learnings.drop_thread(connection, thread_id)
+    if row:
+        rows.delete(connection, thread_id)

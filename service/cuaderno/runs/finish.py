@@ -25,7 +25,7 @@ _UNENDED = {
 }
 
 
-def finish(parts: Parts, address: Address, epoch: int | None = None) -> Consolidation:
+def end_task(parts: Parts, address: Address, epoch: int | None = None) -> Consolidation:
     """`epoch` is the caller's lease, if it holds one. On a finished thread, the judge does what it owes."""
     consolidator = parts.learnings.consolidator
 

@@ -10,10 +10,10 @@ from datetime import timedelta
 
 from langgraph.runtime import RunControl
 
-from cuaderno.agent import jobs
-from cuaderno.agent.jobs import Agent, Job
 from cuaderno.agent.parts import Parts
 from cuaderno.core.errors import DatabaseError
+from cuaderno.runs import jobs
+from cuaderno.runs.jobs import Agent, Job
 from cuaderno.threads import queue
 
 log = logging.getLogger(__name__)

@@ -15,10 +15,7 @@ from typing import Any
 from langgraph.errors import GraphDrained, GraphRecursionError
 from langgraph.runtime import RunControl
 
-from cuaderno.agent import inputs
-from cuaderno.agent.graphs import Graph, OtherGraph
 from cuaderno.agent.parts import Parts
-from cuaderno.agent.runs import Run
 from cuaderno.core.errors import (
     Cancelled,
     CompactionError,
@@ -30,6 +27,9 @@ from cuaderno.core.errors import (
 )
 from cuaderno.core.telemetry import observed
 from cuaderno.database.pool import Connection
+from cuaderno.runs import inputs
+from cuaderno.runs.graphs import Graph, OtherGraph
+from cuaderno.runs.run import Run
 from cuaderno.threads import queue, requests, rows
 from cuaderno.threads.address import Address, epoch_in
 from cuaderno.threads.head import Head

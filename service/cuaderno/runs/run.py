@@ -16,11 +16,7 @@ from langgraph.constants import END
 from langgraph.errors import GraphDrained
 from langgraph.types import Command
 
-from cuaderno.agent import choosing, finishing, graphs, inputs
-from cuaderno.agent.graphs import Graph
-from cuaderno.agent.inputs import Call
 from cuaderno.agent.parts import Parts
-from cuaderno.agent.situation import Situation
 from cuaderno.core.errors import (
     Cancelled,
     CuadernoError,
@@ -32,6 +28,11 @@ from cuaderno.core.errors import (
 )
 from cuaderno.core.twins import in_thread
 from cuaderno.database.pool import Connection
+from cuaderno.runs import graphs, inputs, situation
+from cuaderno.runs.finish import end_task
+from cuaderno.runs.graphs import Graph
+from cuaderno.runs.inputs import Call
+from cuaderno.runs.situation import Situation
 from cuaderno.threads import answers, queue, requests, rows, timeline, words
 from cuaderno.threads.address import Address
 from cuaderno.threads.head import Head
@@ -87,7 +88,7 @@ class Run:
             if request is None or not request.stalled:
                 at_rest = self._now.abandoned or not self._now.unfinished
                 if self._call.finish and at_rest and not self._is_past(request):
-                    finishing.finish(self._parts, self._address, self._epoch)
+                    end_task(self._parts, self._address, self._epoch)
                 return
             if not request.finish and self._lease.end_turn(request):
                 return
@@ -95,7 +96,7 @@ class Run:
             if head and head.unfinished:
                 self._write(lambda connection: requests.end(connection, thread_id, "waiting"), "end")
             elif request.finish:
-                finishing.finish(self._parts, self._address, self._epoch)
+                end_task(self._parts, self._address, self._epoch)
             else:
                 self._write(lambda connection: requests.end(connection, thread_id, "done"), "end")
 
@@ -185,7 +186,7 @@ class Run:
             self._check_graph()
             if call.given is None:
                 return self._without_input(call)
-        if last and not request_id and choosing.repeated(now.turn, call.given, call.digest, now.pending):
+        if last and not request_id and situation.repeated(now.turn, call.given, call.digest, now.pending):
             return self._again(last, call)
         return self._record(call)
 
@@ -244,7 +245,7 @@ class Run:
             )
         else:
             call = replace(call, fork=None)
-            self._given = choosing.bound(call.given, now.answerable)
+            self._given = situation.bound(call.given, now.answerable)
             ids = list(self._given.resume or ())
         number = last.number + 1 if last else 1
         goes_on = (ids or call.given is None) and not call.fork
@@ -273,7 +274,7 @@ class Run:
 
     def _arguments(self, request: Request) -> dict[str, Any] | None:
         fork = None if request.started else request.from_checkpoint
-        given = self._given if fork else choosing.remaining(request, self._given, self._now.answerable)
+        given = self._given if fork else situation.remaining(request, self._given, self._now.answerable)
         if given is None and request.started and self._has_stopped():
             return None
         if given is not None and not isinstance(given, Command):
