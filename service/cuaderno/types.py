@@ -13,6 +13,8 @@ Verdict: TypeAlias = Literal["reliable", "discarded"]
 Status: TypeAlias = Literal["current", "disputed", "replaced", "withdrawn"]
 Origin: TypeAlias = Literal["notebook", "judge", "said", "remember", "correct", "confirm", "restore"]
 """`said` is an agent's or the judge's note of what a person said in the thread. The last four are calls."""
+Why: TypeAlias = Literal["preference", "relevant", "changed", "withdrawn"]
+"""`changed` is both a learning that was replaced or disputed, and the one that came in its place."""
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
@@ -176,11 +178,41 @@ class Forgotten:
     threads: tuple[str, ...]
     """The scope's threads that wrote the text or were shown it."""
     note: str = (
-        "Transcripts, notebooks and checkpoints may still hold the text. "
+        "Transcripts, notebooks, checkpoints and stored briefings may still hold the text. "
         "Delete those threads, or erase the scope, to remove it there too."
     )
     standing: tuple[Learning, ...] = ()
     """The later version, or the other sides of its dispute, which still stand."""
+
+
+@dataclass(frozen=True)
+class Briefed:
+    """A learning in a briefing, or one that the briefing had no room for."""
+
+    id: str
+    """Of one that was forgotten before the briefing, only the start that the model had been shown."""
+    why: Why
+    score: float | None = None
+    """How well it matched the turn, if the search found it; higher is better."""
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """What the model was told at one turn, or after a compaction."""
+
+    id: str
+    message_id: str | None
+    """The turn's input."""
+    agent: str
+    """A sub-agent's name, or empty for the thread's own."""
+    at: datetime
+    text: str
+    """Of a learning that has since been forgotten, only the id is left."""
+    learnings: tuple[Briefed, ...] = ()
+    left_out: tuple[Briefed, ...] = ()
+    """The first hundred that didn't fit."""
+    afresh: bool = False
+    """Whether the caller said that its context had been cleared."""
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, System
 from langchain_core.runnables import Runnable
 from langgraph.constants import TAG_NOSTREAM
 
-from cuaderno.agent import briefing
+from cuaderno.agent.lines import within
 from cuaderno.agent.texts import JUDGE, is_memory_tool, tagged
 from cuaderno.core.caching import cached_property
 from cuaderno.core.errors import InvalidInput
@@ -92,7 +92,7 @@ class Judge:
             *learnings.preferences(task.labels),
             *learnings.consolidator.nearest_to(task.labels, asked[:_QUERIES]),
         ]
-        known, remembered = briefing.within({each.id: each for each in known}.values(), _LEARNINGS_TOKENS)
+        known, remembered = within({each.id: each for each in known}.values(), _LEARNINGS_TOKENS)
         pieces = [
             tagged("learnings", "Already remembered:", remembered),
             tagged("dialogue", f"The conversation, which ended on {at.date()}:", "\n".join(dialogue)),

@@ -28,6 +28,7 @@ class Detail:
 
 
 WHOLE, BRIEF, TO_BRIEF = Detail(None, None), Detail(5, 16), Detail(5, None)
+_NO_EVIDENCE = Detail(0, None)
 
 _EVIDENCE = """json_agg(json_build_array(e.text, e.at AT TIME ZONE 'UTC', e.topic, e.verdict, e.thread,
                         e.thread_id, e.origin, e.role, e.also, e.said) ORDER BY e.position)"""
@@ -156,7 +157,12 @@ def newest(connection: Connection, labels: Labels, limit: int) -> list[Learning]
 def preferences(connection: Connection, labels: Labels) -> list[Learning]:
     """With the ancestors', unless a nearer scope has one on the same subject. Disputed ones come last."""
     condition = f"live AND kind = 'preference' AND {_NOT_HIDDEN}"
-    found = _load(connection, lineage(labels), _WHERE.format(condition), BRIEF)
+    return in_force(_load(connection, lineage(labels), _WHERE.format(condition), BRIEF))
+
+
+def in_force(learnings: Iterable[Learning]) -> list[Learning]:
+    """Of the live preferences among them, those that no nearer scope overrides, in order."""
+    found = [each for each in learnings if each.kind == "preference" and each.live]
     found.sort(key=lambda e: (e.status == "current", len(e.scope), e.stated_at or e.at), reverse=True)
     nearest: dict[object, int] = {}
     return [
@@ -164,6 +170,35 @@ def preferences(connection: Connection, labels: Labels) -> list[Learning]:
         for each in found
         if nearest.setdefault(keys.about(each) or keys.wording(each), len(each.scope)) == len(each.scope)
     ]
+
+
+def to_follow(
+    connection: Connection, labels: Labels, starts: Collection[str], thread_id: str | None = None
+) -> list[Learning]:
+    """Every preference, the learnings whose ids have these starts, and whatever may stand in their place.
+
+    With a `thread_id`, also those that the thread was shown.
+    """
+    found = f"""ARRAY(
+        WITH RECURSIVE named AS (
+            SELECT id, successor, about FROM unnest(%(scopes)s::uuid[]) home, (
+                SELECT unnest(%(starts)s::text[])
+                UNION SELECT learning FROM cuaderno.shown WHERE thread_id = %(thread)s) starts (start),
+            LATERAL (
+                SELECT scope, id, successor, about FROM cuaderno.learnings WHERE (scope, id) >= (home, start)
+                ORDER BY scope, id LIMIT 3) next
+            WHERE scope = home AND starts_with(id, start)),
+        linked AS (
+            SELECT id, successor FROM named
+            UNION SELECT heir.id, heir.successor
+            FROM linked, LATERAL ({_WITH_IDS.format("ARRAY[linked.successor]")}) heir)
+        SELECT id FROM linked
+        UNION SELECT id FROM cuaderno.learnings
+        WHERE scope = ANY(%(scopes)s) AND about = ANY(ARRAY(SELECT about FROM named)) AND live
+        UNION SELECT id FROM cuaderno.learnings
+        WHERE scope = ANY(%(scopes)s) AND kind = 'preference' AND live)"""
+    source = _WITH_IDS.format(found)
+    return _load(connection, lineage(labels), source, _NO_EVIDENCE, starts=list(starts), thread=thread_id)
 
 
 def stamps(connection: Connection, labels: Labels, ids: Sequence[str]) -> frozenset[tuple[str, str]]:

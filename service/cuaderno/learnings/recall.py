@@ -13,7 +13,7 @@ from cuaderno.learnings import episodes, items, order, queries
 from cuaderno.learnings.queries import Detail
 from cuaderno.store import filters, ranking, windows
 from cuaderno.store.index import QUERY_CHARS, RERANKED, Index, checked_query
-from cuaderno.store.matching import Found
+from cuaderno.store.matching import Found, Question
 from cuaderno.store.operations import check_count
 from cuaderno.store.ranking import Ids, Signals
 from cuaderno.types import KINDS, Kind, Learning
@@ -124,6 +124,58 @@ def relevant(index: Index, labels: Labels, query: str, *, limit: int) -> list[Le
         ]
 
     return index.search(items.of(scopes), question, condition, read)
+
+
+@dataclass(frozen=True)
+class Reach:
+    """How far down the ranking a briefing goes."""
+
+    limit: int
+    floor: float
+    """The least closeness, for a learning that shares no identifier or topic with the turn."""
+
+
+def ask(index: Index, query: str) -> Question:
+    """Sentence by sentence, because each part of a brief has learnings of its own."""
+    parts = list(dict.fromkeys(windows.sentences(query)))
+    return index.ask(query, parts if len(parts) <= windows.QUERY_WINDOWS else windows.of_query(query))
+
+
+def bearing_on(
+    index: Index, labels: Labels, question: Question, reach: Reach, preferences: Sequence[Learning]
+) -> list[Learning]:
+    """The best of the preferences, then the best of the other learnings, each with its score."""
+    scopes, wishes = lineage(labels), {each.id: each for each in preferences}
+    terms = {form for word in question.words for form in word.forms}
+
+    def read(connection: Connection, found: Found) -> list[Learning]:
+        matches = found.matches
+        signals = matches.signals()
+        related = matches.related(index.embedder.baseline, reach.floor)
+        # One that shares a word may still be named by its topic, which only the learning itself tells.
+        possible = related | (matches.shared > 0)
+        places = ranking.best(np.where(possible, ranking.total(signals), -np.inf), _CANDIDATES + len(wishes))
+        places = places[possible[places]]
+        ids = [row.key for row in found.rows(connection, places)] if len(places) else []
+        wanted = [id for id in ids if id not in wishes][:_CANDIDATES]
+        known = wishes | {
+            each.id: each
+            for each in queries.by_id(connection, scopes, wanted, queries.TO_BRIEF)
+            if each.live and each.kind != "preference"
+        }
+        ranked = [
+            order.scored(known[id], {name: float(values[place]) for name, values in signals.items()})
+            for id, place in zip(ids, places, strict=True)
+            if id in known and (related[place] or order.names_topic(known[id], terms))
+        ]
+        # More than the limit, so that a crowd of discarded sources doesn't hide the reliable ones.
+        hits = [each for each in ranked if each.id not in wishes][: 3 * reach.limit]
+        others = _before(connection, scopes, hits, hits, queries.TO_BRIEF)
+        hits = order.settled(hits, [each for each in others if each.live and each.kind != "preference"])
+        wished = [each for each in ranked if each.id in wishes]
+        return [*wished[: reach.limit], *order.for_task(hits, question.text)[: reach.limit]]
+
+    return index.search(items.of(scopes), question, None, read)
 
 
 def _has_any(index: Index, scopes: Sequence[Labels], kinds: Iterable[Kind], *, live: bool) -> bool:

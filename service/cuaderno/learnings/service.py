@@ -25,11 +25,12 @@ from cuaderno.learnings import (
 )
 from cuaderno.learnings.consolidation import Consolidator
 from cuaderno.learnings.history import Ledger
-from cuaderno.learnings.recall import When
+from cuaderno.learnings.recall import Reach, When
 from cuaderno.learnings.records import Task
 from cuaderno.notebook.marks import Marks
 from cuaderno.store import writing
 from cuaderno.store.index import Index
+from cuaderno.store.matching import Question
 from cuaderno.threads import rows as threads
 from cuaderno.threads.address import checked_name
 from cuaderno.types import Consolidation, Forgotten, Learning, LeftOut
@@ -101,6 +102,16 @@ class Learnings:
         """What may enter a prompt unasked, preferences aside. Verdicts for the task's topics come first."""
         # More than the limit, so that a crowd of discarded sources doesn't hide the reliable ones.
         return order.for_task(recall.relevant(self._index, labels, query, limit=3 * limit), query)[:limit]
+
+    def ask(self, query: str) -> Question:
+        """The embedder's part of `bearing_on`, which is one call."""
+        return recall.ask(self._index, query)
+
+    def bearing_on(
+        self, labels: Labels, question: Question, reach: Reach, preferences: Sequence[Learning]
+    ) -> list[Learning]:
+        """What may enter a prompt unasked, best first, from one search. `preferences` are all in force."""
+        return recall.bearing_on(self._index, labels, question, reach, preferences)
 
     def own(self, actor: Actor, kind: str | None = None) -> list[Learning]:
         wanted = None if kind is None else arguments.checked_kind(kind)

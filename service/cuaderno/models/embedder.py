@@ -59,6 +59,14 @@ class Embedder:
         vector: Vectors = self._unit([answer], 1)[0]
         return vector
 
+    def queries(self, texts: Sequence[str]) -> Vectors:
+        """One row for each text, from one call. LangChain's only call for several is that for documents."""
+        if len(texts) == 1:
+            return self.query(texts[0])[None]
+        if not isinstance(self._model, _Local):
+            return self.documents(texts)
+        return self._unit(self._model.embed_queries([storable(text) for text in texts]), len(texts))
+
     @cached_property
     def fingerprint(self) -> Vectors:
         """The vectors of the probe texts."""
@@ -93,6 +101,9 @@ class _Local:
     def embed_documents(self, texts: list[str]) -> Vectors:
         return self._model().run("document", [(text,) for text in texts])
 
+    def embed_queries(self, texts: list[str]) -> Vectors:
+        return self._model().run("query", [(text,) for text in texts])
+
     def embed_query(self, text: str) -> Vectors:
-        vector: Vectors = self._model().run("query", [(text,)])[0]
+        vector: Vectors = self.embed_queries([text])[0]
         return vector

@@ -55,10 +55,10 @@ class Index:
         writing.write(connection, drafts, self.embedder, vectors)
 
     def ask(self, query: str, parts: Sequence[str] | None = None) -> Question:
-        """Embed a query that isn't blank: window by window, or else each of `parts`."""
+        """Embed a query that isn't blank: window by window, or else all of `parts` in one call."""
         self._load()
-        vectors = [self.embedder.query(part) for part in parts or windows.of_query(query)]
-        return Question(query, of_query(query), vectors)
+        vectors = self.embedder.queries(parts) if parts else map(self.embedder.query, windows.of_query(query))
+        return Question(query, of_query(query), list(vectors))
 
     def search(
         self,

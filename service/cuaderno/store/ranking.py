@@ -75,10 +75,10 @@ class Matches:
         """The unit of every bonus. Models differ tenfold in how far apart their cosines lie."""
         return max(float(np.ptp(self.cosines)) if len(self.ids) else 0.0, _LEAST_SPREAD)
 
-    def related(self, baseline: float) -> NDArray[np.bool]:
+    def related(self, baseline: float, floor: float = _FLOOR) -> NDArray[np.bool]:
         """The relevance floor: close in meaning, a little less so with words in common, or an identifier."""
         close = closeness(self.cosines, baseline) + _SHARED_WORD * self.shared.clip(max=2)
-        related: NDArray[np.bool] = (close >= _FLOOR) | (self.identifiers > 0)
+        related: NDArray[np.bool] = (close >= floor) | (self.identifiers > 0)
         return related
 
     def signals(self) -> Signals:

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from psycopg.errors import UndefinedColumn, UndefinedTable
 
-from cuaderno.agent import briefing
+from cuaderno.agent.lines import lines
 from cuaderno.agent.texts import tagged, texts_for
 from cuaderno.core.labels import Labels, path
 from cuaderno.core.settings import read_settings
@@ -28,14 +28,14 @@ def opening(labels: Labels, thread: str) -> tuple[str, list[str]]:
         notebook = tagged("notebook", _TEXTS.notebook, notes)
         text += f"\n\n{notebook}" if len(text + notebook) < _CHARS else " Read it with read_notes."
     room = _CHARS - len(text)
-    lines: dict[str, str] = {}
+    shown: dict[str, str] = {}
     for learning in learnings:
-        if len(line := "\n".join(briefing.lines(learning))) < room:
-            lines[learning.id] = line
+        if len(line := "\n".join(lines(learning))) < room:
+            shown[learning.id] = line
             room -= len(line) + 1
-    if lines:
-        text += f"\n\n{tagged('learnings', _TEXTS.learnings, chr(10).join(lines.values()))}"
-    return text, list(lines)
+    if shown:
+        text += f"\n\n{tagged('learnings', _TEXTS.learnings, chr(10).join(shown.values()))}"
+    return text, list(shown)
 
 
 def _read(labels: Labels, thread: str) -> tuple[str, list[Learning]]:

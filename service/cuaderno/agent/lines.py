@@ -1,0 +1,94 @@
+"""Learnings as a model reads them: a line each, within a budget of tokens. And those lines read back."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from cuaderno.core.text import clip_text, normalised, tokens
+from cuaderno.learnings import keys
+from cuaderno.types import Learning, Standing
+
+_LEARNING_TOKENS = 200
+_QUOTE_TOKENS = 60
+_TOPICS = 16
+_SUFFIX = re.compile(r"\((topic|said):\s+")
+_LINE = re.compile(r"- \[([^\]]*?)(?:, #([\w-]+))?\](.*)")
+
+
+@dataclass(frozen=True)
+class Line:
+    label: tuple[str, ...]
+    id: str
+    """Its start. The first release showed none."""
+    text: str
+    topic: str
+
+    @property
+    def topic_key(self) -> str:
+        return normalised(self.topic)
+
+    @property
+    def contested(self) -> bool:
+        return any(each.startswith(("disputed", "conflict")) for each in self.label)
+
+
+def lines(learning: Learning) -> list[str]:
+    """A source has a line for each topic that it was judged for, the latest first."""
+    label = [learning.kind, *([] if learning.status == "current" else [learning.status])]
+    if standings := sorted(learning.standings, key=lambda each: each.last, reverse=True)[:_TOPICS]:
+        return [_line(learning, [*label, *_record(each)], each.text, each.topic) for each in standings]
+    return [_line(learning, [*label, learning.at.date().isoformat()], learning.text, learning.topic)]
+
+
+def short_ids(text: str) -> set[str]:
+    """The starts of the ids in a text that `lines` made."""
+    return {line.id for line in map(parsed, text.split("\n")) if line and line.id}
+
+
+def parsed(line: str) -> Line | None:
+    if not (found := _LINE.fullmatch(line)):
+        return None
+    text, _, topic = found[3].partition(' (said: "')[0].partition(" (topic: ")
+    return Line(tuple(found[1].split(", ")), found[2] or "", text.strip(), topic.removesuffix(")"))
+
+
+def _record(standing: Standing) -> list[str]:
+    record = [_tasks(standing.tasks), standing.last.date().isoformat()]
+    return (
+        [*record, f"conflict: {_tasks(standing.opposed)} said the opposite"] if standing.opposed else record
+    )
+
+
+def _tasks(count: int) -> str:
+    return "1 task" if count == 1 else f"{count} tasks"
+
+
+def _line(learning: Learning, label: list[str], text: str, topic: str | None) -> str:
+    text = _plain(keys.statement(learning, text), _LEARNING_TOKENS)
+    about = f" (topic: {_plain(topic, 40)})" if topic else ""
+    said = f' (said: "{_plain(learning.said, _QUOTE_TOKENS)}")' if learning.said else ""
+    return f"- [{', '.join(label)}, #{learning.id[: keys.SHORT_ID]}] {text}{about}{said}"
+
+
+def _plain(text: str, limit: int) -> str:
+    """On one line, and with nothing that passes for a topic or a quote."""
+    return " ".join(_SUFFIX.sub(r"(\1:", f"{clip_text(text, limit)} ").split())
+
+
+def within(learnings: Iterable[Learning], budget: int) -> tuple[list[Learning], str]:
+    """As many of the learnings, in order, as fit in `budget` tokens, and their text."""
+    chosen, passed = [], set()
+    texts: list[str] = []
+    for learning in learnings:
+        if learning.successor in passed:  # Never without its correction.
+            continue
+        before = len(texts)
+        for line in lines(learning):
+            if tokens(line) < budget:
+                budget -= tokens(line) + 1
+                texts.append(line)
+        if len(texts) > before:
+            chosen.append(learning)
+        else:
+            passed.add(learning.id)
+    return chosen, "\n".join(texts)

@@ -1,0 +1,181 @@
+"""What a model has been told, read from the texts that it still sees, and what has changed since. Pure."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from cuaderno.agent.lines import Line, lines, parsed
+from cuaderno.agent.texts import defused
+from cuaderno.core.text import normalised, tokens
+from cuaderno.learnings import keys
+from cuaderno.types import Briefed, Learning
+
+_BLOCK = re.compile(r"^<(preferences|learnings|changes)>\n(.*?)\n</\1>$", re.DOTALL | re.MULTILINE)
+_ENDED = ("replaced", "withdrawn")
+_UNNAMED = "first-list-line-"
+"""With a number, the name of a line that the first release showed without an id."""
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A line under `<changes>`. It names a learning, and never repeats it."""
+
+    line: str
+    about: Briefed
+
+
+@dataclass
+class Told:
+    shown: dict[str, dict[str, Line]] = field(default_factory=dict)
+    """By the name that the model knows a learning by, its line for each topic."""
+    status: dict[str, str] = field(default_factory=dict)
+    """As the model last heard it."""
+    promised: list[str] = field(default_factory=list)
+    """The short ids that notices have pointed to."""
+    tokens: int = 0
+    """Of the lines of learnings other than preferences."""
+    _names: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, in_sight: Sequence[str]) -> "Told":
+        told, unnamed = cls(), 0
+        for tag, body in (block for text in in_sight for block in _BLOCK.findall(text)):
+            for line in filter(None, map(parsed, body.split("\n"))):
+                unnamed += not line.id
+                told._take(line if line.id else replace(line, id=f"{_UNNAMED}{unnamed}"), tag == "changes")
+        return told
+
+    @property
+    def ids(self) -> set[str]:
+        return {name for name in (*self.shown, *self.promised) if not name.startswith(_UNNAMED)}
+
+    @property
+    def has_unnamed(self) -> bool:
+        return any(name.startswith(_UNNAMED) for name in self.shown)
+
+    def name(self, learning: Learning) -> str:
+        return self._names.get(learning.id, learning.id[: keys.SHORT_ID])
+
+    def new_lines(self, learning: Learning) -> list[str]:
+        """Those of its lines that the model doesn't have."""
+        if not (shown := self.shown.get(self.name(learning))):
+            return lines(learning)
+        return [line for line in lines(learning) if learning.standings and _read(line).topic_key not in shown]
+
+    def changes(
+        self, known: Sequence[Learning], preferences: Sequence[Learning]
+    ) -> tuple[list[Notice], list[Learning]]:
+        """The notices that are due, and what notices point to. `known` comes from `queries.to_follow`."""
+        now = _Now(known, preferences)
+        notices, owed = [], [now.heir(each) for id in self.promised for each in now.named(id)]
+        found = {name: now.behind(name, list(shown.values())) for name, shown in self.shown.items()}
+        self._names |= {each.id: name for name, each in found.items() if each and name.startswith(_UNNAMED)}
+        for name, learning in found.items():
+            for status, topic, heir in self._changed(name, learning, now):
+                arrow = f" → #{self.name(heir)}" if heir else ""
+                line = f"- [{status}, #{name}]{arrow}{f' (topic: {topic})' if topic else ''}"
+                why = "withdrawn" if status == "withdrawn" else "changed"
+                notices.append(Notice(line, Briefed(learning.id if learning else name, why)))  # type: ignore[arg-type]
+                owed.append(heir and _on_topics(heir, {normalised(topic)} if topic else set()))
+        return notices, [each for each in owed if each]
+
+    def _changed(
+        self, name: str, learning: Learning | None, now: "_Now"
+    ) -> Iterator[tuple[str, str, Learning | None]]:
+        """Each status to tell, the topic if it is for one alone, and what comes first now."""
+        was, heir = self.status[name], learning and now.heir(learning)
+        if learning is None or heir is not learning:
+            if was not in _ENDED:
+                yield "replaced" if heir else "withdrawn", "", heir
+            return
+        if learning.status != was:
+            yield learning.status, "", now.by_id.get(learning.successor or "")
+        if learning.status == "disputed":
+            return
+        for key, line in self.shown[name].items():
+            if not key:
+                continue
+            rival = now.rival(learning, key)
+            if key not in _topics(learning):
+                yield "replaced" if rival else "withdrawn", line.topic, rival
+            elif (
+                rival and rival.verdict != learning.verdict and rival.at > learning.at and not line.contested
+            ):
+                yield "disputed", line.topic, rival
+
+    def _take(self, line: Line, is_notice: bool) -> None:
+        status = next((each for each in line.label if each in ("disputed", *_ENDED)), "current")
+        if not is_notice:
+            self.shown.setdefault(line.id, {})[line.topic_key] = line
+            self.status[line.id] = status
+            self.tokens += 0 if line.label[0] == "preference" else tokens(line.text) + 10
+            return
+        self.promised += re.findall(r"^→ #([\w-]+)", line.text)
+        shown = self.shown.get(line.id, {})
+        if not line.topic:
+            self.status[line.id] = status
+        elif status in _ENDED:
+            shown.pop(line.topic_key, None)
+        elif line.topic_key in shown:
+            shown[line.topic_key] = replace(shown[line.topic_key], label=line.label)
+
+
+class _Now:
+    """The learnings as they stand."""
+
+    def __init__(self, known: Sequence[Learning], preferences: Sequence[Learning]) -> None:
+        self.by_id = {each.id: each for each in known}
+        self._in_force = {each.id for each in preferences}
+        self._nearest = {keys.about(each) or keys.wording(each): each for each in reversed(preferences)}
+        self._by_start: dict[str, list[Learning]] = {}
+        self._by_subject: dict[object, list[Learning]] = {}
+        for each in known:
+            self._by_start.setdefault(each.id[: keys.SHORT_ID], []).append(each)
+            if each.status == "current" and (about := keys.about(each)):
+                self._by_subject.setdefault(about, []).append(each)
+
+    def named(self, start: str) -> list[Learning]:
+        return self._by_start.get(start, [])
+
+    def behind(self, name: str, shown: Sequence[Line]) -> Learning | None:
+        """The learning that these lines stood for. Their words tell, where the name doesn't."""
+        candidates, texts = self.named(name), {line.text for line in shown}
+        if len(candidates) == 1:
+            return candidates[0]
+        pool = self.by_id.values() if name.startswith(_UNNAMED) else candidates
+        same = [each for each in pool if any(_read(line).text in texts for line in lines(each))]
+        return max(same, key=lambda each: each.live, default=None)
+
+    def heir(self, learning: Learning) -> Learning | None:
+        """The learning itself, or what stands in its place."""
+        found: Learning | None = learning
+        passed = set()
+        while found and not found.live and found.id not in passed:
+            passed.add(found.id)
+            found = self.by_id.get(found.successor or "")
+        if found and found.live and found.kind == "preference" and found.id not in self._in_force:
+            return self._nearest.get(keys.about(found) or keys.wording(found))
+        return found if found and found.live else None
+
+    def rival(self, learning: Learning, topic: str) -> Learning | None:
+        """The latest other learning on the same subject and topic."""
+        others = self._by_subject.get(keys.about(learning), [])
+        rivals = (each for each in others if each.id != learning.id and topic in _topics(each))
+        return max(rivals, key=lambda each: each.at, default=None)
+
+
+def _read(line: str) -> Line:
+    """As it reads once it stands between tags."""
+    found = parsed(defused(line))
+    assert found
+    return found
+
+
+def _topics(learning: Learning) -> set[str]:
+    each_alone = [replace(learning, standings=(each,)) for each in learning.standings] or [learning]
+    return {_read(line).topic_key for each in each_alone for line in lines(each)}
+
+
+def _on_topics(learning: Learning, topics: set[str]) -> Learning:
+    kept = [each for each in learning.standings if _topics(replace(learning, standings=(each,))) & topics]
+    return replace(learning, standings=tuple(kept) or learning.standings)
