@@ -18,6 +18,7 @@ ALL = list(_CLIENTS)
 
 
 def client(server, name, **options):
-    server.strict_order = name == "strict"
+    if name == "strict":
+        server.strict_order = True
     make, settings = _CLIENTS[name]
     return make(**{"max_retries": 0, **settings, **options})

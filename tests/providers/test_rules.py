@@ -7,7 +7,6 @@ from langchain_core.tools import tool
 
 from cuaderno.testing import call
 from tests.providers.clients import ALL, client
-from tests.support.providers import Reply
 from tests.support.providers.anthropic_messages import BETA
 
 UNBOUND = "bound to a different conversation"
@@ -19,9 +18,9 @@ def read(page: int) -> str:
     return f"page {page}"
 
 
-def conversation(server, name, *, redacted=False, **options):
+def conversation(server, name, **options):
     """The model, and a system message, an input and three calls with their results."""
-    server.script = lambda seen: Reply(calls=[call("read", page=len(seen.of("call")))], redacted=redacted)
+    server.script = lambda seen: call("read", page=len(seen.of("call")))
     model = client(server, name, **options).bind_tools([read])
     messages = [SystemMessage("Be brief."), HumanMessage("Go")]
     for _ in range(3):
@@ -58,7 +57,8 @@ def test_the_model_sees_the_whole_conversation_and_reports_its_size(server, name
 
 @pytest.mark.parametrize("redacted", [False, True])
 def test_thinking_is_bound_to_all_before_it(server, redacted):
-    model, messages = conversation(server, "claude", redacted=redacted)
+    server.redacts = redacted
+    model, messages = conversation(server, "claude")
     for changed in (
         with_content(messages, 0, "Be kind."),
         with_content(messages, 3, "shortened"),

@@ -125,10 +125,10 @@ class Messages:
         default = "adaptive" if BINDING.match(self.body["model"]) else "disabled"
         if not reply.thinking and self.body.get("thinking", {}).get("type", default) == "disabled":
             return []
-        text = "" if reply.redacted else reply.thinking or ""
+        text = "" if self.server.redacts else reply.thinking or ""
         sealed = [new_id("th"), self.prefix, self.last_thought, _digest(text), self.server.reasoning_tokens]
         seal = base64.b64encode(json.dumps(sealed).encode()).decode()
-        if reply.redacted:
+        if self.server.redacts:
             return [{"type": "redacted_thinking", "data": seal}]
         return [{"type": "thinking", "thinking": text, "signature": seal}]
 

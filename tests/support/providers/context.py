@@ -46,8 +46,6 @@ class Reply:
     """Until the server stops."""
     calls: list = field(default_factory=list)
     """As `cuaderno.testing.call` makes them."""
-    redacted: bool = False
-    """Anthropic gives the thinking as a `redacted_thinking` block."""
 
 
 @dataclass(frozen=True)

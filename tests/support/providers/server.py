@@ -44,6 +44,8 @@ class Provider(ThreadingHTTPServer):
         """Tokens to four bytes of text."""
         self.reasoning_tokens = 20
         """What each reasoning block takes, in its answer and in later requests."""
+        self.redacts = False
+        """Anthropic gives `redacted_thinking` blocks."""
         self.strict_order = False
         self.dialect = "openai"
         """Whose overflow error chat completions give: also "vllm" or "llama.cpp"."""
