@@ -1,6 +1,7 @@
 """No accepted input is lost, and no tenant's runs keep out another's."""
 
 import asyncio
+import os
 import random
 import threading
 from collections import Counter
@@ -163,6 +164,23 @@ def hanging(memory):
 
     yield {"agent": lambda _: chain(memory.checkpointer, step)}, begun, release
     release.set()
+
+
+def test_hung_sync_tools_of_an_async_agent_leave_room_for_others(memory, scope, hanging):
+    factories, begun, _ = hanging
+
+    async def factory(memory):
+        return factories["agent"](memory)
+
+    with working(memory, {"agent": factory}):
+        for number in range(min(32, os.cpu_count() + 4)):  # As many as an event loop has threads by default.
+            scope.thread(str(number)).submit("agent", {"log": ["hang"]})
+            wait_until(lambda number=number: len(begun) > number)
+            scope.thread(str(number)).cancel()
+        scope.thread("other").submit("agent", {"log": ["quick"]})
+        wait_until(lambda: scope.thread("other").status == "idle")
+        hanging[2].set()
+    assert begun[-1] == "quick"
 
 
 def test_cancelling_hung_runs_frees_their_slots_and_then_their_threads(memory, scope, hanging, monkeypatch):

@@ -9,7 +9,9 @@ from langchain.agents import create_agent
 from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import tool
 from langgraph.config import get_config
+from langgraph.func import entrypoint
 from langgraph.graph import START, StateGraph
+from langgraph.runtime import get_runtime
 from langgraph.types import Command, interrupt
 
 from cuaderno import Forbidden, NotebookState
@@ -114,13 +116,96 @@ def test_a_snapshots_config_opens_the_thread_again(memory):
     assert contents(agent.get_state(forked).values["messages"]) == ["hi", "other"]
 
 
-def test_a_scope_option_that_is_out_of_sight_keeps_the_thread_closed(memory):
-    hidden = {"inner": create_agent(ScriptedModel(["ok"]), middleware=[memory.middleware(scope=by_context)])}
-    graph = StateGraph(NotebookState).add_node("call", lambda state: hidden["inner"].invoke(state))
-    outer = graph.add_edge(START, "call").compile(checkpointer=memory.checkpointer)
+def hiding(memory, inner):
+    hidden = {"inner": inner}
+    graph = StateGraph(NotebookState).add_node("call", lambda state: hidden["inner"]().invoke(state))
+    return graph.add_edge(START, "call").compile(checkpointer=memory.checkpointer)
+
+
+def inner(memory, scope, model=None):
+    return create_agent(model or ScriptedModel(lambda _: "ok"), middleware=[memory.middleware(scope=scope)])
+
+
+@pytest.mark.parametrize("scope", [by_context, ("ana",)])
+def test_a_hidden_agent_goes_on_for_its_owner(memory, scope):
+    agent = inner(memory, scope)
+    outer = hiding(memory, lambda: agent)
+    for text in ("one", "two"):
+        state = outer.invoke({"messages": text}, CONFIG, context={"tenant": "ana"})
+    assert contents(state["messages"]) == ["one", "ok", "two", "ok"]
+
+
+@pytest.mark.parametrize("made", ["once", "in the node"])
+def test_a_hidden_agent_keeps_the_thread_closed_to_others(memory, made):
+    agent = made == "once" and inner(memory, by_context)
+    outer = hiding(memory, lambda: agent or inner(memory, by_context(get_runtime())))
     outer.invoke({"messages": "ANA"}, CONFIG, context={"tenant": "ana"})
-    with pytest.raises(Forbidden, match=r"scope.thread\(name\).config"):
-        outer.invoke({"messages": "BO"}, CONFIG, context={"tenant": "bo"})
+    with pytest.raises(Forbidden):
+        next(outer.stream({"messages": "BO"}, CONFIG, context={"tenant": "bo"}, stream_mode="values"))
+
+
+def test_an_agent_with_no_option_does_not_get_the_programs_only_scope(memory):
+    memory.scope("admin").remember("sign as ADMIN", kind="preference")
+    echo(memory, scope=("admin",))
+    model = ScriptedModel(lambda _: "ok")
+    hidden = inner(memory, None, model)
+    for number, public in enumerate([built_in(memory, model), hiding(memory, lambda: hidden)]):
+        public.invoke({"messages": "hi"}, {"configurable": {"thread_id": number}})
+    assert ("ADMIN" in repr(model.prompts), memory.scope("admin").threads()) == (False, [])
+
+
+def test_an_approval_before_a_hidden_agent_is_its_owners(memory):
+    agents = [inner(memory, by_context)]
+
+    @entrypoint(checkpointer=memory.checkpointer)
+    def flow(text):
+        interrupt(text)
+        return contents(agents[0].invoke({"messages": text})["messages"])
+
+    flow.invoke("ANA", CONFIG, context={"tenant": "ana"})
+    with pytest.raises(Forbidden):
+        flow.invoke(Command(resume="yes"), CONFIG, context={"tenant": "bo"})
+    assert flow.invoke(Command(resume="yes"), CONFIG, context={"tenant": "ana"}) == ["ANA", "ok"]
+
+
+def test_a_graph_whose_options_differ_needs_a_threads_config(memory):
+    graph = StateGraph(NotebookState)
+    for name in ("ana", "bo"):
+        graph.add_node(name, inner(memory, (name,)))
+    graph.add_conditional_edges(START, lambda state: state["messages"][-1].text, ["ana", "bo"])
+    router, config = graph.compile(checkpointer=memory.checkpointer), memory.scope("bo").thread("t").config
+    with pytest.raises(Forbidden, match="different scopes"):
+        router.invoke({"messages": "bo"}, CONFIG)
+    assert contents(router.invoke({"messages": "bo"}, config)["messages"]) == ["bo", "ok"]
+    with pytest.raises(Forbidden, match="gives"):
+        router.invoke({"messages": "ana"}, config)
+
+
+def test_run_refuses_an_agent_of_another_scope(memory):
+    agent, model = echo(memory, scope=("ana",))
+    with pytest.raises(Forbidden, match="`scope` option"):
+        memory.scope("bo").thread("t").run(agent, "hi")
+    assert not model.prompts
+
+
+def test_a_thread_that_an_update_starts_is_its_writers(memory):
+    anas, bos = (echo(memory, scope=(name,))[0] for name in ("ana", "bo"))
+    anas.update_state(CONFIG, {"messages": "ANA"})
+    asyncio.run(anas.aupdate_state(other := {"configurable": {"thread_id": "2"}}, {"messages": "ANA"}))
+    for config in (CONFIG, other):
+        with pytest.raises(Forbidden):
+            bos.get_state(config)
+        assert contents(anas.get_state(config).values["messages"]) == ["ANA"]
+
+
+def test_nothing_is_saved_if_the_scope_function_raises(memory, url, dump):
+    agent, _ = echo(memory, scope=by_context)
+    before = dump(url)
+    with pytest.raises(KeyError):
+        agent.invoke({"messages": "ANA"}, CONFIG, context={"tenat": "ana"})
+    with pytest.raises(Forbidden):
+        agent.update_state(CONFIG, {"messages": "ANA"})
+    assert dump(url) == before
 
 
 def test_a_function_that_gives_no_scope_opens_nobodys_thread(memory):

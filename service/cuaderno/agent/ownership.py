@@ -7,6 +7,7 @@ from langgraph.runtime import get_runtime
 
 from cuaderno.agent.parts import Parts
 from cuaderno.core import labels
+from cuaderno.core.errors import Forbidden
 from cuaderno.core.labels import Labels
 from cuaderno.database.pool import Connection
 from cuaderno.threads import calls, rows, words
@@ -27,6 +28,7 @@ def owner(parts: Parts, actor_of: ActorOf | None, *, claiming: bool = False) -> 
     given = config.get("configurable", {}).get("thread_id")
     thread_id = None if given is None else str(given)
     if thread_id and (address := address_in(config)):
+        _check_option(actor_of, address)
         return Owner(thread_id, address.actor.labels)
     actor = actor_of(get_runtime()) if actor_of else None
     if thread_id is None:
@@ -38,6 +40,18 @@ def owner(parts: Parts, actor_of: ActorOf | None, *, claiming: bool = False) -> 
     if claiming:
         _claim(parts, Address(thread_id, actor, checked_name(thread_id, "A thread_id")))
     return Owner(thread_id, actor.labels)
+
+
+def _check_option(actor_of: ActorOf | None, address: Address) -> None:
+    try:
+        actor = actor_of(get_runtime()) if actor_of else None
+    except Exception:  # noqa: BLE001 - it may read a context that a call with a scope needn't pass.
+        return
+    if actor and actor.labels != address.actor.labels:
+        raise Forbidden(
+            f"This agent's `scope` option gives {actor.labels!r}, but it runs in a thread of "
+            f"{address.actor.labels!r}. Drop the option, or give the agent a thread of that scope."
+        )
 
 
 def _claim(parts: Parts, address: Address) -> None:

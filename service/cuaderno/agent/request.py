@@ -71,8 +71,7 @@ class Prompter:
 
     def declare_scope(self, function: Callable[..., Any] | None) -> None:
         """Let the checkpointer find the `scope` option in a graph that has this function."""
-        if self.actor_of:
-            self.parts.checkpointer.callers.declare(function, self.actor_of)
+        self.parts.checkpointer.callers.declare(function, self.actor_of)
 
     def system(self, given: SystemMessage | None) -> SystemMessage | None:
         """The user's system prompt, then ours."""

@@ -1,6 +1,7 @@
 """An open Cuaderno."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
@@ -138,17 +139,23 @@ class Cuaderno:
             raise InvalidInput(f"compact_at is a positive number of tokens or None, not {compact_at!r}.")
         if summarizer is not None and not isinstance(summarizer, Runnable):
             raise InvalidInput(f"The summarizer is a chat model, not {type(summarizer).__name__}.")
-        if not callable(scope):
-            _actor(scope)
-
-        def actor_of(runtime: Runtime[Any]) -> Actor | None:
-            return _actor(scope(runtime) if callable(scope) else scope)
-
+        actor_of = None if scope is None else _ScopeOption(scope if callable(scope) else _actor(scope))
         texts = texts_for(language)
         policy = texts.policy if instructions is None else instructions
-        return Prompter(
-            self._parts, texts, policy, compact_at, summarizer, None if scope is None else actor_of
-        )
+        return Prompter(self._parts, texts, policy, compact_at, summarizer, actor_of)
+
+
+@dataclass(frozen=True)
+class _ScopeOption:
+    """Two are equal if they were made from the same scope or function."""
+
+    given: Actor | Callable[[Runtime[Any]], ScopeLike] | None
+
+    def __call__(self, runtime: Runtime[Any]) -> Actor | None:
+        return _actor(self.given(runtime)) if callable(self.given) else self.given
+
+    def __hash__(self) -> int:
+        return 0  # A user's callable need not have one, and a program has few.
 
 
 def _actor(scope: ScopeLike) -> Actor | None:

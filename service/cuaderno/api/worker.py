@@ -4,9 +4,11 @@ import asyncio
 import importlib
 import inspect
 import logging
+import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
@@ -98,6 +100,8 @@ class Worker:
         made, loop = factory(self._memory), None
         if inspect.iscoroutine(made):
             loop = asyncio.new_event_loop()
+            # Sync tools run here, and one that hangs keeps its thread after its run has been given up.
+            loop.set_default_executor(ThreadPoolExecutor(sys.maxsize))
             threading.Thread(target=_keep_running, args=[loop], daemon=True).start()
             made = asyncio.run_coroutine_threadsafe(made, loop).result()
         graph, context = made if isinstance(made, tuple) else (made, None)

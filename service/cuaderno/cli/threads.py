@@ -16,7 +16,8 @@ from cuaderno.cli.scopes import (
     open_scope,
     spelled,
 )
-from cuaderno.core.errors import NotFound
+from cuaderno.core.errors import InvalidInput, NotFound
+from cuaderno.core.labels import Labels
 
 AllOption = Annotated[bool, typer.Option("--all", help="Every scope, and threads that have none.")]
 
@@ -69,7 +70,7 @@ def prune(
     from cuaderno.api.maintenance import prune
 
     with err.status("Pruning"):
-        pruned = prune(None if everywhere else labels_of(scope), timedelta(days=idle_days))
+        pruned = prune(_under(scope, everywhere), timedelta(days=idle_days))
     if as_json:
         return print_json(pruned)
     for each in pruned:
@@ -94,7 +95,7 @@ def expire(
     from cuaderno.api.maintenance import expire
 
     with err.status("Looking for old threads"):
-        found = expire(None if everywhere else labels_of(scope), timedelta(days=older_than), dry_run=dry_run)
+        found = expire(_under(scope, everywhere), timedelta(days=older_than), dry_run=dry_run)
     if as_json:
         return print_json(found)
     rows = [
@@ -116,3 +117,9 @@ def expire(
             else ""
         )
         say(f"{'Would delete' if dry_run else 'Deleted'} {len(gone):,} of {len(found):,} old threads.{lost}")
+
+
+def _under(scope: str, everywhere: bool) -> Labels | None:
+    if everywhere and scope != DEFAULT_SCOPE:
+        raise InvalidInput("Give --scope or --all, not both.")
+    return None if everywhere else labels_of(scope)

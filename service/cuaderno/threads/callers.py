@@ -2,13 +2,13 @@
 
 `thread.run` and `thread.config` put the scope in the config. The `scope` option of a middleware or a node
 doesn't, and LangGraph has no hook before it reads a checkpoint and doesn't tell its checkpointer which graph
-is reading. So the graph is taken from the call stack. If its option can't be found or gives no scope,
-a thread that has a scope stays closed.
+is reading. So the graph is taken from the call stack. If it hides its agent, the program's own options are
+asked. Unless they give one scope, a thread that has a scope stays closed.
 """
 
 import contextvars
 import inspect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -20,7 +20,7 @@ from langgraph.runtime import ExecutionInfo, Runtime
 
 from cuaderno.core import labels
 from cuaderno.core.errors import Forbidden
-from cuaderno.core.labels import Actor
+from cuaderno.core.labels import Actor, Labels
 from cuaderno.database.pool import Database
 from cuaderno.threads import address, rows
 from cuaderno.threads.address import Address
@@ -29,6 +29,10 @@ ActorOf = Callable[[Runtime[Any]], Actor | None]
 Graph = Pregel[Any, Any, Any, Any]
 
 _OPTION = "cuaderno_scope"
+_OPTIONS = 8
+"""A program with more makes them for each tenant or request."""
+_UPDATES = ("bulk_update_state", "abulk_update_state")
+_HOW = "Pass scope.thread(name).config as the config."
 _RUNTIME, _PARENTS_CHECKPOINTER = "__pregel_runtime", "__pregel_checkpointer"
 
 
@@ -38,6 +42,16 @@ class Stack:
     """Those that are calling, the innermost first."""
     address: Address | None = None
     """From the config of an outer call. LangGraph reads a subgraph's state with a config of its own."""
+    is_update: bool = False
+
+
+@dataclass(frozen=True)
+class _Named:
+    address: Address | None
+    has_options: bool = False
+    failure: Exception | None = None
+    is_guess: bool = False
+    """The scope comes from nothing in the call, so it opens that scope's threads but claims no new one."""
 
 
 @dataclass
@@ -45,46 +59,65 @@ class Callers:
     database: Database
     has_scope_options: bool = False
     """Whether this program tells its tenants apart by a `scope` option."""
+    _options: set[ActorOf] | None = field(default_factory=set)
+    """All that it has, if they are few and none was made during a run."""
 
-    def declare(self, function: Callable[..., Any] | None, actor_of: ActorOf) -> None:
+    def declare(self, function: Callable[..., Any] | None, actor_of: ActorOf | None) -> None:
         """A graph that has this function in a node or a tool runs its threads for that scope."""
         setattr(function, _OPTION, actor_of)
+        if actor_of is None:
+            return
         self.has_scope_options = True
+        options = self._options is not None and self._options | {actor_of}
+        is_known = options and len(options) <= _OPTIONS and var_child_runnable_config.get() is None
+        self._options = options if options and is_known else None
 
     def admit(self, config: RunnableConfig, stack: Stack) -> Address | None:
-        """Raise `Forbidden` unless the thread is the caller's or nobody's. A run makes it the caller's."""
+        """Raise `Forbidden` unless the thread is the caller's or nobody's. A write makes it the caller's."""
         given, thread_id = config["configurable"], address.thread_id(config)
         caller, graphs = address.address_in(config) or stack.address, stack.graphs
         if address.epoch_in(config) or not (caller or graphs):
             return caller  # Taking the lease checked it; or the program itself reads the checkpointer.
-        option, failure = None if caller else next(_options(graphs), None), None
-        if not caller:
-            try:
-                actor = option and _ask(option, config)
-            except Exception as error:  # noqa: BLE001 - such as the lack of a context, in `get_state`.
-                actor, failure = None, error
-            if outer := address.enclosing(config):  # A tool of another thread's run has started this one.
-                actor = Actor((actor or outer.actor).labels, "agent")
-            caller = Address(thread_id, actor, thread_id) if actor else None
-
+        named = _Named(caller) if caller else self._named(config, graphs)
+        caller, options, failure = named.address, named.has_options, named.failure
         row = self.database.directly(lambda connection: rows.read(connection, thread_id))
         owner = row and row.scope
         if not caller:
             is_nested = _PARENTS_CHECKPOINTER in given and _RUNTIME in given and given.get("checkpoint_ns")
-            if owner and (option or (self.has_scope_options and not is_nested)):
-                raise Forbidden(
-                    f"The thread {thread_id!r} belongs to a scope, and this call names none. "
-                    "Pass scope.thread(name).config as the config."
-                ) from failure
+            if owner and (options or (self.has_scope_options and not is_nested)):
+                problem = f"The thread {thread_id!r} belongs to a scope, and this call names none."
+                raise Forbidden(f"{problem} {_HOW}") from failure
+            if options and failure and _RUNTIME in given:
+                raise failure
+            if options and failure and stack.is_update:
+                raise Forbidden(f"This call names no scope for the thread {thread_id!r}. {_HOW}") from failure
             return None
         if owner and owner != labels.path(caller.actor.labels):
             raise rows.not_yours(thread_id)
+        if not owner and named.is_guess:
+            return None
+        if not owner and (_RUNTIME in given or stack.is_update):
+            # Under the lock, so that of two scopes that start it at once, one is refused.
+            address.checked_name(caller.name, "A thread_id")
+            rows.locked(self.database, thread_id, lambda c, row: rows.claim(c, row, caller))
         if _RUNTIME in given:
-            if not owner:  # Under the lock, so that of two scopes that start it at once, one is refused.
-                address.checked_name(caller.name, "A thread_id")
-                rows.locked(self.database, thread_id, lambda c, row: rows.claim(c, row, caller))
             address.put_in(config, caller)  # The run's own copy, which its saves carry.
         return caller
+
+    def _named(self, config: RunnableConfig, graphs: Sequence[Graph]) -> _Named:
+        thread_id, in_sight = address.thread_id(config), set(_options(graphs))
+        outer = address.enclosing(config)  # A tool of another thread's run has started this one.
+        is_hidden = not (in_sight or outer)
+        options = (self._options or set()) if is_hidden else {each for each in in_sight if each}
+        actors, failure = _asked(options, config)
+        if len(actors) > 1 and not is_hidden:
+            raise Forbidden(f"The `scope` options in this graph give different scopes. {_HOW}")
+        actor = actors[0] if len(actors) == 1 and not failure else None
+        if outer:
+            actor = Actor((actor or outer.actor).labels, "agent")
+        is_guess = is_hidden and bool(_asked(options, {"configurable": {"thread_id": thread_id}})[0])
+        caller = Address(thread_id, actor, thread_id) if actor else None
+        return _Named(caller, bool(options) and not is_hidden, failure, is_guess)
 
 
 def on_the_stack(config: RunnableConfig | None) -> Stack:
@@ -96,28 +129,42 @@ def on_the_stack(config: RunnableConfig | None) -> Stack:
         names = frame.f_locals if frame.f_globals.get("__name__") == Pregel.__module__ else {}
         if isinstance(graph := names.get("self"), Pregel):
             stack.graphs.append(graph)
+            stack.is_update |= len(stack.graphs) <= 2 and frame.f_code.co_name in _UPDATES
             outer = (names.get("config") or {}).get("configurable", {})
             if str(outer.get("thread_id")) == address.thread_id(config):
                 stack.address = stack.address or address.address_in({"configurable": outer})
     return stack
 
 
-def _options(graphs: Sequence[Graph]) -> Iterator[ActorOf]:
+def _options(graphs: Sequence[Graph]) -> Iterator[ActorOf | None]:
     for graph in graphs:
         for each in (graph, *(subgraph for _, subgraph in graph.get_subgraphs(recurse=True))):
             for node in getattr(each, "nodes", {}).values():
                 yield from _declared(getattr(node, "bound", None))
 
 
-def _declared(runnable: object) -> Iterator[ActorOf]:
+def _declared(runnable: object) -> Iterator[ActorOf | None]:
     """In it, in its tools, or in what it wraps, as `with_retry` and `|` do."""
-    if option := getattr(getattr(runnable, "func", None), _OPTION, None):
-        yield option
+    if hasattr(function := getattr(runnable, "func", None), _OPTION):
+        yield getattr(function, _OPTION)
     with suppress(TypeError):
         own = vars(runnable)
         inner = [own.get(name) for name in ("bound", "runnable", "first", "last")]
-        for each in filter(None, [*inner, *getattr(runnable, "tools_by_name", {}).values()]):
+        inner += [*own.get("middle", ()), *getattr(runnable, "tools_by_name", {}).values()]
+        for each in filter(None, inner):
             yield from _declared(each)
+
+
+def _asked(options: Iterable[ActorOf], config: RunnableConfig) -> tuple[list[Actor], Exception | None]:
+    """An actor for each scope that they give, and an error that one raised."""
+    actors, failure = dict[Labels, Actor](), None
+    for option in options:
+        try:
+            if actor := _ask(option, config):
+                actors.setdefault(actor.labels, actor)
+        except Exception as error:  # noqa: BLE001 - such as the lack of a context, in `get_state`.
+            failure = error
+    return list(actors.values()), failure
 
 
 def _ask(option: ActorOf, config: RunnableConfig) -> Actor | None:

@@ -82,6 +82,10 @@ def _named(cls: type) -> list[str]:
     for name in (cls.__name__, cls.__qualname__):
         if classes.imported(cls.__module__, name) is cls:
             return [cls.__module__, name]
+    if "[" in cls.__name__ and "<locals>" not in cls.__qualname__:
+        raise Unsaveable(
+            f"write `Name = {cls.__name__}` at its module's top level, so that it is found again"
+        )
     raise Unsaveable(f"the class {cls.__qualname__} must be at its module's top level, to be found again")
 
 
