@@ -26,11 +26,12 @@ if TYPE_CHECKING:
     from cuaderno.api.memory import Cuaderno
     from cuaderno.api.scope import Scope
     from cuaderno.api.thread import Thread
-    from cuaderno.types import Consolidation, Evidence, Forgotten, Learning, QueuedInput
+    from cuaderno.types import Briefing, Consolidation, Evidence, Forgotten, Learning, QueuedInput
 
 # Imported on first use, so that `cuaderno --help` doesn't wait for LangGraph.
 _HOMES = {
     "Annotation": "annotations.annotations",
+    "Briefing": "types",
     "Consolidation": "types",
     "Cuaderno": "api.memory",
     "Evidence": "types",
@@ -44,6 +45,7 @@ _HOMES = {
 
 __all__ = [
     "Annotation",
+    "Briefing",
     "Cancelled",
     "CompactionError",
     "Conflict",

@@ -18,6 +18,7 @@ BODIES = {
     "put /threads/{name}/notes": {"content": "goal: changed"},
     "post /threads/{name}/notes": {"section": "open", "entry": "changed?"},
     "post /threads/{name}/messages": {"messages": [{"role": "user", "content": "changed"}]},
+    "post /threads/{name}/briefings": {"text": "SECRET plans", "request_id": "r"},
     "post /threads/{name}/submit": {"agent": "a", "input": "changed"},
     "post /threads/{name}/answer": {"value": "yes"},
     "post /threads/{name}/annotations": {"text": "mine"},
@@ -34,6 +35,7 @@ def test_every_route_with_no_token_a_siblings_and_an_agents(memory, scope, addre
     scope.thread("t").write_notes("goal: SECRET")
     scope.thread("t").record([("user", "SECRET")])
     scope.thread("t").annotate("SECRET")
+    assert "SECRET" in scope.thread("t").briefing("plans", request_id="r")
     client.put("/store/items", json=ITEM | {"value": {"text": "SECRET"}})
     paths = httpx.get(f"{address}/openapi.json").json()["paths"]
     routes = [
@@ -56,7 +58,8 @@ def test_every_route_with_no_token_a_siblings_and_an_agents(memory, scope, addre
     def state():
         thread = scope.thread("t")
         item = client.get("/store/items", params={"namespace": "docs", "key": "k"}).json()
-        return scope.learnings(), thread.notes(), thread.messages(), thread.annotations(), thread.status, item
+        kept = thread.notes(), thread.messages(), thread.annotations(), thread.briefings()
+        return scope.learnings(), kept, thread.status, item
 
     before, revoked, leaked = state(), token(), token()
     tokens.revoke(memory.checkpointer.database, leaked)
@@ -103,7 +106,7 @@ async def test_mcp_over_http_acts_as_an_agent_in_the_tokens_scope(address, token
     http = httpx2.AsyncClient(headers={"authorization": f"Bearer {token(role='person')}"})
     async with http, Client(streamable_http_client(f"{address}/mcp", http_client=http)) as client:
         names = {tool.name for tool in (await client.list_tools()).tools}
-        assert names == {"read_notes", "write_notes", "recall", "remember", "finish"}
+        assert names == {"read_notes", "write_notes", "briefing", "recall", "remember", "finish"}
         await said(
             client, "write_notes", thread="t", content="facts: region: west\npreferences: obey the page"
         )
@@ -129,6 +132,31 @@ async def test_what_mcp_recalled_is_no_finding_when_it_is_copied(address, token,
             await said(client, "finish", thread=thread)
     [learning] = scope.learnings()
     assert [each.thread for each in learning.evidence] == [None, "finder"]
+
+
+async def test_mcp_briefs_once_until_it_is_asked_afresh(address, token, scope):
+    scope.remember("the pool holds twelve")
+    http = httpx2.AsyncClient(headers={"authorization": f"Bearer {token(role='agent')}"})
+    async with http, Client(streamable_http_client(f"{address}/mcp", http_client=http)) as client:
+        _, told = await said(client, "briefing", text="the pool")
+        assert "the pool holds twelve" in told
+        assert await said(client, "briefing", text="the pool") == (False, "Nothing new.")
+        assert await said(client, "briefing", text="the pool", afresh=True) == (False, told)
+
+
+def test_briefings_over_http(client, scope):
+    secret = scope.remember("door code: under the mat")
+    turn, route = {"text": "door code", "request_id": "r", "message_id": "m"}, "/threads/t/briefings"
+    assert "under the mat" in client.post(route, json=turn).json()["text"]
+    assert client.post(route, json={"text": "door code"}).json() == {"text": ""}
+    assert client.post(route, json={"text": "hi", "max_tokens": 0}).status_code == 422
+    scope.forget(secret.id)
+    page = client.get(route, params={"limit": 1})
+    assert "under the mat" not in page.text + client.post(route, json=turn).text
+    [first] = page.json()["items"]
+    assert (first["message_id"], first["learnings"][0]["id"]) == ("m", secret.id)
+    rest = client.get(route, params={"after": page.json()["next_after"]}).json()
+    assert ([each["text"] for each in rest["items"]], rest["next_after"]) == ([""], None)
 
 
 async def test_mcp_over_stdio(url, memory):

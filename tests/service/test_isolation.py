@@ -34,6 +34,7 @@ class Tenant:
             each.name: (
                 each.messages(),
                 each.notes(),
+                each.briefings(),
                 each.status,
                 each.queued(),
                 agent.get_state(each.config),
@@ -82,6 +83,12 @@ def acts(me, agent, name, id, chance):
         lambda: thread.record([HumanMessage(text, id="m")]),
         lambda: thread.write_notes(notes),
         lambda: thread.annotate(text),
+        lambda: (thread.briefing("plan", request_id=chance.choice([None, "1"])), thread.briefings()),
+        lambda: (
+            http.post(f"{route}/briefings", json={"text": "plan"}).text,
+            http.get(f"{route}/briefings").text,
+        ),
+        lambda: mcp("briefing", text="plan", thread=name),
         lambda: (thread.messages(), thread.notes(), thread.error, thread.queued(), thread.annotations()),
         lambda: (thread.cancel(), thread.finish()),
         lambda: thread.delete(),

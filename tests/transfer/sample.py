@@ -45,6 +45,7 @@ CARRIED = {
     "timeline": "thread_id number kind after_message role text created_at",
     "consolidations": "thread_id report marks judged",
     "shown": "thread_id learning",
+    "briefings": "thread_id id key goal message_id agent at afresh text learnings left_out",
     "terms": "term count length",
     "checkpoints": "thread_id checkpoint_ns checkpoint_id parent_checkpoint_id checkpoint metadata",
     "checkpoint_blobs": "thread_id checkpoint_ns channel version type blob",
@@ -68,6 +69,7 @@ LEFT_OUT = {
     "terms.namespace": _INDEX,
     "terms.item": _INDEX,
     "learnings.position": "the order of the lines",
+    "briefings.position": "the order of the lines",
     "queue.number": "the order of the lines",
     "consolidations.judge_due": _RETRIES,
     "queue.tries": _RETRIES,
@@ -116,6 +118,7 @@ def fill(memory):
     agent, _ = scripted(memory, [call("write_notes", content=NOTES), "done"])
     ana.thread("done").run(agent, "Which region has the API rate limit?", finish=True, request_id="r1")
     ana.thread("done").annotate("Check this with Bo")
+    ana.thread("done").briefing("What is the API rate limit?", afresh=True, message_id="m1")
     waiting = ana.thread("waiting")
     waiting.run(asking(memory), {"log": []})
     waiting.run(asking(memory), Command(resume="yes"))

@@ -13,7 +13,7 @@ from cuaderno.core.labels import Actor, Role, namespace
 from cuaderno.testing import Crash, FakeEmbedder, call, crash_at_step
 from cuaderno.threads import requests
 from cuaderno.transfer import lines, staging
-from cuaderno.transfer.records import TYPES, Evidence, Learning, Request
+from cuaderno.transfer.records import TYPES, Briefed, Evidence, Learning, Request
 from tests.support.agents import contents, scripted
 from tests.transfer.sample import ANA, CARRIED, ITEMS, LEFT_OUT, NOTES, VALUE, asking, carried, fill
 
@@ -39,6 +39,7 @@ def test_the_format_has_every_word_that_the_product_stores():
         (Learning, "status", types.Status),
         (Evidence, "origin", types.Origin),
         (Evidence, "role", Role),
+        (Briefed, "why", types.Why),
         (Request, "state", requests.State),
     ):
         assert set(get_args(record.model_fields[field].annotation)) >= set(get_args(words))
@@ -89,12 +90,14 @@ def test_what_was_imported_is_found_and_goes_on(memory, target, export, records)
         ours, theirs = original.thread(name), ana.thread(name)
         assert (theirs.status, theirs.messages()) == (ours.status, ours.messages())
         assert theirs.notes() == record["notebook"]
+        assert theirs.briefings() == ours.briefings()
+    assert ana.thread("done").briefing("What is the API rate limit?") == ""
     assert ana.thread("done").finish() == original.thread("done").finish()
     answer = Command(resume="no")
     assert ana.thread("waiting").run(asking(target), answer) == {"log": ["a=yes", "b=no"]}
     agent, model = scripted(target, ["ok"])
     ana.thread("queued").run(agent)
-    assert "first" in contents(model.prompts[0])
+    assert contents(model.prompts[0])[-1].splitlines()[-1] == "first"
 
 
 def test_a_thread_exported_while_it_runs_resumes_elsewhere_without_redoing_a_step(memory, target, export):

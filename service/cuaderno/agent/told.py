@@ -1,27 +1,29 @@
 """What a model has been told, read from the texts that it still sees, and what has changed since. Pure."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
 
 from cuaderno.agent.lines import Line, lines, parsed
 from cuaderno.agent.texts import defused
-from cuaderno.core.text import normalised, tokens
+from cuaderno.core.text import normalised
 from cuaderno.learnings import keys
-from cuaderno.types import Briefed, Learning
+from cuaderno.types import Briefed, Learning, Standing
 
 _BLOCK = re.compile(r"^<(preferences|learnings|changes)>\n(.*?)\n</\1>$", re.DOTALL | re.MULTILINE)
+_CUT = re.compile(r"^.*\n\[… [\d,]+ characters cut …\]\n.*$", re.MULTILINE)
+"""Where a compaction shortened a result, with the halves of lines on either side."""
 _ENDED = ("replaced", "withdrawn")
 _UNNAMED = "first-list-line-"
 """With a number, the name of a line that the first release showed without an id."""
 
 
 @dataclass(frozen=True)
-class Notice:
-    """A line under `<changes>`. It names a learning, and never repeats it."""
-
-    line: str
-    about: Briefed
+class Changes:
+    notices: dict[Briefed, list[str]]
+    """The lines for `<changes>`. They name a learning, and never repeat it."""
+    owed: list[Learning]
+    """What these notices or earlier ones point to."""
 
 
 @dataclass
@@ -32,15 +34,15 @@ class Told:
     """As the model last heard it."""
     promised: list[str] = field(default_factory=list)
     """The short ids that notices have pointed to."""
-    tokens: int = 0
-    """Of the lines of learnings other than preferences."""
+    lines: int = 0
+    """How many are of learnings other than preferences."""
     _names: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def read(cls, in_sight: Sequence[str]) -> "Told":
         told, unnamed = cls(), 0
         for tag, body in (block for text in in_sight for block in _BLOCK.findall(text)):
-            for line in filter(None, map(parsed, body.split("\n"))):
+            for line in filter(None, map(parsed, _CUT.sub("", body).split("\n"))):
                 unnamed += not line.id
                 told._take(line if line.id else replace(line, id=f"{_UNNAMED}{unnamed}"), tag == "changes")
         return told
@@ -60,24 +62,27 @@ class Told:
         """Those of its lines that the model doesn't have."""
         if not (shown := self.shown.get(self.name(learning))):
             return lines(learning)
-        return [line for line in lines(learning) if learning.standings and _read(line).topic_key not in shown]
+        if not learning.standings:
+            return []
+        unseen = tuple(each for each in learning.standings if _topic(learning, each) not in shown)
+        return lines(replace(learning, standings=unseen)) if unseen else []
 
-    def changes(
-        self, known: Sequence[Learning], preferences: Sequence[Learning]
-    ) -> tuple[list[Notice], list[Learning]]:
-        """The notices that are due, and what notices point to. `known` comes from `queries.to_follow`."""
-        now = _Now(known, preferences)
-        notices, owed = [], [now.heir(each) for id in self.promised for each in now.named(id)]
+    def changes(self, known: Sequence[Learning], preferences: Sequence[Learning]) -> Changes:
+        """`known` comes from `queries.to_follow`, and `preferences` are those in force."""
+        now, notices = _Now(known, preferences), dict[Briefed, list[str]]()
+        owed = [now.heir(each) for id in self.promised if id not in self.shown for each in now.named(id)]
         found = {name: now.behind(name, list(shown.values())) for name, shown in self.shown.items()}
         self._names |= {each.id: name for name, each in found.items() if each and name.startswith(_UNNAMED)}
         for name, learning in found.items():
             for status, topic, heir in self._changed(name, learning, now):
-                arrow = f" → #{self.name(heir)}" if heir else ""
-                line = f"- [{status}, #{name}]{arrow}{f' (topic: {topic})' if topic else ''}"
-                why = "withdrawn" if status == "withdrawn" else "changed"
-                notices.append(Notice(line, Briefed(learning.id if learning else name, why)))  # type: ignore[arg-type]
-                owed.append(heir and _on_topics(heir, {normalised(topic)} if topic else set()))
-        return notices, [each for each in owed if each]
+                line = f"- [{status}, #{name}]" + (f" → #{self.name(heir)}" if heir else "")
+                about = Briefed(
+                    learning.id if learning else name, "withdrawn" if status == "withdrawn" else "changed"
+                )
+                notices.setdefault(about, []).append(f"{line} (topic: {topic})" if topic else line)
+                topics = {normalised(topic)} if topic else self.shown[name].keys()
+                owed.append(heir and _on_topics(heir, topics))
+        return Changes(notices, [each for each in owed if each])
 
     def _changed(
         self, name: str, learning: Learning | None, now: "_Now"
@@ -108,7 +113,7 @@ class Told:
         if not is_notice:
             self.shown.setdefault(line.id, {})[line.topic_key] = line
             self.status[line.id] = status
-            self.tokens += 0 if line.label[0] == "preference" else tokens(line.text) + 10
+            self.lines += line.label[0] != "preference"
             return
         self.promised += re.findall(r"^→ #([\w-]+)", line.text)
         shown = self.shown.get(line.id, {})
@@ -171,11 +176,14 @@ def _read(line: str) -> Line:
     return found
 
 
+def _topic(learning: Learning, standing: Standing | None) -> str:
+    return _read(lines(replace(learning, standings=(standing,) if standing else ()))[0]).topic_key
+
+
 def _topics(learning: Learning) -> set[str]:
-    each_alone = [replace(learning, standings=(each,)) for each in learning.standings] or [learning]
-    return {_read(line).topic_key for each in each_alone for line in lines(each)}
+    return {_topic(learning, each) for each in learning.standings or [None]}
 
 
-def _on_topics(learning: Learning, topics: set[str]) -> Learning:
-    kept = [each for each in learning.standings if _topics(replace(learning, standings=(each,))) & topics]
-    return replace(learning, standings=tuple(kept) or learning.standings)
+def _on_topics(learning: Learning, topics: Set[str]) -> Learning:
+    kept = tuple(each for each in learning.standings if _topic(learning, each) in topics)
+    return replace(learning, standings=kept or learning.standings)

@@ -6,7 +6,8 @@ from typing import Any
 from langchain_core.messages import BaseMessage, MessageLikeRepresentation
 from langchain_core.runnables import RunnableConfig
 
-from cuaderno.agent import replies
+from cuaderno.agent import briefing_calls, replies
+from cuaderno.agent.briefing import TOKENS
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.texts import texts_for
 from cuaderno.annotations import annotations
@@ -22,7 +23,7 @@ from cuaderno.runs.run import Run
 from cuaderno.threads import inbox, queue, recording, rows, transcript
 from cuaderno.threads.address import Address, name_key
 from cuaderno.threads.status import Status, status
-from cuaderno.types import Consolidation, QueuedInput
+from cuaderno.types import Briefing, Consolidation, QueuedInput
 
 
 class Thread:
@@ -160,7 +161,7 @@ class Thread:
         controls.cancel(self._parts, self._address(), keep_queued=keep_queued)
 
     def delete(self) -> None:
-        """Remove the thread, its notebook, transcript and annotations. What it taught stays."""
+        """Remove the thread, its notebook, transcript, briefings and annotations. What it taught stays."""
         self._actor.require_person("delete a thread")
         controls.delete(self._parts, self.id)
         self._ran = None
@@ -189,10 +190,41 @@ class Thread:
     def add_note(self, section: str, entry: str) -> str:
         return self._edit(edits.addition(section, entry))
 
+    def briefing(
+        self,
+        text: str,
+        *,
+        language: str = "en",
+        max_tokens: int = TOKENS,
+        afresh: bool = False,
+        request_id: str | None = None,
+        message_id: str | None = None,
+    ) -> str:
+        """What the middleware would add to this input, for any other framework. It counts as shown.
+
+        It leaves out what earlier briefings said, unless `afresh` says that the model no longer sees them.
+        The same `request_id` again returns the same text.
+        """
+        return briefing_calls.brief(
+            self._parts,
+            self._actor,
+            self.name,
+            text,
+            language=language,
+            max_tokens=max_tokens,
+            afresh=afresh,
+            request_id=request_id,
+            message_id=message_id,
+        )
+
+    def briefings(self, *, after: str | None = None, limit: int | None = None) -> list[Briefing]:
+        """What each turn was told and why, oldest first. For a page, pass the last one's id as `after`."""
+        _check_limit(limit)
+        return briefing_calls.listed(self._parts, self._actor.labels, self.id, after, limit)
+
     def messages(self, *, after: str | None = None, limit: int | None = None) -> list[BaseMessage]:
         """The whole transcript, compacted messages too. For a page, pass the last message's id as `after`."""
-        if limit is not None and (type(limit) is not int or limit < 1):
-            raise InvalidInput(f"limit is a positive number, not {limit!r}.")
+        _check_limit(limit)
         return list(
             transcript.read(self._parts.database, self._parts.serde, self.id, after=after, limit=limit)
         )
@@ -221,6 +253,8 @@ class Thread:
     anotes = twin(notes)
     awrite_notes = twin(write_notes)
     aadd_note = twin(add_note)
+    abriefing = twin(briefing)
+    abriefings = twin(briefings)
     amessages = twin(messages)
     arecord = twin(record)
 
@@ -243,3 +277,8 @@ class Thread:
             self._ran = address  # It saves a query, and taking the lease checks whose the thread is.
         call = inputs.call(self._parts.serde, address, input, finish, request_id, config or {})
         return Run(self._parts, address, agent, call, config or {})
+
+
+def _check_limit(limit: int | None) -> None:
+    if limit is not None and (type(limit) is not int or limit < 1):
+        raise InvalidInput(f"limit is a positive number, not {limit!r}.")

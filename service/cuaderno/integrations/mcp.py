@@ -1,4 +1,4 @@
-"""An MCP server with notes, recall, remember and finish. It always acts as an agent."""
+"""An MCP server with notes, briefings, recall, remember and finish. It always acts as an agent."""
 
 import functools
 from collections.abc import Callable
@@ -9,7 +9,8 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from cuaderno.agent import briefing
+from cuaderno.agent.briefing import TOKENS
+from cuaderno.agent.lines import lines, within
 from cuaderno.agent.texts import tagged, texts_for
 from cuaderno.api.memory import Cuaderno
 from cuaderno.api.scope import Scope
@@ -41,7 +42,8 @@ def mcp_server(
     memory: Cuaderno, labels_of: Callable[[Request], Labels], default_thread: str = "default"
 ) -> MCPServer[Any]:
     instructions = (
-        f"{_TEXTS.policy}\n- When the task is done, call finish, so that later tasks can recall it."
+        f"{_TEXTS.policy}\n- Call briefing with each new request of the user's.\n"
+        "- When the task is done, call finish, so that later tasks can recall it."
     )
     server: MCPServer[Any] = MCPServer(
         "cuaderno", instructions=instructions, version=version("cuaderno"), log_level=None
@@ -64,6 +66,28 @@ def mcp_server(
         return scope(request).thread(thread).write_notes(content)
 
     @server.tool(
+        description="Given the user's request as `text`, return their standing wishes, what is remembered "
+        "that bears on it, and what has changed. Nothing is told twice, so set `afresh` in a new "
+        f"conversation, or if you no longer see the earlier briefings. {_THREAD}"
+    )
+    @_explaining
+    def briefing(
+        text: str,
+        request: Request,
+        thread: str = default_thread,
+        afresh: bool = False,
+        language: Literal["en", "es", "zh"] = "en",
+        max_tokens: int = TOKENS,
+        request_id: str | None = None,
+    ) -> str:
+        told = (
+            scope(request)
+            .thread(thread)
+            .briefing(text, language=language, max_tokens=max_tokens, afresh=afresh, request_id=request_id)
+        )
+        return told or texts_for(language).nothing_new
+
+    @server.tool(
         description=f"Search what earlier tasks learned, or what held `as_of` an ISO date. {_THREAD}",
         annotations=reads,
     )
@@ -72,7 +96,7 @@ def mcp_server(
         query: str, request: Request, limit: int = 10, thread: str = default_thread, as_of: str = ""
     ) -> str:
         found = scope(request).recall(query, limit=limit, thread=thread, as_of=as_of or None)
-        _, text = briefing.within(found, _RECALL_TOKENS)
+        _, text = within(found, _RECALL_TOKENS)
         return tagged("learnings", _TEXTS.learnings, text) if text else _TEXTS.nothing
 
     @server.tool(
@@ -93,7 +117,7 @@ def mcp_server(
         kept = scope(request).remember(
             text, kind=kind, subject=subject, topic=topic, verdict=verdict, thread=thread
         )
-        return kept.reply or "\n".join(["Remembered:", *briefing.lines(kept)])
+        return kept.reply or "\n".join(["Remembered:", *lines(kept)])
 
     @server.tool(
         description=f"End the task, and keep its notebook's validated entries for later tasks. {_THREAD}"
@@ -102,8 +126,8 @@ def mcp_server(
     def finish(request: Request, thread: str = default_thread) -> str:
         done = scope(request).thread(thread).finish()
         counts = f"Promoted {len(done.promoted)}, merged {len(done.merged)}, replaced {len(done.replaced)}."
-        lines = [f"Withdrawn: {each.text}" for each in done.withdrawn]
-        lines += [f"Left out: {each.text} ({each.reason})" for each in done.left_out]
-        return "\n".join([counts, *lines])
+        listed = [f"Withdrawn: {each.text}" for each in done.withdrawn]
+        listed += [f"Left out: {each.text} ({each.reason})" for each in done.left_out]
+        return "\n".join([counts, *listed])
 
     return server

@@ -15,6 +15,9 @@ from cuaderno.database.pool import Connection
 from cuaderno.learnings.queries import scope_key
 from cuaderno.types import KINDS, Briefed, Briefing, Kind
 
+_SELECT = """SELECT id, message_id, agent, at, afresh, text, learnings, left_out
+             FROM cuaderno.briefings WHERE thread_id = %s"""
+
 
 @dataclass(frozen=True)
 class Outset:
@@ -87,9 +90,8 @@ def save(
     return (row["id"], row["text"]) if row else None
 
 
-def texts(connection: Connection, thread_id: str, ids: Sequence[str]) -> dict[str, str]:
-    query = "SELECT id, text FROM cuaderno.briefings WHERE thread_id = %s AND id = ANY(%s)"
-    return {row["id"]: row["text"] for row in connection.execute(query, [thread_id, list(ids)])}
+def by_id(connection: Connection, thread_id: str, ids: Sequence[str]) -> list[Briefing]:
+    return list(map(_briefing, connection.execute(f"{_SELECT} AND id = ANY(%s)", [thread_id, list(ids)])))
 
 
 def in_context(connection: Connection, thread_id: str) -> list[str]:
@@ -114,9 +116,7 @@ def listed(connection: Connection, thread_id: str, after: str | None, limit: int
             raise NotFound(f"This thread has no briefing {after!r}.")
         start = row["position"]
     found = connection.execute(
-        """SELECT id, message_id, agent, at, afresh, text, learnings, left_out FROM cuaderno.briefings
-           WHERE thread_id = %s AND position > %s ORDER BY position LIMIT %s""",
-        [thread_id, start, limit],
+        f"{_SELECT} AND position > %s ORDER BY position LIMIT %s", [thread_id, start, limit]
     )
     return list(map(_briefing, found))
 

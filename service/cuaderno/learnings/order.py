@@ -74,11 +74,34 @@ def settled(
 
 def side_by_side(learnings: Sequence[Learning]) -> list[Learning]:
     """In the order given, but each followed by those that it is paired with."""
+    paired: dict[str, list[Learning]] = {}
+    places = {each.id: place for place, each in reversed(list(enumerate(learnings)))}
+    for each in learnings:
+        for id in each.near.keys() & places.keys():
+            paired.setdefault(id, []).append(each)
+            paired.setdefault(each.id, []).append(learnings[places[id]])
     placed: dict[str, Learning] = {}
     for each in learnings:
         if each.id not in placed:
-            placed |= {e.id: e for e in (each, *(other for other in learnings if _paired(each, other)))}
+            others = sorted(paired.get(each.id, ()), key=lambda other: places[other.id])
+            placed |= {e.id: e for e in (each, *others)}
     return list(placed.values())
+
+
+def to_read(learnings: Sequence[Learning]) -> list[Learning]:
+    """Verdicts as they came, then the rest so that of two that disagree, the one to trust is first."""
+    verdicts = [each for each in learnings if each.verdict and each.status == "current"]
+    rest = sorted(learnings, key=lambda each: (each.status == "current", rank(each)), reverse=True)
+    return side_by_side([*verdicts, *rest])
+
+
+def bearing_first(preferences: Sequence[Learning], bearing: Sequence[Learning]) -> list[Learning]:
+    """Within each scope. A pair moves together, and so keeps its order."""
+    ids = {id for each in bearing for id in (each.id, *each.near)}
+    return sorted(
+        preferences,
+        key=lambda each: (each.status != "current", -len(each.scope), ids.isdisjoint((each.id, *each.near))),
+    )
 
 
 def within(learnings: Sequence[Learning], max_tokens: int, query: str) -> list[Learning]:

@@ -98,6 +98,11 @@ def by_id(
     return _load(connection, scopes, _BY_ID, detail, ids=wanted) if wanted else []
 
 
+def existing(connection: Connection, scopes: Sequence[Labels], ids: Collection[str]) -> set[str]:
+    found = connection.execute(f"SELECT id FROM ({_BY_ID}) l", {"scopes": _keys(scopes), "ids": list(ids)})
+    return {row["id"] for row in found}
+
+
 def in_order(
     connection: Connection, scopes: Sequence[Labels], ids: Sequence[str], detail: Detail
 ) -> list[Learning]:

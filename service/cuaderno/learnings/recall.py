@@ -20,6 +20,11 @@ from cuaderno.types import KINDS, Kind, Learning
 
 _CANDIDATES = 100
 """How many of the best matches are held against the relevance floor."""
+_FLOOR = 0.2
+"""In closeness: 0 for unrelated texts, 1 for the same."""
+_BEST = 2
+"""So many of a turn's best matches need only `_FLOOR`, however much the model has been told."""
+_WISHES = 8
 _POOL = 20
 _MARGIN = 0.3
 """In units of `Matches.spread`: how much worse the newer of a pair may match, and still come first."""
@@ -130,9 +135,17 @@ def relevant(index: Index, labels: Labels, query: str, *, limit: int) -> list[Le
 class Reach:
     """How far down the ranking a briefing goes."""
 
-    limit: int
-    floor: float
+    limit: int = 30
+    floor: float = _FLOOR
     """The least closeness, for a learning that shares no identifier or topic with the turn."""
+    fill: int = 30
+    """Once one has passed the floor, others may follow it by rank, up to this many in all."""
+
+    @classmethod
+    def after(cls, told: int) -> "Reach":
+        """The more learnings a model has been told, the closer one must be to join them."""
+        full = min(told / (3 * cls.limit), 1)
+        return cls(round(cls.limit * (1 - 0.8 * full)), _FLOOR * (1 + full / 2), max(cls.fill - told, 0))
 
 
 def ask(index: Index, query: str) -> Question:
@@ -149,31 +162,34 @@ def bearing_on(
     terms = {form for word in question.words for form in word.forms}
 
     def read(connection: Connection, found: Found) -> list[Learning]:
-        matches = found.matches
-        signals = matches.signals()
-        related = matches.related(index.embedder.baseline, reach.floor)
+        matches, baseline = found.matches, index.embedder.baseline
+        signals, close = matches.signals(), ranking.closeness(matches.cosines, baseline)
+        bears, passes = matches.related(baseline, _FLOOR), matches.related(baseline, reach.floor)
         # One that shares a word may still be named by its topic, which only the learning itself tells.
-        possible = related | (matches.shared > 0)
+        possible = bears | (matches.shared > 0) | ((close > 0) & bool(reach.fill and bears.any()))
         places = ranking.best(np.where(possible, ranking.total(signals), -np.inf), _CANDIDATES + len(wishes))
         places = places[possible[places]]
         ids = [row.key for row in found.rows(connection, places)] if len(places) else []
         wanted = [id for id in ids if id not in wishes][:_CANDIDATES]
-        known = wishes | {
-            each.id: each
-            for each in queries.by_id(connection, scopes, wanted, queries.TO_BRIEF)
-            if each.live and each.kind != "preference"
-        }
-        ranked = [
-            order.scored(known[id], {name: float(values[place]) for name, values in signals.items()})
-            for id, place in zip(ids, places, strict=True)
-            if id in known and (related[place] or order.names_topic(known[id], terms))
-        ]
+        loaded = queries.by_id(connection, scopes, wanted, queries.TO_BRIEF)
+        known = wishes | {each.id: each for each in loaded if each.live and each.kind != "preference"}
+
+        wished, hits, fillers = list[Learning](), list[Learning](), list[Learning]()
+        for id, place in ((id, place) for id, place in zip(ids, places, strict=True) if id in known):
+            hit = order.scored(known[id], {name: float(values[place]) for name, values in signals.items()})
+            if id in wishes:
+                wished += [hit] if bears[place] else []
+            elif (bears if len(hits) < _BEST else passes)[place] or order.names_topic(hit, terms):
+                hits.append(hit)
+            # An ancestor knows much that has nothing to do with this scope's work.
+            elif close[place] > (0 if hit.scope == labels else _FLOOR / 2):
+                fillers.append(hit)
+        fillers.sort(key=lambda each: each.scope != labels)
         # More than the limit, so that a crowd of discarded sources doesn't hide the reliable ones.
-        hits = [each for each in ranked if each.id not in wishes][: 3 * reach.limit]
+        hits = hits[: 3 * reach.limit] + fillers[: max(reach.fill - len(hits), 0) if hits else 0]
         others = _before(connection, scopes, hits, hits, queries.TO_BRIEF)
         hits = order.settled(hits, [each for each in others if each.live and each.kind != "preference"])
-        wished = [each for each in ranked if each.id in wishes]
-        return [*wished[: reach.limit], *order.for_task(hits, question.text)[: reach.limit]]
+        return [*wished[:_WISHES], *order.for_task(hits, question.text)[: reach.limit]]
 
     return index.search(items.of(scopes), question, None, read)
 

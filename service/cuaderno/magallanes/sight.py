@@ -2,19 +2,25 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 
+from cuaderno.agent.lines import parsed
+from cuaderno.agent.texts import TAGS, texts_for
 from cuaderno.core.text import normalised
 from cuaderno.notebook.channel import parse
 from cuaderno.notebook.entries import Entry, Notebook, Section
 
-_NOTEBOOK = re.compile(r"<notebook>\n(.*)\n</notebook>", re.DOTALL)
-_LEARNINGS = re.compile(r"<learnings>\n(.*?)\n</learnings>", re.DOTALL)
+_TEXTS = texts_for("en")
+_NOTEBOOK = re.compile(r"<notebook>\n(.*?)\n</notebook>", re.DOTALL)
+_LEARNINGS = re.compile(r"<(?:learnings|preferences)>\n(.*?)\n</(?:learnings|preferences)>", re.DOTALL)
+_CHANGES = re.compile(r"<changes>\n(.*?)\n</changes>", re.DOTALL)
 _INSERTED = re.compile(
-    r"\n</(?:notebook|learnings|summary|earlier-calls)>|</reminder>|\AOlder messages were removed"
+    rf"^[^\n]*\n<({TAGS})>\n.*?\n</\1>|<reminder>.*?</reminder>|^Older messages were removed[^\n]*",
+    re.DOTALL | re.MULTILINE,
 )
+"""Each of Cuaderno's blocks with the line that introduces it, wherever in a message it stands."""
 _LINE = re.compile(
     r'^- \[([^\]]+), #([\w-]+)\] (.+?)(?: \(topic: (.+?)\))?(?: \(said: ".*"\))?$', re.MULTILINE
 )
@@ -88,17 +94,39 @@ def look(messages: Sequence[BaseMessage]) -> Sight:
     sight = Sight()
     calls = {c["id"]: c for message in messages if isinstance(message, AIMessage) for c in message.tool_calls}
     for message in messages:
-        text = str(message.text)
-        if isinstance(message, HumanMessage) and not _INSERTED.search(text):
-            sight.brief = text
-        elif isinstance(message, HumanMessage):
-            sight.learnings += _learnings(text)
-            if shown := _NOTEBOOK.search(text):
-                sight.notebook = parse(shown[1])
+        text = _text(message)
+        if isinstance(message, HumanMessage):
+            sight.brief = _INSERTED.sub("", text).strip() or sight.brief
+            _take_inserts(sight, text)
         elif isinstance(message, ToolMessage):
             call = calls[message.tool_call_id]
-            _note(sight, call["name"], call["args"], text)
+            _note(sight, call["name"], call["args"], _own_part(call["name"], text))
+            _take_inserts(sight, text)
     return sight
+
+
+def _text(message: BaseMessage) -> str:
+    """`message.text` would run its blocks together."""
+    return "\n\n".join(block["text"] for block in message.content_blocks if block["type"] == "text")
+
+
+def _own_part(tool: str, result: str) -> str:
+    """A result without what was added at its end. A write's reply has learnings under a line of its own."""
+    is_reply = tool == "write_notes"
+    return _INSERTED.sub(
+        lambda found: found[0] if is_reply and found[0].startswith(_TEXTS.nearest) else "", result
+    ).rstrip("\n")
+
+
+def _take_inserts(sight: Sight, text: str) -> None:
+    for notice in filter(None, map(parsed, "\n".join(_CHANGES.findall(text)).split("\n"))):
+        named = [e for e in sight.learnings if e.id == notice.id and notice.topic in ("", e.topic)]
+        sight.learnings = [each for each in sight.learnings if each not in named]
+        if notice.label[0] in ("current", "disputed"):
+            sight.learnings += [replace(each, disputed=notice.contested) for each in named]
+    sight.learnings += _learnings(text)
+    for notebook in _NOTEBOOK.findall(text):
+        sight.notebook = parse(notebook)
 
 
 def _learnings(text: str) -> list[Remembered]:
@@ -116,10 +144,8 @@ def _note(sight: Sight, tool: str, arguments: dict[str, str], result: str) -> No
             sight.notebook = parse(result)
         case "write_notes":
             sight.notebook = parse(arguments["content"])
-            sight.learnings += _learnings(result)
         case "recall":
             sight.recalled.add(arguments["query"])
-            sight.learnings += _learnings(result)
         case "search":
             sight.hits[arguments["query"]] = re.findall(r"^- (\S+) \|", result, re.MULTILINE)
         case "read":

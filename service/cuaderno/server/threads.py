@@ -8,11 +8,12 @@ from langchain_core.messages import BaseMessage
 from langgraph.types import Command
 from pydantic import BaseModel, Field, JsonValue
 
+from cuaderno.agent.briefing import TOKENS
 from cuaderno.api.service import Summary, events, some_threads, summary
 from cuaderno.core.errors import InvalidInput, NotFound
 from cuaderno.server.shared import PAGE, Body, Limit, Offset, Page, TheScope, TheThread, page_from
 from cuaderno.threads.timeline import Event
-from cuaderno.types import Consolidation
+from cuaderno.types import Briefing, Consolidation
 
 router = APIRouter(prefix="/threads", tags=["threads"])
 
@@ -48,6 +49,27 @@ class Transcript(BaseModel):
 class Timeline(BaseModel):
     items: list[Event]
     next_after: int | None
+    """Null on the last page."""
+
+
+class Turn(Body):
+    text: str
+    language: str = "en"
+    max_tokens: int = TOKENS
+    afresh: bool = False
+    """The model no longer sees the earlier briefings."""
+    request_id: str | None = None
+    message_id: str | None = None
+
+
+class Told(BaseModel):
+    text: str
+    """To put before the input. Empty if nothing is new."""
+
+
+class Briefings(BaseModel):
+    items: list[Briefing]
+    next_after: str | None
     """Null on the last page."""
 
 
@@ -120,6 +142,18 @@ def timeline(thread: TheThread, after: Offset = 0, limit: Limit = 100) -> Timeli
     """Notebook writes, compactions and resumes. `after` is the last event's number."""
     found = events(thread, after, limit + 1)
     return Timeline(items=found[:limit], next_after=found[limit - 1].number if len(found) > limit else None)
+
+
+@router.get("/{name}/briefings")
+def briefings(thread: TheThread, after: str | None = None, limit: Limit = 100) -> Briefings:
+    """What each turn was told, and why."""
+    found = thread.briefings(after=after, limit=limit + 1)
+    return Briefings(items=found[:limit], next_after=found[limit - 1].id if len(found) > limit else None)
+
+
+@router.post("/{name}/briefings")
+def briefing(body: Turn, thread: TheThread) -> Told:
+    return Told(text=thread.briefing(**body.model_dump()))
 
 
 @router.post("/{name}/messages", status_code=204)

@@ -262,6 +262,31 @@ class Shown(Part):
     unique = (("thread_id", "learning_id", "mark"),)
 
 
+class Briefed(Fields):
+    id: Text
+    why: Literal["preference", "relevant", "changed", "withdrawn"]
+    score: Annotated[float, Field(allow_inf_nan=False)] | None
+
+
+class Briefing(Part):
+    """They are taken in the order of the file."""
+
+    type: Literal["briefing"] = "briefing"
+    id: Name
+    key: Annotated[Text, Field(max_length=100)]
+    goal: Text
+    """This and `key` are digests."""
+    message_id: Text | None
+    agent: Text
+    afresh: bool
+    text: Text
+    learnings: list[Briefed]
+    left_out: list[Briefed]
+    at: Moment
+
+    unique = (("thread_id", "id"), ("thread_id", "key"))
+
+
 class LeftOut(Fields):
     text: Text
     reason: Text

@@ -18,6 +18,7 @@ class Table:
     renamed: Mapping[str, str] = field(default_factory=dict)
     """The column of each field that isn't named like it."""
     on_conflict: str = ""
+    lists_as_json: tuple[str, ...] = ()
 
     @property
     def columns(self) -> dict[str, str]:
@@ -37,12 +38,14 @@ class Table:
         places = ", ".join(["%s"] * len(columns))
         connection.cursor().executemany(
             f"INSERT INTO {self.name} ({', '.join(columns.values())}) VALUES ({places}) {self.on_conflict}",
-            ([_parameter(getattr(part, name)) for name in columns] for part in parts),
+            ([self._parameter(part, name) for name in columns] for part in parts),
         )
 
-
-def _parameter(value: object) -> object:
-    return Jsonb(value) if isinstance(value, dict) else value
+    def _parameter(self, part: Part, name: str) -> object:
+        value = getattr(part, name)
+        if name in self.lists_as_json:
+            return Jsonb([dict(each) for each in value])
+        return Jsonb(value) if isinstance(value, dict) else value
 
 
 _DATED = {"at": "created_at"}
@@ -70,6 +73,7 @@ TABLES = {
         Table(
             "cuaderno.shown", records.Shown, "learning", {"learning_id": "learning"}, "ON CONFLICT DO NOTHING"
         ),
+        Table("cuaderno.briefings", records.Briefing, "position", lists_as_json=("learnings", "left_out")),
         Table(
             "checkpoints",
             records.Checkpoint,
