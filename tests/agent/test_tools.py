@@ -3,7 +3,7 @@ import threading
 
 import pytest
 from langchain_core.messages import HumanMessage, SystemMessage
-from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.graph import MessagesState
 from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, Overwrite
 
@@ -153,20 +153,6 @@ def test_an_overwrite_of_the_channel_stays_readable(memory, scope):
     graph = chain(memory.checkpointer, ("a", lambda _: {"notebook": Overwrite(NOTES)}), state=NotebookState)
     scope.thread("t").run(graph, "go")
     assert scope.thread("t").notes() == NOTES
-
-
-def test_sub_agents_as_nodes_edit_the_parents_notebook(memory, scope):
-    def writer(content):
-        model = ScriptedModel([call("write_notes", content=content), "ok"])
-        return built_in(memory, model).copy({"checkpointer": None})
-
-    graph = StateGraph(NotebookState)
-    graph.add_node("left", writer("## Facts\n- keep\n- left"))
-    graph.add_node("right", writer("## Facts\n- keep\n- drop\n- right"))
-    graph.add_edge(START, "left").add_edge(START, "right")
-    thread = scope.thread("t")
-    thread.run(graph.compile(memory.checkpointer), {"messages": "go", "notebook": "## Facts\n- keep\n- drop"})
-    assert thread.notes() == "## Facts\n- keep\n- left\n- right"
 
 
 def test_a_plain_invoke_belongs_to_the_middlewares_scope(memory, scope):

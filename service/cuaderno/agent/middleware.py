@@ -1,19 +1,21 @@
 """The two ways into an agent: middleware for `create_agent`, and a model node for a hand-built graph."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from typing import Any, cast
 
 from langchain.agents.middleware import AgentMiddleware, ExtendedModelResponse, ModelRequest, ModelResponse
 from langchain_core.messages import AnyMessage, BaseMessage, SystemMessage
 from langchain_core.runnables import Runnable, RunnableLambda
-from langchain_core.tools import BaseTool
 from langgraph.types import Command
 
 from cuaderno.agent import sizes
-from cuaderno.agent.request import Prompter
+from cuaderno.agent.other_middleware import Later, Tool
+from cuaderno.agent.providers import Model
+from cuaderno.agent.request import Frame, Prompter, Request
 from cuaderno.agent.state import NotebookAgentState, messages_in
 from cuaderno.agent.texts import WRITE_TOOLS
-from cuaderno.agent.tools import OURS, make_tools
+from cuaderno.agent.tools import make_tools
+from cuaderno.agent.view import digest
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.twins import in_thread
 
@@ -33,40 +35,47 @@ class CuadernoMiddleware(AgentMiddleware[NotebookAgentState, Any, Any]):
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
     ) -> ExtendedModelResponse[Any]:
-        request, command = self._prepared(request)
-        return ExtendedModelResponse(handler(request), command)
+        ours, filled = self._prepared(request, Later(handler))
+        return _extended(ours.send(lambda messages: handler(filled(messages))), ours)
 
     async def awrap_model_call(
         self,
         request: ModelRequest[Any],
         handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
     ) -> ExtendedModelResponse[Any]:
-        request, command = await in_thread(self._prepared, request)
-        return ExtendedModelResponse(await handler(request), command)
+        ours, filled = await in_thread(self._prepared, request, Later(handler))
+        return _extended(await ours.asend(lambda messages: handler(filled(messages))), ours)
 
-    def _prepared(self, request: ModelRequest[Any]) -> tuple[ModelRequest[Any], Command[Any] | None]:
-        self._check_names(request.tools)
-        system = self._prompter.system(request.system_message)
-        overhead = (sizes.of_message(system) if system else 0) + sum(map(self._tool_size, request.tools))
-        prepared = self._prompter.prepare(request.state, request.messages, overhead)
-        request = request.override(system_message=system, messages=cast(list[AnyMessage], prepared.messages))
-        return request, Command(update=prepared.update) if prepared.update else None
+    def _prepared(
+        self, request: ModelRequest[Any], later: Later
+    ) -> tuple[Request, Callable[[list[BaseMessage]], ModelRequest[Any]]]:
+        system, tools = self._prompter.system(request.system_message), later.tools(request.tools, self.tools)
+        each = [self._tool_size(tool) for tool in tools]
+        overhead = sum(each) + (sizes.of_message(system) if system else 0)
+        frame = Frame(
+            Model.of(request.model), overhead, digest(f"{each}{system and system.text}"), later.clears
+        )
+        ours = Request(self._prompter, request.state, request.messages, frame)
 
-    def _check_names(self, tools: Sequence[BaseTool | dict[str, Any]]) -> None:
-        """`create_agent` lets a later tool take an earlier one's name, without a word."""
-        names = {tool.name for tool in self.tools}
-        for tool in tools:
-            if isinstance(tool, BaseTool) and tool.name in names and OURS not in (tool.tags or ()):
-                raise InvalidInput(
-                    f"The agent's tool {tool.name!r} hides Cuaderno's of that name. Rename it."
-                )
+        def filled(messages: list[BaseMessage]) -> ModelRequest[Any]:
+            messages = later.messages(messages, ours.written_by)
+            return request.override(
+                system_message=system, tools=tools, messages=cast(list[AnyMessage], messages)
+            )
 
-    def _tool_size(self, tool: BaseTool | dict[str, Any]) -> int:
+        return ours, filled
+
+    def _tool_size(self, tool: Tool) -> int:
         if isinstance(tool, dict):
             return sizes.of_tool(tool)
         if tool.name not in self._tool_sizes:  # Building a schema takes milliseconds.
             self._tool_sizes[tool.name] = sizes.of_tool(tool)
         return self._tool_sizes[tool.name]
+
+
+def _extended(response: ModelResponse[Any], request: Request) -> ExtendedModelResponse[Any]:
+    update = request.update
+    return ExtendedModelResponse(response, Command(update=update) if update else None)
 
 
 def model_node(
@@ -83,16 +92,19 @@ def model_node(
         raise InvalidInput("Give memory.tools and memory.node the same language.")
     overhead = sizes.of_messages(leading) + sum(map(sizes.of_tool, bound_tools))
 
-    def answered(update: dict[str, Any], answer: BaseMessage) -> dict[str, Any]:
+    frame = Frame(Model.of(model), overhead, digest(f"{overhead}{system and system.text}"))
+
+    def answered(answer: BaseMessage, request: Request) -> dict[str, Any]:
+        update = request.update
         return update | {"messages": [*update.get("messages", []), answer]}
 
     def call(state: Any) -> dict[str, Any]:
-        prepared = prompter.prepare(state, messages_in(state), overhead)
-        return answered(prepared.update, model.invoke([*leading, *prepared.messages]))
+        request = Request(prompter, state, messages_in(state), frame)
+        return answered(request.send(lambda messages: model.invoke([*leading, *messages])), request)
 
     async def acall(state: Any) -> dict[str, Any]:
-        prepared = await in_thread(prompter.prepare, state, messages_in(state), overhead)
-        return answered(prepared.update, await model.ainvoke([*leading, *prepared.messages]))
+        request = await in_thread(Request, prompter, state, messages_in(state), frame)
+        return answered(await request.asend(lambda messages: model.ainvoke([*leading, *messages])), request)
 
     prompter.declare_scope(call)
     return RunnableLambda(call, acall, name="model")

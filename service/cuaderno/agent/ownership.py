@@ -1,7 +1,8 @@
-"""Whose thread a graph is running, under `run` or under a plain `invoke`."""
+"""Whose thread a graph is running, under `run` or under a plain `invoke`, and whether as a sub-agent."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from langchain_core.runnables import RunnableConfig
 from langgraph.config import get_config
 from langgraph.runtime import get_runtime
 
@@ -10,25 +11,65 @@ from cuaderno.core import labels
 from cuaderno.core.errors import Forbidden
 from cuaderno.core.labels import Labels
 from cuaderno.database.pool import Connection
+from cuaderno.notebook.sharing import CALLED
 from cuaderno.threads import calls, rows, words
-from cuaderno.threads.address import Address, address_in, checked_name
+from cuaderno.threads.address import TASK, Address, Member, address_in, checked_name, epoch_in
 from cuaderno.threads.callers import ActorOf as ActorOf
 from cuaderno.threads.calls import Call
+from cuaderno.threads.checkpointer import Checkpointer
+
+_CHECKPOINTER = "__pregel_checkpointer"
 
 
 @dataclass(frozen=True)
 class Owner:
     thread_id: str | None
     labels: Labels | None
+    member: Member | None = None
 
 
 def owner(parts: Parts, actor_of: ActorOf | None, *, claiming: bool = False) -> Owner:
     """With `claiming`, a thread that a plain invoke started becomes its scope's, and so does its input."""
     config = get_config()
+    given = config.get("configurable", {})
+    is_ours = isinstance(given.get(_CHECKPOINTER), Checkpointer)
+    task, epoch = config.get("metadata", {}).get(TASK) or (None, None)
+    *above, _ = str(given.get("checkpoint_ns", "")).split("|")
+    title = str(config.get("metadata", {}).get("lc_agent_name") or (above or ["agent"])[-1].partition(":")[0])
+    if task and task != str(given.get("thread_id")):  # It was called with a thread id of its own.
+        name = f"{title}{CALLED}{given.get('thread_id')}"
+        row = parts.database.directly(lambda connection: rows.read(connection, task))
+        member = Member(
+            task, epoch, None, name, f"{task}|{name}", title, is_apart=True, has_own_thread=is_ours
+        )
+        whose = _owner(parts, actor_of, config, claiming) if is_ours or actor_of else Owner(None, None)
+        if not row or not row.scope or whose.labels not in (None, labels.from_path(row.scope)):
+            return whose
+        return Owner(
+            whose.thread_id if is_ours else task, whose.labels or labels.from_path(row.scope), member
+        )
+
+    whose = _owner(parts, actor_of, config, claiming)
+    is_kept = whose.thread_id and (is_ours or whose.labels)
+    if not above and (is_ours or not is_kept):
+        return whose
+    name = "|".join(each if each.startswith(f"tools{CALLED}") else each.partition(":")[0] for each in above)
+    name = (
+        name if title == name.rpartition("|")[2].partition(":")[0] else f"{name}|{title.replace(CALLED, ' ')}"
+    )
+    thread_id, at = whose.thread_id if is_kept else None, given.get("checkpoint_map", {}).get("")
+    epoch = epoch_in(config) if thread_id else None
+    return replace(whose, member=Member(thread_id, epoch, at, name, "|".join(above) or name, title))
+
+
+def _owner(parts: Parts, actor_of: ActorOf | None, config: RunnableConfig, claiming: bool) -> Owner:
     given = config.get("configurable", {}).get("thread_id")
     thread_id = None if given is None else str(given)
     if thread_id and (address := address_in(config)):
         _check_option(actor_of, address)
+        is_admitted = epoch_in(config) or isinstance(config["configurable"].get(_CHECKPOINTER), Checkpointer)
+        if claiming and not is_admitted:
+            _claim(parts, address)
         return Owner(thread_id, address.actor.labels)
     actor = actor_of(get_runtime()) if actor_of else None
     if thread_id is None:

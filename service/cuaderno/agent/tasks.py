@@ -11,7 +11,7 @@ from cuaderno.agent.parts import Parts
 from cuaderno.agent.texts import is_memory_tool
 from cuaderno.core.labels import Labels
 from cuaderno.learnings.records import Said, Seen, Task, Written
-from cuaderno.notebook import channel
+from cuaderno.notebook import channel, sharing
 from cuaderno.notebook.channel import Edit, Notes
 from cuaderno.notebook.entries import Entry, Key, Notebook
 from cuaderno.threads import inbox, latest, timeline, transcript, words
@@ -29,11 +29,15 @@ def without_entries(parts: Parts, labels: Labels, thread_id: str, name: str) -> 
 def whole(parts: Parts, labels: Labels, thread_id: str, name: str, notes: Notes) -> Task:
     """Each entry dates from when it was first written."""
     notebook = channel.parse(notes.text)
-    entries = list(
-        {each.key: each for each in (*channel.parse(notes.trimmed).entries, *notebook.entries)}.values()
-    )
+    own = [*channel.parse(notes.trimmed).entries, *notebook.entries]
+    edits = parts.database.retrying(lambda connection: inbox.edits(connection, thread_id))
+    theirs = sharing.learned(edits, own)
+    entries = list({each.key: each for each in (*theirs, *own)}.values())
     lines = [f"- {each.marked}" for each in entries if each.section != "goal" and not each.progress]
     dates = parts.database.retrying(lambda connection: timeline.first_written(connection, thread_id, lines))
+    if theirs:  # Some may never have entered the task's notebook.
+        at = parts.database.retrying(lambda connection: inbox.written_at(connection, thread_id))
+        dates = {line: at[edit.number] for edit in reversed(edits) for line in edit.text.split("\n")} | dates
     task = _with_entries(parts, without_entries(parts, labels, thread_id, name), notebook, entries)
     dated = (replace(each, at=dates.get(f"- {each.entry.marked}", each.at)) for each in task.entries)
     return replace(task, entries=tuple(dated))

@@ -7,8 +7,8 @@ from langchain_core.tools import BaseTool, StructuredTool
 from langgraph.prebuilt import ToolRuntime
 from langgraph.types import Command
 
-from cuaderno.agent import briefing, earlier, replies
-from cuaderno.agent.ownership import ActorOf, owner
+from cuaderno.agent import briefing, earlier, lines, replies, team
+from cuaderno.agent.ownership import ActorOf, Owner, owner
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.state import messages_in, notes_in
 from cuaderno.agent.texts import MEMORY_TOOLS, Texts, tagged
@@ -30,7 +30,10 @@ def make_tools(
     parts: Parts, texts: Texts, actor_of: ActorOf | None = None, budget: int = 1_000
 ) -> list[BaseTool]:
     def read(runtime: ToolRuntime[Any, Any]) -> str:
-        return notes_in(runtime.state).text
+        notes, whose = notes_in(runtime.state), owner(parts, actor_of)
+        parents = team.parents(parts, whose, notes)
+        shown = [team.own(whose, notes).text, parents and tagged("parent-notebook", texts.parents, parents)]
+        return "\n\n".join(filter(None, shown))
 
     def write(content: str, runtime: ToolRuntime[Any, Any]) -> Command[Any] | ToolMessage:
         return _write(parts, texts, actor_of, content, runtime, budget)
@@ -72,22 +75,26 @@ def _write(
             raise InvalidInput(texts.empty)
     except InvalidInput as error:
         return ToolMessage(f"{texts.refused} {error}", status="error", **reply)
-    write = channel.Write(base=notes.text, text=render(notebook), call_id=runtime.tool_call_id)
-    whose, before = owner(parts, actor_of), channel.parse(notes.text)
-    seen, room = _in_sight(runtime.state), min(budget, replies.TOKENS)
+    whose = owner(parts, actor_of)
+    base = team.own(whose, notes).text
+    write = team.keep(
+        parts, whose, channel.Write(base=base, text=render(notebook), call_id=runtime.tool_call_id)
+    )
+    before, seen = channel.parse(base), _in_sight(parts, texts, whose, runtime.state)
+    room = min(budget, replies.TOKENS)
     saved = replies.to_a_write(
         parts, texts, whose.labels, whose.thread_id or "", before, notebook, seen, room
     )
     return Command(update={channel.CHANNEL: write.model_dump(), "messages": [ToolMessage(saved, **reply)]})
 
 
-def _in_sight(state: object) -> set[str]:
+def _in_sight(parts: Parts, texts: Texts, whose: Owner, state: object) -> set[str]:
     """The short ids in the model's request. A compaction or a kill can take away what it was once shown."""
-    results = (m for m in messages_in(state) if isinstance(m, ToolMessage) and m.name in MEMORY_TOOLS)
-    inserts = View.load(notes_in(state).view).inserts
-    return briefing.short_ids(
-        "\n".join(str(each.text) for each in results) + "".join(each.text for each in inserts)
-    )
+    view = View.load(notes_in(state).view)
+    shown = [str(m.text) for m in messages_in(state) if isinstance(m, ToolMessage) and m.name in MEMORY_TOOLS]
+    if whose.thread_id and view.briefings:
+        shown += briefing.Briefer(parts, texts).stored(whose.thread_id, view.briefings).values()
+    return lines.short_ids("\n".join([*shown, *(each.text for each in view.inserts)]))
 
 
 def _recall(
@@ -95,7 +102,7 @@ def _recall(
 ) -> str:
     whose, found = owner(parts, actor_of), []
     if whose.labels:
-        learnings, text = briefing.within(parts.learnings.recall(Actor(whose.labels, "agent"), query), budget)
+        learnings, text = lines.within(parts.learnings.recall(Actor(whose.labels, "agent"), query), budget)
         if learnings:
             found.append(tagged("learnings", texts.learnings, text))
         if whose.thread_id:
@@ -107,5 +114,8 @@ def _recall(
 
 def _search_removed(parts: Parts, thread_id: str, query: str, state: object) -> list[str]:
     """The best passages of the messages that the model no longer sees whole."""
-    in_sight = {m.id for m in messages_in(state) if m.id} - View.load(notes_in(state).view).clips.keys()
+    view, messages = View.load(notes_in(state).view), messages_in(state)
+    if view.hides:  # Which ones is not known.
+        messages = messages[-1:]
+    in_sight = {m.id for m in messages if m.id} - view.clips.keys()
     return earlier.search(parts, thread_id, checked_query(query), in_sight)[:_PASSAGES]

@@ -16,7 +16,7 @@ from langgraph.store.base import TTLConfig
 from cuaderno.agent.judge import Judge
 from cuaderno.agent.middleware import CuadernoMiddleware, model_node
 from cuaderno.agent.parts import Parts
-from cuaderno.agent.request import Prompter
+from cuaderno.agent.request import Limit, Prompter
 from cuaderno.agent.texts import texts_for
 from cuaderno.agent.tools import make_tools
 from cuaderno.api.scope import Scope
@@ -75,7 +75,7 @@ class Cuaderno:
     def middleware(
         self,
         *,
-        compact_at: int | None = 100_000,
+        compact_at: Limit = "auto",
         language: str = "en",
         instructions: str | None = None,
         summarizer: BaseChatModel | None = None,
@@ -83,8 +83,9 @@ class Cuaderno:
     ) -> CuadernoMiddleware:
         """Notes, recall and compaction for `create_agent`.
 
-        `compact_at` is in tokens; None leaves compaction to you. `instructions` replaces the built-in
-        policy on when to read and write. `scope` says whose thread a plain `agent.invoke` runs.
+        `compact_at` is in tokens; "auto" follows the model's window, and None leaves compaction to you.
+        `instructions` replaces the built-in policy on when to read and write. `scope` says whose thread a
+        plain `agent.invoke` runs.
         """
         return CuadernoMiddleware(self._prompter(compact_at, language, instructions, summarizer, scope))
 
@@ -97,7 +98,7 @@ class Cuaderno:
         model: Runnable[Any, BaseMessage],
         *,
         system_prompt: str | SystemMessage | None = None,
-        compact_at: int | None = 100_000,
+        compact_at: Limit = "auto",
         language: str = "en",
         instructions: str | None = None,
         summarizer: BaseChatModel | None = None,
@@ -129,14 +130,16 @@ class Cuaderno:
 
     def _prompter(
         self,
-        compact_at: int | None,
+        compact_at: Limit,
         language: str,
         instructions: str | None,
         summarizer: BaseChatModel | None,
         scope: ScopeOf,
     ) -> Prompter:
-        if compact_at is not None and (type(compact_at) is not int or compact_at < 1):
-            raise InvalidInput(f"compact_at is a positive number of tokens or None, not {compact_at!r}.")
+        if compact_at not in ("auto", None) and (type(compact_at) is not int or compact_at < 1):
+            raise InvalidInput(
+                f"compact_at is a positive number of tokens, 'auto' or None, not {compact_at!r}."
+            )
         if summarizer is not None and not isinstance(summarizer, Runnable):
             raise InvalidInput(f"The summarizer is a chat model, not {type(summarizer).__name__}.")
         actor_of = None if scope is None else _ScopeOption(scope if callable(scope) else _actor(scope))

@@ -10,9 +10,9 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from cuaderno.core.errors import InvalidInput
-from cuaderno.core.labels import Role
 from cuaderno.core.limits import NOTEBOOK_CHARS
-from cuaderno.notebook import rules
+from cuaderno.notebook import rules, sharing
+from cuaderno.notebook.edits import Edit as Edit
 from cuaderno.notebook.entries import LASTING, Entry, Notebook, arranged
 from cuaderno.notebook.merge import changed, merge
 from cuaderno.notebook.parse import parse as parse_afresh
@@ -28,32 +28,29 @@ class _Value(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class Edit(_Value):
-    """A write from outside the run, as it waits in the inbox."""
-
-    number: int
-    role: Role
-    base: str
-    text: str
-
-
 class Write(_Value):
-    """The agent's rewrite of the notebook that it knew as `base`."""
+    """An agent's rewrite of the notebook that it knew as `base`."""
 
     base: str
     text: str
     call_id: str | None = None
+    agent: str = ""
+    run: str = ""
 
 
-class Sync(_Value):
-    """What a model call brings to the channel: the inbox's new edits, and what the model was shown."""
+class Own(_Value):
+    """The notebook that an agent rewrites."""
 
-    edits: list[Edit]
-    view: dict[str, Any]
+    agent: str
+    run: str
+    """Which call of a sub-agent it was loaded for."""
+    text: str
+    written_by: str | None = None
 
 
 class Notes(_Value):
     text: str
+    """The task's notebook."""
     inherited: str
     """The text that a sub-agent was handed, against which its parent merges what it returns."""
     cursor: int = 0
@@ -64,9 +61,27 @@ class Notes(_Value):
     """Verdicts on sources that have left the notebook."""
     written_by: str | None = None
     """The tool call that holds exactly this text, if one does."""
+    last_call: str | None = None
+    """The latest tool call that wrote."""
     refused: str | None = None
     """Why the last write through graph input or a `Command` was refused."""
     view: dict[str, Any] = {}
+    is_led: bool = False
+    """Whether the task's graph has an agent of its own, to which its sub-agents are helpers."""
+    own: Own | None = None
+    """A sub-agent's notebook."""
+    lent: dict[str, str] = {}
+    """For each sub-agent, the entries of `text` that it added, and may remove."""
+
+
+class Sync(_Value):
+    """What a model call brings to the channel: the inbox's new edits, and what the model was shown."""
+
+    edits: list[Edit]
+    view: dict[str, Any]
+    start: Notes | None = None
+    """What a sub-agent's channel starts from."""
+    leads: bool = False
 
 
 EMPTY = Notes(text="", inherited="")
@@ -103,14 +118,26 @@ def checked(update: object) -> str | Write | Sync | Notes:
     return typed
 
 
+def synced(notes: Notes, sync: Sync) -> Notes:
+    notes = with_edits(sync.start or notes, sync.edits)
+    return notes.model_copy(update={"is_led": True}) if sync.leads and not notes.is_led else notes
+
+
 def with_edits(notes: Notes, edits: list[Edit]) -> Notes:
     for edit in edits:
         if edit.number <= notes.cursor:
             continue
         base, edited = parse(edit.base), parse(edit.text)
         notes = notes.model_copy(update={"cursor": edit.number})
+        if edit.agent:
+            notes = _shared(notes, edit.agent, base, edited)
+            continue
         if edit.role == "person":
             notes = notes.model_copy(update={"pinned": render(pinned_after(parse(notes.pinned), edit))})
+        if notes.own and (text := render(sharing.less(parse(notes.own.text), edit))) != notes.own.text:
+            notes = notes.model_copy(
+                update={"own": notes.own.model_copy(update={"text": text, "written_by": None})}
+            )
         notes = _merged(notes, base, edited, retracting=edit.role == "person")
     return notes
 
@@ -134,14 +161,42 @@ def _reduced(notes: Notes, update: object) -> Notes:
         case str():
             return _merged(notes, parse(notes.text), parse(typed))
         case Write():
-            notes = _merged(notes, parse(typed.base), parse(typed.text))
-            return (
-                notes.model_copy(update={"written_by": typed.call_id}) if notes.text == typed.text else notes
-            )
+            return _written(notes, typed).model_copy(update={"last_call": typed.call_id})
         case Sync():
-            return with_edits(notes, typed.edits).model_copy(update={"view": typed.view, "refused": None})
+            return synced(notes, typed).model_copy(update={"view": typed.view, "refused": None})
         case Notes():
             return _handed(notes, typed)
+
+
+def _written(notes: Notes, write: Write) -> Notes:
+    base, edited = parse(write.base), parse(write.text)
+    if not write.agent:
+        notes = _merged(notes, base, edited)
+        return notes.model_copy(update={"written_by": write.call_id}) if notes.text == write.text else notes
+    text = render(
+        merge(base, parse(notes.own.text) if notes.own and notes.own.run == write.run else base, edited)
+    )
+    own = Own(
+        agent=write.agent, run=write.run, text=text, written_by=write.call_id if text == write.text else None
+    )
+    return _shared(notes, write.agent, base, edited).model_copy(update={"own": own})
+
+
+def _shared(notes: Notes, agent: str, base: Notebook, edited: Notebook) -> Notes:
+    before, is_helper = parse(notes.text), notes.is_led or sharing.CALLED in agent
+    after, lent = sharing.shared(before, parse(notes.lent.get(agent, "")), base, edited, is_helper=is_helper)
+    return _lending(_merged(notes, before, after), {agent: render(lent)})
+
+
+def _lending(notes: Notes, lent: dict[str, str]) -> Notes:
+    """Sub-agents with nothing left in the notebook drop out."""
+    keys = {entry.key for entry in parse(notes.text).entries}
+    lent = {
+        agent: text
+        for agent, text in (notes.lent | lent).items()
+        if any(e.key in keys for e in parse(text).entries)
+    }
+    return notes.model_copy(update={"lent": lent})
 
 
 def _handed(notes: Notes, other: Notes) -> Notes:
@@ -152,12 +207,16 @@ def _handed(notes: Notes, other: Notes) -> Notes:
         return notes
     newer = other if other.cursor >= notes.cursor else notes
     trimmed = render(Notebook(arranged([*parse(notes.trimmed).entries, *parse(other.trimmed).entries])))
-    notes = notes.model_copy(
-        update={"cursor": newer.cursor, "pinned": newer.pinned, "trimmed": trimmed, "view": other.view}
-    )
+    update: dict[str, Any] = {"cursor": newer.cursor, "pinned": newer.pinned, "trimmed": trimmed}
+    if not (other.own and (notes.is_led or sharing.CALLED in other.own.agent)):
+        update |= {"view": other.view, "own": other.own}  # For its next turn, which extends this request.
     # What the sub-agent trimmed is in its own list; what else it lacks, a person has retracted.
-    notes = _merged(notes, parse(other.inherited), parse(other.text), retracting=True)
-    return notes.model_copy(update={"written_by": other.written_by}) if notes.text == other.text else notes
+    notes = _merged(
+        notes.model_copy(update=update), parse(other.inherited), parse(other.text), retracting=True
+    )
+    if notes.text == other.text and not other.own:
+        notes = notes.model_copy(update={"written_by": other.written_by})
+    return _lending(notes, other.lent)
 
 
 def _merged(notes: Notes, base: Notebook, edited: Notebook, *, retracting: bool = False) -> Notes:

@@ -1,9 +1,12 @@
-"""Edits from outside a run. Each is a function from the current notebook to the edit's base and result."""
+"""Edits from outside a run. An editor is a function from the notebook to the edit's base and result."""
 
 import re
 from collections.abc import Callable
 
+from pydantic import BaseModel, ConfigDict
+
 from cuaderno.core.errors import InvalidInput
+from cuaderno.core.labels import Role
 from cuaderno.core.limits import NOTEBOOK_CHARS
 from cuaderno.core.text import checked
 from cuaderno.notebook import rules, vocabulary
@@ -14,6 +17,18 @@ from cuaderno.notebook.render import render
 
 Editor = Callable[[str], tuple[str, str]]
 BASE_CHARS = 4 * NOTEBOOK_CHARS
+
+
+class Edit(BaseModel):
+    """A write from outside the run, or a sub-agent's to its own notebook, as it waits in the inbox."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    number: int
+    role: Role
+    base: str
+    text: str
+    agent: str = ""
 
 
 def rewrite(content: str, base: str | None) -> Editor:

@@ -1,12 +1,14 @@
 """Questions about a compiled graph: can it run this thread, and is it the graph that left off?"""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Future
 from dataclasses import replace
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.graph import START, add_messages
 from langgraph.pregel import Pregel
+from langgraph.pregel._loop import PregelLoop
 from langgraph.types import Command, Overwrite
 
 from cuaderno.core.errors import InvalidInput
@@ -18,6 +20,17 @@ from cuaderno.threads.serde import Serde
 from cuaderno.threads.transcript import checked_messages
 
 Graph = Pregel[Any, Any, Any, Any]
+
+
+class _NothingToSave(Future[None]):
+    def __await__(self) -> Iterator[None]:
+        yield from ()
+
+
+# A sub-agent with `checkpointer=False` inherits our `durability="sync"`, and LangGraph then waits for a save
+# that it never began, with an AttributeError.
+PregelLoop._put_checkpoint_fut = _saved = _NothingToSave()  # type: ignore[misc]
+_saved.set_result(None)
 
 
 class OtherGraph(InvalidInput):

@@ -34,7 +34,7 @@ from cuaderno.runs.graphs import Graph
 from cuaderno.runs.inputs import Call
 from cuaderno.runs.situation import Situation
 from cuaderno.threads import answers, queue, requests, rows, timeline, words
-from cuaderno.threads.address import Address
+from cuaderno.threads.address import TASK, Address
 from cuaderno.threads.head import Head
 from cuaderno.threads.leases import Lease
 from cuaderno.threads.requests import Request
@@ -158,7 +158,8 @@ class Run:
         configurable |= self._address.config(self._epoch)["configurable"]
         if checkpoint_id:
             configurable |= {"checkpoint_id": checkpoint_id, "checkpoint_ns": ""}
-        return {**self._user_config, "configurable": configurable}
+        metadata = {**self._user_config.get("metadata", {}), TASK: (self._address.id, self._epoch)}
+        return {**self._user_config, "configurable": configurable, "metadata": metadata}
 
     def _write(self, change: Callable[[Connection], None], name: str) -> None:
         def fenced(connection: Connection, row: rows.Row | None) -> None:

@@ -15,6 +15,8 @@ from cuaderno.core.labels import Actor
 # Keys that start with two underscores reach subgraphs, and stay out of stored metadata.
 _ADDRESS = "__cuaderno_thread"
 _EPOCH = "__cuaderno_epoch"
+TASK = "cuaderno_task"
+"""In a run's metadata, which alone reaches a graph that is called with a thread id of its own."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,25 @@ class Address:
         return {
             "configurable": {"thread_id": self.id, _ADDRESS: address, **({_EPOCH: epoch} if epoch else {})}
         }
+
+
+@dataclass(frozen=True)
+class Member:
+    """A sub-agent's place in a task."""
+
+    thread_id: str | None
+    """The task's thread, if it is one of ours."""
+    epoch: int | None
+    checkpoint: str | None
+    """Of the task's graph."""
+    name: str
+    """The same in every turn for a node, and a new one for each call of a tool."""
+    run: str
+    title: str
+    is_apart: bool = False
+    """It has a checkpointer or a thread id that isn't the task's, so its state says nothing of the task."""
+    has_own_thread: bool = False
+    """That is a thread of ours too, with its notebook."""
 
 
 def checked_name(name: object, what: str = "A thread's name") -> str:

@@ -3,20 +3,47 @@
 import hashlib
 import json
 from collections.abc import Callable
+from datetime import UTC, datetime
 
+from cuaderno.core.errors import NotFound
 from cuaderno.database.pool import Connection, Database
 from cuaderno.notebook import channel
 from cuaderno.notebook.channel import Edit, Notes
 from cuaderno.threads import rows, timeline
-from cuaderno.threads.address import Address
+from cuaderno.threads.address import Address, Member
 from cuaderno.threads.head import Head
 from cuaderno.threads.serde import Serde
 
+# The task went on from a sub-agent's checkpoint with its first child, which a rewind leaves off the line.
+_REWOUND = """
+WITH RECURSIVE root AS NOT MATERIALIZED (
+    SELECT checkpoint_id AS id, parent_checkpoint_id AS parent FROM checkpoints
+    WHERE thread_id = %(thread)s AND checkpoint_ns = '' AND checkpoint_id >= %(oldest)s
+), line AS (
+    (SELECT * FROM root ORDER BY id DESC LIMIT 1)
+    UNION ALL SELECT root.* FROM root JOIN line ON root.id = line.parent
+)
+SELECT id FROM root AS ran WHERE id = ANY(%(ran)s) AND coalesce(
+    (SELECT id FROM root WHERE id > ran.id AND parent = ran.id ORDER BY id LIMIT 1), id
+) NOT IN (SELECT id FROM line)"""
+
 
 def edits(connection: Connection, thread_id: str, after: int = 0) -> list[Edit]:
-    query = """SELECT number, role, base, text FROM cuaderno.inbox
+    """But for those that a sub-agent made on a branch that the thread has left."""
+    query = """SELECT number, role, base, text, agent, checkpoint FROM cuaderno.inbox
                WHERE thread_id = %s AND number > %s ORDER BY number"""
-    return [Edit(**row) for row in connection.execute(query, [thread_id, after])]
+    found, rewound = connection.execute(query, [thread_id, after]).fetchall(), set()
+    if ran := sorted({row["checkpoint"] for row in found} - {None}):
+        given = {"thread": thread_id, "oldest": ran[0], "ran": ran}
+        rewound = {row["id"] for row in connection.execute(_REWOUND, given)}
+    return [Edit(**row) for row in found if row.pop("checkpoint") not in rewound]
+
+
+def written_at(connection: Connection, thread_id: str) -> dict[int, datetime]:
+    query = "SELECT number, created_at FROM cuaderno.inbox WHERE thread_id = %s"
+    return {
+        row["number"]: row["created_at"].astimezone(UTC) for row in connection.execute(query, [thread_id])
+    }
 
 
 def notes(connection: Connection, serde: Serde, thread_id: str) -> Notes:
@@ -71,6 +98,36 @@ def post(
         return current.text, folded.text
 
     return rows.locked(database, address.id, insert, "inbox")
+
+
+def post_for(database: Database, serde: Serde, member: Member, base: str, text: str) -> None:
+    """Queue a sub-agent's write to its own notebook."""
+
+    def insert(connection: Connection, row: rows.Row | None) -> None:
+        assert member.thread_id
+        if member.epoch is not None:
+            rows.fence(connection, row, member.epoch)
+        elif row is None:
+            raise NotFound(
+                f"The thread {member.thread_id!r} is gone, so the sub-agent's notes can't be kept."
+            )
+        connection.execute(
+            """INSERT INTO cuaderno.inbox (thread_id, number, role, base, text, agent, checkpoint)
+               SELECT %(id)s, coalesce(max(number), 0) + 1, 'agent', %(base)s, %(text)s, %(agent)s, %(at)s
+               FROM cuaderno.inbox WHERE thread_id = %(id)s""",
+            {
+                "id": member.thread_id,
+                "base": base,
+                "text": text,
+                "agent": member.name,
+                "at": member.checkpoint,
+            },
+        )
+        timeline.note(connection, member.thread_id, "agent", notes(connection, serde, member.thread_id).text)
+        rows.touch(connection, member.thread_id, reopen=True)
+
+    if member.thread_id and base != text:
+        rows.locked(database, member.thread_id, insert, "inbox")
 
 
 def _with_edits(connection: Connection, thread_id: str, saved: Notes) -> Notes:

@@ -187,6 +187,9 @@ class NotebookEdit(Part):
     role: Role
     base: Text
     text: Text
+    agent: Text = ""
+    """The sub-agent whose own notebook this is, and the checkpoint under which it ran."""
+    checkpoint: Text | None = None
     at: Moment
 
     unique = (("thread_id", "number"),)
