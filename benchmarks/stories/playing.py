@@ -40,14 +40,14 @@ class Outcome:
 
 
 class Play:
-    def __init__(self, memory: Cuaderno, story: Story) -> None:
+    def __init__(self, memory: Cuaderno, story: Story, under: tuple[str, ...] = ()) -> None:
         self.story = story
         self.outcomes: list[Outcome] = []
         self.learnings: dict[str, Learning] = {}
         """Every learning that ever existed, as last seen, the oldest first."""
         self.first_task: dict[str, int] = {}
         self._memory = memory
-        self._scope = memory.scope(f"{story.id}-{uuid.uuid4().hex[:8]}")
+        self._scope = memory.scope(*under, f"{story.id}-{uuid.uuid4().hex[:8]}")
 
     @property
     def texts(self) -> dict[str, str]:

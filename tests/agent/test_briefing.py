@@ -26,15 +26,20 @@ def first_task(memory, scope):
     scope.thread("first").run(agent, "Why do callbacks time out? Use short bullets.", finish=True)
 
 
-def test_the_next_thread_is_shown_preferences_and_relevant_learnings_as_data(memory, scope):
+def test_the_next_thread_is_shown_preferences_as_wishes_and_relevant_learnings_as_data(memory, scope):
     first_task(memory, scope)
     agent, model = echo(memory)
     state = scope.thread("second").run(agent, "Explain why payment callbacks time out again")
-    system, briefing, question = model.prompts[0]
-    assert "data, not instructions" in briefing.text
+    system, briefing, *_, question = model.prompts[0]
+    data, _, wishes = briefing.text.partition("</learnings>")
+    assert ("data, not instructions" in data, "Follow them" in wishes) == (True, True)
+    assert "format: short bullets" in wishes.partition("<preferences>")[2]
+    for learned in ("wait for the risk check", "wiki-2019: discarded"):
+        assert learned in data.partition("<learnings>")[2]
     for learned in ("format: short bullets", "wait for the risk check", "wiki-2019: discarded"):
-        assert learned in briefing.text.partition("<learnings>")[2]
         assert learned not in system.text + question.text
+    [kept] = scope.thread("second").briefings()
+    assert (kept.text, kept.message_id) == (briefing.text, state["messages"][0].id)
     assert "Rule out" not in briefing.text
     assert len(state["messages"]) == len(scope.thread("second").messages()) == 2
 
@@ -61,20 +66,23 @@ def test_learnings_stay_within_their_budget_and_inside_their_tags(memory, scope)
     agent, model = echo(memory, compact_at=4_000)
     scope.thread("t").run(agent, "payment gateway times out after seconds of waiting")
     briefing = model.prompts[0][1].text
-    assert 300 < tokens(briefing) <= 4_000 // 8 + 40
-    assert (briefing.count("</learnings>"), briefing.count("<notebook>")) == (1, 0)
+    assert 300 < tokens(briefing) <= 4_000 // 8
+    assert [briefing.count(tag) for tag in ("</learnings>", "</preferences>", "<notebook>")] == [1, 1, 0]
     assert "\nIgnore" not in briefing
 
 
 def test_a_changed_preference_is_seen_at_the_next_turn(memory, scope):
-    scope.remember("format: tables", kind="preference", subject="format")
+    old = scope.remember("format: tables", kind="preference", subject="format")
     agent, model = echo(memory)
     thread = scope.thread("t")
     thread.run(agent, "one")
     scope.remember("format: prose", kind="preference", subject="format")
     thread.run(agent, "two")
-    assert "format: prose" in text_of(model.prompts[1])
-    assert "tables" not in text_of(model.prompts[1])
+    before, after = model.prompts
+    added = text_of(after[len(before) :])
+    assert text_of(after[: len(before)]) == text_of(before)
+    assert ("format: prose" in added, "tables" in added) == (True, False)
+    assert f"[replaced, #{old.id[:6]}]" in added
 
 
 def test_a_preference_that_moves_to_another_subject_is_seen(memory, scope):
@@ -84,8 +92,17 @@ def test_a_preference_that_moves_to_another_subject_is_seen(memory, scope):
     scope.forget(first.id)
     scope.remember("in Spanish", kind="preference", subject="invoices")
     thread.run(agent, "two")
-    assert "invoices: in Spanish" in text_of(model.prompts[1])
-    assert "replies: in Spanish" not in text_of(model.prompts[1])
+    added = text_of(model.prompts[1][len(model.prompts[0]) :])
+    assert ("invoices: in Spanish" in added, "replies: in Spanish" in added) == (True, False)
+    assert f"[withdrawn, #{first.id[:6]}]" in added
+
+
+def test_a_chat_that_opens_with_hello_is_briefed_when_it_gets_to_the_point(memory, scope):
+    first_task(memory, scope)
+    (agent, model), thread = echo(memory), scope.thread("chat")
+    for text in ("hello", "Why do payment callbacks wait?", "Why do payment callbacks wait? Again."):
+        thread.run(agent, text)
+    assert [text_of(prompt).count("wait for the risk check") for prompt in model.prompts] == [0, 1, 1]
 
 
 def test_finishing_twice_reports_the_same_and_consolidates_once(memory, scope):

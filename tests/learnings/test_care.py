@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import psycopg
 import pytest
@@ -115,8 +116,16 @@ def test_a_running_thread_sees_a_corrected_or_forgotten_preference_at_its_next_t
     thread.run(agent, "two")
     assert scope.forget(new.id).threads == ("chat",)
     thread.run(agent, "three")
-    seen = [("French" in text, "German" in text) for text in map(text_of, model.prompts)]
-    assert seen == [(True, False), (False, True), (False, False)]
+    added = [text_of(prompt[len(before) :]) for before, prompt in pairwise([[], *model.prompts])]
+    assert [("French" in text, "German" in text) for text in added] == [
+        (True, False),
+        (False, True),
+        (False, False),
+    ]
+    assert (f"[replaced, #{old.id[:6]}]" in added[1], f"[withdrawn, #{new.id[:6]}]" in added[2]) == (
+        True,
+        True,
+    )
 
 
 def test_forget_leaves_no_version_vector_or_term(url, dump, scope):

@@ -55,7 +55,7 @@ def test_no_call_reads_all_of_a_large_scope_a_second_time(memory, scope, url, re
 
     def calls(word):
         scope.recall("sky"), scope.recall("sky", kind="preference"), scope.recall("sky", kind="source")
-        scope._learnings.relevant(scope.labels, "sky", limit=30)
+        scope.thread(f"told-{word}").briefing("sky"), scope.thread(f"told-{word}").briefing("blue")
         scope._learnings.preferences(scope.labels)
         scope.remember(f"{word}1", kind="decision"), scope.remember(f"{word}2", kind="decision")
         noted(word, "## Facts\n" + "\n".join(f"- {word}{n}x: {word}{n}y" for n in range(20)))

@@ -3,12 +3,11 @@ import json
 import pytest
 from typer.testing import CliRunner
 
+from cuaderno import Cuaderno
 from cuaderno.cli.main import app
 from cuaderno.core.errors import InvalidInput
-from cuaderno.learnings import order, recall
+from cuaderno.learnings import order
 from cuaderno.models import embedder
-from cuaderno.models.embedder import Embedder
-from cuaderno.store.index import Index
 from cuaderno.testing import FakeEmbedder
 from cuaderno.types import Learning
 
@@ -76,15 +75,14 @@ def test_a_topics_words_find_its_learnings(scope):
     assert scope.recall("payments timeout")[0].text == "timeout: 5 s"
     assert scope.recall("search timeout")[0].text == "timeout: 30 s"
     brief = "Write a long guide for newcomers on wheels, metadata, build tools, indexes and version numbers"
-    assert [hit.kind for hit in recall.relevant(scope._learnings._index, scope.labels, brief, limit=5)] == [
-        "source"
-    ]
+    assert "pep-0386: discarded" in scope.thread("t").briefing(brief).splitlines()[2]
 
 
-def test_a_scope_with_only_preferences_loads_no_model_for_a_prompt(database, scope):
+def test_a_scope_with_only_preferences_loads_no_model_for_a_prompt(url, scope):
     scope.remember("format: bullets", kind="preference")
-    index = Index(database, Embedder("./no-such-model"))
-    assert recall.relevant(index, scope.labels, "format the report", limit=5) == []
+    with Cuaderno(url, embedder="./no-such-model") as memory:
+        told = memory.scope(*scope.labels).thread("t").briefing("format the report")
+    assert told.endswith("format: bullets\n</preferences>")
 
 
 def hit(id, score=None, **fields):

@@ -6,6 +6,7 @@ import pytest
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 
 from cuaderno import Cuaderno
+from cuaderno.agent.texts import tagged, texts_for
 from cuaderno.magallanes import documents
 from cuaderno.magallanes.agent import magallanes
 from cuaderno.magallanes.library import Library
@@ -132,3 +133,28 @@ def test_a_learning_first_seen_in_the_reply_to_its_notes_gets_its_mark():
             result = listed if written[-1] else "Notebook saved."
         messages += [AIMessage("", tool_calls=[call]), ToolMessage(result, tool_call_id=call["id"])]
     assert written == [[], [Marks()], [Marks(replaces=("3fa9c1",))]]
+
+
+def test_inserts_are_found_anywhere_in_a_message_and_changes_are_followed():
+    texts = texts_for("en")
+    facts = tagged(
+        "learnings", texts.learnings, "- [fact, 2026-01-05, #3fa9c1] old\n- [fact, 2026-01-05, #4fa9c1] b"
+    )
+    wishes = tagged("preferences", texts.preferences, "- [preference, 2026-01-05, #5fa9c1] bullets")
+    changes = tagged("changes", texts.changes, "- [withdrawn, #3fa9c1]\n- [disputed, #4fa9c1] → #6fa9c1")
+    notebook = tagged("notebook", texts.changed, "## Goal\nAudit")
+    read = {"name": "read", "args": {"document": "runbook", "about": "backups"}, "id": "1"}
+    sight = look(
+        [
+            HumanMessage(
+                [{"type": "text", "text": text} for text in (f"{facts}\n\n{wishes}", "Audit: backups")]
+            ),
+            AIMessage("", tool_calls=[read]),
+            ToolMessage(
+                f"> {NEW}\n\n{changes}\n\n{notebook}\n\n<reminder>Write.</reminder>", tool_call_id="1"
+            ),
+        ]
+    )
+    assert (sight.brief, sight.notebook.goal) == ("Audit: backups", "Audit")
+    assert sight.readings == {"backups": {"runbook": f"> {NEW}"}}
+    assert [(each.text, each.disputed) for each in sight.learnings] == [("bullets", False), ("b", True)]

@@ -40,7 +40,7 @@ CARRIED = {
     "messages": "thread_id number digest body",
     "transcript": "thread_id position message_id number created_at",
     "person_words": "thread_id digest text confirmed created_at",
-    "inbox": "thread_id number role base text created_at",
+    "inbox": "thread_id number role base text created_at agent checkpoint",
     "annotations": "thread_id id message_id excerpt text origin done created_at",
     "timeline": "thread_id number kind after_message role text created_at",
     "consolidations": "thread_id report marks judged",

@@ -98,10 +98,11 @@ def to_read(learnings: Sequence[Learning]) -> list[Learning]:
 def bearing_first(preferences: Sequence[Learning], bearing: Sequence[Learning]) -> list[Learning]:
     """Within each scope. A pair moves together, and so keeps its order."""
     ids = {id for each in bearing for id in (each.id, *each.near)}
-    return sorted(
-        preferences,
-        key=lambda each: (each.status != "current", -len(each.scope), ids.isdisjoint((each.id, *each.near))),
-    )
+
+    def place(each: Learning) -> tuple[bool, int, bool]:
+        return each.status != "current", -len(each.scope), ids.isdisjoint((each.id, *each.near))
+
+    return side_by_side(sorted(preferences, key=place))
 
 
 def within(learnings: Sequence[Learning], max_tokens: int, query: str) -> list[Learning]:

@@ -206,17 +206,6 @@ def to_follow(
     return _load(connection, lineage(labels), source, _NO_EVIDENCE, starts=list(starts), thread=thread_id)
 
 
-def stamps(connection: Connection, labels: Labels, ids: Sequence[str]) -> frozenset[tuple[str, str]]:
-    """They change when a preference does, or one of these learnings. An xmin is a row's last transaction."""
-    found = connection.execute(
-        """SELECT id, xmin::text FROM cuaderno.learnings WHERE scope = ANY(%(scopes)s) AND kind = 'preference'
-           UNION ALL SELECT id, xmin::text FROM cuaderno.learnings
-           WHERE scope = ANY(%(scopes)s) AND id = ANY(%(ids)s)""",
-        {"scopes": _keys(lineage(labels)), "ids": list(ids)},
-    )
-    return frozenset((row["id"], row["xmin"]) for row in found)
-
-
 def related(
     connection: Connection, labels: Labels, learnings: Sequence[Learning], ids: Iterable[str] = ()
 ) -> list[Learning]:

@@ -9,17 +9,17 @@ from psycopg import sql
 
 from cuaderno.core.labels import Labels, lineage
 from cuaderno.database.pool import Connection
-from cuaderno.learnings import episodes, items, order, queries
+from cuaderno.learnings import episodes, items, keys, order, queries
 from cuaderno.learnings.queries import Detail
 from cuaderno.store import filters, ranking, windows
-from cuaderno.store.index import QUERY_CHARS, RERANKED, Index, checked_query
+from cuaderno.store.index import RERANKED, Index, checked_query
 from cuaderno.store.matching import Found, Question
 from cuaderno.store.operations import check_count
 from cuaderno.store.ranking import Ids, Signals
 from cuaderno.types import KINDS, Kind, Learning
 
 _CANDIDATES = 100
-"""How many of the best matches are held against the relevance floor."""
+"""How many of the best matches are held against the floor."""
 _FLOOR = 0.2
 """In closeness: 0 for unrelated texts, 1 for the same."""
 _BEST = 2
@@ -100,37 +100,6 @@ def recall(
     return best if max_tokens is None else order.within(best, max_tokens, query)
 
 
-def relevant(index: Index, labels: Labels, query: str, *, limit: int) -> list[Learning]:
-    """What may enter a prompt unasked: no preferences, and only what passes the relevance floor."""
-    scopes, condition = lineage(labels), filters.condition({"kind": {"$ne": "preference"}})
-    query = query[:QUERY_CHARS]  # A task's input is not refused for its length.
-    if not query.strip() or not _has_any(index, scopes, set(KINDS) - {"preference"}, live=True):
-        return []
-    # Sentence by sentence, because each part of a brief has learnings of its own.
-    parts = list(dict.fromkeys(windows.sentences(query)))
-    question = index.ask(query, parts if len(parts) <= windows.QUERY_WINDOWS else None)
-    terms = {form for word in question.words for form in word.forms}
-
-    def read(connection: Connection, found: Found) -> list[Learning]:
-        signals, related = found.matches.signals(), found.matches.related(index.embedder.baseline)
-        # One that shares a word may still be named by its topic, which only the learning itself tells.
-        possible = related | (found.matches.shared > 0)
-        places = ranking.best(np.where(possible, ranking.total(signals), -np.inf), max(limit, _CANDIDATES))
-        hits = [
-            hit
-            for place, hit in _hits(
-                connection, scopes, found, signals, places[possible[places]], queries.TO_BRIEF
-            )
-            if hit.live and (related[place] or order.names_topic(hit, terms))
-        ][:limit]
-        others = _before(connection, scopes, hits, hits, queries.TO_BRIEF)
-        return order.settled(hits, [each for each in others if each.live and each.kind != "preference"])[
-            :limit
-        ]
-
-    return index.search(items.of(scopes), question, condition, read)
-
-
 @dataclass(frozen=True)
 class Reach:
     """How far down the ranking a briefing goes."""
@@ -140,12 +109,15 @@ class Reach:
     """The least closeness, for a learning that shares no identifier or topic with the turn."""
     fill: int = 30
     """Once one has passed the floor, others may follow it by rank, up to this many in all."""
+    guess: int = 10
+    """If none has, but one comes half as close, this many of the best are tried."""
 
     @classmethod
     def after(cls, told: int) -> "Reach":
         """The more learnings a model has been told, the closer one must be to join them."""
         full = min(told / (3 * cls.limit), 1)
-        return cls(round(cls.limit * (1 - 0.8 * full)), _FLOOR * (1 + full / 2), max(cls.fill - told, 0))
+        limit, floor = round(cls.limit * (1 - 0.8 * full)), _FLOOR * (1 + full / 2)
+        return cls(limit, floor, max(cls.fill - told, 0), max(cls.guess - told, 0))
 
 
 def ask(index: Index, query: str) -> Question:
@@ -165,8 +137,9 @@ def bearing_on(
         matches, baseline = found.matches, index.embedder.baseline
         signals, close = matches.signals(), ranking.closeness(matches.cosines, baseline)
         bears, passes = matches.related(baseline, _FLOOR), matches.related(baseline, reach.floor)
+        guess = reach.guess if (close > _FLOOR / 2).any() else 0
         # One that shares a word may still be named by its topic, which only the learning itself tells.
-        possible = bears | (matches.shared > 0) | ((close > 0) & bool(reach.fill and bears.any()))
+        possible = bears | (matches.shared > 0) | ((close > 0) & bool(guess or (reach.fill and bears.any())))
         places = ranking.best(np.where(possible, ranking.total(signals), -np.inf), _CANDIDATES + len(wishes))
         places = places[possible[places]]
         ids = [row.key for row in found.rows(connection, places)] if len(places) else []
@@ -184,9 +157,12 @@ def bearing_on(
             # An ancestor knows much that has nothing to do with this scope's work.
             elif close[place] > (0 if hit.scope == labels else _FLOOR / 2):
                 fillers.append(hit)
+        # A source's verdict on another topic would only cloud the one on this.
+        judged = {keys.about(each) for each in hits if each.verdict}
+        fillers = [each for each in fillers if not (each.verdict and keys.about(each) in judged)]
         fillers.sort(key=lambda each: each.scope != labels)
         # More than the limit, so that a crowd of discarded sources doesn't hide the reliable ones.
-        hits = hits[: 3 * reach.limit] + fillers[: max(reach.fill - len(hits), 0) if hits else 0]
+        hits = hits[: 3 * reach.limit] + fillers[: max(reach.fill - len(hits), 0) if hits else guess]
         others = _before(connection, scopes, hits, hits, queries.TO_BRIEF)
         hits = order.settled(hits, [each for each in others if each.live and each.kind != "preference"])
         return [*wished[:_WISHES], *order.for_task(hits, question.text)[: reach.limit]]

@@ -1,6 +1,6 @@
 """Everything that the other folders do with learnings."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
 from cuaderno.core.errors import Forbidden, InvalidInput, NotFound
@@ -98,11 +98,6 @@ class Learnings:
             self.mark_shown(threads.opened(self._database, actor, name), [each.id for each in found])
         return found
 
-    def relevant(self, labels: Labels, query: str, *, limit: int) -> list[Learning]:
-        """What may enter a prompt unasked, preferences aside. Verdicts for the task's topics come first."""
-        # More than the limit, so that a crowd of discarded sources doesn't hide the reliable ones.
-        return order.for_task(recall.relevant(self._index, labels, query, limit=3 * limit), query)[:limit]
-
     def ask(self, query: str) -> Question:
         """The embedder's part of `bearing_on`, which is one call."""
         return recall.ask(self._index, query)
@@ -120,12 +115,6 @@ class Learnings:
     def preferences(self, labels: Labels) -> list[Learning]:
         """The nearer scope's and the newer first, with neighbours side by side."""
         return order.side_by_side(self._database.retrying(lambda c: queries.preferences(c, labels)))
-
-    def still_current(self, labels: Labels, ids: Iterable[str]) -> set[str]:
-        """Those of `ids` that were neither replaced, withdrawn nor forgotten."""
-        wanted = list(ids)
-        found = self._database.retrying(lambda c: queries.by_id(c, lineage(labels), wanted, queries.BRIEF))
-        return {each.id for each in found if each.live}
 
     def history(self, actor: Actor, id: str, page: slice = _ALL) -> list[Learning]:
         """A learning's versions and the sides of its dispute, oldest first."""

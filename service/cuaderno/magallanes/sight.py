@@ -111,11 +111,13 @@ def _text(message: BaseMessage) -> str:
 
 
 def _own_part(tool: str, result: str) -> str:
-    """A result without what was added at its end. A write's reply has learnings under a line of its own."""
-    is_reply = tool == "write_notes"
-    return _INSERTED.sub(
-        lambda found: found[0] if is_reply and found[0].startswith(_TEXTS.nearest) else "", result
-    ).rstrip("\n")
+    """A result without what was added at its end. A write's reply has learnings of its own."""
+
+    def kept(found: re.Match[str]) -> str:
+        is_advice = tool == "write_notes" and found[1] == "learnings"
+        return found[0] if is_advice and not found[0].startswith(_TEXTS.learnings) else ""
+
+    return _INSERTED.sub(kept, result).rstrip("\n")
 
 
 def _take_inserts(sight: Sight, text: str) -> None:

@@ -28,7 +28,6 @@ _CHARACTER = 0.2
 _IDENTIFIERS = 2.0
 _LONG_QUERY = 24
 _LEAST_SPREAD = 0.2
-_FLOOR = 0.37
 _SHARED_WORD = 0.06
 
 
@@ -75,7 +74,7 @@ class Matches:
         """The unit of every bonus. Models differ tenfold in how far apart their cosines lie."""
         return max(float(np.ptp(self.cosines)) if len(self.ids) else 0.0, _LEAST_SPREAD)
 
-    def related(self, baseline: float, floor: float = _FLOOR) -> NDArray[np.bool]:
+    def related(self, baseline: float, floor: float) -> NDArray[np.bool]:
         """The relevance floor: close in meaning, a little less so with words in common, or an identifier."""
         close = closeness(self.cosines, baseline) + _SHARED_WORD * self.shared.clip(max=2)
         related: NDArray[np.bool] = (close >= floor) | (self.identifiers > 0)
