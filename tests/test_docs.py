@@ -70,6 +70,12 @@ def test_agents(run, memory):
     assert "region" in memory.scope("acme").thread("leak").notes()
 
 
+def test_briefings(run, memory):
+    run("briefings.md")
+    told = memory.scope("acme", "ana").thread("chat").briefings()
+    assert [bool(each.text) for each in told] == [True, False]
+
+
 def test_notebook(run, memory):
     run("notebook.md")
     assert "47 min" in memory.scope("acme").thread("export").notes()
