@@ -75,7 +75,7 @@ def test_one_result_overflows_a_window_that_the_error_does_not_state(memory, thr
     assert_each_page_read_once(thread, 2)
 
 
-@pytest.mark.parametrize("name", ["chained"])
+@pytest.mark.parametrize("name", ["claude", "chained"])
 def test_a_window_that_nothing_fits_is_given_up(memory, thread, server, name):
     server.window = 200
     agent = reading_agent(memory, client(server, name))

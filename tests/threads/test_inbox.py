@@ -83,7 +83,7 @@ def test_the_model_sees_a_return_to_an_earlier_text(memory, thread):
     thread.run(agent, "first")
     thread.write_notes("## Facts\n- a: 1")
     thread.run(agent, "second")
-    assert model.prompts[-1][-2].text.endswith("- a: 1\n</notebook>")
+    assert model.prompts[-1][-3].text.endswith("- a: 1\n</notebook>")
 
 
 def test_refused_writes_leave_the_notebook(thread):

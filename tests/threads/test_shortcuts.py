@@ -65,8 +65,8 @@ def test_the_transcript_follows_the_state_after_an_outside_record(memory, thread
     assert contents(thread.messages()) == ["one", "echo one", "aside", "two", "echo two"]
 
 
-def test_a_later_turn_takes_nine_statements(memory, thread, monkeypatch):
-    """Its start and end, three checkpoints with their writes, two reads of state and two before the model."""
+def test_a_later_turn_takes_ten_statements(memory, thread, monkeypatch):
+    """Start and end, three checkpoints with their writes, two reads of state, the inbox and the briefing."""
     made, execute = [], psycopg.Connection.execute
     monkeypatch.setattr(psycopg.Connection, "execute", lambda *a, **k: made.append(a) or execute(*a, **k))
     monkeypatch.setattr(committing, "_LINGER_SECONDS", 1)
@@ -76,7 +76,7 @@ def test_a_later_turn_takes_nine_statements(memory, thread, monkeypatch):
         made.clear()
         thread.run(agent, str(n))
         counts.append(len(made))
-    assert min(counts) == 9
+    assert min(counts) == 10
 
 
 @pytest.mark.parametrize("point", ["start.after", "checkpoint.after", "end.after"])

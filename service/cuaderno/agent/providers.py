@@ -9,6 +9,7 @@ from langchain_core.exceptions import ContextOverflowError
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 
 from cuaderno.agent import sizes
+from cuaderno.agent.texts import Texts
 
 _REASONING = {"thinking", "redacted_thinking", "reasoning"}
 _OVERFLOW = re.compile(
@@ -113,30 +114,23 @@ def _without_item_id(block: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in block.items() if key != dropped}
 
 
-def in_order(shown: Sequence[BaseMessage | str], model: Model, noted: str) -> list[BaseMessage]:
+def in_order(shown: Sequence[BaseMessage | str], model: Model, texts: Texts) -> list[BaseMessage]:
     """Messages and our own texts, in an order of roles that strict chat templates take.
 
-    The assistant says `noted` where a user's message would follow a user's or a tool's. Our texts could go
+    The assistant says a word where a user's message would follow a user's or a tool's. Our texts could go
     inside those instead, but would then pass for the user's words, or for a tool's.
     """
     ordered: list[BaseMessage] = []
     for before, each in zip([None, *shown], shown, strict=False):
-        message = HumanMessage(each) if isinstance(each, str) else each
-        if isinstance(message, HumanMessage) and isinstance(before, str | HumanMessage | ToolMessage):
-            if type(before) is type(each) and ordered[-1].name == message.name:
-                message = message.model_copy(update={"content": _joined(ordered.pop(), message)})
-            elif not model.joins_roles:
-                ordered.append(AIMessage(noted))
-        ordered.append(message)
+        if isinstance(before, str) and isinstance(each, str):
+            each = f"{ordered.pop().content}\n\n{each}"
+        elif isinstance(each, str | HumanMessage) and not model.joins_roles:
+            if isinstance(before, HumanMessage):
+                ordered.append(AIMessage(texts.go_on))
+            elif isinstance(before, str | ToolMessage):
+                ordered.append(AIMessage(texts.noted))
+        ordered.append(HumanMessage(each) if isinstance(each, str) else each)
     return ordered
-
-
-def _joined(first: BaseMessage, second: BaseMessage) -> str | list[dict[str, Any]]:
-    """Strings stay a string, since some servers take nothing else."""
-    if isinstance(first.content, str) and isinstance(second.content, str):
-        return f"{first.content}\n\n{second.content}"
-    texts = (_blocks(m) or [{"type": "text", "text": m.content}] for m in (first, second) if m.content)
-    return [block for blocks in texts for block in blocks]
 
 
 def measured(messages: Sequence[BaseMessage], overhead: int) -> tuple[int, int]:

@@ -117,13 +117,22 @@ class Request:
             self._insert(tagged("reminder", self._texts.refused, refused))
         if not self._view.hides and (frame.is_edited or _hides(saved, messages)):
             self._view = self._view.but(hides=True)
-        if limit := self._limit:
-            self._fit(limit)
+        view, limit = self._view, self._limit
+        try:
+            self._fit()
+        except (
+            CompactionError
+        ):  # What refusals once taught may no longer hold, so the provider is asked again.
+            self._view, self._messages = view.but(limits={}), messages
+            prompter.windows.pop(frame.model.name, None)
+            if self._limit == limit:
+                raise
+            self._fit()
 
     @property
     def messages(self) -> list[BaseMessage]:
         shown = self._view.applied(self._messages, self._briefings)
-        return providers.in_order(shown, self._frame.model, self._texts.noted)
+        return providers.in_order(shown, self._frame.model, self._texts)
 
     @property
     def written_by(self) -> str | None:
@@ -286,7 +295,9 @@ class Request:
     def _reminder(self) -> str:
         return f"<reminder>{self._texts.nudge}</reminder>"
 
-    def _fit(self, limit: int) -> None:
+    def _fit(self) -> None:
+        if (limit := self._limit) is None:
+            return
         estimate, size = self._measure()
         if size > limit:
             self._compact(limit, size / estimate)

@@ -84,7 +84,7 @@ _FORMS = [  # A kind, an announcement, and the values that count after it.
     ("password", rf"{_LOGIN}(?:{_SET}|{_IS}| with | as | )[\w.@`-]{{2,60}}(?: ?/ ?|:)`?", _ODD),
     ("password", rf"{_LOGIN}(?:{_SET}|{_IS}| with | as | )`?(?:admin|root|guest)(?: ?/ ?|:)", _ANY),
     ("password", r"(?:user(?:name)?/pass(?:word)?|账号/?密码): ?[\w.@-]{2,60}(?: ?/ ?|:)", _ANY),
-    ("password", r"(?<![!#-&*+--_a-~])", rf"(?=\S{{0,40}}\d){_ODD}(?={_AS_A_PASSWORD})"),
+    ("password", r"(?<![!#-&*+,\-_a-~])", rf"(?=\S{{0,40}}\d){_ODD}(?={_AS_A_PASSWORD})"),
     ("password", rf"{_LOGIN} as [\w.@`-]{{2,60}} (?:with|using) `?", rf"(?=\S{{0,40}}\d){_ODD}"),
     ("password", rf"wi-?fi password{_IS}", rf"(?!{_DESCRIBES})(?:(?!{_PROSE})[a-z]{{3,12}} ){{2}}{_WORD}"),
     ("password", r"://[^\s:/@]{0,100}:|<password>", r"[^\s/@<]{1,200}+(?=@|</)"),
