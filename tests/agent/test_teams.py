@@ -143,7 +143,7 @@ def test_a_node_has_its_notebook_again_at_the_next_turn(memory, scope, state):
     read = results(thread.run(graph, "second")["messages"])[1]
     assert read.startswith(f"{PLAN}\n- disk: full")
     assert "owner: Ana" in text_of(model.prompts[2])
-    assert extends(model) or state is MessagesState
+    assert extends(model)
     assert thread.notes() == f"{LATER}\n- owner: Ana"
     assert learned(thread) == ["owner: Ana", "region: west"]
 

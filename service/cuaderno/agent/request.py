@@ -97,12 +97,12 @@ class Request:
         self._prompter, self._texts, self._frame = prompter, prompter.texts, frame
         saved, stored = messages_in(state), notes_in(state)
         self._given = self._messages = messages = _own(saved, messages)
-        self._stored = self._view = View.load(stored.view)
         latest = next((m for m in reversed(saved) if isinstance(m, HumanMessage | AIMessage)), None)
         self._asked = next((m for m in reversed(saved) if isinstance(m, HumanMessage)), None)
         new_turn = not isinstance(latest, AIMessage)
-        self._whose = owner(prompter.parts, prompter.actor_of, claiming=new_turn or not self._view.first)
+        self._whose = owner(prompter.parts, prompter.actor_of, claiming=new_turn or not stored.view)
         self._sync = team.sync(prompter.parts, self._whose, stored)
+        self._stored = self._view = View.load(self._sync.view)
         self._notes = channel.synced(stored, self._sync)
         self._own = team.own(self._whose, self._notes)
         self._briefings = self._stored_briefings()
@@ -226,7 +226,7 @@ class Request:
             parents and tagged("parent-notebook", texts.parents, parents),
             own and tagged("notebook", texts.notebook, own),
             calls and tagged("earlier-calls", texts.calls, calls),
-            texts.compacted if view.compactions else "",
+            texts.compacted if view.compactions and not self._whose.member else "",
         ]
         inserts = [
             brief.text and Insert(after=None, text="" if brief.id else brief.text, briefing=brief.id),

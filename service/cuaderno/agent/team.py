@@ -9,31 +9,44 @@ from cuaderno.database.pool import Connection
 from cuaderno.notebook import channel, sharing
 from cuaderno.notebook.channel import Notes, Own, Sync, Write
 from cuaderno.notebook.render import render
-from cuaderno.threads import inbox
+from cuaderno.threads import head, inbox
 
 
 def sync(parts: Parts, whose: Owner, notes: Notes) -> Sync:
-    """What a model call takes in from the database. A sub-agent's first also starts its notebook."""
+    """What a model call takes in from the database. A sub-agent's first also starts its notebook.
+
+    Its `view` is the one to go on from.
+    """
     thread_id, member = whose.thread_id, whose.member
-    if member is None or member.has_own_thread or (notes.own and notes.own.run == member.run):
+    leads = member is None or member.has_own_thread
+    if member is None or leads or (notes.own and notes.own.run == member.run):
         edits = (
             parts.database.directly(lambda c: inbox.edits(c, thread_id, notes.cursor)) if thread_id else []
         )
-        return Sync(edits=edits, view={}, leads=member is None or member.has_own_thread)
+        return Sync(edits=edits, view=notes.view, leads=leads)
 
-    def read(connection: Connection) -> tuple[Notes, list[channel.Edit]]:
+    def read(connection: Connection) -> tuple[Notes, Notes, list[channel.Edit]]:
         assert thread_id
-        is_handed = bool(notes.text or notes.view) and not member.is_apart
-        start = notes if is_handed else inbox.notes(connection, parts.serde, thread_id)
-        return start, inbox.edits(connection, thread_id)
+        edits = inbox.edits(connection, thread_id)
+        if (notes.text or notes.view) and not member.is_apart:
+            start = notes
+        else:
+            start = inbox.notes(connection, parts.serde, thread_id)
+        is_returned = notes.own and notes.own.agent == member.name
+        if is_returned or sharing.CALLED in member.name:
+            return start, notes, edits
+        latest = head.last_node_notes(connection, parts.serde, thread_id, member.run)
+        return start, latest if latest.own and latest.own.agent == member.name else notes, edits
 
-    start, edits = parts.database.directly(read) if thread_id else (notes, [])
-    last = notes.own if notes.own and notes.own.agent == member.name else None
-    text = render(sharing.notebooks(edits).get(member.name, channel.parse(last.text if last else "")))
+    start, earlier, edits = parts.database.directly(read) if thread_id else (notes, notes, [])
+    last = earlier.own if earlier.own and earlier.own.agent == member.name else None
+    text = render(
+        sharing.notebooks(edits).get(member.name, channel.parse("" if thread_id or not last else last.text))
+    )
     written_by = last.written_by if last and last.text == text else None
     own = Own(agent=member.name, run=member.run, text=text, written_by=written_by)
     start = start.model_copy(update={"own": own, "view": {}, "inherited": start.text})
-    return Sync(edits=[edit for edit in edits if edit.number > start.cursor], view={}, start=start)
+    return Sync(edits=[edit for edit in edits if edit.number > start.cursor], view=earlier.view, start=start)
 
 
 def own(whose: Owner, notes: Notes) -> Own:

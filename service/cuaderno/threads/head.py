@@ -118,5 +118,20 @@ class Head:
         return channel.load(value)
 
 
+def last_node_notes(connection: Connection, serde: Serde, thread_id: str, but: str) -> channel.Notes:
+    """The channel of the subgraph that ran last before the namespace `but`, those in tools aside."""
+    found = connection.execute(
+        """SELECT type, blob FROM (
+               SELECT checkpoint_ns, checkpoint -> 'channel_versions' ->> %(channel)s AS version
+               FROM checkpoints WHERE thread_id = %(thread)s AND checkpoint_ns NOT IN ('', %(but)s)
+                   AND checkpoint_ns !~ 'tools:' ORDER BY checkpoint_id DESC LIMIT 1
+           ) AS latest JOIN checkpoint_blobs USING (checkpoint_ns, version)
+           WHERE thread_id = %(thread)s AND channel = %(channel)s""",
+        {"thread": thread_id, "but": but, "channel": channel.CHANNEL},
+        binary=True,
+    ).fetchone()
+    return channel.load(serde.loads_typed((found["type"], found["blob"]))) if found else channel.EMPTY
+
+
 def _decoded(serde: Serde, value: object) -> Any:
     return serde.loads_typed(value) if isinstance(value, Stored) else value
