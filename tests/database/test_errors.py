@@ -33,3 +33,9 @@ def test_other_errors_are_refusals(database, condition):
     with pytest.raises(DatabaseError, match="refused: its own words") as raised:
         fail(database, condition)
     assert not isinstance(raised.value, DatabaseUnavailable)
+
+
+@pytest.mark.parametrize("way", ["retrying", "once", "directly"])
+def test_a_cancelled_statement_is_tried_again(database, way):
+    statements = ["SELECT 1 AS n", "SELECT pg_cancel_backend(pg_backend_pid()), pg_sleep(5)"]
+    assert getattr(database, way)(lambda c: c.execute(statements.pop()).fetchone()) == {"n": 1}

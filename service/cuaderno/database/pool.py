@@ -145,6 +145,11 @@ class Database:
                     yield connection
                 except (LockNotAvailable, DeadlockDetected) as error:
                     raise DatabaseBusy(waiting.BUSY) from error
+                except QueryCanceled as error:
+                    if "statement timeout" in str(error):
+                        raise
+                    # Postgres reports a lock timeout as a user's request if it fires between two waits.
+                    raise DatabaseBusy(waiting.BUSY) from error
         except DatabaseUnavailable as error:
             if not isinstance(error, DatabaseBusy):
                 connection.close()  # It may lead to a standby, and the next one to the new primary.
