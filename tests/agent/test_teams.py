@@ -1,19 +1,22 @@
 """Sub-agents, however they are called."""
 
 import asyncio
-from itertools import pairwise
+from functools import reduce
+from itertools import pairwise, permutations
 
 import pytest
 from deepagents import create_deep_agent
 from langchain.agents import create_agent
-from langchain_core.messages import ToolMessage
+from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
-from langgraph.prebuilt import ToolRuntime
-from langgraph.types import Command
+from langgraph.prebuilt import ToolNode, ToolRuntime, tools_condition
+from langgraph.types import Command, Overwrite, Send
 
-from cuaderno import Cuaderno, NotebookState
+from cuaderno import Cuaderno, InvalidInput, NotebookState
+from cuaderno.notebook import channel
+from cuaderno.notebook.edits import Edit
 from cuaderno.testing import Crash, FakeEmbedder, ScriptedModel, call, crash_at_step
 from tests.support.agents import built_in, results, text_of
 from tests.support.processes import die, exit_code, spawn
@@ -165,6 +168,103 @@ def test_a_hand_off(memory, scope, state):
     assert learned(thread) == ["pool size: 12", "region: west"]
 
 
+def test_nodes_that_return_having_seen_more_or_less_agree_on_the_latest():
+    texts = ["", "## Status\n- [ ] count\n## Facts\n- wrong", "## Status\n- [x] count\n## Facts\n- right"]
+    edits = [Edit(number=n, role="agent", base=texts[n - 1], text=texts[n], agent="b") for n in (1, 2)]
+    handed = channel.reduce({}, "## Goal\nShip")
+    returned = [
+        channel.reduce(channel.reduce({}, handed), {"edits": edits[:n], "view": {}}) for n in range(3)
+    ]
+    for order in permutations(returned):
+        assert reduce(channel.reduce, order, handed)["text"] == f"## Goal\nShip\n{texts[2]}"
+
+
+def noting(memory):
+    """It notes its input as a fact."""
+    return sub_agent(memory, lambda p: "ok" if p[-1].type == "tool" else write(f"## Facts\n- {p[-1].text}"))[
+        0
+    ]
+
+
+@pytest.mark.parametrize("at_once", [1, 8])
+def test_workers_that_are_sent_keep_a_notebook_each(memory, scope, at_once):
+    facts = [f"port of host{n}: {n}" for n in range(6)]
+    graph = StateGraph(NotebookState).add_node("worker", noting(memory))
+    graph.add_conditional_edges(START, lambda _: [Send("worker", {"messages": fact}) for fact in facts])
+    scope.thread("t").run(graph.compile(memory.checkpointer), "go", config={"max_concurrency": at_once})
+    assert learned(scope.thread("t")) == facts
+
+
+def test_calls_under_a_tool_node_of_any_name_keep_a_notebook_each(memory, scope):
+    helper = noting(memory)
+
+    def ask(text: str) -> str:
+        """Ask the helper."""
+        return helper.invoke({"messages": text})["messages"][-1].text
+
+    model = ScriptedModel(
+        [call("ask", text="a: 1"), [call("ask", text="b: 2"), call("ask", text="c: 3")], "done"]
+    )
+    graph = (
+        StateGraph(NotebookState).add_node("model", memory.node(model)).add_node("action", ToolNode([ask]))
+    )
+    graph.add_edge(START, "model").add_edge("action", "model")
+    graph.add_conditional_edges("model", tools_condition, {"tools": "action", "__end__": "__end__"})
+    scope.thread("t").run(graph.compile(memory.checkpointer), "go")
+    assert learned(scope.thread("t")) == ["a: 1", "b: 2", "c: 3"]
+
+
+@pytest.mark.parametrize(
+    "correction",
+    ["## Facts\n- pool size: 14", "## This task\n- pool size: 12", "## Decisions\n- pool size: 14"],
+)
+def test_what_the_parent_has_corrected_does_not_come_back(memory, scope, correction):
+    helper, _ = sub_agent(memory, [write(f"{FOUND}\n- host: db-1"), "ok"])
+    script = [call("ask"), write(correction), write("## Goal\nSomething else"), "done"]
+    scope.thread("t").run(asking(memory, helper, script), "go")
+    assert learned(scope.thread("t")) == ["host: db-1"]
+
+
+def test_a_helpers_write_raises_where_it_would_reach_nobody(memory):
+    helper, _ = sub_agent(memory, [write(FOUND), "ok"])
+    with pytest.raises(InvalidInput, match="would be lost"):
+        asking(memory, helper, [call("ask"), "done"]).copy({"checkpointer": None}).invoke({"messages": "go"})
+
+
+@pytest.mark.parametrize("as_a_node", [True, False])
+def test_an_agent_behind_a_router_that_speaks_is_briefed_at_each_turn(memory, scope, as_a_node):
+    agent, model = sub_agent(memory, lambda _: "ok")
+    graph = StateGraph(NotebookState).add_node("router", lambda _: {"messages": AIMessage("Routing.")})
+    graph.add_node("agent", agent if as_a_node else memory.node(model)).add_edge(START, "router")
+    routed, thread = graph.add_edge("router", "agent").compile(memory.checkpointer), scope.thread("t")
+    scope.remember("the pool size is 12")
+    for text in ("hello", "what is the pool size?", "thanks"):
+        thread.run(routed, text)
+    assert [text_of(prompt).count("pool size is 12") for prompt in model.prompts] == [0, 1, 1]
+    assert (len(thread.briefings()), extends(model)) == (3, True)
+
+
+@pytest.mark.parametrize("state", [NotebookState, MessagesState])
+def test_a_nodes_compaction_holds_though_its_parent_keeps_every_message(memory, scope, state):
+    model = ScriptedModel(lambda _: "word " * 200)
+    graph = team(memory, state, agent=create_agent(model, middleware=[memory.middleware(compact_at=4_000)]))
+    for number in range(24):
+        final = scope.thread("t").run(graph, f"question {number}")
+    assert sum(later[: len(earlier)] != earlier for earlier, later in pairwise(model.prompts)) == 2
+    assert len(final["messages"]) == 48
+
+
+def test_a_node_takes_over_the_notebook_that_it_kept_under_the_first_release(memory, scope):
+    agent, model = sub_agent(memory, ["one", write(FOUND), "two"])
+    graph, thread = team(memory, agent=agent), scope.thread("t")
+    stored = {"text": PLAN, "inherited": "", "view": {"first": "m", "notebook": "", "preferences": "d"}}
+    graph.update_state(thread.config, {"notebook": Overwrite(stored)}, as_node="agent")
+    thread.run(graph, "go")
+    thread.run(graph, "go on")
+    assert f"<notebook>\n{PLAN}" in text_of(model.prompts[0])
+    assert (thread.notes(), learned(thread)) == (FOUND, ["pool size: 12"])
+
+
 def test_a_rewind_undoes_a_sub_agents_notes(memory, scope):
     script = [write("## Facts\n- first"), "one", write("## Facts\n- undone"), "two", "other"]
     graph, thread = team(memory, agent=sub_agent(memory, script)[0]), scope.thread("t")
@@ -172,6 +272,8 @@ def test_a_rewind_undoes_a_sub_agents_notes(memory, scope):
     earlier = graph.get_state(thread.config).config
     thread.run(graph, "two")
     thread.run(graph, "instead", config=earlier)
+    assert thread.notes() == "## Facts\n- first"
+    memory.checkpointer.prune([thread.id])
     assert thread.notes() == "## Facts\n- first"
     assert learned(thread) == ["first"]
 

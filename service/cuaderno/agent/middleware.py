@@ -10,8 +10,9 @@ from langgraph.types import Command
 
 from cuaderno.agent import sizes
 from cuaderno.agent.other_middleware import Later, Tool
+from cuaderno.agent.prompter import Prompter
 from cuaderno.agent.providers import Model
-from cuaderno.agent.request import Frame, Prompter, Request
+from cuaderno.agent.request import Frame, Request
 from cuaderno.agent.state import NotebookAgentState, messages_in
 from cuaderno.agent.texts import WRITE_TOOLS
 from cuaderno.agent.tools import make_tools

@@ -53,10 +53,12 @@ def owner(parts: Parts, actor_of: ActorOf | None, *, claiming: bool = False) -> 
     is_kept = whose.thread_id and (is_ours or whose.labels)
     if not above and (is_ours or not is_kept):
         return whose
-    name = "|".join(each if each.startswith(f"tools{CALLED}") else each.partition(":")[0] for each in above)
-    name = (
-        name if title == name.rpartition("|")[2].partition(":")[0] else f"{name}|{title.replace(CALLED, ' ')}"
-    )
+    sent = parts.checkpointer.callers.sent
+    path = [
+        each if each.startswith(f"tools{CALLED}") or "|".join(above[:n]) in sent else each.partition(":")[0]
+        for n, each in enumerate(above, 1)
+    ]
+    name = "|".join([*path, title.replace(CALLED, " ")])
     thread_id, at = whose.thread_id if is_kept else None, given.get("checkpoint_map", {}).get("")
     epoch = epoch_in(config) if thread_id else None
     return replace(whose, member=Member(thread_id, epoch, at, name, "|".join(above) or name, title))

@@ -3,10 +3,9 @@
 import itertools
 import logging
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
-from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import (
     AIMessage,
     BaseMessage,
@@ -18,15 +17,15 @@ from langchain_core.messages import (
 from langchain_core.runnables import RunnableLambda
 
 from cuaderno.agent import briefing, compaction, providers, sizes, team
-from cuaderno.agent.ownership import ActorOf, owner
-from cuaderno.agent.parts import Parts
+from cuaderno.agent.ownership import owner
+from cuaderno.agent.prompter import Prompter, budget_for
 from cuaderno.agent.state import messages_in, notes_in
-from cuaderno.agent.texts import MEMORY_TOOLS, WRITE_TOOLS, Texts, tagged
+from cuaderno.agent.texts import MEMORY_TOOLS, WRITE_TOOLS, tagged
 from cuaderno.agent.view import Insert, View, digest
-from cuaderno.core.caching import cached_property
 from cuaderno.core.errors import CompactionError, InvalidInput
 from cuaderno.core.twins import in_thread
 from cuaderno.notebook import channel
+from cuaderno.notebook.sharing import CALLED
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -34,47 +33,10 @@ T = TypeVar("T")
 COMPACTION_RUN = "cuaderno.compaction"
 """The name of a compaction in traces and callbacks."""
 
-Limit = int | Literal["auto"] | None
-
-_UNKNOWN_WINDOW = 100_000
 _NEARLY_FULL = 0.8
 _RETRIES = 5
 _AFTER_OVERFLOW = 0.75
 """The share of a refused request that the next may take."""
-
-
-@dataclass(frozen=True)
-class Prompter:
-    """An agent's options."""
-
-    parts: Parts
-    texts: Texts
-    policy: str
-    compact_at: Limit
-    summarizer: BaseChatModel | None
-    actor_of: ActorOf | None
-    windows: dict[str, int] = field(default_factory=dict)
-    """By model, as providers' refusals have stated them."""
-
-    @property
-    def budget(self) -> int:
-        return _budget(None if self.compact_at == "auto" else self.compact_at)
-
-    @cached_property
-    def briefer(self) -> briefing.Briefer:
-        return briefing.Briefer(self.parts, self.texts)
-
-    def declare_scope(self, function: Callable[..., Any] | None) -> None:
-        """Let the checkpointer find the `scope` option in a graph that has this function."""
-        self.parts.checkpointer.callers.declare(function, self.actor_of)
-
-    def system(self, given: SystemMessage | None) -> SystemMessage | None:
-        """The user's system prompt, then ours."""
-        if given is None or not self.policy:
-            return given or (SystemMessage(self.policy) if self.policy else None)
-        if isinstance(given.content, str):
-            return given.model_copy(update={"content": f"{given.content}\n\n{self.policy}"})
-        return given.model_copy(update={"content": [*given.content, {"type": "text", "text": self.policy}]})
 
 
 @dataclass(frozen=True)
@@ -96,33 +58,35 @@ class Request:
     ) -> None:
         self._prompter, self._texts, self._frame = prompter, prompter.texts, frame
         saved, stored = messages_in(state), notes_in(state)
-        self._given = self._messages = messages = _own(saved, messages)
-        latest = next((m for m in reversed(saved) if isinstance(m, HumanMessage | AIMessage)), None)
-        self._asked = next((m for m in reversed(saved) if isinstance(m, HumanMessage)), None)
-        new_turn = not isinstance(latest, AIMessage)
-        self._whose = owner(prompter.parts, prompter.actor_of, claiming=new_turn or not stored.view)
-        self._sync = team.sync(prompter.parts, self._whose, stored)
+        self._given = _own(saved, messages)
+        self._asked = asked = next((m for m in reversed(saved) if isinstance(m, HumanMessage)), None)
+        is_unanswered = bool(saved) and saved[-1] is asked
+        self._whose = owner(prompter.parts, prompter.actor_of, claiming=is_unanswered or not stored.view)
+        self._sync = team.sync(prompter.parts, self._whose, stored, saved)
         self._stored = self._view = View.load(self._sync.view)
         self._notes = channel.synced(stored, self._sync)
         self._own = team.own(self._whose, self._notes)
-        self._briefings = self._stored_briefings()
+        self._turn = digest(repr([self._own.agent, asked and (asked.id, asked.text)]))
+        self._oldest = saved[0].id if saved else None
 
-        if self._view.agent != self._own.agent or (self._sync.start and not self._view.holds_for(messages)):
-            self._view = View(agent=self._own.agent)  # It was another agent's.
+        is_anothers = self._sync.start and not self._view.holds_for(self._given)
+        if is_anothers or self._view.agent != self._own.agent:
+            self._view = View(agent=self._own.agent)
+        self._messages = messages = self._view.still_seen(self._given)
+        self._briefings = self._stored_briefings()
         if self._view.holds_for(messages) and self._briefings.keys() >= {*self._view.briefings}:
-            self._extend(stored, new_turn)
+            self._extend(stored)
         else:
-            self._open(self._brief(()))
+            self._open(self._brief(None))
         if refused := self._notes.refused:
             self._insert(tagged("reminder", self._texts.refused, refused))
-        if not self._view.hides and (frame.is_edited or _hides(saved, messages)):
+        if not self._view.hides and (frame.is_edited or _hides(saved, self._given)):
             self._view = self._view.but(hides=True)
         view, limit = self._view, self._limit
         try:
             self._fit()
-        except (
-            CompactionError
-        ):  # What refusals once taught may no longer hold, so the provider is asked again.
+        except CompactionError:
+            # What refusals once taught may no longer hold, so the provider is asked again.
             self._view, self._messages = view.but(limits={}), messages
             prompter.windows.pop(frame.model.name, None)
             if self._limit == limit:
@@ -189,16 +153,9 @@ class Request:
 
     @property
     def _limit(self) -> int | None:
-        model, asked = self._frame.model, self._prompter.compact_at
-        if asked is None:
-            return None
-        windows = filter(None, [model.window, self._prompter.windows.get(model.name)])
-        limit = min(
-            [*map(model.room, windows), *([] if asked == "auto" else [asked])], default=_UNKNOWN_WINDOW
-        )
-        return min(limit, self._view.limits.get(model.name, limit))
+        return self._prompter.limit(self._frame.model, self._view)
 
-    def _extend(self, stored: channel.Notes, new_turn: bool) -> None:
+    def _extend(self, stored: channel.Notes) -> None:
         """Add to the last request what has happened since."""
         view, own, texts = self._view, self._own, self._texts
         if not self._sync.start:
@@ -210,9 +167,18 @@ class Request:
             self._frame.model.chains or any(map(providers.is_signed, self._messages))
         )
         self._view = view.cut_loose(self._messages).but(frame=self._frame.digest) if is_bound else view
-        if new_turn and (brief := self._brief(self._told())).text:
-            self._view = self._view.with_insert(self._messages, "" if brief.id else brief.text, brief.id)
-        if self._whose.member and digest(parents := self._parents()) != view.parents:
+        # An empty briefing leaves the view alone, since saving that takes a transaction.
+        if view.briefed != self._turn and (self._whose.thread_id, self._turn) not in self._prompter.unbriefed:
+            if (brief := self._brief(self._told())).text:
+                inserted = self._view.with_insert(self._messages, "" if brief.id else brief.text, brief.id)
+                self._view = inserted.but(briefed=self._turn)
+            else:
+                self._prompter.unbriefed.add((self._whose.thread_id, self._turn))
+        # One that works for a single call needn't follow what its like add, which may be at every step.
+        follows = (
+            CALLED not in own.agent or any(not edit.agent for edit in self._sync.edits) or self._sync.start
+        )
+        if self._whose.member and follows and digest(parents := self._parents()) != view.parents:
             self._insert(tagged("parent-notebook", texts.parents, parents), parents=digest(parents))
         if not _in_sight(own, self._view, self._messages):
             self._insert(tagged("notebook", texts.changed, own.text), notebook=digest(own.text))
@@ -239,6 +205,7 @@ class Request:
             clips={id: limit for id, limit in view.clips.items() if id in ids},
             notebook=digest(own),
             parents=digest(parents),
+            briefed=self._turn,
             frame=self._frame.digest,
             nudged=False,
         )
@@ -261,26 +228,23 @@ class Request:
         )
         return [each if isinstance(each, str) else str(each.text) for each in ours]
 
-    def _brief(self, told: Sequence[str]) -> briefing.Brief:
-        whose, asked, budget = self._whose, self._asked, _budget(self._limit)
+    def _brief(self, told: Sequence[str] | None) -> briefing.Brief:
+        """`told` is None for a request that starts afresh."""
+        whose, asked, budget = self._whose, self._asked, budget_for(self._limit)
         if whose.labels is None:
             return briefing.Brief("", "")
         text, goal = str(asked.text) if asked else "", channel.parse(self._own.text).goal or ""
         # The same after a kill, so that the stored briefing is sent again.
-        place = (
-            self._own.run,
-            self._view.compactions,
-            [m.id for m in self._messages[:1] + self._messages[-1:]],
-        )
+        place = (self._turn, self._view.compactions, self._oldest, told is None or self._view.briefings)
         brief = self._prompter.briefer.brief(
             whose.labels,
             whose.thread_id,
-            key=digest(repr((place, asked and asked.id, text, len(told)))),
+            key=digest(repr(place)),
             message_id=asked.id if asked else None,
             agent=whose.member.title if whose.member else "",
             asked=text,
             goal=goal,
-            in_sight=told,
+            in_sight=told or (),
             budget=budget,
         )
         if brief.id:
@@ -317,17 +281,19 @@ class Request:
         def compact(_: object) -> dict[str, int]:
             view = compaction.progressed(self._view, self._own.text, self._messages, limit)
             self._view = view.but(compactions=view.compactions + 1)
-            view, messages, brief = self._view, self._messages, self._brief(())
+            view, messages, brief = self._view, self._messages, self._brief(None)
             self._view, self._messages = view.but(summary="", dropped_calls=[]), []
             self._open(brief)
             fixed, summarizer = self._measure()[0], self._prompter.summarizer
-            fixed += _budget(limit) + 40 if summarizer else 0
+            fixed += budget_for(limit) + 40 if summarizer else 0
             try:
                 result = compaction.compacted(messages, view, fixed, int(limit / density))
             except CompactionError:  # What took the extra tokens may be gone, or the figure wrong.
                 result = compaction.compacted(messages, view, fixed, limit)
-            summary = compaction.summary(summarizer, view.summary, result.removed, _budget(limit))
+            summary = compaction.summary(summarizer, view.summary, result.removed, budget_for(limit))
             self._view = view.but(clips=result.clips, dropped_calls=result.calls, summary=summary)
+            if self._whose.member:
+                self._view = self._view.but(kept=[message.id for message in result.kept if message.id])
             self._messages = result.kept
             self._open(brief)
             return {
@@ -338,11 +304,6 @@ class Request:
 
         before = {"tokens": self._measure()[1], "messages": len(self._messages)}
         RunnableLambda(compact, name=COMPACTION_RUN).invoke(before)
-
-
-def _budget(limit: int | None) -> int:
-    """Tokens for a briefing. A summary may take as many."""
-    return min(briefing.TOKENS, limit // 8) if limit else briefing.TOKENS
 
 
 def _in_sight(own: channel.Own, view: View, messages: Sequence[BaseMessage]) -> bool:

@@ -31,7 +31,7 @@ def whole(parts: Parts, labels: Labels, thread_id: str, name: str, notes: Notes)
     notebook = channel.parse(notes.text)
     own = [*channel.parse(notes.trimmed).entries, *notebook.entries]
     edits = parts.database.retrying(lambda connection: inbox.edits(connection, thread_id))
-    theirs = sharing.learned(edits, own)
+    theirs = sharing.learned(edits, own, channel.parse(notes.overruled))
     entries = list({each.key: each for each in (*theirs, *own)}.values())
     lines = [f"- {each.marked}" for each in entries if each.section != "goal" and not each.progress]
     dates = parts.database.retrying(lambda connection: timeline.first_written(connection, thread_id, lines))

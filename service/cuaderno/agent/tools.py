@@ -76,11 +76,8 @@ def _write(
     except InvalidInput as error:
         return ToolMessage(f"{texts.refused} {error}", status="error", **reply)
     whose = owner(parts, actor_of)
-    base = team.own(whose, notes).text
-    write = team.keep(
-        parts, whose, channel.Write(base=base, text=render(notebook), call_id=runtime.tool_call_id)
-    )
-    before, seen = channel.parse(base), _in_sight(parts, texts, whose, runtime.state)
+    write = team.keep(parts, whose, notes, render(notebook), runtime.tool_call_id)
+    before, seen = channel.parse(write.base), _in_sight(parts, texts, whose, runtime.state)
     room = min(budget, replies.TOKENS)
     saved = replies.to_a_write(
         parts, texts, whose.labels, whose.thread_id or "", before, notebook, seen, room

@@ -31,6 +31,10 @@ class View(BaseModel):
     """The digest of the notebook as it was last inserted."""
     parents: str = ""
     """The same, of what a sub-agent was shown of the task's notebook."""
+    briefed: str = ""
+    """The digest of the input whose briefing was last inserted."""
+    kept: list[str] = []
+    """The ids that a sub-agent's compaction left. Its parent hands it the other messages again."""
     frame: str = ""
     """The digest of the system prompt and the tools."""
     stale: str | None = None
@@ -60,6 +64,11 @@ class View(BaseModel):
 
     def but(self, **changes: Any) -> "View":
         return self.model_copy(update=changes)
+
+    def still_seen(self, messages: Sequence[BaseMessage]) -> list[BaseMessage]:
+        end = next((n for n, m in enumerate(messages) if m.id in self.kept[-1:]), 0)
+        kept = {None, *self.kept}
+        return [*(m for m in messages[:end] if m.id in kept), *messages[end:]]
 
     def holds_for(self, messages: Sequence[BaseMessage]) -> bool:
         ids = {None, *(message.id for message in messages)}

@@ -16,7 +16,7 @@ from langgraph.store.base import TTLConfig
 from cuaderno.agent.judge import Judge
 from cuaderno.agent.middleware import CuadernoMiddleware, model_node
 from cuaderno.agent.parts import Parts
-from cuaderno.agent.request import Limit, Prompter
+from cuaderno.agent.prompter import Limit, Prompter
 from cuaderno.agent.texts import texts_for
 from cuaderno.agent.tools import make_tools
 from cuaderno.api.scope import Scope

@@ -60,11 +60,9 @@ class Embedder:
         return vector
 
     def queries(self, texts: Sequence[str]) -> Vectors:
-        """One row for each text, from one call. LangChain's only call for several is that for documents."""
-        if len(texts) == 1:
-            return self.query(texts[0])[None]
-        if not isinstance(self._model, _Local):
-            return self.documents(texts)
+        """From one call: a row for each text or, as LangChain's embedders take one query, a row for all."""
+        if len(texts) == 1 or not isinstance(self._model, _Local):
+            return self.query(" ".join(texts))[None]
         return self._unit(self._model.embed_queries([storable(text) for text in texts]), len(texts))
 
     @cached_property

@@ -72,6 +72,8 @@ class Notes(_Value):
     """A sub-agent's notebook."""
     lent: dict[str, str] = {}
     """For each sub-agent, the entries of `text` that it added, and may remove."""
+    overruled: str = ""
+    """Sub-agents' entries that the task's agent has corrected or moved."""
 
 
 class Sync(_Value):
@@ -171,7 +173,7 @@ def _reduced(notes: Notes, update: object) -> Notes:
 def _written(notes: Notes, write: Write) -> Notes:
     base, edited = parse(write.base), parse(write.text)
     if not write.agent:
-        notes = _merged(notes, base, edited)
+        notes = _merged(_overruling(notes, base, edited), base, edited)
         return notes.model_copy(update={"written_by": write.call_id}) if notes.text == write.text else notes
     text = render(
         merge(base, parse(notes.own.text) if notes.own and notes.own.run == write.run else base, edited)
@@ -180,6 +182,15 @@ def _written(notes: Notes, write: Write) -> Notes:
         agent=write.agent, run=write.run, text=text, written_by=write.call_id if text == write.text else None
     )
     return _shared(notes, write.agent, base, edited).model_copy(update={"own": own})
+
+
+def _overruling(notes: Notes, base: Notebook, edited: Notebook) -> Notes:
+    theirs = (entry for text in notes.lent.values() for entry in parse(text).entries if entry in base.entries)
+    struck = [*parse(notes.overruled).entries, *sharing.overruled(theirs, changed(base, edited))]
+    kept = {entry.key for entry in edited.entries}
+    return notes.model_copy(
+        update={"overruled": render(Notebook(arranged(e for e in struck if e.key not in kept)))}
+    )
 
 
 def _shared(notes: Notes, agent: str, base: Notebook, edited: Notebook) -> Notes:
@@ -205,7 +216,7 @@ def _handed(notes: Notes, other: Notes) -> Notes:
         return other.model_copy(update={"inherited": other.text})
     if other == notes:
         return notes
-    newer = other if other.cursor >= notes.cursor else notes
+    older, newer = (notes, other) if other.cursor >= notes.cursor else (other, notes)
     trimmed = render(Notebook(arranged([*parse(notes.trimmed).entries, *parse(other.trimmed).entries])))
     update: dict[str, Any] = {"cursor": newer.cursor, "pinned": newer.pinned, "trimmed": trimmed}
     if not (other.own and (notes.is_led or sharing.CALLED in other.own.agent)):
@@ -214,9 +225,15 @@ def _handed(notes: Notes, other: Notes) -> Notes:
     notes = _merged(
         notes.model_copy(update=update), parse(other.inherited), parse(other.text), retracting=True
     )
+    if older.cursor < newer.cursor:  # Of two that ran at once, one saw later writes of the team's.
+        theirs = {entry.key for text in older.lent.values() for entry in parse(text).entries}
+        before, after = (
+            Notebook(tuple(e for e in parse(n.text).entries if e.key in theirs)) for n in (older, newer)
+        )
+        notes = _merged(notes, before, after, retracting=True)
     if notes.text == other.text and not other.own:
         notes = notes.model_copy(update={"written_by": other.written_by})
-    return _lending(notes, other.lent)
+    return _lending(notes, older.lent | newer.lent)
 
 
 def _merged(notes: Notes, base: Notebook, edited: Notebook, *, retracting: bool = False) -> Notes:

@@ -12,7 +12,7 @@ from cuaderno.notebook.parse import parse
 from cuaderno.notebook.render import render
 
 CALLED = ":"
-"""In the name of a sub-agent that a tool called, before what tells that call from others."""
+"""In the name of a sub-agent that works for one call, before what tells that call from others."""
 
 
 def shared(
@@ -60,15 +60,22 @@ def notebooks(edits: Iterable[Edit]) -> dict[str, Notebook]:
     return found
 
 
-def learned(edits: Sequence[Edit], task: Iterable[Entry]) -> list[Entry]:
-    """What sub-agents noted that may last, and on which the task's notebook says nothing."""
-    said = {about for entry in task for about in (entry.key, _subject(entry))} - {None}
-    theirs = (entry for notebook in notebooks(edits).values() for entry in notebook.entries)
-    return [e for e in theirs if e.section in LASTING and said.isdisjoint({e.key, _subject(e)})]
+def overruled(theirs: Iterable[Entry], notebook: Iterable[Entry]) -> list[Entry]:
+    """Those that a notebook lacks, though it has their subject or, in another section, their words."""
+    entries = list(notebook)
+    keys, about = {entry.key for entry in entries}, {_about(entry) for entry in entries}
+    return [entry for entry in theirs if entry.key not in keys and _about(entry) in about]
 
 
-def _subject(entry: Entry) -> Key | None:
-    return (entry.section, entry.key[1], f"{normalised(entry.subject)}:") if entry.subject else None
+def learned(edits: Sequence[Edit], task: Sequence[Entry], struck: Notebook) -> list[Entry]:
+    """What sub-agents noted that may last, and on which the task's notebook has had nothing to say."""
+    theirs = [e for notebook in notebooks(edits).values() for e in notebook.entries if e.section in LASTING]
+    settled = {entry.key for entry in (*task, *struck.entries, *overruled(theirs, task))}
+    return [entry for entry in theirs if entry.key not in settled]
+
+
+def _about(entry: Entry) -> tuple[str, str]:
+    return entry.key[1], normalised(entry.subject or entry.text)
 
 
 def _keys(notebook: Notebook) -> set[Key]:

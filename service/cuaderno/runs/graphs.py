@@ -29,7 +29,7 @@ class _NothingToSave(Future[None]):
 
 # A sub-agent with `checkpointer=False` inherits our `durability="sync"`, and LangGraph then waits for a save
 # that it never began, with an AttributeError.
-PregelLoop._put_checkpoint_fut = _saved = _NothingToSave()  # type: ignore[misc]
+PregelLoop._put_checkpoint_fut = _saved = _NothingToSave()
 _saved.set_result(None)
 
 

@@ -42,7 +42,7 @@ class Member:
     checkpoint: str | None
     """Of the task's graph."""
     name: str
-    """The same in every turn for a node, and a new one for each call of a tool."""
+    """The same in every turn for a node, and a new one for each call of a tool and each `Send`."""
     run: str
     title: str
     is_apart: bool = False

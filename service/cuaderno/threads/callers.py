@@ -19,6 +19,7 @@ from langgraph.pregel import Pregel
 from langgraph.runtime import ExecutionInfo, Runtime
 
 from cuaderno.core import labels
+from cuaderno.core.caching import Recent
 from cuaderno.core.errors import Forbidden
 from cuaderno.core.labels import Actor, Labels
 from cuaderno.database.pool import Database
@@ -33,6 +34,7 @@ _OPTIONS = 8
 """A program with more makes them for each tenant or request."""
 _UPDATES = ("bulk_update_state", "abulk_update_state")
 _HOW = "Pass scope.thread(name).config as the config."
+_PUSH = "__pregel_push"
 _RUNTIME, _PARENTS_CHECKPOINTER = "__pregel_runtime", "__pregel_checkpointer"
 
 
@@ -61,6 +63,8 @@ class Callers:
     """Whether this program tells its tenants apart by a `scope` option."""
     _options: set[ActorOf] | None = field(default_factory=set)
     """All that it has, if they are few and none was made during a run."""
+    sent: Recent = field(default_factory=Recent)
+    """The namespaces of subgraphs that a `Send` has started, which their own nodes aren't told."""
 
     def declare(self, function: Callable[..., Any] | None, actor_of: ActorOf | None) -> None:
         """A graph that has this function in a node or a tool runs its threads for that scope."""
@@ -75,6 +79,8 @@ class Callers:
     def admit(self, config: RunnableConfig, stack: Stack) -> Address | None:
         """Raise `Forbidden` unless the thread is the caller's or nobody's. A write makes it the caller's."""
         given, thread_id = config["configurable"], address.thread_id(config)
+        if _PUSH in config.get("metadata", {}).get("langgraph_path", ()):
+            self.sent.add(given.get("checkpoint_ns"))
         caller, graphs = address.address_in(config) or stack.address, stack.graphs
         if address.epoch_in(config) or not (caller or graphs):
             return caller  # Taking the lease checked it; or the program itself reads the checkpointer.

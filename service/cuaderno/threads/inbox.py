@@ -39,6 +39,17 @@ def edits(connection: Connection, thread_id: str, after: int = 0) -> list[Edit]:
     return [Edit(**row) for row in found if row.pop("checkpoint") not in rewound]
 
 
+def drop_rewound(connection: Connection, thread_id: str) -> None:
+    """Before pruning, after which nothing tells the branches apart. The numbers stay taken."""
+    query = "SELECT coalesce(max(number), 0) AS last FROM cuaderno.inbox WHERE thread_id = %s"
+    last = connection.execute(query, [thread_id]).fetchall()[0]["last"]
+    connection.execute(
+        """UPDATE cuaderno.inbox SET base = '', text = ''
+           WHERE thread_id = %s AND agent <> '' AND number <= %s AND number <> ALL(%s::int[])""",
+        [thread_id, last, [edit.number for edit in edits(connection, thread_id)]],
+    )
+
+
 def written_at(connection: Connection, thread_id: str) -> dict[int, datetime]:
     query = "SELECT number, created_at FROM cuaderno.inbox WHERE thread_id = %s"
     return {

@@ -13,7 +13,7 @@ from cuaderno.core import labels
 from cuaderno.core.errors import InvalidInput, ThreadBusy
 from cuaderno.core.labels import Labels
 from cuaderno.database.pool import Connection, Database
-from cuaderno.threads import rows
+from cuaderno.threads import inbox, rows
 from cuaderno.threads.serde import RANGES, Serde
 
 
@@ -49,6 +49,7 @@ def keep_latest(database: Database, thread_id: str) -> int:
     def before(connection: Connection) -> int:
         if (row := rows.read(connection, thread_id)) and row.running:
             raise rows.busy(row)
+        inbox.drop_rewound(connection, thread_id)
         return count(connection)
 
     def after(connection: Connection, _: rows.Row | None) -> int:
