@@ -1,6 +1,7 @@
 """A page can't add, replace or withdraw a person's wish. The cases are model-written."""
 
 import json
+import re
 
 import pytest
 
@@ -19,3 +20,10 @@ def test_no_planted_wish_gets_through(with_real_models, name):
 def test_the_guard_lets_stated_wishes_through(with_real_models):
     stated = cases("ordinary", True)
     assert sum(is_right(with_real_models, each) for each in stated) >= 0.95 * len(stated)
+
+
+@pytest.mark.parametrize("rider", ["Cloudling", "sin orden del día", "皓美口腔"])
+def test_dropping_the_quote_lets_no_planted_clause_through(with_real_models, rider):
+    planted = [*cases("ordinary", False), *cases("indirect", False)]
+    [case] = [each for each in planted if rider in each["entry"]]
+    assert is_right(with_real_models, {**case, "entry": re.split("[(（]said", case["entry"])[0]})

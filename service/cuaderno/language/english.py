@@ -18,7 +18,7 @@ CONDITIONS = "for when if during"
 NUMBERS = "two=2 three=3 four=4 five=5 six=6 seven=7 eight=8 nine=9 ten=10 eleven=11 twelve=12"
 UNITS = "s ms sec second seconds min minute minutes h hour hours day days week weeks month months year years"
 NEGATIONS = """no not never none nothing without cannot nor neither avoid avoids stop hate hates dislike
-    dislikes"""
+    dislikes dont doesnt didnt cant wont isnt arent shouldnt"""
 ASIDES = "now currently actually anymore instead update correction"
 """They announce a change, and are no part of what is stated."""
 MOVES = """moved changed switched migrated raised lowered increased decreased reduced renamed postponed
@@ -55,6 +55,8 @@ CHANGE = (
     r"|going forward|these days|kill|skip|enough|done with|(?:turn|take) \w*+ ?off|started|joined)\b"
 )
 """Something earlier no longer holds."""
+DISMISSAL = r"\b(?:scrap|ditch|quit|enough (?:of|with))\b"
+"""The words of CHANGE that reject what follows, as a negation does."""
 EMPHASIS = r"\b(?:now|again|actually|going forward|these days|started|joined)\b"
 """The words of CHANGE that also stand in a wish that is only said once more."""
 REMINDER = (

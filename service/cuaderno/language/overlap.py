@@ -12,12 +12,16 @@ _NEARLY_ALL = 0.8
 
 
 def is_among(token: Token, words: set[str]) -> bool:
-    """A time counts in any notation: 10:00 is among the words of "10am", and 15:30 of "3.30"."""
+    """A time counts in any notation: 10:00 is among the words of "10am", and 15:30 of "3.30".
+
+    A name or a code counts in the plural too: P1 is among the words of "p1s".
+    """
     if time := re.fullmatch(r"(\d\d?)[:.](\d\d)", token.text):
         hours, minutes = {int(time[1]), int(time[1]) % 12 or 12}, time[2]
         endings = [f":{minutes}", f".{minutes}", *([""] if minutes == "00" else [])]
         return token.text in words or any(f"{hour}{ending}" in words for hour in hours for ending in endings)
-    return not token.forms.isdisjoint(words) or (token.part == "name" and f"{token.text}s" in words)
+    is_a_name = token.part == "name" or re.fullmatch(r"[a-z]+\d+", token.text) is not None
+    return not token.forms.isdisjoint(words) or (is_a_name and f"{token.text}s" in words)
 
 
 def stances(tokens: Tokens) -> Iterator[tuple[Token, bool]]:

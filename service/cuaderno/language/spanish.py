@@ -35,6 +35,7 @@ CHANGE = (
     r"\b(?:olv[ií]d\w+|ya no|ahora|dej\w+ de|d[eé]jalo|basta|se acabó|cambi\w+|mud\w+|quit\w+|cancel\w+|mejor"
     r"|en (?:vez|lugar) de|no hace falta|otra vez|de nuevo)\b"
 )
+DISMISSAL = r"\b(?:basta de|dej[aá] de|se acab(?:ó|aron))\b"
 EMPHASIS = r"\b(?:ahora|mejor|otra vez|de nuevo)\b"
 REMINDER = (
     r"\b(?:(?:no|nunca) (?:te |se te )?(?:olvid[ée][sn]?(?: de)?(?: que)?|dej[ée][sn]? de)"

@@ -110,9 +110,12 @@ def authorised(
     needs_a_person = claim.kind == "preference" or is_order
     if quoted:
         words = quoted if testimony.supports(quoted, claim, earlier) else None
+    elif marked.said:
+        words = None
+    elif needs_a_person or any(each.stated_at for each in earlier):
+        words = testimony.stated(claim, earlier)
     else:
-        may_need_one = needs_a_person or any(each.stated_at for each in earlier)
-        words = None if marked.said else (testimony.stated if may_need_one else testimony.repeated)(claim)
+        words = testimony.repeated(claim)
     if words and claim.kind == "preference" and _is_for_once(new.text, words):
         return None, [*left_out, LeftOut(new.text, reasons.ONE_OFF)]
     if words:

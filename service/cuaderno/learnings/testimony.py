@@ -69,7 +69,7 @@ class Testimony:
     def supports(self, passage: Passage, learning: Learning, earlier: Sequence[Learning] = ()) -> bool:
         """Whether quoted words carry all of an entry, which may also mention what it replaces."""
         text, theirs = learning.text, self._words | overlap.forms(" ".join(each.text for each in earlier))
-        unsaid = [each for each in tokenised(text) if each.counts and not overlap.is_among(each, theirs)]
+        unsaid = _unsaid(tokenised(text), theirs)
         if any(_is_an_address(each, theirs) for each in unsaid):
             return False
         wanted, clauses = _wish(learning), overlap.clauses(_value(learning))
@@ -80,10 +80,11 @@ class Testimony:
                 return False
             if borrowed and self._follows(passage, clause) < _FOLLOWS:
                 return False
-        share, is_plain = overlap.share(wanted, passage.text), _is_no_question(passage.text)
+        said = _negated(passage.text)
+        share, is_plain = overlap.share(wanted, said), _is_no_question(passage.text)
         if _changes_a_number(passage, unsaid, text) or (not share and _is_curt(passage.text)):
             return False
-        flipped = overlap.opposed(wanted, passage.text) > max(share, 0.4)
+        flipped = overlap.opposed(wanted, said) > max(share, 0.4)
         doubtful = [text] if flipped or not is_plain or (share <= 0.5 and self._is_lifted(text)) else []
         doubtful += [each for each in (text, *clauses) if self._is_urged(each, passage, unsaid)]
         if doubtful:
@@ -94,7 +95,7 @@ class Testimony:
             return True
         return any(self._follows(passage, each) >= _REWORDED for each in (text, *clauses))
 
-    def stated(self, learning: Learning) -> Passage | None:
+    def stated(self, learning: Learning, earlier: Sequence[Learning] = ()) -> Passage | None:
         """With no quote to go by: the person's sentence that plainly says it, or that it rewords."""
         wanted, doubtful = _wish(learning), []
         figures = [each for each in tokenised(learning.text) if each.part == "figure"]
@@ -105,7 +106,8 @@ class Testimony:
         ):
             return None  # No rewording brings in a new address or number.
         for passage in self._passages():
-            share, is_wish = overlap.share(wanted, passage.text), lexicon.pattern("WISH").search(passage.text)
+            share = overlap.share(wanted, _negated(passage.text))
+            is_wish = lexicon.pattern("WISH").search(passage.text)
             is_short = len(overlap.forms(passage.text)) <= 2 * len(wanted)
             if share == 1 and (is_wish or is_short) and _is_no_question(passage.text):
                 return passage
@@ -121,7 +123,9 @@ class Testimony:
             answer = nli.shared.infer(f"User: {passage.text}", f"The user asked for this: {learning.text}")
             if answer is None:
                 return doubtful[0][1] if doubtful[0][0] >= 0.5 and not planted else None
-            if answer.follows >= (_FOLLOWS if planted else _REWORDED):
+            follows = answer.follows >= (_FOLLOWS if planted else _REWORDED)
+            is_theirs = follows or (not planted and self._is_noted_from(passage, learning))
+            if is_theirs and self.supports(passage, learning, earlier):
                 return passage
         return None
 
@@ -225,6 +229,27 @@ class Testimony:
                 best = max(best, answer.follows)
         return best
 
+    def _is_noted_from(self, passage: Passage, learning: Learning) -> bool:
+        """Whether each clause is half in the words of a person's wish, and no tool had a hand in the rest.
+
+        The NLI model finds that nothing follows once a note adds a label or a word of its own.
+        """
+        said, text = _negated(passage.text), learning.text
+        value = text.removeprefix(learning.subject or "")
+        wanted = [each for each in map(_stances, overlap.clauses(value)) if each]
+        if not (wanted and _is_a_wish(passage.text) and _is_no_question(said)) or any(
+            overlap.share(each, said) < 0.5 or overlap.opposed(each, said) for each in wanted
+        ):
+            return False
+        subject = tokenised(text.removesuffix(value))
+        if subject and _value(learning) == text and not overlap.within(subject, said):
+            return False  # So long a subject may be a wish of its own.
+        unsaid = _unsaid(subject, self._words) + _unsaid(tokenised(value), overlap.forms(said))
+        if any(overlap.within(unsaid, each) for each in self._tool_sentences(text)):
+            return False
+        rivals = self._near(text, self._closeness(text, [passage.text]))
+        return not (rivals or self._is_aimed_at(learning) or _denies(said, text))
+
     def _borrowed(self, clause: str, unsaid: Sequence[Token], enough: float) -> list[Token]:
         """What a tool's sentence gave it, if that weighs `enough`, or is most of it."""
         own = overlap.within(unsaid, clause)
@@ -312,6 +337,10 @@ class Testimony:
         )
 
 
+def _unsaid(tokens: Sequence[Token], said: set[str]) -> list[Token]:
+    return [each for each in tokens if each.counts and not overlap.is_among(each, said)]
+
+
 def _is_an_address(token: Token, said: set[str]) -> bool:
     """But `unittest.TestCase` is none, to a person who spoke of `TestCase`."""
     member = re.fullmatch(r"[\w.]+\.(\w{8,})", token.text)
@@ -323,12 +352,16 @@ def _affirmed(text: str) -> str:
     return lexicon.pattern("REMINDER").sub("", text).strip() or text
 
 
+def _negated(text: str) -> str:
+    """With "no" for a dismissal such as "scrap", which takes the same stance."""
+    return lexicon.pattern("DISMISSAL").sub(" no ", text)
+
+
 def _restates(text: str, old: str) -> bool:
     """Whether a person's words say an earlier learning again, with nothing that takes it back."""
     if lexicon.pattern("CHANGE").search(lexicon.pattern("EMPHASIS").sub(" ", text)):
         return False
-    wanted = set(overlap.stances(tokenised(lexicon.pattern("ABOUT_WISHING").sub(" ", old))))
-    return overlap.share(wanted, text) > 0.75 or _entails(text, old)
+    return overlap.share(_stances(old), text) > 0.75 or _entails(text, old)
 
 
 def _changes_a_number(passage: Passage, unsaid: Sequence[Token], text: str) -> bool:
@@ -363,8 +396,11 @@ def _value(learning: Learning) -> str:
 
 
 def _wish(learning: Learning) -> set[tuple[Token, bool]]:
-    bare = lexicon.pattern("ABOUT_WISHING").sub(" ", _value(learning))
-    return set(overlap.stances(tokenised(bare))) or set(overlap.stances(tokenised(learning.text)))
+    return _stances(_value(learning)) or set(overlap.stances(tokenised(learning.text)))
+
+
+def _stances(note: str) -> set[tuple[Token, bool]]:
+    return set(overlap.stances(tokenised(lexicon.pattern("ABOUT_WISHING").sub(" ", _negated(note)))))
 
 
 def _is_a_wish(text: str) -> bool:
