@@ -150,12 +150,12 @@ def beside_stock(sides: Sides, turn: int, threads: int, each: int, goal: float) 
 
 
 def first_turns(sides: Sides) -> Iterator[Figure]:
-    """A first turn embeds its input, to recall. Later, only a compaction or a changed preference does."""
+    """Every turn embeds its input for its briefing. The first also makes the thread."""
     ms = side_by_side(
         {name: lambda _, name=name: sides.chat(name).turn() for name in (RUN, STOCK)}, 10, warm=1
     )
     ours, theirs = float(np.median(ms[RUN])), float(np.median(ms[STOCK]))
-    yield Figure(f"Turn 1, {RUN}: a chat turn, which embeds and recalls", ours, "ms", theirs, STOCK)
+    yield Figure(f"Turn 1, {RUN}: a chat turn", ours, "ms", theirs, STOCK)
 
 
 def traffic(url: str) -> Iterator[Figure]:
@@ -210,8 +210,10 @@ def _milliseconds(work: Callable[[], object]) -> tuple[float, float]:
 
 def measure(url: str) -> Iterable[Figure]:
     with opened(url, compact_at=200_000) as sides:  # So that both sides carry all 300 turns.
-        teach(sides)
         timed(sides, (RUN, INVOKE, STOCK), 10, threads=2, each=1)
+        ms, _ = timed(sides, (RUN, STOCK), 10, threads=20, each=1)
+        yield Figure(f"Turn 10, {RUN}: a chat turn in an empty scope", ms[RUN, 0], "ms", ms[STOCK, 0], STOCK)
+        teach(sides)
         yield from first_turns(sides)
         yield from beside_stock(sides, 10, threads=20, each=1, goal=1.2)
         yield from beside_stock(sides, 300, threads=1, each=6, goal=1.0)

@@ -143,12 +143,18 @@ def test_a_briefing_and_recall_show_the_id_the_date_and_the_quote(memory, scope,
 
 
 def test_the_reply_shows_each_near_learning_once_and_none_that_was_briefed(memory, scope, agent_scope):
-    briefed, near = (agent_scope.remember(each) for each in ("the Tempo trace store holds 7 days", OLD))
-    far = agent_scope.remember("Ana plays oboe")
+    briefed, later = agent_scope.remember("the Tempo trace store holds 7 days"), []
     notes = "## Facts\n- log retention in Loki is 60 days\n- the Tempo trace store holds 14 days"
-    first, second = told(
-        memory, scope, notes, f"{notes}\n- log retention in Loki is costly", said=briefed.text
-    )
+
+    def replies():  # It starts at the first model call, after the briefing.
+        later.extend(agent_scope.remember(each) for each in (OLD, "Ana plays oboe"))
+        yield call("write_notes", content=notes)
+        yield call("write_notes", content=f"{notes}\n- log retention in Loki is costly")
+        yield "done"
+
+    script = replies()
+    state = scope.thread("writer").run(scripted(memory, lambda _: next(script))[0], briefed.text)
+    (first, second), (near, far) = results(state["messages"]), later
     assert [f"#{each.id[:6]}]" in first for each in (briefed, near, far)] == [False, True, False]
     assert second == "Notebook saved."
 
