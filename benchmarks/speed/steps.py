@@ -209,6 +209,7 @@ def _milliseconds(work: Callable[[], object]) -> tuple[float, float]:
 
 
 def measure(url: str) -> Iterable[Figure]:
+    yield from long_thread(url)  # While the scope is empty, or embedding would hide all else.
     with opened(url, compact_at=200_000) as sides:  # So that both sides carry all 300 turns.
         timed(sides, (RUN, INVOKE, STOCK), 10, threads=2, each=1)
         ms, _ = timed(sides, (RUN, STOCK), 10, threads=20, each=1)
@@ -218,7 +219,6 @@ def measure(url: str) -> Iterable[Figure]:
         yield from beside_stock(sides, 10, threads=20, each=1, goal=1.2)
         yield from beside_stock(sides, 300, threads=1, each=6, goal=1.0)
     yield from traffic(url)
-    yield from long_thread(url)
 
 
 if __name__ == "__main__":
