@@ -1,5 +1,6 @@
 """One real Postgres for each test process, and a fresh database for each test."""
 
+import gc
 import itertools
 import os
 
@@ -20,6 +21,9 @@ settings.load_profile("seeded")
 
 # Test processes run side by side, and the models' threads would only get in each other's way.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+# With LangChain and torch loaded, collecting as often as Python does by default takes a tenth of the time.
+gc.set_threshold(100_000)
 
 _numbers = itertools.count()
 

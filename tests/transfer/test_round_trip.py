@@ -91,7 +91,9 @@ def test_what_was_imported_is_found_and_goes_on(memory, target, export, records)
         assert (theirs.status, theirs.messages()) == (ours.status, ours.messages())
         assert theirs.notes() == record["notebook"]
         assert theirs.briefings() == ours.briefings()
-    assert ana.thread("done").briefing("What is the API rate limit?") == ""
+    ana.thread("done").briefing("What is the API rate limit?")  # The other embedder may add a weak match.
+    told, anew = ({each.id for each in last.learnings} for last in ana.thread("done").briefings()[-2:])
+    assert (len(told), told & anew) == (5, set())
     assert ana.thread("done").finish() == original.thread("done").finish()
     answer = Command(resume="no")
     assert ana.thread("waiting").run(asking(target), answer) == {"log": ["a=yes", "b=no"]}
