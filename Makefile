@@ -14,7 +14,7 @@ test: install
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 bench: install
-	$(BIN)/python -m benchmarks.speed --plot docs/benchmarks.png
+	$(BIN)/python -m benchmarks.speed --plot .venv/benchmarks.png
 
 # The tests again, with the oldest version of each dependency that pyproject.toml allows laid over .venv.
 oldest: install
