@@ -1,0 +1,266 @@
+"""A scope's entries as one process holds them, and the search over them. Immutable and pure."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cuaderno.conversations import blocks, entries, ranking
+from cuaderno.conversations.blocks import Block
+from cuaderno.conversations.codes import Probe
+from cuaderno.conversations.entries import COUNT_BITS, Entry
+from cuaderno.conversations.table import Table, keys_of
+from cuaderno.core.caching import cached_property
+from cuaderno.language.analyser import Word
+from cuaderno.models.embedder import Vectors
+from cuaderno.store.matching import Question
+from cuaderno.store.ranking import Ids, Scores, Signals, best, distinct, total
+
+WHOLE = 1500
+"""So many entries are all ranked. Of more, a first look picks some, with what was said around them."""
+_PICKED = 150
+_SAMPLE = 200
+_LOOKS = 3
+_MOST_WORDS = 64
+
+
+class Match(NamedTuple):
+    id: int
+    score: float
+    signals: dict[str, float]
+    passage: int
+    """The passage that matched best by meaning, or -1."""
+
+
+@dataclass(frozen=True, eq=False)
+class Catalogue:
+    ids: Ids = field(default_factory=lambda: np.zeros(0, np.int64))
+    """Those of the live entries, sorted."""
+    _table: Table = field(default_factory=Table.empty)
+    _blocks: tuple[Block, ...] = ()
+    _slots: int = 0
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def size(self) -> int:
+        """In bytes."""
+        columns = sum(column.nbytes for column in (self.ids, *self._table))
+        return columns + 8 * (self._slots + 2 * len(self)) + sum(block.size for block in self._blocks)
+
+    def changed(self, added: Sequence[Entry], gone: Ids) -> "Catalogue":
+        """An added entry supersedes one with the same id, or with the same thread and position."""
+        if not added and not len(gone):
+            return self
+        added = sorted({entry.id: entry for entry in added}.values(), key=lambda entry: entry.id)
+        slots, traits, made = self._slots + np.arange(len(added)), [self._table.traits[:0]], list[Block]()
+        start = 0
+        for run in _of_one_width(added):
+            own, terms = entries.unpacked_words([entry.words for entry in run])
+            vectors = entries.unpacked_vectors([entry.vectors for entry in run])
+            made.append(Block.of(slots[start : (start := start + len(run))], terms, *vectors))
+            traits.append(own)
+        new = Table.of(added, slots, np.concatenate(traits))
+        dropped = np.union1d(self._table.holding(new.keys), self._places_of(np.append(gone, new.ids))[1])
+        table = self._table.changed(new, dropped)
+        ids, coming = np.delete(self.ids, self.ids.searchsorted(self._table.ids[dropped])), np.sort(new.ids)
+        alive = np.zeros(self._slots + len(added), bool)
+        alive[table.slots] = True
+        tidied = blocks.tidied([*self._blocks, *made], alive)
+        return Catalogue(np.insert(ids, ids.searchsorted(coming), coming), table, tidied, len(alive))
+
+    def search(
+        self,
+        question: Question,
+        *,
+        limit: int,
+        baseline: float,
+        now: datetime,
+        since: float | None = None,
+        until: float | None = None,
+        skip: tuple[int, int] | None = None,
+    ) -> list[Match]:
+        """The best matches, with no floor. `skip` leaves out a thread from a position on."""
+        wanted = self._unskipped(skip)
+        if since is not None:
+            wanted &= self._table.seconds >= since
+        if until is not None:
+            wanted &= self._table.seconds <= until
+        if limit < 1 or not wanted.any():
+            return []
+        query = ranking.Query.of(question.text, question.words, baseline, now)
+        pool = self._pool(query, question.vectors, wanted, limit)
+        signals = ranking.signals(query, pool.talk)
+        return pool.matches(signals, ranking.findable(query, pool.talk), limit)
+
+    def bearing_on(
+        self,
+        question: Question,
+        *,
+        limit: int,
+        baseline: float,
+        now: datetime,
+        skip: tuple[int, int] | None = None,
+    ) -> list[Match]:
+        """What is worth showing unasked for a turn, best first."""
+        wanted = self._unskipped(skip)
+        if limit < 1 or not wanted.any():
+            return []
+        query = ranking.Query.of(question.text, question.words, baseline, now)
+        pool = self._pool(query, question.vectors, wanted, limit)
+        return pool.matches(*ranking.unasked(query, pool.talk), limit)
+
+    def cosines(self, vectors: Sequence[Vectors], ids: Ids) -> Scores:
+        """For each id, the best cosine of its passages with any of the vectors, or -1."""
+        held, places = self._places_of(ids)
+        found = np.full(len(ids), -1.0)
+        found[held] = np.nan_to_num(self._closest(vectors, places)[0], nan=-1)
+        return found
+
+    @cached_property
+    def _places(self) -> Ids:
+        """By slot. One past the last place for an entry that has gone."""
+        places = np.full(self._slots, len(self))
+        places[self._table.slots] = np.arange(len(self))
+        return places
+
+    def _places_of(self, ids: Ids) -> tuple[NDArray[np.bool], Ids]:
+        """Which of the ids it has, and their places."""
+        held = self.ids.searchsorted(ids) < self.ids.searchsorted(ids, "right")
+        places = np.flatnonzero(np.isin(self._table.ids, ids[held])) if held.any() else self.ids[:0]
+        places = places[np.argsort(self._table.ids[places])]
+        return held, places[self._table.ids[places].searchsorted(ids[held])]
+
+    def _unskipped(self, skip: tuple[int, int] | None) -> NDArray[np.bool]:
+        wanted = np.ones(len(self), bool)
+        if skip:
+            start, end = self._table.keys.searchsorted(keys_of([skip, (skip[0], 2**63 - 1)]))
+            wanted[start:end] = False
+        return wanted
+
+    def _pool(
+        self, query: ranking.Query, vectors: Sequence[Vectors], wanted: NDArray[np.bool], limit: int
+    ) -> "_Pool":
+        table, counts = self._table, self._counts(query.words)
+        holders = {word: int(np.count_nonzero(found)) for word, found in counts.items()}
+        places = np.flatnonzero(wanted)
+        typical = np.ones(len(places), bool)
+        if len(places) > max(WHOLE, 4 * limit):
+            sample = places[:: len(places) // _SAMPLE]
+            prior = ranking.first_look(query, counts, holders, table.traits, table.seconds)
+            picked = self._picked(vectors, np.where(wanted, prior, -np.inf), _PICKED + limit)
+            around = (picked[:, None] + np.arange(-ranking.REACH, ranking.REACH + 1)).clip(0, len(self) - 1)
+            places = np.union1d(around[wanted[around]], sample)
+            typical = np.isin(places, sample)
+        cosines, passages = self._closest(vectors, places)
+        threads = table.threads
+        opens = (places == 0) | (threads[places] != threads[places - 1])
+        talk = ranking.Talk(
+            runs=np.cumsum(opens | (np.diff(places, prepend=-2) != 1)),
+            opens=opens,
+            seconds=table.seconds[places],
+            traits=table.traits.take(places),
+            cosines=cosines,
+            typical=typical,
+            counts={word: found[places] for word, found in counts.items()},
+            holders=holders,
+            size=len(self),
+        )
+        return _Pool(talk, table.ids[places], passages)
+
+    def _counts(self, words: Sequence[Word]) -> dict[Word, NDArray[np.uint8]]:
+        """How often each entry has each word. Of many words, the identifiers and then the rarest count."""
+        words = distinct(words)
+        keys = np.array([entries.term(word.forms[at]) for word in words for at in (0, -1)], np.uint32)
+        spans = [(block.postings, *block.spans(keys)) for block in self._blocks]
+        sizes = np.sum([ends - starts for _, starts, ends in spans], axis=0).reshape(-1, 2).max(axis=1)
+        held = sorted(np.flatnonzero(sizes).tolist(), key=lambda at: (not words[at].is_identifier, sizes[at]))
+        found = {}
+        for at in sorted(held[:_MOST_WORDS]):
+            counts = np.zeros(len(self) + 1, np.uint8)
+            for form in range(2 * at, 2 * at + len(words[at].forms)):
+                postings = np.concatenate([own[starts[form] : ends[form]] for own, starts, ends in spans])
+                places, times = self._places.take(postings >> COUNT_BITS), postings.astype(np.uint8) & 15
+                counts[places] = np.maximum(counts[places], times) if form % 2 else times
+            if counts[:-1].any():
+                found[words[at]] = counts[:-1]
+        return found
+
+    def _picked(self, vectors: Sequence[Vectors], prior: Vectors, count: int) -> Ids:
+        """The best by `prior`, which is in cosines, and the best by that and a guess at their meaning."""
+        picked = best(prior, count // 3)
+        if len(vectors):
+            means = np.stack(
+                [some.mean(axis=0) for some in np.array_split(np.stack(vectors), min(len(vectors), _LOOKS))]
+            )
+            probe = Probe(means / np.linalg.norm(means, axis=1, keepdims=True).clip(1e-9))
+            by_slot = np.append(prior, np.float32(-np.inf)).take(self._places)
+            if usable := [block for block in self._blocks if block.width == probe.width]:
+                guesses = np.concatenate(
+                    [probe.guesses(each.signs) + by_slot.take(each.owners) for each in usable]
+                )
+                rows = best(guesses, count)
+                rows, ends = (
+                    rows[np.isfinite(guesses[rows])],
+                    np.cumsum([len(each.owners) for each in usable]),
+                )
+                within = ends.searchsorted(rows, "right")
+                slots = [each.owners[rows[within == at] - ends[at]] for at, each in enumerate(usable)]
+                picked = np.append(picked, self._places[np.concatenate(slots)])
+        return picked
+
+    def _closest(self, vectors: Sequence[Vectors], places: Ids) -> tuple[Scores, Ids]:
+        """For each entry, its best cosine or NaN, and the passage that has it or -1."""
+        cosines, passages = np.full(len(places), np.nan), np.full(len(places), -1)
+        if not len(vectors):
+            return cosines, passages
+        probe, order = Probe(np.stack(vectors)), np.argsort(self._table.slots[places])
+        slots = self._table.slots[places[order]]
+        for block in (block for block in self._blocks if block.width == probe.width):
+            own = slice(*slots.searchsorted([block.owners[0], block.owners[-1] + 1]))
+            firsts = block.owners.searchsorted(slots[own])
+            sizes = block.owners.searchsorted(slots[own], "right") - firsts
+            if not sizes.any():
+                continue
+            at, firsts, sizes = order[own][sizes > 0], firsts[sizes > 0], sizes[sizes > 0]
+            starts = np.cumsum(sizes) - sizes
+            steps = np.arange(sizes.sum()) - starts.repeat(sizes)
+            rows = firsts.repeat(sizes) + steps
+            found = probe.cosines(block.codes.take(rows, axis=0), block.scales[rows])
+            cosines[at] = highest = np.maximum.reduceat(found, starts)
+            passages[at] = np.minimum.reduceat(
+                np.where(found == highest.repeat(sizes), steps, len(rows)), starts
+            )
+        return cosines, passages
+
+
+class _Pool(NamedTuple):
+    talk: ranking.Talk
+    ids: Ids
+    passages: Ids
+
+    def matches(self, signals: Signals, passes: NDArray[np.bool], limit: int) -> list[Match]:
+        """Of equals, the later comes first."""
+        scores, places = total(signals), np.flatnonzero(passes)
+        places = places[np.lexsort((-self.ids[places], -self.talk.seconds[places], -scores[places]))]
+        return [
+            Match(
+                int(self.ids[place]),
+                float(scores[place]),
+                {name: float(values[place]) for name, values in signals.items() if values[place]},
+                int(self.passages[place]),
+            )
+            for place in places[:limit]
+        ]
+
+
+def _of_one_width(added: Sequence[Entry]) -> Iterator[list[Entry]]:
+    """Runs of entries whose vectors are of one embedder's size. There is one, but while that changes."""
+    latest = next((entries.width(entry.vectors) for entry in added if entry.vectors), 0)
+    for _, run in groupby(added, lambda entry: entries.width(entry.vectors) or latest):
+        yield list(run)
