@@ -5,6 +5,7 @@ the less they say, the more the value must look like one. Repeats are bounded, t
 """
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
@@ -139,3 +140,15 @@ def _is_random(run: str) -> bool:
     if not is_mixed or in_words + in_hex > len(run) * 0.55:
         return False
     return bool(Base64HighEntropyString().calculate_shannon_entropy(run) >= _RANDOM_BITS)
+
+
+def spans(text: str) -> list[tuple[int, int]]:
+    """Where the credentials stand in `text`: sorted, and not overlapping."""
+    return [line.span() for line in re.finditer(r".+", text) if found_in(line[0])]
+
+
+def masked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """With `[secret]` in place of each span."""
+    for start, end in sorted(spans, reverse=True):
+        text = f"{text[:start]}[secret]{text[end:]}"
+    return text

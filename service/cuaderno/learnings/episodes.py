@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 import numpy as np
 from numpy.typing import NDArray
@@ -163,7 +164,7 @@ def _context(
     order[places] = np.arange(len(places))
     occurrences = [(share, order[found][order[found] >= 0]) for share, found in rest.occurrences]
     days = (traits["seconds"].astype(np.int64) // 86_400).astype("datetime64[D]")
-    date = dates.nearness(dates.named(query[:_DATED_CHARS]), days)
+    date = dates.nearness(dates.named(query[:_DATED_CHARS], datetime.now(UTC)), days)
     asks_time = bool(_ASKS_TIME.search(folded(query[:_DATED_CHARS]).strip()))
     direct = meaning + rest.words[places]
     answer = _QUESTION_BEFORE * threads.shifted(direct * traits["asks"], -1)

@@ -1,0 +1,165 @@
+"""How dates are phrased, as patterns over folded text. A group is named for what its words mean."""
+
+import re
+from collections.abc import Iterable
+
+from cuaderno.language import date_words as words
+
+
+def _latin(listed: Iterable[str]) -> str:
+    return "|".join(sorted(filter(str.isascii, listed), key=len, reverse=True))
+
+
+def _han(listed: Iterable[str]) -> str:
+    return "|".join(sorted((word for word in listed if not word.isascii()), key=len, reverse=True))
+
+
+_START, _END = r"(?<![a-z0-9_])(?<![a-z0-9][./#])", r"(?![a-z0-9_]|\.[a-z0-9])"
+_YEAR = r"(?P<year>(?:19|20|21)[0-9]{2})"
+_DAY = r"(?:[12][0-9]|3[01]|0?[1-9])"
+_NTH = r"(?:st|nd|rd|th)?"
+_MONTH_NUMBER = r"(?:1[0-2]|0?[1-9])"
+_MONTH = rf"(?P<month>{_latin(words.MONTHS)})"
+_COUNT = rf"(?P<count>(?<![0-9][,.])[0-9]{{1,3}}|{_latin(words.NUMBERS | words.ROUGHLY)})"
+_UNIT = rf"(?P<unit>{_latin(words.UNITS)})"
+_CALENDAR_UNIT = r"(?P<unit>weekend|week|month|quarter|year|fin de semana|finde|semana|mes|trimestre|ano)"
+_ANY_WEEKDAY = _latin(day for day in words.WEEKDAYS if day.isalpha())
+_WEEKDAY = rf"(?P<weekday>{_latin(day for day in words.WEEKDAYS if len(day) > 4)})"
+_SEASON = rf"(?P<season>{_latin(words.SEASONS)})"
+_THIS_OR_LAST = r"(?<!the )(?<!my )(?<!our )(?<!his )(?<!their )(?P<back>this past|this|last|est[ae])"
+_PASADO = r"(?P<back>(?:ante)?pasad[oa])"
+_NOT_OF = r"(?! (?:of|before|del? (?!hoy))(?![a-z]))"
+_OF_A_YEAR = (
+    rf"(?:(?:,? ?| of | del? ){_YEAR}|,? (?:of |del? )?"
+    r"(?:(?P<years_back>last|this|este) (?:year|ano)|ano (?P<anos_back>pasado)))"
+)
+_TIME_OF_DAY = r"(?: (?:morning|afternoon|evening|night|(?:por|en) la (?:manana|tarde|noche)))?"
+
+_HAN_NUMBER = r"(?:[二三四五六七八九]?十[一二三四五六七八九]?|[一二三四五六七八九])"
+_NO_NUMBER = r"(?<![0-9一二三四五六七八九十百千第])"
+_HAN_COUNT = rf"{_NO_NUMBER}(?P<count>[0-9]{{1,3}}|{_han(words.ROUGHLY)}|{_HAN_NUMBER}|两) ?个?多?"
+_HAN_UNIT = rf"(?P<unit>{_han(words.UNITS)})"
+# 上 also ends "at once", "evening", "online" and others, and 周 begins "turnover" and "around".
+_HAN_BACK = r"(?<![马馬晚早网網线線以加身路成根基日样樣])(?P<back>上{1,3}|这|本)一?个?"
+_HAN_WEEK = r"(?:周(?![转轉围圍边邊期年岁歲到])|星期|礼拜)"
+_HAN_WEEKDAY = r"(?P<weekday>[一二三四五六日1-6]|天(?![气氣]))(?![次个天点點起共些直下般样0-9])"
+_HAN_YEAR = rf"(?:(?<![0-9]){_YEAR} ?年|(?<![过失以之目提])(?P<years_back>今|去|大?前)年)"
+_HAN_DAY = rf"(?: ?(?P<day>{_DAY}|{_HAN_NUMBER}) ?[日号])"
+
+_SPACED = {
+    "future": [
+        rf"(?:next|coming|upcoming|proxim[oa]) (?:{_ANY_WEEKDAY}|(?:week )?on [a-z]+day|{_MONTH}(?: {_DAY}{_NTH})?)",
+        rf"(?:(?:on|el|en|este) )?(?:{_ANY_WEEKDAY}|{_MONTH}|{_SEASON}),? (?:of |del? |de la )?"
+        r"(?:next (?:week|year)|(?:semana |ano )?(?:que viene|proxim[oa]))",
+    ],
+    "day": [rf"(?<!usa )(?:the )?(?P<word>{_latin(words.DAYS)}){_TIME_OF_DAY}(?! en dia| of )"],
+    "whole": [
+        rf"{_THIS_OR_LAST} {_CALENDAR_UNIT}{_NOT_OF}",
+        rf"(?:the )?{_CALENDAR_UNIT} (?P<back>before last)",
+        rf"(?:the )?(?P<back>previous) {_CALENDAR_UNIT}{_NOT_OF}",
+        rf"(?:(?:el|la|este|esta) )?{_CALENDAR_UNIT} {_PASADO}",
+        rf"(?:(?:el|la) )?{_PASADO} {_CALENDAR_UNIT}",
+        r"(?:over|at|on|during) the (?P<unit>weekend)(?! of)",
+        r"el (?P<unit>finde|fin de semana)(?! que| del? | proximo)",
+    ],
+    "ago": [
+        rf"(?:{_COUNT} ?)?{_UNIT}(?: or (?:so|two)| and a half)? ago",
+        rf"{_COUNT} ?{_UNIT}(?: or (?:so|two))? back(?! to back)",
+        rf"hace (?:(?:como|casi|unos|unas|mas de|cosa de) )?{_COUNT} {_UNIT}",
+        r"hace (?P<unit>semanas|meses)",
+        rf"{_COUNT} {_UNIT} atras",
+    ],
+    "within": [
+        rf"(?:the )?(?:past|last) {_COUNT} {_UNIT}(?! of (?:the|my|our|a) | before)",
+        rf"(?:(?:in|over|during|within|for|from) the last|(?:the )?past) {_UNIT}{_NOT_OF}",
+        r"recent (?P<unit>days|weeks|months)",
+        rf"(?:(?:el|la|l[oa]s|est[oa]s) )?ultim[oa]s? (?:{_COUNT} )?(?!dia\b|hora\b|minuto\b){_UNIT}(?! del?\b)",
+    ],
+    "weekday": [
+        rf"{_THIS_OR_LAST} (?P<weekday>{_ANY_WEEKDAY}){_TIME_OF_DAY}{_NOT_OF}",
+        rf"(?<!ultimo )(?:el )?(?:{_WEEKDAY} {_PASADO})",
+        rf"(?:el )?{_PASADO} {_WEEKDAY}",
+        rf"(?:on |el )?{_WEEKDAY},? (?:of |de )?"
+        r"(?:(?P<weeks_back>last|this|esta) (?:week|semana)|la semana (?P<semanas_back>pasada))",
+        rf"(?P<weeks_back>last|this) week,? (?:on )?{_WEEKDAY}",
+        rf"(?:(?:on|el|del|from|since|desde el) {_WEEKDAY}(?! santo| negro| before| after|,? {_DAY}\b))",
+        rf"(?<!black )(?<!cyber )(?<!good )(?<!every )(?<!next ){_WEEKDAY}(?='s| morning| night| evening| afternoon)",
+    ],
+    "season": [
+        rf"{_THIS_OR_LAST} {_SEASON}(?! boot)",
+        rf"(?:(?:el|la) )?{_SEASON} {_PASADO}",
+        rf"(?:(?:el|la) )?{_PASADO} {_SEASON}",
+        rf"{_SEASON}{_OF_A_YEAR}",
+        rf"(?:in|over|during) the {_SEASON}(?! boot| framework| app)",
+    ],
+    "calendar": [
+        rf"(?:{_THIS_OR_LAST} |(?:el )?(?P<pasado>pasado) )?"
+        rf"(?:(?<!-)(?P<day>{_DAY}){_NTH} ?(?:of |de )?)?{_MONTH}"
+        rf"(?:\.? (?:the )?(?P<day_after>{_DAY}){_NTH})?(?:{_OF_A_YEAR}| (?P<pasado_after>pasado))?"
+        r"(?! madness|'s? (?!\d))",
+        rf"(?<!-){_YEAR}[-/](?P<month>{_MONTH_NUMBER})(?:[-/](?P<day>{_DAY})(?:t[0-9:]{{2,8}}z?)?)?(?!-)",
+        rf"(?P<either>{_DAY})(?P<mark>[/.-])(?P<other>{_DAY})(?P=mark){_YEAR}",
+        rf"(?<!-){_YEAR}(?!-)",
+    ],
+}
+_UNSPACED = {
+    "future": [
+        rf"(?<!一)下{{1,2}}个?(?:{_HAN_WEEK}[一二三四五六日天末]?|月)",
+        rf"[明后]年的?(?:{_MONTH_NUMBER}|{_HAN_NUMBER})月",
+    ],
+    "day": [rf"(?<![目之以提当當如])(?P<word>{_han(words.DAYS)})(?!头条)(?:[早晚]上|[上中下]午)?"],
+    "whole": [
+        rf"{_HAN_BACK}(?P<unit>周末|{_HAN_WEEK}|月(?![饼餅亮球光])|季度)",
+        r"(?<![过失以之目提])(?P<back>今|去|大?前)(?P<unit>年)",
+    ],
+    "ago": [
+        rf"{_HAN_COUNT}{_HAN_UNIT}多?半?[以之]?前",
+        rf"(?<![提之目以])前(?P<count>几|两|些)个?{_HAN_UNIT}子?",
+    ],
+    "within": [
+        rf"(?:最近|过去|(?<![附将將接])近|这(?=[几两些半]))的?这? ?{_HAN_COUNT}{_HAN_UNIT}(?:以?[内来]|里)?"
+    ],
+    "weekday": [
+        rf"(?:{_HAN_BACK.replace('back', 'weeks_back')}|(?<![每个逢一二两三四几])){_HAN_WEEK}{_HAN_WEEKDAY}"
+    ],
+    "season": [rf"{_HAN_YEAR}的?(?P<season>{_han(words.SEASONS)})"],
+    "calendar": [
+        rf"(?:{_HAN_YEAR} ?的?)?{_NO_NUMBER}(?<!每年)(?P<month>{_MONTH_NUMBER}|十[一二]?|[一二三四五六七八九]) ?月"
+        rf"(?![0-9一二两三四五六七八九几]+[次回度付结]|天(?![气氣])|[租薪饼])份?{_HAN_DAY}?",
+        rf"{_HAN_BACK.replace('back', 'months_back')}月{_HAN_DAY}",
+        rf"(?<![0-9]){_YEAR} ?年",
+    ],
+}
+PHRASES = [
+    *((kind, re.compile(f"{_START}(?:{each}){_END}")) for kind, forms in _SPACED.items() for each in forms),
+    *((kind, re.compile(each)) for kind, forms in _UNSPACED.items() for each in forms),
+]
+"""Each with its kind. Of two that overlap, the longer counts."""
+
+AMBIGUOUS = re.compile(r"[a-z]{3}|march|april|june|august|julio|abril|mayo|[0-9]{4}")
+"""Also a verb, a name or a plain number, so alone it is no date."""
+
+# These stand just before a phrase.
+THIRD_BEFORE = re.compile(
+    rf"{_START}(?:(?:at |in |a |al )?(?:the |la )?)(?P<third>{_latin(words.THIRDS)})l?[ -]$"
+)
+BOUND_BEFORE = re.compile(
+    rf"(?:{_START}(?:(?P<eve>(?:day|night|week|weekend|{_ANY_WEEKDAY}|semana) (?:before|antes del?))"
+    r"|(?P<since>since|desde)|(?P<before>before|prior to|antes del?)|(?P<after>after|despues del?)"
+    r"|(?P<until>until|till|up to|hasta)) (?:the |el |la )?)$"
+)
+LEAD = re.compile(rf"{_START}(?:in|on|of|during|from|around|en|de|del|durante) $")
+YEAR_LEAD = re.compile(rf"{_START}(?:in|during|en|durante|(?:year|ano)) $")
+FILLER = re.compile(
+    rf"(?:{_START}(?:(?:back|earlier|in|on|from|during|over|within|about|around|en|de|del|durante) ){{1,2}}|自?从)$"
+)
+RANGE_OPENING = re.compile(rf"{_START}(?:between|entre) (?:the |el )?$")
+
+# These stand just after one.
+THIRD_AFTER = re.compile(rf"[年月]?(?P<third>{_han(words.THIRDS)})(?![中级級步])")
+BOUND_AFTER = re.compile(r"(?P<since>以来|至今|到现在)|(?P<before>[之以]前)|(?P<after>[之以]后)")
+POSSESSIVE = re.compile(r"'s\b|的")
+
+# These stand between two.
+TO = re.compile(r" (?:to|through|thru|until|till|al?|hasta) (?:the |el )?| ?[-~到至] ?")
+AND = re.compile(r" (?:and|y) (?:the |el )?")
