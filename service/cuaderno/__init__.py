@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from cuaderno.api.memory import Cuaderno
     from cuaderno.api.scope import Scope
     from cuaderno.api.thread import Thread
-    from cuaderno.types import Briefing, Consolidation, Evidence, Forgotten, Learning, QueuedInput
+    from cuaderno.types import Briefing, Consolidation, Evidence, Forgotten, Hit, Learning, QueuedInput
 
 # Imported on first use, so that `cuaderno --help` doesn't wait for LangGraph.
 _HOMES = {
@@ -36,6 +36,7 @@ _HOMES = {
     "Cuaderno": "api.memory",
     "Evidence": "types",
     "Forgotten": "types",
+    "Hit": "types",
     "Learning": "types",
     "NotebookState": "agent.state",
     "QueuedInput": "types",
@@ -58,6 +59,7 @@ __all__ = [
     "Evidence",
     "Forbidden",
     "Forgotten",
+    "Hit",
     "InvalidInput",
     "Learning",
     "LeaseLost",

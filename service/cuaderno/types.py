@@ -16,6 +16,8 @@ Origin: TypeAlias = Literal["notebook", "judge", "said", "remember", "correct", 
 Why: TypeAlias = Literal["preference", "relevant", "changed", "withdrawn"]
 """`changed` is both a learning that was replaced or disputed, and the one that came in its place."""
 
+Speaker: TypeAlias = Literal["user", "assistant"]
+
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
@@ -183,6 +185,29 @@ class Forgotten:
     )
     standing: tuple[Learning, ...] = ()
     """The later version, or the other sides of its dispute, which still stand."""
+    messages: int = 0
+    """How many messages that said it are no longer found by `search`."""
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A message from a scope's conversations."""
+
+    thread: str
+    """The thread's name."""
+    message_id: str
+    role: Speaker
+    at: datetime
+    text: str
+    """The message, or the part of a long one that matched, with secrets masked."""
+    score: float
+    """Higher is better."""
+    speaker: str | None
+    """The message's `name`."""
+    ref: str
+    """Names the message to `scope.around`, and to a model."""
+    signals: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
+    """The parts that the score is the sum of."""
 
 
 @dataclass(frozen=True)

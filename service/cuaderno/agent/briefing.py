@@ -3,11 +3,12 @@
 import logging
 import threading
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from secrets import token_hex
 
+from cuaderno.agent import excerpts
 from cuaderno.agent.composing import composed, size
 from cuaderno.agent.lines import lines as lines
 from cuaderno.agent.lines import short_ids as short_ids
@@ -15,16 +16,20 @@ from cuaderno.agent.lines import within as within
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.texts import Texts
 from cuaderno.agent.told import Told
+from cuaderno.conversations.search import Ready, Sight
+from cuaderno.core.errors import ModelError
 from cuaderno.core.labels import Labels
 from cuaderno.core.text import clip_text, storable
 from cuaderno.learnings import briefings, order, queries
 from cuaderno.learnings.recall import Reach
-from cuaderno.types import Briefing, Learning
+from cuaderno.store.matching import Question
+from cuaderno.types import Briefing, Hit, Learning
 
 log = logging.getLogger(__name__)
 
 TOKENS = 2_000
 _QUERY_TOKENS = 2_000
+_EXCERPTS = 12
 _CACHED_CHARS = 8_000_000
 
 
@@ -52,10 +57,14 @@ class Briefer:
         asked: str,
         goal: str,
         in_sight: Sequence[str],
+        seen: Collection[str] | None,
         budget: int,
         afresh: bool = False,
     ) -> Brief:
-        """Stored before it is returned, so that the same `key` gives the same briefing after a kill."""
+        """Stored before it is returned, so that the same `key` gives the same briefing after a kill.
+
+        `in_sight` are our texts that the model has, and `seen` the ids of its messages: by default, all.
+        """
         database = self._parts.database
         outset = database.directly(lambda c: briefings.outset(c, labels, thread_id, key, goal, in_sight))
         if thread_id and outset.id:
@@ -73,11 +82,23 @@ class Briefer:
             clip_text(text, _QUERY_TOKENS) for text in ("" if outset.goal_briefed else goal, asked)
         )
         crowded = size(preferences) > budget // 2 and any(map(told.new_lines, preferences))
+        finder, sight = self._parts.conversations.finder, Sight(thread_id, seen) if thread_id else None
+        ready = finder.ready(labels, sight, patient=False) if query.strip() else None
+        has_learnings = bool(query.strip()) and (crowded or bool(set(outset.kinds) - {"preference"}))
         found: list[Learning] | None = []
-        if query.strip() and (crowded or set(outset.kinds) - {"preference"}):
-            found = self._search(labels, query.strip(), Reach.after(told.lines), preferences)
+        said: list[Hit] = []
+        if has_learnings or ready:
+            question = self._ask(query.strip())
+            if question is None:
+                found = None
+            elif has_learnings:
+                found = self._parts.learnings.bearing_on(
+                    labels, question, Reach.after(told.lines), preferences
+                )
+            if question and ready:
+                said = self._excerpts(ready, question, excerpts.refs(in_sight), asked)
 
-        text, shown, left_out = composed(self._texts, told, changes, preferences, found, budget)
+        text, shown, left_out = composed(self._texts, told, changes, preferences, found, said, budget)
         if not thread_id:
             return Brief("", text)
         message_id, agent = message_id and storable(message_id), storable(agent)
@@ -105,13 +126,20 @@ class Briefer:
                 self._cached_chars -= len(self._cache.popitem(last=False)[1]) + 200
         return Brief(id, text)
 
-    def _search(
-        self, labels: Labels, query: str, reach: Reach, preferences: Sequence[Learning]
-    ) -> list[Learning] | None:
+    def _ask(self, query: str) -> Question | None:
         """None if the embedder failed."""
         try:
-            question = self._parts.learnings.ask(query)
+            return self._parts.learnings.ask(query)
         except Exception as error:  # noqa: BLE001 - whatever an embedder raises, the turn goes on.
             log.warning("The embedder failed with %s; briefing without a search.", type(error).__name__)
             return None
-        return self._parts.learnings.bearing_on(labels, question, reach, preferences)
+
+    def _excerpts(self, ready: Ready, question: Question, told: Collection[str], asked: str) -> list[Hit]:
+        """The more a model has been told, the fewer of a turn's best can join them."""
+        limit = max(_EXCERPTS - len(told) // 3, 2)
+        try:
+            found = self._parts.conversations.finder.bearing_on(ready, question, asked, limit)
+        except ModelError as error:
+            log.warning("Briefing without conversations. %s", error)
+            return []
+        return [each for each in found if each.ref not in told]

@@ -1,9 +1,10 @@
 """Briefings as callers get them: a new one for another framework's model, and those that a thread has had."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from secrets import token_hex
 
+from cuaderno.agent import excerpts
 from cuaderno.agent.briefing import Briefer
 from cuaderno.agent.lines import parsed
 from cuaderno.agent.parts import Parts
@@ -40,11 +41,13 @@ def brief(
     message_id = None if message_id is None else checked_name(message_id, "A message's id")
     thread_id = rows.opened(parts.database, actor, name)
 
-    def read(connection: Connection) -> tuple[str, list[str]]:
-        notes = inbox.notes(connection, parts.serde, thread_id).text
-        return channel.parse(notes).goal or "", [] if afresh else briefings.in_context(connection, thread_id)
+    def read(connection: Connection) -> tuple[str, list[str], set[str] | None]:
+        goal = channel.parse(inbox.notes(connection, parts.serde, thread_id).text).goal or ""
+        if afresh:
+            return goal, [], set()
+        return goal, briefings.in_context(connection, thread_id), briefings.said_since(connection, thread_id)
 
-    goal, in_sight = parts.database.retrying(read)
+    goal, in_sight, seen = parts.database.retrying(read)
     made = briefer.brief(
         actor.labels,
         thread_id,
@@ -54,26 +57,31 @@ def brief(
         asked=asked,
         goal=goal,
         in_sight=in_sight,
+        seen=seen,
         budget=max_tokens,
         afresh=bool(afresh),
     )
     if request_id is None or not made.text:
         return made.text
 
-    def again(connection: Connection) -> str:
-        stored = briefings.by_id(connection, thread_id, [made.id])
-        return "".join(each.text for each in _without_forgotten(connection, actor.labels, thread_id, stored))
-
-    return parts.database.directly(again)  # It may be a retry, with a `forget` since.
+    # It may be a retry, with a `forget` since.
+    again = _as_they_stand(parts, actor.labels, thread_id, lambda c: briefings.by_id(c, thread_id, [made.id]))
+    return "".join(each.text for each in again)
 
 
 def listed(
     parts: Parts, labels: Labels, thread_id: str, after: str | None, limit: int | None
 ) -> list[Briefing]:
     after = None if after is None else checked_name(after, "after")
-    return parts.database.directly(
-        lambda c: _without_forgotten(c, labels, thread_id, briefings.listed(c, thread_id, after, limit))
-    )
+    return _as_they_stand(parts, labels, thread_id, lambda c: briefings.listed(c, thread_id, after, limit))
+
+
+def _as_they_stand(
+    parts: Parts, labels: Labels, thread_id: str, read: Callable[[Connection], Sequence[Briefing]]
+) -> list[Briefing]:
+    found = parts.database.directly(lambda c: _without_forgotten(c, labels, thread_id, read(c)))
+    texts = excerpts.as_they_stand(parts, labels, [each.text for each in found])
+    return [replace(each, text=text) for each, text in zip(found, texts, strict=True)]
 
 
 def _without_forgotten(
@@ -92,7 +100,7 @@ def _without_forgotten(
         kept = []
         for text in briefing.text.split("\n"):
             line = parsed(text)
-            if line and (line.id in gone or keys.fingerprint(line.text) in since):
+            if line and line.id and (line.id in gone or keys.fingerprint(line.text) in since):
                 is_notice = line.label[0] not in KINDS
                 kept.append(text.partition(" (topic: ")[0] if is_notice else f"- [forgotten, #{line.id}]")
             else:

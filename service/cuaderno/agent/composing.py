@@ -5,15 +5,18 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, zip_longest
 
+from cuaderno.agent import excerpts
 from cuaderno.agent.lines import lines
 from cuaderno.agent.texts import Texts, defused, tagged
 from cuaderno.agent.told import Changes, Told
 from cuaderno.core.labels import Labels
 from cuaderno.core.text import tokens
 from cuaderno.learnings import order
-from cuaderno.types import Briefed, Learning, Why
+from cuaderno.types import Briefed, Hit, Learning, Why
 
 _LEFT_OUT = 100
+_EXCERPTS = 500
+"""The most tokens for excerpts, however much room is left."""
 _VITAL = re.compile(
     r"all?[eé]rg|anaphyla|anafil|intoleran|c[oe]+l[ií]ac|diab[eé]t|epil[eé]p|asthma|\basma\b|medica[tcm]"
     r"|pregnan|embaraz|wheelchair|silla de ruedas|过敏|不耐受|糖尿病|癫痫|哮喘|服药|怀孕|轮椅",
@@ -81,6 +84,7 @@ def composed(
     changes: Changes,
     preferences: Sequence[Learning],
     found: Sequence[Learning] | None,
+    said: Sequence[Hit],
     budget: int,
 ) -> tuple[str, tuple[Briefed, ...], tuple[Briefed, ...]]:
     """The text, what is in it, and what had no room. `found` is None if the search failed."""
@@ -112,9 +116,11 @@ def composed(
     ]
     failed = texts.search_failed if found is None else ""
     room = budget - tokens(_reminder(failed))
-    if unasked or sum(block.cost(block.waiting) for block in blocks) > room:
+    if unasked or sum(block.cost(block.waiting) for block in blocks) > room * (0.75 if said else 1):
         room = budget - tokens(_reminder(failed, texts.no_room))
-    _pack(blocks, room)
+    quoted = [Item(Briefed(hit.ref, "relevant"), [excerpts.line(hit)], n) for n, hit in enumerate(said)]
+    conversations = Block("conversations", texts.conversations, 0.25, quoted)
+    _pack(blocks, conversations, room)
 
     shown = tuple(item.about for block in blocks for item in block.listed)
     left_out = [item.about for block in blocks for item in block.waiting]
@@ -123,7 +129,8 @@ def composed(
         count = len(blocks[-1].waiting) + len(unasked)
         left_out += unasked
         no_room = texts.no_room.format(preferences=count, learnings=len(left_out) - count)
-    text = "\n\n".join(filter(None, [*(block.text for block in blocks), _reminder(failed, no_room)]))
+    parts = [block.text for block in (*blocks[:-1], conversations, blocks[-1])]
+    text = "\n\n".join(filter(None, [*parts, _reminder(failed, no_room)]))
     return text if room >= 0 else "", shown, tuple(left_out[:_LEFT_OUT])
 
 
@@ -131,13 +138,15 @@ def size(learnings: Iterable[Learning]) -> int:
     return sum(tokens(f"{line}\n") for each in learnings for line in lines(each))
 
 
-def _pack(blocks: Sequence[Block], room: int) -> None:
+def _pack(blocks: Sequence[Block], conversations: Block, room: int) -> None:
     """Changes go first. Then each block has its share, and then what the others left of theirs."""
     for block in blocks:
         room -= block.take(room, ("changed", "withdrawn"))
+    room -= (quoted := conversations.take(min(int(room * conversations.share), _EXCERPTS)))
     room -= sum(block.take(int(room * block.share)) for block in blocks)
     for block in reversed(blocks):
         room -= block.take(room)
+    conversations.take(min(room, _EXCERPTS - quoted))
 
 
 def _reminder(*sentences: str) -> str:

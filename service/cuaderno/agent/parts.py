@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from cuaderno.agent.judge import Judge
+from cuaderno.conversations.service import Conversations
 from cuaderno.database.pool import Database
 from cuaderno.learnings.service import Learnings
 from cuaderno.models.embedder import Embedder
@@ -15,6 +16,7 @@ class Parts:
     database: Database
     checkpointer: Checkpointer
     learnings: Learnings
+    conversations: Conversations
     embedder: Embedder
     lease_seconds: float
     judge: Judge | None = None

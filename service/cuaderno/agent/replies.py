@@ -7,8 +7,9 @@ from cuaderno.agent import briefing, tasks
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.texts import Texts, tagged
 from cuaderno.core.labels import Labels
-from cuaderno.learnings import keys
-from cuaderno.notebook.entries import Notebook
+from cuaderno.learnings import bookmarks, keys
+from cuaderno.learnings.consolidation import Plan
+from cuaderno.notebook.entries import LASTING, Key, Notebook
 from cuaderno.notebook.merge import changed
 from cuaderno.types import Consolidation, Learning, LeftOut
 
@@ -17,6 +18,14 @@ log = logging.getLogger(__name__)
 TOKENS = 600
 """The most that the learnings in a reply take."""
 _LEARNINGS, _OBJECTIONS, _ENTRY_CHARS = 8, 6, 70
+_DROPPED = {
+    "en": "You took these out of the notebook, and they are still remembered. If one no longer holds, say so "
+    "in an entry that ends with (withdraws #id) or (replaces #id); otherwise do nothing:",
+    "es": "Has quitado esto del cuaderno, y se sigue recordando. Si algo ya no vale, dilo en una entrada que "
+    "termine en (withdraws #id) o (replaces #id); si no, no hagas nada:",
+    "zh": "你从笔记中删去了以下内容，但它们仍被记住。如果某条已不再成立，请写一条以 (withdraws #id) 或 "
+    "(replaces #id) 结尾的条目来说明；否则无需处理：",
+}
 
 
 def to_a_write(
@@ -32,14 +41,29 @@ def to_a_write(
     """It covers the new entries alone. `seen` has short ids; by default, of all that the thread was shown."""
     entries = changed(before, after)
     saved = f"{texts.saved} {texts.unplaced}" if any(e.section == "other" for e in entries) else texts.saved
-    if labels is None or all(each.section in ("goal", "status") and "#" not in each.text for each in entries):
+    is_routine = all(each.section in ("goal", "status") and "#" not in each.text for each in entries)
+    gone = {e.key for e in before.entries if e.section in LASTING} - {e.key for e in after.entries}
+    if labels is None or (is_routine and not gone):
         return saved
 
     def advise() -> list[str]:
+        bookmark = parts.database.directly(lambda connection: bookmarks.load(connection, thread_id))
+        if is_routine and not bookmark:
+            return []
         task = tasks.just_written(parts, labels, thread_id, "", after, entries)
-        left_out, drafts = parts.learnings.consolidator.objections(task)
-        nearest = _unless_it_fails(lambda: [_nearest(parts, texts, thread_id, drafts, seen, budget)], texts)
-        return [_objections(texts, left_out), *nearest]
+        plan = parts.learnings.consolidator.sketch(tasks.since(parts, task, after, bookmark))
+        left_out, dropped = parts.learnings.consolidator.preview(plan).left_out, _dropped(plan, gone)
+        # What the notebook holds, or has just rewritten, is no news to its writer.
+        own = {plan.revision.ancestor(each) for each in after.entries} | {each.id for each in dropped}
+        own |= {id for each in plan.batch.candidates for id in each.named} if bookmark else set()
+        room = budget // 2 if dropped else budget
+        nearest = _unless_it_fails(
+            lambda: [_nearest(parts, texts, thread_id, plan.batch.new, seen, room, own)], texts
+        )
+        shown, text = briefing.within(dropped[:_LEARNINGS], room)
+        parts.learnings.mark_shown(thread_id, [each.id for each in shown])
+        still_held = tagged("learnings", _DROPPED[texts.language], text) if shown else ""
+        return [_objections(texts, left_out), *nearest, still_held]
 
     return "\n".join(filter(None, [saved, *_unless_it_fails(advise, texts)]))
 
@@ -53,6 +77,12 @@ def to_a_call(parts: Parts, texts: Texts, thread_id: str, kept: Learning, report
     drafts = [] if report.left_out else drafts  # Its mark has named the one that it outdates.
     nearest = _unless_it_fails(lambda: [_nearest(parts, texts, thread_id, drafts, None, TOKENS)], texts)
     return "\n".join(filter(None, [*lines, _objections(texts, report.left_out), *nearest]))
+
+
+def _dropped(plan: Plan, gone: Collection[Key]) -> list[Learning]:
+    """The learnings of entries that this write took out, if the person may have just taken them back."""
+    named = {id for each in plan.batch.candidates for id in each.named}
+    return [known for entry, known in plan.revision.in_doubt() if entry.key in gone and known.id not in named]
 
 
 def _unless_it_fails(advise: Callable[[], list[str]], texts: Texts) -> list[str]:
@@ -82,10 +112,12 @@ def _nearest(
     drafts: Sequence[Learning],
     seen: Collection[str] | None,
     budget: int,
+    own: Collection[str | None] = (),
 ) -> str:
     if not drafts:
         return ""
     seen = {id[: keys.SHORT_ID] for id in parts.learnings.shown(thread_id)} if seen is None else seen
+    seen = {*seen, *(id[: keys.SHORT_ID] for id in own if id)}
     shown, text = briefing.within(parts.learnings.consolidator.nearest(drafts, seen)[:_LEARNINGS], budget)
     parts.learnings.mark_shown(thread_id, [each.id for each in shown])
     return tagged("learnings", texts.nearest, text) if shown else ""

@@ -245,6 +245,7 @@ class Request:
             asked=text,
             goal=goal,
             in_sight=told or (),
+            seen=None if whose.member else {m.id for m in self._messages if m.id},
             budget=budget,
         )
         if brief.id:

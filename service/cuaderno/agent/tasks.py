@@ -10,10 +10,12 @@ from cuaderno.agent import sizes
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.texts import is_memory_tool
 from cuaderno.core.labels import Labels
-from cuaderno.learnings.records import Said, Seen, Task, Written
+from cuaderno.learnings import bookmarks
+from cuaderno.learnings.bookmarks import Bookmark
+from cuaderno.learnings.records import Earlier, Said, Seen, Task, Written
 from cuaderno.notebook import channel, sharing
 from cuaderno.notebook.channel import Edit, Notes
-from cuaderno.notebook.entries import Entry, Key, Notebook
+from cuaderno.notebook.entries import LASTING, Entry, Key, Notebook
 from cuaderno.threads import inbox, latest, timeline, transcript, words
 
 
@@ -26,21 +28,53 @@ def without_entries(parts: Parts, labels: Labels, thread_id: str, name: str) -> 
     )
 
 
-def whole(parts: Parts, labels: Labels, thread_id: str, name: str, notes: Notes) -> Task:
-    """Each entry dates from when it was first written."""
+def whole(
+    parts: Parts, labels: Labels, thread_id: str, name: str, notes: Notes, bookmark: Bookmark | None = None
+) -> Task:
+    """Each entry dates from when it was first written, but for those that the `bookmark` has settled."""
     notebook = channel.parse(notes.text)
     own = [*channel.parse(notes.trimmed).entries, *notebook.entries]
     edits = parts.database.retrying(lambda connection: inbox.edits(connection, thread_id))
     theirs = sharing.learned(edits, own, channel.parse(notes.overruled))
     entries = list({each.key: each for each in (*theirs, *own)}.values())
-    lines = [f"- {each.marked}" for each in entries if each.section != "goal" and not each.progress]
+    task = _with_entries(parts, without_entries(parts, labels, thread_id, name), notebook, entries)
+    undated = (each.entry for each in task.entries if not _is_settled(each, bookmark))
+    lines = [f"- {each.marked}" for each in undated if each.section != "goal" and not each.progress]
     dates = parts.database.retrying(lambda connection: timeline.first_written(connection, thread_id, lines))
     if theirs:  # Some may never have entered the task's notebook.
         at = parts.database.retrying(lambda connection: inbox.written_at(connection, thread_id))
         dates = {line: at[edit.number] for edit in reversed(edits) for line in edit.text.split("\n")} | dates
-    task = _with_entries(parts, without_entries(parts, labels, thread_id, name), notebook, entries)
     dated = (replace(each, at=dates.get(f"- {each.entry.marked}", each.at)) for each in task.entries)
     return replace(task, entries=tuple(dated))
+
+
+def since(
+    parts: Parts, task: Task, notebook: Notebook, bookmark: Bookmark | None, *, is_last: bool = False
+) -> Task:
+    """The task without the entries that were dealt with before. `is_last` keeps those that never last."""
+    if bookmark is None:
+        return task
+    text = parts.database.directly(lambda c: timeline.notebook_at(c, task.thread_id, bookmark.version))
+    before, entries = channel.parse(text), [each.entry for each in task.entries]
+    learnings = {
+        entry.key: found.learning
+        for entry in (*before.entries, *notebook.entries, *entries)
+        if (found := bookmark.of(entry)) and found.learning
+    }
+    new = tuple(
+        each
+        for each in task.entries
+        if not _is_settled(each, bookmark) or (is_last and each.entry.section not in LASTING)
+    )
+    fresh = {each.entry for each in new if each.by != "judge"}
+    there = dict.fromkeys((*notebook.entries, *entries))
+    settled = tuple(entry for entry in there if entry.key in learnings and entry not in fresh)
+    return replace(task, entries=new, earlier=Earlier(bookmark.at, before, notebook, settled, learnings))
+
+
+def _is_settled(written: Written, bookmark: Bookmark | None) -> bool:
+    found = bookmark and written.by != "judge" and bookmark.of(written.entry)
+    return bool(found and found.line == bookmarks.line(written) and not found.unbacked)
 
 
 def just_written(

@@ -7,7 +7,7 @@ from langchain_core.tools import BaseTool, StructuredTool
 from langgraph.prebuilt import ToolRuntime
 from langgraph.types import Command
 
-from cuaderno.agent import briefing, earlier, lines, replies, team
+from cuaderno.agent import briefing, earlier, excerpts, lines, replies, team
 from cuaderno.agent.ownership import ActorOf, Owner, owner
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.state import messages_in, notes_in
@@ -16,6 +16,7 @@ from cuaderno.agent.view import View
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Actor
 from cuaderno.core.text import clip_text
+from cuaderno.learnings.recall import When
 from cuaderno.notebook import channel, rules
 from cuaderno.notebook.render import render
 from cuaderno.store.index import checked_query
@@ -99,11 +100,15 @@ def _recall(
 ) -> str:
     whose, found = owner(parts, actor_of), []
     if whose.labels:
+        if around := excerpts.around(parts, texts, whose.labels, query, budget):
+            return around
         learnings, text = lines.within(parts.learnings.recall(Actor(whose.labels, "agent"), query), budget)
         if learnings:
             found.append(tagged("learnings", texts.learnings, text))
         if whose.thread_id:
             parts.learnings.mark_shown(whose.thread_id, [each.id for each in learnings])
+        if said := excerpts.recalled(parts, texts, whose.labels, query, budget // 2, When(), whose.thread_id):
+            found.append(said)
     if whose.thread_id and (passages := _search_removed(parts, whose.thread_id, query, state)):
         found.append(tagged("earlier-messages", texts.earlier, clip_text("\n\n".join(passages), budget)))
     return "\n\n".join(found) or texts.nothing

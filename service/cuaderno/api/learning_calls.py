@@ -13,7 +13,7 @@ from cuaderno.learnings.service import Learnings
 from cuaderno.models.embedder import Embedder
 from cuaderno.store.index import Index
 from cuaderno.store.sketches import Sketches
-from cuaderno.types import Forgotten, Learning
+from cuaderno.types import Learning
 
 REVIEW_DAYS = 180
 
@@ -69,10 +69,6 @@ class LearningCalls:
         """Bring a replaced or withdrawn version back, in place of what replaced it."""
         return self._learnings.restore(self._actor, id)
 
-    def forget(self, id: str) -> Forgotten:
-        """Remove a learning and the versions that it replaced. Transcripts may still hold the text."""
-        return self._learnings.forget(self._actor, id)
-
     arecall = twin(recall)
     alearnings = twin(learnings)
     ahistory = twin(history)
@@ -80,7 +76,6 @@ class LearningCalls:
     acorrect = twin(correct)
     aconfirm = twin(confirm)
     arestore = twin(restore)
-    aforget = twin(forget)
 
 
 @contextmanager

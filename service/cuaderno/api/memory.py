@@ -20,6 +20,7 @@ from cuaderno.agent.prompter import Limit, Prompter
 from cuaderno.agent.texts import texts_for
 from cuaderno.agent.tools import make_tools
 from cuaderno.api.scope import Scope
+from cuaderno.conversations.service import Conversations
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Actor, Role
 from cuaderno.core.settings import read_settings
@@ -62,11 +63,20 @@ class Cuaderno:
             )
             self.checkpointer = Checkpointer(database)
             learnings = Learnings(self.store._index)
+            conversations = Conversations(self.store._index, self.checkpointer.serde)
+            self.checkpointer.on_messages = conversations.background.wake
+            self.store._after_reindex = conversations.index_all
         except BaseException:
             database.close()
             raise
         self._parts = Parts(
-            database, self.checkpointer, learnings, model, settings.lease_seconds, second_writer
+            database,
+            self.checkpointer,
+            learnings,
+            conversations,
+            model,
+            settings.lease_seconds,
+            second_writer,
         )
 
     def scope(self, *labels: str, role: Role = "person") -> Scope:
@@ -110,8 +120,18 @@ class Cuaderno:
         prompter = self._prompter(compact_at, language, instructions, summarizer, scope)
         return model_node(prompter, model, system_prompt)
 
+    def index(self, progress: Callable[[int, int], object] | None = None) -> int:
+        """Index the conversations that are left, of every scope, and return how many threads that was.
+
+        The background does this by itself. `progress` is called with the threads done and their total.
+        """
+        return self._parts.conversations.index_all(None, progress)
+
+    aindex = twin(index)
+
     def close(self) -> None:
         """Close the connections. The private Postgres keeps running, for other processes and the next."""
+        self._parts.conversations.background.close()
         self._parts.database.close()
 
     aclose = twin(close)

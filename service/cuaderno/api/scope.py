@@ -18,7 +18,7 @@ from cuaderno.learnings import arguments
 from cuaderno.learnings.records import Task
 from cuaderno.threads import adoption, rows
 from cuaderno.threads.address import Address, checked_name
-from cuaderno.types import Learning
+from cuaderno.types import Forgotten, Hit, Learning
 
 
 class Scope(LearningCalls):
@@ -64,6 +64,36 @@ class Scope(LearningCalls):
         kept, report = self._learnings.remember(task, new, marks)
         return replace(kept, reply=replies.to_a_call(parts, texts_for("en"), task.thread_id, kept, report))
 
+    def forget(self, id: str) -> Forgotten:
+        """Remove a learning and the versions that it replaced, and take what said them out of `search`."""
+        versions = self._learnings.to_forget(self._actor, id)
+        hidden = self._parts.conversations.hide_behind(self.labels, versions)
+        return replace(self._learnings.forget(self._actor, id), messages=hidden)
+
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        since: datetime | date | str | None = None,
+        until: datetime | date | str | None = None,
+    ) -> list[Hit]:
+        """The messages of this scope's own threads that best answer `query`, best first."""
+        when = arguments.checked_when(None, since, until)
+        return self._parts.conversations.finder.search(self.labels, query, limit, when)
+
+    def around(self, ref: str, *, each_way: int = 3, max_tokens: int = 2_000) -> list[Hit]:
+        """The message that a hit's `ref` names, between those that were said before and after it."""
+        return self._parts.conversations.finder.around(self.labels, ref, each_way, max_tokens)
+
+    @property
+    def searchable(self) -> bool:
+        return self._parts.conversations.is_searchable(self.labels)
+
+    def set_searchable(self, searchable: bool) -> None:
+        """With False, no conversation of this scope or of one under it is indexed, found or briefed."""
+        self._parts.conversations.set_scope(self._actor, searchable)
+
     def thread(self, name: str) -> Thread:
         """The thread of that name. Nothing is stored until it is used."""
         return Thread(self._parts, self._actor, checked_name(name))
@@ -93,6 +123,7 @@ class Scope(LearningCalls):
             for thread_id in ids:
                 self._parts.checkpointer.delete_thread(thread_id)
         self._learnings.erase(self.labels)
+        self._parts.conversations.erase(self.labels)
 
     def annotations(self, query: str | None = None) -> list[Annotation]:
         """Those on this scope's own threads; with a query, those that have all its words."""
@@ -108,6 +139,10 @@ class Scope(LearningCalls):
     aedit_annotation = twin(edit_annotation)
     adelete_annotation = twin(delete_annotation)
     aremember = twin(remember)
+    aforget = twin(forget)
+    asearch = twin(search)
+    aaround = twin(around)
+    aset_searchable = twin(set_searchable)
     aerase = twin(erase)
     athreads = twin(threads)
     aadopt = twin(adopt)

@@ -154,6 +154,7 @@ class Service:
                 time.sleep(2 ** min(failures, 8))
             else:
                 self._embedder_problem = None
+                self._parts.conversations.background.wake(stay=True)
                 return
 
     def problem(self) -> str | None:

@@ -1,6 +1,7 @@
 """A thread: one task or conversation, with its notebook and its transcript."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date, datetime
 from typing import Any
 
 from langchain_core.messages import BaseMessage, MessageLikeRepresentation
@@ -15,6 +16,7 @@ from cuaderno.annotations.annotations import Annotation, Origin
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Actor
 from cuaderno.core.twins import in_thread, twin
+from cuaderno.learnings.arguments import checked_at
 from cuaderno.notebook import channel, edits
 from cuaderno.runs import controls, graphs, inputs, streams
 from cuaderno.runs.finish import end_task, preview
@@ -229,9 +231,25 @@ class Thread:
             transcript.read(self._parts.database, self._parts.serde, self.id, after=after, limit=limit)
         )
 
-    def record(self, messages: Sequence[MessageLikeRepresentation]) -> None:
-        """Add to the transcript of an agent that is no graph. A message with a known id replaces that one."""
-        recording.record(self._parts.database, self._parts.serde, self._address(), messages)
+    def record(
+        self, messages: Sequence[MessageLikeRepresentation], *, at: datetime | date | str | None = None
+    ) -> None:
+        """Add to the transcript of an agent that is no graph. A message with a known id replaces that one.
+
+        `at` dates a past conversation, and a message's `name` is its speaker.
+        """
+        parts, address = self._parts, self._address()
+        when = checked_at(self._actor, at, "a message") if at is not None else None
+        recording.record(parts.database, parts.serde, address, messages, when)
+        parts.conversations.background.wake(address.id)
+
+    @property
+    def searchable(self) -> bool:
+        return self._parts.conversations.is_searchable(self._actor.labels, self.id)
+
+    def set_searchable(self, searchable: bool) -> None:
+        """With False, nothing of this thread is indexed, found or briefed. Its notebook still teaches."""
+        self._parts.conversations.set_thread(self._address(), searchable)
 
     def annotate(self, text: str, *, message_id: str | None = None, origin: Origin = "api") -> Annotation:
         """Pin a private note to a message, by default the last. No model ever sees it."""
@@ -256,6 +274,7 @@ class Thread:
     abriefing = twin(briefing)
     abriefings = twin(briefings)
     amessages = twin(messages)
+    aset_searchable = twin(set_searchable)
     arecord = twin(record)
 
     def _address(self) -> Address:

@@ -82,6 +82,7 @@ class Worker:
         """Until `stop`."""
         log.info("worker ready", extra={"fields": {"agents": sorted(self._agents)}})
         threading.Thread(target=self._keep_house, daemon=True).start()
+        self._parts.conversations.background.wake(stay=True)
         is_new = True
         while not self._control.drain_requested or self.slots.is_busy:
             try:

@@ -121,11 +121,13 @@ def restore(id: IdArgument, scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOpt
 
 def forget(id: IdArgument, scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False) -> None:
     """Remove a learning and its earlier versions, for good."""
-    with open_learnings(scope) as opened:
+    with open_scope(scope) as opened:
         done = opened.forget(id)
     if as_json:
         return print_json(done)
     say(f"Forgot {id}" + (f" and {done.versions - 1:,} more of its versions." if done.versions > 1 else "."))
+    if done.messages:
+        say(f"Messages that said it, and that no search finds now: {done.messages:,}.")
     say(done.note)
     for each in done.standing:
         say(f"Still stands: {each.id}  {_clipped(each.text)}")

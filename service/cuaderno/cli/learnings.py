@@ -6,6 +6,7 @@ import typer
 
 from cuaderno.cli.common import JsonOption, ThreadArgument, err, print_json, print_table, say
 from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, existing, open_scope
+from cuaderno.types import Consolidation
 
 
 def remember(
@@ -40,13 +41,17 @@ def finish(
     """End a thread's task and consolidate its notebook."""
     with open_scope(scope) as opened:
         done = existing(opened, thread).finish(dry_run=dry_run)
+    print_report(done, "The notebook is empty.", dry_run=dry_run, as_json=as_json)
+
+
+def print_report(done: Consolidation, empty: str, *, dry_run: bool, as_json: bool) -> None:
     if as_json:
         return print_json(done)
     outcomes = {"promoted": done.promoted, "merged": done.merged}
     outcomes |= {"replaced": done.replaced, "withdrawn": done.withdrawn, "disputed": done.disputed}
     rows = [(outcome, each.text, each.reason) for outcome, some in outcomes.items() for each in some]
     rows += [("left out", each.text, each.reason) for each in done.left_out]
-    print_table(["Outcome", "Entry", "Reason"], rows, empty="The notebook is empty.")
+    print_table(["Outcome", "Entry", "Reason"], rows, empty=empty)
     if done.unjudged:
         say(f"The judge's part is still to be done; run this again. {done.unjudged}", "yellow", err)
     if dry_run:

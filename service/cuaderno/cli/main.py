@@ -13,6 +13,7 @@ import typer
 from cuaderno.cli import (
     annotations,
     care,
+    conversations,
     database,
     hooks,
     learnings,
@@ -70,6 +71,8 @@ app.command()(annotations.annotations)
 app.command()(learnings.finish)
 app.command()(learnings.remember)
 app.command()(recall.recall)
+app.command()(conversations.search)
+app.command()(conversations.searchable)
 app.command()(care.learnings)
 app.command()(care.history)
 app.command()(care.review)
@@ -87,6 +90,7 @@ app.command()(transfer.export)
 app.command("import")(transfer.import_)
 app.command()(threads.prune)
 app.command()(threads.expire)
+app.command()(conversations.index)
 app.command()(reindex.reindex)
 app.command()(database.migrate)
 app.command()(database.doctor)

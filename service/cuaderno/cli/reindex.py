@@ -3,9 +3,9 @@
 from typing import Annotated
 
 import typer
-from rich.progress import MofNCompleteColumn, Progress
 
-from cuaderno.cli.common import err, say
+from cuaderno.cli import progress
+from cuaderno.cli.common import say
 
 
 def reindex(
@@ -16,24 +16,11 @@ def reindex(
     """Embed everything with another model. Safe to interrupt and run again."""
     from cuaderno import Cuaderno
 
-    bar = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=err)
-    task, told = bar.add_task("Embedding"), -1
-
-    def show(done: int, total: int) -> None:
-        nonlocal told
-        if err.is_terminal:
-            bar.start()  # Only now, so that it doesn't draw over the model's download.
-            bar.update(task, completed=done, total=total)
-        elif (percent := 100 * done // max(total, 1)) != told:
-            told = percent
-            say(f"Embedded {done:,} of {total:,} items", console=err)
-
-    with Cuaderno(embedder=embedder) as memory:
-        try:
-            count = memory.store.reindex(show)
-        finally:
-            if err.is_terminal:
-                bar.stop()
+    with (
+        Cuaderno(embedder=embedder) as memory,
+        progress.shown("Embedding", "Embedded {} of {} items") as show,
+    ):
+        count = memory.store.reindex(show)
         name = memory.store._index.embedder.name
     say(f"The embedder is {name}; {count:,} items were embedded.")
     if embedder:

@@ -9,6 +9,7 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
+from cuaderno.agent import excerpts
 from cuaderno.agent.briefing import TOKENS
 from cuaderno.agent.lines import lines, within
 from cuaderno.agent.texts import tagged, texts_for
@@ -16,6 +17,7 @@ from cuaderno.api.memory import Cuaderno
 from cuaderno.api.scope import Scope
 from cuaderno.core.errors import CuadernoError, InvalidInput
 from cuaderno.core.labels import Labels
+from cuaderno.learnings.arguments import checked_when
 
 P = ParamSpec("P")
 Request = Context[Any, Any]
@@ -88,16 +90,23 @@ def mcp_server(
         return told or texts_for(language).nothing_new
 
     @server.tool(
-        description=f"Search what earlier tasks learned, or what held `as_of` an ISO date. {_THREAD}",
+        description="Search what earlier tasks learned and what was said in earlier conversations, now or "
+        f"`as_of` an ISO date. A message's @id as the query shows the messages around it. {_THREAD}",
         annotations=reads,
     )
     @_explaining
     def recall(
         query: str, request: Request, limit: int = 10, thread: str = default_thread, as_of: str = ""
     ) -> str:
+        parts, labels = memory._parts, labels_of(request)
+        if around := excerpts.around(parts, _TEXTS, labels, query, _RECALL_TOKENS):
+            return around
         found = scope(request).recall(query, limit=limit, thread=thread, as_of=as_of or None)
         _, text = within(found, _RECALL_TOKENS)
-        return tagged("learnings", _TEXTS.learnings, text) if text else _TEXTS.nothing
+        until = checked_when(None, None, as_of or None)
+        said = excerpts.recalled(parts, _TEXTS, labels, query, _RECALL_TOKENS // 2, until)
+        blocks = [text and tagged("learnings", _TEXTS.learnings, text), said]
+        return "\n\n".join(filter(None, blocks)) or _TEXTS.nothing
 
     @server.tool(
         description="Keep one validated thing that will matter in later tasks. End the text with "

@@ -51,9 +51,7 @@ def learning(
         read = items.read(text, Label("sources" if kind == "source" else "facts", "en"), None)
         if len(read) == 1:
             subject, verdict = subject or real_subject(read[0].subject), verdict or read[0].verdict
-    when, known_verdict = _moment(at, "at") or datetime.now(UTC), cast(Verdict | None, verdict)
-    if when > datetime.now(UTC) + timedelta(minutes=5):  # It would outrank whatever is said until then.
-        actor.require_person("date a learning in the future")
+    when, known_verdict = checked_at(actor, at, "a learning"), cast(Verdict | None, verdict)
     evidence = (Evidence(text, when, topic, known_verdict, thread, role=actor.role),)
     return Learning(
         keys.new_id(), known_kind, text, when, actor.labels, subject, topic, known_verdict, evidence=evidence
@@ -76,6 +74,14 @@ def correction(old: Learning, text: str, verdict: str | None = None) -> Learning
     return replace(
         new, subject=new.subject or old.subject, verdict=new.verdict or old.verdict, evidence=evidence
     )
+
+
+def checked_at(actor: Actor, at: Moment, what: str) -> datetime:
+    """By default, now."""
+    when = _moment(at, "at") or datetime.now(UTC)
+    if when > datetime.now(UTC) + timedelta(minutes=5):  # It would outrank whatever is said until then.
+        actor.require_person(f"date {what} in the future")
+    return when
 
 
 def checked_kind(kind: object) -> Kind:

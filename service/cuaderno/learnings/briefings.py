@@ -107,6 +107,17 @@ def in_context(connection: Connection, thread_id: str) -> list[str]:
     return [row["text"] for row in found]
 
 
+def said_since(connection: Connection, thread_id: str) -> set[str] | None:
+    """The ids of the messages since the context was last cleared. None if it never was."""
+    row = connection.execute(
+        """SELECT ARRAY(SELECT message_id FROM cuaderno.transcript
+                        WHERE thread_id = cleared.thread_id AND created_at >= cleared.at) AS ids
+           FROM cuaderno.briefings cleared WHERE thread_id = %s AND afresh ORDER BY position DESC LIMIT 1""",
+        [thread_id],
+    ).fetchone()
+    return set(row["ids"]) if row else None
+
+
 def listed(connection: Connection, thread_id: str, after: str | None, limit: int | None) -> list[Briefing]:
     """Oldest first, with their texts as they were sent."""
     start = 0

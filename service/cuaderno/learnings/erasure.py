@@ -13,8 +13,8 @@ from cuaderno.store.index import Index
 from cuaderno.types import Forgotten, Learning, LeftOut
 
 
-def forget(connection: Connection, index: Index, learning: Learning) -> Forgotten:
-    """The caller holds the tree's lock."""
+def _forgetting(connection: Connection, learning: Learning) -> tuple[dict[str, Learning], set[str], set[str]]:
+    """Its relatives by id, the ids of the rows that go, and those of them that are an ancestor's."""
     labels = learning.scope
     twins = [each for each in queries.related(connection, labels, [learning]) if _is_twin(each, learning)]
     known: dict[str, Learning] = {}
@@ -25,6 +25,18 @@ def forget(connection: Connection, index: Index, learning: Learning) -> Forgotte
     gone = _with_versions({learning.id, *(each.id for each in twins)}, own)
     # A row that hides an ancestor's learning holds no text of this scope's. That learning shows again.
     inherited = {each.id for each in queries.by_id(connection, lineage(labels)[1:], gone, queries.BRIEF)}
+    return known, gone, inherited
+
+
+def versions_of(connection: Connection, learning: Learning) -> list[Learning]:
+    """What `forget` would remove."""
+    known, gone, inherited = _forgetting(connection, learning)
+    return [known[id] for id in gone - inherited]
+
+
+def forget(connection: Connection, index: Index, learning: Learning) -> Forgotten:
+    """The caller holds the tree's lock."""
+    labels, (known, gone, inherited) = learning.scope, _forgetting(connection, learning)
     versions = [known[id] for id in gone - inherited]
 
     for scope in (labels, *queries.scopes_naming(connection, labels, gone - inherited)):

@@ -244,6 +244,17 @@ def related(
     )
 
 
+def ended_of(connection: Connection, labels: Labels, thread_id: str, limit: int = 200) -> list[str]:
+    """The ids of the latest learnings that the thread backed, and that have been replaced or withdrawn."""
+    found = connection.execute(
+        """SELECT learning FROM cuaderno.evidence e WHERE thread_id = %s AND (scope = %s) IS TRUE
+             AND NOT (SELECT live FROM cuaderno.learnings l WHERE (l.scope, l.id) = (e.scope, e.learning))
+           ORDER BY at DESC LIMIT %s""",
+        [thread_id, scope_key(labels), limit],
+    )
+    return [row["learning"] for row in found]
+
+
 def family(connection: Connection, labels: Labels, id: str) -> list[Learning]:
     """The learning and whatever is linked to it as a version or in a dispute, however far."""
     return _load(connection, lineage(labels), _FAMILY, WHOLE, id=id)
@@ -382,6 +393,25 @@ def buried(
              AND at > (SELECT created_at FROM cuaderno.threads WHERE id = %s)""",
         [scope_key(labels), _keys(lineage(labels)), list(fingerprints), thread_id],
     ).fetchall()
+
+
+def has_buried(connection: Connection, labels: Labels) -> bool:
+    query = "SELECT FROM cuaderno.forgotten WHERE scope = ANY(%s) LIMIT 1"
+    return connection.execute(query, [_keys(lineage(labels))]).rowcount > 0
+
+
+def ended(connection: Connection, labels: Labels, thread_ids: Collection[str]) -> list[Learning]:
+    """The replaced and withdrawn learnings that these threads taught, and the scope's latest others."""
+    found = connection.execute(
+        """SELECT learning AS id FROM cuaderno.evidence e WHERE thread_id = ANY(%(threads)s) AND NOT (
+               SELECT live FROM cuaderno.learnings WHERE (scope, id) = (e.scope, e.learning))
+           UNION (SELECT id FROM cuaderno.learnings WHERE scope = %(scope)s AND NOT live
+                  ORDER BY position DESC LIMIT 50)""",
+        {"threads": list(thread_ids), "scope": scope_key(labels)},
+    )
+    return [
+        each for each in by_id(connection, lineage(labels), [r["id"] for r in found], BRIEF) if not each.live
+    ]
 
 
 def mark_shown(connection: Connection, thread_id: str, ids: Iterable[str]) -> None:

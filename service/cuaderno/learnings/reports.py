@@ -68,6 +68,12 @@ def judged(connection: Connection, thread_id: str) -> int:
     return sum(row["judged"] for row in connection.execute(query, [thread_id]))
 
 
+def is_owed(connection: Connection, thread_id: str) -> bool:
+    """Whether the judge failed to do its part when it was last asked."""
+    query = "SELECT FROM cuaderno.consolidations WHERE thread_id = %s AND judge_due IS NOT NULL"
+    return connection.execute(query, [thread_id]).rowcount > 0
+
+
 def take_due(connection: Connection) -> str | None:
     """A finished thread whose judge should be asked again. Other workers then leave it alone for a while."""
     row = connection.execute(

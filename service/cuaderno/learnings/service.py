@@ -149,6 +149,11 @@ class Learnings:
             old, lambda ledger: history.restore(ledger, old.id, datetime.now(UTC))
         )
 
+    def to_forget(self, actor: Actor, id: str) -> list[Learning]:
+        """The versions that `forget` would remove."""
+        old = self._own(actor, id, "forget")
+        return self._database.retrying(lambda connection: erasure.versions_of(connection, old))
+
     def forget(self, actor: Actor, id: str) -> Forgotten:
         def forget(connection: Connection) -> Forgotten:
             queries.lock_tree(connection, actor.labels)

@@ -19,13 +19,13 @@ from cuaderno.threads.retention import Expired
 
 
 def submit(
-    parts: Parts, address: Address, agent: str, given: object, *, finish: bool, request_id: str | None
+    parts: Parts, address: Address, agent: str, given: object, *, finish: bool, request_id: str | None, consolidate: bool = False
 ) -> None:
     is_answer = inputs.is_answer(given)
     if isinstance(given, Command) and not is_answer:
         raise InvalidInput("submit takes text, a state dict, None, or a Command with an answer in `resume`.")
     agent = checked_name(agent, "An agent's name")
-    call = inputs.call(parts.serde, address, given, finish, request_id, {})
+    call = inputs.call(parts.serde, address, given, finish, request_id, {}, consolidate)
     fresh_id = uuid.uuid4().hex
 
     def add(connection: Connection, row: rows.Row | None) -> None:
@@ -59,6 +59,7 @@ def submit(
             parts.serde.pack(bound),
             call.finish,
             is_answer or given is None,
+            consolidate=call.consolidate,
         )
         queue.add(connection, address.id, queued)
 

@@ -65,6 +65,7 @@ def end_task(parts: Parts, address: Address, epoch: int | None = None) -> Consol
                     parts.database, address.id, partial(commit, notes, judged, plan), "finish"
                 ):
                     plan = consolidator.refreshed(plan)
+    parts.conversations.index_thread(address.id)
     return parts.learnings.report(address.id) or Consolidation()
 
 

@@ -38,6 +38,7 @@ class Call:
     fork: str | None = None
     """The checkpoint to start from, if not the latest."""
     queued: bool = False
+    consolidate: bool = False
 
 
 def call(
@@ -47,6 +48,7 @@ def call(
     finish: bool,
     request_id: str | None,
     config: RunnableConfig,
+    consolidate: bool = False,
 ) -> Call:
     configurable = config.get("configurable", {})
     if str(configurable.get("thread_id", address.id)) != address.id:
@@ -54,13 +56,13 @@ def call(
     if request_id is not None:
         checked_name(request_id, "A request_id")
     given, fork = prepared(given), configurable.get("checkpoint_id")
-    return Call(given, digest(serde, given, fork), address.actor.role, bool(finish), request_id, fork)
+    asked = digest(serde, given, fork), address.actor.role, bool(finish), request_id, fork
+    return Call(given, *asked, consolidate=bool(consolidate))
 
 
 def from_queue(serde: Serde, queued: Queued) -> Call:
-    return Call(
-        serde.unpack(queued.input), queued.digest, queued.role, queued.finish, queued.request_id, queued=True
-    )
+    asked = queued.digest, queued.role, queued.finish, queued.request_id
+    return Call(serde.unpack(queued.input), *asked, queued=True, consolidate=queued.consolidate)
 
 
 def prepared(given: object) -> Any:

@@ -29,6 +29,7 @@ from cuaderno.core.errors import (
 from cuaderno.core.twins import in_thread
 from cuaderno.database.pool import Connection
 from cuaderno.runs import graphs, inputs, situation
+from cuaderno.runs.consolidate import consolidate
 from cuaderno.runs.finish import end_task
 from cuaderno.runs.graphs import Graph
 from cuaderno.runs.inputs import Call
@@ -89,15 +90,17 @@ class Run:
                 at_rest = self._now.abandoned or not self._now.unfinished
                 if self._call.finish and at_rest and not self._is_past(request):
                     end_task(self._parts, self._address, self._epoch)
+                elif at_rest and (self._call.consolidate or (request and request.consolidate)):
+                    self._consolidate()
                 return
-            if not request.finish and self._lease.end_turn(request):
+            if not (request.finish or request.consolidate) and self._lease.end_turn(request):
                 return
             head = self._parts.database.directly(lambda connection: Head.read(connection, thread_id))
             if head and head.unfinished:
                 self._write(lambda connection: requests.end(connection, thread_id, "waiting"), "end")
             elif request.finish:
                 end_task(self._parts, self._address, self._epoch)
-            else:
+            elif not (request.consolidate and (self._consolidate() or self._lease.end_turn(request))):
                 self._write(lambda connection: requests.end(connection, thread_id, "done"), "end")
 
     def result(self) -> Any:
@@ -168,6 +171,20 @@ class Run:
 
         rows.locked(self._parts.database, self._address.id, fenced, name)
 
+    def _consolidate(self) -> bool:
+        """Whether that was saved, and the request ended with it. A failure leaves the turn its answer."""
+        try:
+            return consolidate(self._parts, self._address, self._epoch) is not None
+        except LeaseLost:
+            raise
+        except Exception as error:  # noqa: BLE001 - whatever an embedder raises, the notes can wait.
+            log.warning(
+                "The turn was not consolidated (%s). Its notes wait for the next consolidation.",
+                type(error).__name__,
+                extra={"fields": {"thread_id": self._address.id}},
+            )
+            return False
+
     def _is_past(self, request: Request | None) -> bool:
         return bool(request and self._now.last and request.number < self._now.last.number)
 
@@ -198,7 +215,8 @@ class Run:
         if queued := self._parts.database.directly(lambda connection: queue.next_up(connection, thread_id)):
             taken = inputs.from_queue(self._parts.serde, queued)
             given = graphs.checked_input(self._agent, taken.given)
-            return self._record(replace(taken, given=given, finish=taken.finish or call.finish))
+            finish, promote = taken.finish or call.finish, taken.consolidate or call.consolidate
+            return self._record(replace(taken, given=given, finish=finish, consolidate=promote))
         if last and last.state == "waiting" and now.pending:
             return self._again(last, call)
         if now.unfinished and not now.abandoned:
@@ -217,20 +235,21 @@ class Run:
         self._check_graph()
 
         def retry(connection: Connection) -> None:
-            requests.retry(connection, self._address.id, finish=call.finish)
+            requests.retry(connection, self._address.id, finish=call.finish, consolidate=call.consolidate)
             rows.touch(connection, self._address.id, resume=last.stalled)
             if last.stalled:
                 timeline.add(connection, self._address.id, "resume")
 
-        if last.stalled or (call.finish and not last.finish):
+        if last.stalled or (call.finish and not last.finish) or (call.consolidate and not last.consolidate):
             self._write(retry, "request")
         self._given = None if last.input is None else self._parts.serde.unpack(last.input)
-        return replace(last, finish=last.finish or call.finish)
+        return replace(last, finish=last.finish or call.finish, consolidate=last.consolidate or call.consolidate)
 
     def _request_for(self, call: Call, given: Any) -> Request:
         """Not numbered yet."""
         packed, shape = self._parts.serde.pack(given), graphs.shape(self._agent)
-        return Request(0, 0, call.request_id, call.digest, packed, call.finish, shape, call.fork)
+        request = Request(0, 0, call.request_id, call.digest, packed, call.finish, shape, call.fork)
+        return replace(request, consolidate=call.consolidate)
 
     def _record(self, call: Call) -> Request:
         now, last, thread_id = self._now, self._now.last, self._address.id
@@ -256,6 +275,7 @@ class Run:
             number=number,
             turn=earlier.turn if earlier else number,
             finish=call.finish or bool(earlier and earlier.finish),
+            consolidate=call.consolidate or bool(earlier and earlier.consolidate),
             answers=ids,
         )
 

@@ -38,6 +38,8 @@ class NewEntry(Body):
 
 class Messages(Body):
     messages: Annotated[list[dict[str, JsonValue]], Field(max_length=PAGE)]
+    at: str | None = None
+    """When a past conversation took place: an ISO date or time."""
 
 
 class Transcript(BaseModel):
@@ -158,7 +160,7 @@ def briefing(body: Turn, thread: TheThread) -> Told:
 
 @router.post("/{name}/messages", status_code=204)
 def record(body: Messages, thread: TheThread) -> None:
-    thread.record(body.messages)
+    thread.record(body.messages, at=body.at)
 
 
 @router.post("/{name}/submit", status_code=202)

@@ -47,14 +47,17 @@ def register(connection: Connection, embedder: Embedder, *, current: bool) -> in
     return int(row["id"])
 
 
-def claim(connection: Connection, embedder: Embedder) -> None:
-    """Check the embedder before a write. A database with no vectors takes any."""
+def claim(connection: Connection, embedder: Embedder, *, gently: bool = False) -> None:
+    """Check the embedder before a write. A Store with no vectors takes any.
+
+    Conversations are then embedded again, so their own claim is made `gently`: it takes nothing over.
+    """
     if find(connection, embedder, current=True) is not None:
         return
-    _refuse_unless_empty(connection, embedder)
+    _refuse_unless_empty(connection, embedder, gently)
     hold_alone(connection)
     if find(connection, embedder, current=True) is None:
-        _refuse_unless_empty(connection, embedder)
+        _refuse_unless_empty(connection, embedder, gently)
         register(connection, embedder, current=True)
 
 
@@ -78,10 +81,12 @@ def for_writing(connection: Connection, embedder: Embedder) -> int:
     return current(connection, embedder)
 
 
-def _refuse_unless_empty(connection: Connection, embedder: Embedder) -> None:
+def _refuse_unless_empty(connection: Connection, embedder: Embedder, gently: bool = False) -> None:
     # Looking again, since the first write of this same embedder may have come in between.
-    has_vectors = connection.execute("SELECT FROM cuaderno.vectors LIMIT 1").rowcount
-    if has_vectors:
+    query = """SELECT WHERE EXISTS (SELECT FROM cuaderno.vectors) OR %s AND EXISTS (
+                   SELECT FROM cuaderno.entries
+                   WHERE embedder = (SELECT id FROM cuaderno.embedders WHERE is_current))"""
+    if connection.execute(query, [gently]).rowcount:
         current(connection, embedder)
 
 

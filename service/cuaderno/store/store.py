@@ -46,6 +46,7 @@ class Store(BaseStore):
         self._fields = (() if index_fields is None else operations.checked_fields(index_fields)) or ("$",)
         self.ttl_config = operations.checked_ttl(ttl)
         self._index = Index(database, embedder, reranker)
+        self._after_reindex: Callable[[], object] = lambda: None
         self._sweeper: expiry.Sweeper | None = None
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
@@ -109,7 +110,9 @@ class Store(BaseStore):
 
         Other processes keep working with the old embedder until the end. Safe to interrupt and call again.
         """
-        return reindexing.reindex(self._database, self._index.embedder, progress)
+        count = reindexing.reindex(self._database, self._index.embedder, progress)
+        self._after_reindex()
+        return count
 
     def sweep_ttl(self) -> int:
         """Delete the expired items, and return how many there were."""

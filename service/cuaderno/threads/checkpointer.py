@@ -1,7 +1,7 @@
 """A checkpointer on stock `PostgresSaver`'s tables, with a lease check and messages stored once."""
 
 import secrets
-from collections.abc import AsyncIterator, Collection, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -44,11 +44,13 @@ class Checkpointer(BaseCheckpointSaver[str]):
         super().__init__(serde=serde or Serde())
         self.database, self.callers = database, Callers(database)
         self._committer = Committer(database, self.serde)
+        self.on_messages: Callable[[str], object] = lambda _: None
+        """Told the id of a thread whose transcript may have grown."""
 
     def with_allowlist(self, extra_allowlist: Collection[tuple[str, ...]]) -> "Checkpointer":
         """A checkpointer that rebuilds these `(module, class name)`s and no other class of the user's."""
         narrower = Checkpointer(self.database, Serde({*(self.serde.only or ()), *extra_allowlist}))
-        narrower.callers = self.callers
+        narrower.callers, narrower.on_messages = self.callers, self.on_messages
         return narrower
 
     def setup(self) -> None:
@@ -110,7 +112,10 @@ class Checkpointer(BaseCheckpointSaver[str]):
                 address, spoken = address_in(config), words.texts(words.spoken(values.get(START)))
                 role = address and address.actor.role
                 save.also.append(Call("take_input", thread, checkpoint["id"], spoken, role))
-        if self._committer.commit(save) and fenced:
+        is_cancelled = self._committer.commit(save)
+        if not namespace and "messages" in new_versions:
+            self.on_messages(thread)
+        if is_cancelled and fenced:
             raise Cancelled("The run was cancelled. Its steps so far are saved.")
         saved = {"thread_id": config["configurable"]["thread_id"], "checkpoint_ns": namespace}
         return carried({"configurable": saved | {"checkpoint_id": checkpoint["id"]}}, address_in(config))

@@ -57,7 +57,8 @@ class Lease:
         """Acquire and record a request at once, if the thread is free and at rest. Returns it, numbered."""
         taker = labels.path(self._address.actor.labels), Jsonb(asdict(self._holder)), self._seconds
         asked = request.request_id, request.digest, request.input, request.finish, Jsonb(request.graph)
-        start = Call("start_turn", self._address.id, *taker, *asked, words.texts(spoken), role)
+        function = "start_consolidated_turn" if request.consolidate else "start_turn"
+        start = Call(function, self._address.id, *taker, *asked, words.texts(spoken), role)
         with self._taking():
             if (row := calls.shortcut(self._database, start, names=["start"])) is None:
                 return None

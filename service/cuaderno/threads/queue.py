@@ -32,6 +32,7 @@ class Queued:
     due: bool = True
     error: str | None = None
     """Why it is held up or set aside."""
+    consolidate: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Due:
 _READY = """(is_answer OR (SELECT state FROM cuaderno.requests WHERE thread_id = queue.thread_id
                            ORDER BY number DESC LIMIT 1) IS DISTINCT FROM 'waiting')"""
 _COLUMNS = """agent, role, request_id, digest, input, finish, is_answer, tries, attempts, progress, vanished,
-              due_at <= now() AS due, error"""
+              due_at <= now() AS due, error, consolidate"""
 _ONE = "thread_id = %(thread)s AND request_id = %(request_id)s"
 
 
@@ -52,10 +53,12 @@ def add(connection: Connection, thread_id: str, queued: Queued) -> None:
     row = connection.execute(
         """WITH _ AS (UPDATE cuaderno.threads SET agent = coalesce(agent, %(agent)s), updated_at = now()
                      WHERE id = %(thread)s)
-           INSERT INTO cuaderno.queue (thread_id, agent, role, request_id, digest, input, finish, is_answer)
+           INSERT INTO cuaderno.queue (thread_id, agent, role, request_id, digest, input, finish, is_answer,
+                                       consolidate)
            VALUES (%(thread)s, %(agent)s, %(role)s, %(request_id)s, %(digest)s, %(input)s, %(finish)s,
-                   %(is_answer)s)
-           ON CONFLICT (thread_id, request_id) DO UPDATE SET finish = queue.finish OR excluded.finish
+                   %(is_answer)s, %(consolidate)s)
+           ON CONFLICT (thread_id, request_id) DO UPDATE
+           SET finish = queue.finish OR excluded.finish, consolidate = queue.consolidate OR excluded.consolidate
            RETURNING digest""",
         asdict(queued) | {"thread": thread_id},
     ).fetchone()

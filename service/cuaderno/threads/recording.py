@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Sequence
+from datetime import datetime
 
 from langchain_core.messages import MessageLikeRepresentation
 
@@ -14,7 +15,11 @@ from cuaderno.threads.serde import Serde
 
 
 def record(
-    database: Database, serde: Serde, address: Address, given: Sequence[MessageLikeRepresentation]
+    database: Database,
+    serde: Serde,
+    address: Address,
+    given: Sequence[MessageLikeRepresentation],
+    at: datetime | None = None,
 ) -> None:
     if isinstance(given, str) or not isinstance(given, Sequence):
         raise InvalidInput(f"record takes a list of messages, not {type(given).__name__}.")
@@ -32,7 +37,12 @@ def record(
             address.actor.require_person("rewrite what a person said")
             words.follow(connection, address.id, rewritten)
         transcript.store(connection, serde, address.id, messages)
-        words.record(connection, address.id, words.spoken({"messages": messages}), address.actor.role)
+        spoken, role = words.spoken({"messages": messages}), address.actor.role
+        if at:
+            transcript.date(connection, address.id, [str(m.id) for m in messages], at, anew=role == "person")
+            words.record_past(connection, address.id, spoken if role == "person" else [], at)
+        else:
+            words.record(connection, address.id, spoken, role)
         rows.touch(connection, address.id, reopen=transcript.length(connection, address.id) > known)
 
     if messages:

@@ -30,6 +30,7 @@ class Request:
     started: bool = False
     state: State = "open"
     end_checkpoint: str | None = None
+    consolidate: bool = False
 
     @property
     def stalled(self) -> bool:
@@ -78,12 +79,13 @@ def add(connection: Connection, thread_id: str, request: Request) -> None:
     )
 
 
-def retry(connection: Connection, thread_id: str, *, finish: bool) -> None:
+def retry(connection: Connection, thread_id: str, *, finish: bool, consolidate: bool = False) -> None:
     connection.execute(
         f"""UPDATE cuaderno.requests SET finish = finish OR %(finish)s,
+                   consolidate = consolidate OR %(consolidate)s,
                    state = CASE WHEN state = 'failed' THEN 'open' ELSE state END
             WHERE thread_id = %(thread)s AND number = {_LATEST}""",
-        {"thread": thread_id, "finish": finish},
+        {"thread": thread_id, "finish": finish, "consolidate": consolidate},
     )
 
 

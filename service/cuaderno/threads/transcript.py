@@ -67,6 +67,15 @@ def put_first(connection: Connection, thread_id: str, message_ids: list[str]) ->
     )
 
 
+def date(connection: Connection, thread_id: str, ids: Sequence[str], at: datetime, *, anew: bool) -> None:
+    """Date those of the messages that this transaction has added, or with `anew`, all of them."""
+    connection.execute(
+        """UPDATE cuaderno.transcript SET created_at = %s
+           WHERE thread_id = %s AND message_id = ANY(%s) AND (%s OR created_at = now())""",
+        [at, thread_id, list(map(key, ids)), anew],
+    )
+
+
 def load(connection: Connection, thread_id: str, numbers: Iterable[int]) -> dict[int, bytes]:
     wanted = list(set(numbers))
     query = "SELECT number, body FROM cuaderno.messages WHERE thread_id = %s AND number = ANY(%b::int[])"

@@ -43,6 +43,21 @@ def record(connection: Connection, thread_id: str, spoken: Iterable[str], role: 
     calls.make(connection, Call("record_words", thread_id, texts(spoken), role))
 
 
+def record_past(connection: Connection, thread_id: str, spoken: Iterable[str], at: datetime) -> None:
+    """As a person's, a microsecond apart, so that they keep their order, within a call and across calls."""
+    said = list(dict.fromkeys(reversed(texts(spoken))))[::-1]
+    connection.execute(
+        """INSERT INTO cuaderno.person_words (thread_id, digest, text, confirmed, created_at)
+           SELECT %(thread)s, digest, text, true, interval '1 microsecond' * n + (
+               SELECT coalesce(max(created_at), %(at)s) FROM cuaderno.person_words
+               WHERE thread_id = %(thread)s AND created_at BETWEEN %(at)s AND %(at)s + interval '1 s')
+           FROM unnest(%(digests)s::bytea[], %(texts)s::text[]) WITH ORDINALITY AS given (digest, text, n)
+           ON CONFLICT (thread_id, digest) DO UPDATE
+           SET confirmed = true, created_at = greatest(person_words.created_at, excluded.created_at)""",
+        {"thread": thread_id, "at": at, "digests": list(map(_digest, said)), "texts": said},
+    )
+
+
 def follow(connection: Connection, thread_id: str, rewritten: Iterable[tuple[str, str]]) -> None:
     """What a message has lost, as by redaction, goes here too. What it has gained is no person's."""
     for old, new in rewritten:

@@ -18,6 +18,7 @@ from cuaderno.transfer.records import (
     Record,
     Thread,
     TranscriptEntry,
+    Unsearchable,
 )
 from cuaderno.transfer.staging import Staging
 
@@ -76,7 +77,7 @@ class _Checker:
         if isinstance(record, Item):
             items.draft(record)
             own, prefix = record.namespace, namespace(self.scope)[:-1]
-        elif isinstance(record, Learning | Forgotten | Thread):
+        elif isinstance(record, Learning | Forgotten | Unsearchable | Thread):
             own, prefix = record.scope, self.scope
         else:
             return

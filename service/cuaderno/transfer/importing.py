@@ -15,7 +15,7 @@ from cuaderno.models.embedder import Vectors
 from cuaderno.store.index import Index
 from cuaderno.transfer import checking, items, learnings, relinking, staging, threads
 from cuaderno.transfer.outcome import ADDED, Imported, Progress, Ruling, added, named
-from cuaderno.transfer.records import Forgotten, Item, Learning, Part, Record, Thread
+from cuaderno.transfer.records import Forgotten, Item, Learning, Part, Record, Thread, Unsearchable
 from cuaderno.transfer.staging import Batch, R, Staging
 
 
@@ -79,6 +79,7 @@ class _Writer:
         queries.infer_periods(self._connection, labels)
         # After the learnings: the file's own marks must not bar what was remembered again since.
         self._each_batch(partial(learnings.write_forgotten, self._connection), Forgotten)
+        self._each_batch(partial(threads.write_opt_outs, self._connection), Unsearchable)
         self._each_batch(self._threads, Thread, Part)
 
     def _each_batch(self, write: Callable[[Batch[Any]], dict[int, Ruling]], *kinds: type[Record]) -> None:

@@ -113,6 +113,15 @@ class Forgotten(Record):
     unique = (("scope", "mark"),)
 
 
+class Unsearchable(Record):
+    """A scope that has opted out of search, with all under it."""
+
+    type: Literal["unsearchable"] = "unsearchable"
+    scope: Scope
+
+    unique = (("scope",),)
+
+
 class Item(Record):
     type: Literal["item"] = "item"
     namespace: list[Text]
@@ -142,6 +151,7 @@ class Thread(Record):
     agent: Text | None
     invoked_as: Role | None
     invoked_through: Text | None
+    searchable: bool = True
 
     unique = (("id",), ("scope", "name"))
 
@@ -166,6 +176,8 @@ class TranscriptEntry(Part):
     position: Number
     message_id: Text
     message_number: Number
+    hidden: bool = False
+    """It stands behind a forgotten learning, so no search finds it."""
     at: Moment
 
     unique = (("thread_id", "position"), ("thread_id", "message_id"))
@@ -347,5 +359,14 @@ class TaskWrite(Part):
     unique = (("thread_id", "namespace", "checkpoint_id", "task_id", "index"),)
 
 
-_KINDS: list[type[Record]] = [Header, End, Learning, Forgotten, Item, Thread, *Part.__subclasses__()]
+_KINDS: list[type[Record]] = [
+    Header,
+    End,
+    Learning,
+    Forgotten,
+    Unsearchable,
+    Item,
+    Thread,
+    *Part.__subclasses__(),
+]
 TYPES: dict[str, type[Record]] = {kind.model_fields["type"].default: kind for kind in _KINDS}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from cuaderno.conversations import queries as conversations
 from cuaderno.core.errors import UnreadableState
 from cuaderno.core.labels import Actor, Labels, from_path, path
 from cuaderno.database.pool import Connection
@@ -12,7 +13,8 @@ from cuaderno.threads.serde import Serde
 from cuaderno.transfer.conversions import from_report, to_report
 from cuaderno.transfer.cursors import streamed
 from cuaderno.transfer.outcome import ADDED, DIFFERENT, SAME, Ruling
-from cuaderno.transfer.records import FinishReport, Part, Record, Thread
+from cuaderno.transfer.records import FinishReport, Part, Record, Thread, Unsearchable
+from cuaderno.transfer.staging import Batch
 from cuaderno.transfer.tables import TABLES
 
 _COLUMNS = [name for name in Thread.model_fields if name not in ("type", "notebook")]
@@ -22,6 +24,8 @@ _TAKEN = Ruling("kept", "another thread in this database has its id")
 def export(connection: Connection, labels: Labels, emit: Callable[[Record], None]) -> None:
     query = f"SELECT {', '.join(_COLUMNS)} FROM cuaderno.threads WHERE starts_with(scope, %s) ORDER BY id"
     serde = Serde()
+    for scope in conversations.opted_out_under(connection, labels):
+        emit(Unsearchable(scope=list(scope)))
     with streamed(connection, query, [path(labels)]) as found:
         for row in found:
             id, row["scope"] = row["id"], list(from_path(row["scope"]))
@@ -57,6 +61,14 @@ def write(connection: Connection, thread: Thread) -> Ruling:
         "DELETE FROM cuaderno.deleted_threads WHERE id_hash = sha256(%s)", [thread.id.encode()]
     )
     return ADDED
+
+
+def write_opt_outs(connection: Connection, batch: Batch[Unsearchable]) -> dict[int, Ruling]:
+    """What the database has indexed of such a scope is no longer found."""
+    return {
+        line: ADDED if conversations.set_scope(connection, tuple(each.scope), False) else SAME
+        for line, each in batch.items()
+    }
 
 
 def write_parts(connection: Connection, parts: Sequence[Part]) -> None:

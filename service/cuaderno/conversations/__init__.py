@@ -1,0 +1,1 @@
+"""What was said in a scope's threads, indexed and searched."""

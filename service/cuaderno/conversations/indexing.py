@@ -1,0 +1,159 @@
+"""Index a thread's messages, a batch in each commit. The models run before the thread is locked."""
+
+import logging
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from itertools import takewhile
+from weakref import WeakValueDictionary
+
+from cuaderno.conversations import entries, forgetting, messages, queries
+from cuaderno.conversations.messages import Said
+from cuaderno.conversations.queries import Row
+from cuaderno.core.errors import DatabaseError
+from cuaderno.core.twins import aside
+from cuaderno.database.pool import Connection
+from cuaderno.store import identity
+from cuaderno.store.index import Index
+from cuaderno.threads import rows
+from cuaderno.threads.serde import Serde
+
+log = logging.getLogger(__name__)
+
+_BATCH = 64
+_PASSAGES = 48
+"""A batch ends with the message that takes it past so many, which keeps it to a fraction of a second."""
+_AT_ONCE = {"user": 64, "assistant": 2}
+"""A message with more passages gets its words first, and its vectors later."""
+
+
+class Indexer:
+    def __init__(self, index: Index, serde: Serde) -> None:
+        self._index, self._database, self._serde = index, index.database, serde
+        self._turns = WeakValueDictionary[str, threading.Lock]()
+        self._making = threading.Lock()
+        self._claimed = False
+
+    def add_some(self, thread_id: str, *, embed: bool = True) -> int:
+        """Index the thread's next messages, and count them. 0 means that none was left.
+
+        If the embedder fails, they are indexed by their words, and its error is raised.
+        """
+        with self._turn(thread_id):
+            thread, places = self._database.directly(partial(_next, thread_id=thread_id))
+            if not thread or thread["index_from"] is None or (places and not places[0]["settled"]):
+                return 0
+            if thread["index_from"] == queries.START and places and self._hide_forgotten(thread_id, thread):
+                return 1
+            places = [*takewhile(lambda each: each["settled"], places)]
+            wanted = [each["position"] for each in places if each["wanted"]]
+            found = (
+                self._database.directly(lambda c: queries.messages(c, thread_id, wanted)) if wanted else []
+            )
+            batch, is_all = self._batch(found)
+            places = [each for each in places if is_all or each["position"] <= batch[-1][0].position]
+            words = [entries.packed_words(said.text, said.role, said.speaker) for said, _ in batch]
+
+            def save(vectors: Sequence[bytes | None], connection: Connection, _: rows.Row | None) -> None:
+                now, still = _next(connection, thread_id)
+                same = now and all(now[name] == thread[name] for name in ("index_from", "searchable"))
+                if not same or still[: len(places) or None] != places:
+                    return  # It has changed meanwhile, or another process has done this.
+                embedder = self._embedder(connection) if any(vectors) else 0
+                if batch:
+                    new = list(zip([said for said, _ in batch], words, vectors, strict=True))
+                    queries.add(connection, thread["labels"], embedder, new)
+                queries.advance(connection, thread_id, places[-1]["position"] if places else None)
+
+            vectors: Sequence[bytes | None] = [None] * len(batch)
+            try:
+                vectors = self._embedded([passages if embed else [] for _, passages in batch])
+            except DatabaseError:
+                raise
+            except Exception:
+                rows.locked(self._database, thread_id, partial(save, vectors), "conversations")
+                raise
+            rows.locked(self._database, thread_id, partial(save, vectors), "conversations")
+            return len(places) or 1
+
+    def embed_some(self, thread_id: str) -> bool:
+        """Embed some of the thread's entries that lack this embedder's vectors. False if none does."""
+        with self._turn(thread_id):
+            found = self._database.directly(lambda c: queries.unembedded(c, thread_id, _BATCH))
+            batch: list[tuple[Row, list[str]]] = []
+            for row in found:
+                if sum(len(passages) for _, passages in batch) < _PASSAGES:
+                    said = messages.said(self._serde, row)
+                    batch.append((row, entries.passages(said.text, said.role) if said else []))
+            vectors = self._embedded([passages or ["…"] for _, passages in batch])
+            given = [
+                (row["position"], row["id"], own or b"") for (row, _), own in zip(batch, vectors, strict=True)
+            ]
+
+            def save(connection: Connection, _: rows.Row | None) -> None:
+                queries.give_vectors(connection, thread_id, self._embedder(connection), given)
+
+            if batch:
+                rows.locked(self._database, thread_id, save, "conversations")
+            return bool(batch)
+
+    def _batch(self, found: Sequence[Row]) -> tuple[list[tuple[Said, list[str]]], bool]:
+        """Messages with the passages to embed now, and whether they are all."""
+        batch: list[tuple[Said, list[str]]] = []
+        for row in found:
+            if sum(len(passages) for _, passages in batch) >= _PASSAGES:
+                return batch, False
+            if said := messages.said(self._serde, row):
+                passages = entries.passages(said.text, said.role)
+                batch.append((said, passages if len(passages) <= _AT_ONCE[said.role] else []))
+        return batch, True
+
+    def _embedded(self, passages: Sequence[Sequence[str]]) -> list[bytes | None]:
+        texts = list(dict.fromkeys(text for own in passages for text in own))
+        if not texts:
+            return [None] * len(passages)
+        embedder = self._index.embedder
+        if not self._claimed:
+            _ = embedder.fingerprint  # Cached, so that no transaction waits for the model.
+            self._database.retrying(lambda connection: identity.claim(connection, embedder, gently=True))
+            self._claimed = True
+        vectors, places = embedder.documents(texts), {text: at for at, text in enumerate(texts)}
+        return [
+            entries.packed_vectors(vectors[[places[text] for text in own]]) if own else None
+            for own in passages
+        ]
+
+    def _embedder(self, connection: Connection) -> int:
+        self._claimed = False  # If the database's embedder has changed, the next batch finds out in time.
+        identity.hold(connection)
+        found = identity.current(connection, self._index.embedder)
+        self._claimed = True
+        return found
+
+    def _hide_forgotten(self, thread_id: str, thread: Row) -> int:
+        claims = self._database.directly(
+            lambda c: forgetting.noted_and_forgotten(c, self._serde, thread["labels"], thread_id)
+        )
+        return forgetting.hide_sources(self._index, self._serde, thread_id, claims) if claims else 0
+
+    @contextmanager
+    def _turn(self, thread_id: str) -> Iterator[None]:
+        """So that a process doesn't embed a batch twice. Only speed depends on it."""
+        with self._making:
+            lock = self._turns.setdefault(thread_id, threading.Lock())
+        if not lock.acquire(blocking=False):
+            with aside():
+                lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+def _next(connection: Connection, thread_id: str) -> tuple[Row | None, list[Row]]:
+    thread = queries.thread(connection, thread_id)
+    has_work = thread and thread["searchable"] and thread["index_from"] is not None
+    return thread, queries.next_positions(
+        connection, thread_id, thread, _BATCH
+    ) if thread and has_work else []

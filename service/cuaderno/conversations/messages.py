@@ -1,0 +1,88 @@
+"""What of a stored message belongs to the conversation. Pure."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from hashlib import sha256
+from typing import Any
+
+from cuaderno.core.errors import UnreadableState
+from cuaderno.core.text import storable
+from cuaderno.language import secrets
+from cuaderno.threads.serde import Serde
+from cuaderno.types import Hit, Speaker
+
+VERSION = 1
+"""Raise it with any change to which messages count, or to what is masked. The index is then built again."""
+
+REF = re.compile(r"@([0-9a-f]{8})\.(0|-?[1-9][0-9]{0,8})(?![0-9])")
+"""A digest of the thread's id, and the position."""
+
+CHARS = 1_000_000
+"""Of a longer message, half as many count at each end."""
+
+_ROLES: dict[object, Speaker] = {
+    **dict.fromkeys(("human", "HumanMessageChunk", "user"), "user"),
+    **dict.fromkeys(("ai", "AIMessageChunk", "assistant"), "assistant"),
+}
+
+
+@dataclass(frozen=True)
+class Said:
+    thread_id: str
+    thread: str
+    position: int
+    message_id: str
+    at: datetime
+    role: Speaker
+    speaker: str | None
+    text: str
+    """With its secrets masked."""
+    secrets: Sequence[tuple[int, int]]
+
+    @property
+    def ref(self) -> str:
+        return f"@{thread_ref(self.thread_id)}.{self.position}"
+
+    def hit(self, text: str, score: float = 0.0, signals: dict[str, float] | None = None) -> Hit:
+        return Hit(
+            self.thread,
+            self.message_id,
+            self.role,
+            self.at,
+            text,
+            score,
+            self.speaker,
+            self.ref,
+            signals or {},
+        )
+
+
+def thread_ref(thread_id: str) -> str:
+    return sha256(thread_id.encode()).hexdigest()[:8]
+
+
+def said(serde: Serde, row: dict[str, Any]) -> Said | None:
+    """None for a tool's result, a system message, a summary, and one that has no text or can't be read.
+
+    The row of an entry has its `secrets`, which saves looking for them.
+    """
+    try:
+        message = serde.unpack(row["body"]) if row["body"] else None
+    except UnreadableState:
+        return None
+    role = _ROLES.get(getattr(message, "role", None) or getattr(message, "type", None))
+    if message is None or role is None or message.additional_kwargs.get("lc_source") == "summarization":
+        return None
+    text = str(message.text)
+    text = storable(text if len(text) <= CHARS else f"{text[: CHARS // 2]}\n…\n{text[-CHARS // 2 :]}")
+    if not text.strip():
+        return None
+    if "secrets" in row:
+        spans = list(zip((row["secrets"] or [])[::2], (row["secrets"] or [])[1::2], strict=True))
+    else:
+        spans = secrets.spans(text)
+    speaker = storable(message.name)[:200] if message.name else None
+    where = row["thread_id"], row["name"], row["position"], row["message_id"], row["at"].astimezone(UTC)
+    return Said(*where, role, speaker, secrets.masked(text, spans), spans)

@@ -1,0 +1,269 @@
+"""Find messages in a scope's conversations. A search first indexes what has been said since the last."""
+
+import logging
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import lru_cache
+
+import numpy as np
+
+from cuaderno.conversations import excerpts, messages, queries
+from cuaderno.conversations.background import Background
+from cuaderno.conversations.behind import Claim
+from cuaderno.conversations.catalogue import Catalogue, Match
+from cuaderno.conversations.copies import Copies
+from cuaderno.conversations.indexing import Indexer
+from cuaderno.conversations.messages import REF, Said
+from cuaderno.conversations.queries import State
+from cuaderno.core.errors import DatabaseError, InvalidInput, NotFound
+from cuaderno.core.labels import Labels
+from cuaderno.core.settings import read_settings
+from cuaderno.core.telemetry import observed
+from cuaderno.core.text import normalised
+from cuaderno.database.pool import Connection
+from cuaderno.language import analyser
+from cuaderno.learnings import queries as learnings
+from cuaderno.learnings.recall import When
+from cuaderno.store import identity, ranking
+from cuaderno.store.digests import number
+from cuaderno.store.index import Index, checked_query
+from cuaderno.store.matching import Question
+from cuaderno.store.operations import check_count
+from cuaderno.threads.numbering import key
+from cuaderno.threads.serde import Serde
+from cuaderno.types import Hit
+
+log = logging.getLogger(__name__)
+
+_HIT_TOKENS, _BRIEFED_TOKENS = 200, 80
+_FOR_A_SEARCH, _FOR_A_TURN = 500, 200
+"""How many messages are indexed on the spot. A search also waits for all that isn't a backlog."""
+_ANSWERS = 32
+"""A search embeds the long answers that wait, if they are no more than this."""
+_REPEATS = 200
+
+
+@dataclass(frozen=True)
+class Sight:
+    """The ids of the messages that a model sees of its own thread. None is all of them."""
+
+    thread_id: str
+    seen: Collection[str] | None = None
+
+    def has(self, said: Said) -> bool:
+        return said.thread_id == self.thread_id and (self.seen is None or said.message_id in self.seen)
+
+
+@dataclass(frozen=True)
+class Ready:
+    """A scope's index, caught up."""
+
+    labels: Labels
+    state: State
+    catalogue: Catalogue
+    sight: Sight | None
+    skip: tuple[int, int] | None
+
+
+class Finder:
+    def __init__(self, index: Index, serde: Serde, indexer: Indexer, background: Background) -> None:
+        self._index, self._database, self._serde = index, index.database, serde
+        self._indexer, self._background = indexer, background
+        self.copies = Copies(self._database, int(read_settings().search_mb * 1e6))
+        self._checked = 0
+        self._embedded = lru_cache(1_000)(index.embedder.documents)
+
+    def search(
+        self, labels: Labels, query: str, limit: int, when: When, sight: Sight | None = None
+    ) -> list[Hit]:
+        check_count(limit, "limit")
+        with observed("search"):
+            if not checked_query(query).strip() or not (ready := self.ready(labels, sight, patient=True)):
+                return []
+            question = self._index.ask(query)
+            since, until = (each.timestamp() if each else None for each in (when.since, when.until))
+            find = self._ranking(ready, question, Catalogue.search, since=since, until=until)
+            return [_hit(*each, question, _HIT_TOKENS) for each in self._read(ready, find, limit)]
+
+    def bearing_on(self, ready: Ready, question: Question, asked: str, limit: int) -> list[Hit]:
+        """What may enter a prompt unasked, best first: nothing twice, outdated, in sight or just `asked`."""
+        found = self._read(ready, self._ranking(ready, question, Catalogue.bearing_on), 2 * limit)
+        distinct: dict[str, tuple[Match, Said] | None] = {_gist(asked): None}
+        for match, said in found:
+            if not (ready.sight and ready.sight.has(said)):
+                distinct.setdefault(_gist(said.text), (match, said))
+        best = self._not_outdated(ready, [*filter(None, distinct.values())])[:limit]
+        return [_hit(*each, question, _BRIEFED_TOKENS) for each in best]
+
+    def around(self, labels: Labels, ref: str, each_way: int, tokens: int, query: str = "") -> list[Hit]:
+        """In order. The message itself has up to `tokens`, and the others less."""
+        if not isinstance(ref, str) or not (named := REF.fullmatch(ref)):
+            raise InvalidInput(f"A hit's ref looks like @3fa9c1d2.12, not {ref!r:.40}.")
+        check_count(each_way, "each_way")
+        check_count(tokens, "max_tokens")
+        self.ready(labels, None, patient=True)
+        threads = self._database.directly(lambda c: queries.threads_with_refs(c, labels, [named[1]]))
+        thread_id = threads.get(named[1], "")
+        found = self._database.directly(lambda c: queries.around(c, thread_id, int(named[2]), each_way))
+        said = [each for row in found if (each := messages.said(self._serde, row))]
+        if all(each.position != int(named[2]) for each in said):
+            raise NotFound(f"This scope's conversations have no message {ref}.")
+        words, sizes = analyser.of_query(query), {int(named[2]): tokens}
+        return [
+            each.hit(excerpts.excerpt(each.text, each.role, words, -1, sizes.get(each.position, tokens // 4)))
+            for each in said
+        ]
+
+    def texts_of(self, labels: Labels, refs: Collection[str]) -> dict[str, str]:
+        """By ref, those that may still be found, indexed or not."""
+        wanted: dict[str, list[int]] = {}
+        for named in filter(None, map(REF.fullmatch, refs)):
+            wanted.setdefault(named[1], []).append(int(named[2]))
+
+        def read(connection: Connection) -> list[queries.Row]:
+            threads = queries.threads_with_refs(connection, labels, wanted)
+            return [
+                row for ref, id in threads.items() for row in queries.messages(connection, id, wanted[ref])
+            ]
+
+        found = self._database.directly(read) if wanted else []
+        return {each.ref: each.text for row in found if (each := messages.said(self._serde, row))}
+
+    def repeating(self, labels: Labels, claim: Claim) -> list[Said]:
+        """Some of the scope's messages that say the same. If the embedder fails, their words tell."""
+        if not (ready := self.ready(labels, None, patient=True, strict=False)):
+            return []
+        text = "\n".join([*claim.texts, *claim.quotes])
+        try:
+            self._check_embedder(ready.state)
+            vectors, baseline = [*self._index.embedder.documents(claim.texts)], self._index.embedder.baseline
+        except DatabaseError:
+            raise
+        except Exception:  # noqa: BLE001 - whatever an embedder raises.
+            vectors, baseline = [], 0.0
+        question = Question(text, analyser.of_query(text), vectors)
+        found = self._read(ready, self._ranking(ready, question, Catalogue.search), _REPEATS)
+        ids = np.array([match.id for match, _ in found], np.int64)
+        close = ranking.closeness(ready.catalogue.cosines(vectors, ids), baseline) if vectors else ids * 0.0
+        return [said for (_, said), c in zip(found, close, strict=True) if claim.is_repeated_in(said.text, c)]
+
+    def ready(
+        self, labels: Labels, sight: Sight | None, *, patient: bool, strict: bool = True
+    ) -> Ready | None:
+        """None if there is nothing to find, which takes no model.
+
+        Unless `patient` and `strict`, a failure of the embedder leaves new messages with their words alone.
+        """
+        directly = self._database.directly
+        state, skip = directly(lambda connection: queries.state(connection, labels)), None
+        if state.opted_out or not (state.entries or state.has_due):
+            return None
+        if sight:
+            seen = None if sight.seen is None else [key(id) for id in sight.seen]
+            first, is_alone = directly(lambda c: queries.in_sight_from(c, labels, sight.thread_id, seen))
+            if is_alone and first == queries.START:
+                return None
+            skip = sight.thread_id, first
+        if state.has_due and self._catch_up(labels, skip, patient, patient and strict):
+            state = directly(lambda connection: queries.state(connection, labels))
+        if state.unembedded and self._embed_answers(state, patient and strict):
+            state = directly(lambda connection: queries.state(connection, labels))
+        if not state.entries:
+            return None
+        return Ready(labels, *self.copies.of(labels, state), sight, skip and (number(skip[0]), skip[1]))
+
+    def _catch_up(self, labels: Labels, skip: tuple[str, int] | None, patient: bool, strict: bool) -> bool:
+        """True if anything was indexed."""
+        room, embed, done = _FOR_A_SEARCH if patient else _FOR_A_TURN, True, False
+        due = self._database.directly(lambda connection: queries.due(connection, labels, room + 1))
+        due = [
+            each for each in due if not (skip and each.thread_id == skip[0] and each.index_from >= skip[1])
+        ]
+        if sum(each.messages for each in due if each.backlog) > room:
+            due = [each for each in due if not each.backlog]
+            self._background.wake()
+            if patient:
+                log.warning(
+                    "Older conversations are still being indexed, so this search may miss some. "
+                    "`cuaderno index` does the rest now."
+                )
+        for each in due:
+            self._background.wake(each.thread_id)  # For its long answers, and for what there's no room for.
+            left = each.messages
+            while patient or (room > 0 and left > 0):
+                try:
+                    if not (count := self._indexer.add_some(each.thread_id, embed=embed)):
+                        break
+                except Exception as error:
+                    if strict or isinstance(error, DatabaseError):
+                        raise
+                    log.warning("The embedder failed with %s; indexing by words.", type(error).__name__)
+                    embed, count = False, 1
+                room, left, done = room - count, left - count, True
+        return done or bool(due)
+
+    def _embed_answers(self, state: State, now: bool) -> bool:
+        waiting = (
+            self._database.directly(lambda c: queries.unembedded_in(c, state.catalogue, _ANSWERS + 1))
+            if now
+            else []
+        )
+        if not waiting or len(waiting) > _ANSWERS:
+            self._background.wake()
+            return False
+        for thread_id in set(waiting):
+            while self._indexer.embed_some(thread_id):
+                pass
+        return True
+
+    def _ranking(
+        self, ready: Ready, question: Question, way: Callable[..., list[Match]], **filters: float | None
+    ) -> Callable[[int], list[Match]]:
+        if question.vectors:
+            self._check_embedder(ready.state)
+        baseline = self._index.embedder.baseline if question.vectors else 0.0
+        given = {"baseline": baseline, "now": datetime.now(UTC), "skip": ready.skip, **filters}
+        return lambda limit: way(ready.catalogue, question, limit=limit, **given)
+
+    def _check_embedder(self, state: State) -> None:
+        if state.embedder not in (0, self._checked):
+            _ = self._index.embedder.fingerprint  # Cached, so that no connection waits for the model.
+            self._checked = self._database.directly(lambda c: identity.current(c, self._index.embedder))
+
+    def _read(self, ready: Ready, find: Callable[[int], list[Match]], limit: int) -> list[tuple[Match, Said]]:
+        """The text comes from the message as it is now, so what has just gone or changed is left out."""
+        if not (matches := find(min(limit, len(ready.catalogue)))):
+            return []
+        ids = [match.id for match in matches]
+        found = self._database.directly(lambda c: queries.by_id(c, ready.state.catalogue, ids))
+        said = {row["id"]: messages.said(self._serde, row) for row in found}
+        return [(match, each) for match in matches if (each := said.get(match.id))]
+
+    def _not_outdated(self, ready: Ready, found: Sequence[tuple[Match, Said]]) -> list[tuple[Match, Said]]:
+        """Without the messages behind a learning that was replaced or withdrawn."""
+        threads = {said.thread_id for _, said in found}
+        ended = self._database.directly(lambda c: learnings.ended(c, ready.labels, threads)) if found else []
+        ids, outdated = np.array([match.id for match, _ in found], np.int64), set[int]()
+        for learning in ended:
+            claim, close = Claim.of(learning), np.zeros(len(ids))
+            taught = {name for each in learning.evidence for name in (each.thread_id, each.thread)}
+            is_from = [said.thread_id in taught or said.thread in taught for _, said in found]
+            if any(is_from) and ready.state.embedder == self._checked:
+                cosines = ready.catalogue.cosines([*self._embedded(tuple(claim.texts))], ids)
+                close = ranking.closeness(cosines, self._index.embedder.baseline)
+            for (match, said), linked, closeness in zip(found, is_from, close, strict=True):
+                if learning.until and said.at > learning.until:
+                    continue  # Said again since, which is news.
+                if claim.is_likely_from(said.text, closeness) if linked else claim.is_repeated_in(said.text):
+                    outdated.add(match.id)
+        return [each for each in found if each[0].id not in outdated]
+
+
+def _gist(text: str) -> str:
+    return normalised(text[:2_000])
+
+
+def _hit(match: Match, said: Said, question: Question, tokens: int) -> Hit:
+    text = excerpts.excerpt(said.text, said.role, question.words, match.passage, tokens)
+    return said.hit(text, match.score, match.signals)
