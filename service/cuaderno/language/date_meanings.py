@@ -31,7 +31,7 @@ def meant(kind: str, match: re.Match[str], now: datetime) -> Period | None:
 
 
 def is_relative(kind: str, match: re.Match[str]) -> bool:
-    is_name = kind in ("calendar", "weekday", "season")
+    is_name = kind in ("calendar", "weekday", "season", "feast", "quarter")
     return not is_name or any(name.endswith("back") for name in _parts(match))
 
 
@@ -81,6 +81,8 @@ def _weekday(parts: _Parts, now: datetime) -> Period:
     back = now.weekday() - words.WEEKDAYS[parts["weekday"]]
     if "weeks_back" in parts:
         back += 7 * words.BACK[parts["weeks_back"]]
+    elif "times_back" in parts:
+        back = (back % 7 or 7) + 7 * (_number(parts["times_back"]) - 1)
     elif "back" not in parts:
         back %= 7
     elif words.BACK[parts["back"]]:
@@ -109,6 +111,17 @@ def _in_its_year(parts: _Parts, today: date, of_year: Callable[[int], Period]) -
 def _season(parts: _Parts, now: datetime) -> Period | None:
     month, count = words.SEASONS[parts["season"]]
     return _in_its_year(parts, now.date(), lambda year: periods.months(year, month, count))
+
+
+def _quarter(parts: _Parts, now: datetime) -> Period | None:
+    return _in_its_year(
+        parts, now.date(), lambda year: periods.months(year, 3 * int(parts["quarter"]) - 2, 3)
+    )
+
+
+def _feast(parts: _Parts, now: datetime) -> Period | None:
+    month, day = words.FEASTS[parts["feast"]]
+    return _calendar(parts | {"month": str(month), "day": str(day)}, now)
 
 
 def _calendar(parts: _Parts, now: datetime) -> Period | None:
@@ -140,5 +153,7 @@ _MEANINGS: dict[str, Callable[[_Parts, datetime], Period | None]] = {
     "within": _within,
     "weekday": _weekday,
     "season": _season,
+    "quarter": _quarter,
+    "feast": _feast,
     "calendar": _calendar,
 }

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 
 from cuaderno.language import date_words as words
 
@@ -26,6 +27,7 @@ _CALENDAR_UNIT = r"(?P<unit>weekend|week|month|quarter|year|fin de semana|finde|
 _ANY_WEEKDAY = _latin(day for day in words.WEEKDAYS if day.isalpha())
 _WEEKDAY = rf"(?P<weekday>{_latin(day for day in words.WEEKDAYS if len(day) > 4)})"
 _SEASON = rf"(?P<season>{_latin(words.SEASONS)})"
+_FEAST = rf"(?P<feast>{_latin(words.FEASTS)})"
 _THIS_OR_LAST = r"(?<!the )(?<!my )(?<!our )(?<!his )(?<!their )(?P<back>this past|this|last|est[ae])"
 _PASADO = r"(?P<back>(?:ante)?pasad[oa])"
 _NOT_OF = r"(?! (?:of|before|del? (?!hoy))(?![a-z]))"
@@ -48,7 +50,8 @@ _HAN_DAY = rf"(?: ?(?P<day>{_DAY}|{_HAN_NUMBER}) ?[日号])"
 
 _SPACED = {
     "future": [
-        rf"(?:next|coming|upcoming|proxim[oa]) (?:{_ANY_WEEKDAY}|(?:week )?on [a-z]+day|{_MONTH}(?: {_DAY}{_NTH})?)",
+        r"(?:next|coming|upcoming|proxim[oa]) "
+        rf"(?:{_ANY_WEEKDAY}|(?:week )?on [a-z]+day|{_MONTH}(?: {_DAY}{_NTH})?)",
         rf"(?:(?:on|el|en|este) )?(?:{_ANY_WEEKDAY}|{_MONTH}|{_SEASON}),? (?:of |del? |de la )?"
         r"(?:next (?:week|year)|(?:semana |ano )?(?:que viene|proxim[oa]))",
     ],
@@ -60,10 +63,11 @@ _SPACED = {
         rf"(?:(?:el|la|este|esta) )?{_CALENDAR_UNIT} {_PASADO}",
         rf"(?:(?:el|la) )?{_PASADO} {_CALENDAR_UNIT}",
         r"(?:over|at|on|during) the (?P<unit>weekend)(?! of)",
+        r"earlier in (?P<back>the) (?P<unit>week|month|year)",
         r"el (?P<unit>finde|fin de semana)(?! que| del? | proximo)",
     ],
     "ago": [
-        rf"(?:{_COUNT} ?)?{_UNIT}(?: or (?:so|two)| and a half)? ago",
+        rf"(?:{_COUNT} ?|(?<![0-9] )(?=day|week|month)){_UNIT}(?: or (?:so|two)| and a half)? ago",
         rf"{_COUNT} ?{_UNIT}(?: or (?:so|two))? back(?! to back)",
         rf"hace (?:(?:como|casi|unos|unas|mas de|cosa de) )?{_COUNT} {_UNIT}",
         r"hace (?P<unit>semanas|meses)",
@@ -73,9 +77,11 @@ _SPACED = {
         rf"(?:the )?(?:past|last) {_COUNT} {_UNIT}(?! of (?:the|my|our|a) | before)",
         rf"(?:(?:in|over|during|within|for|from) the last|(?:the )?past) {_UNIT}{_NOT_OF}",
         r"recent (?P<unit>days|weeks|months)",
-        rf"(?:(?:el|la|l[oa]s|est[oa]s) )?ultim[oa]s? (?:{_COUNT} )?(?!dia\b|hora\b|minuto\b){_UNIT}(?! del?\b)",
+        rf"(?:(?:el|la|l[oa]s|est[oa]s) )?ultim[oa]s? (?:{_COUNT} )?"
+        rf"(?!dia\b|hora\b|minuto\b){_UNIT}(?! del?\b)",
     ],
     "weekday": [
+        rf"(?P<times_back>two|three|four|[2-9]) {_WEEKDAY}s ago",
         rf"{_THIS_OR_LAST} (?P<weekday>{_ANY_WEEKDAY}){_TIME_OF_DAY}{_NOT_OF}",
         rf"(?<!ultimo )(?:el )?(?:{_WEEKDAY} {_PASADO})",
         rf"(?:el )?{_PASADO} {_WEEKDAY}",
@@ -83,7 +89,8 @@ _SPACED = {
         r"(?:(?P<weeks_back>last|this|esta) (?:week|semana)|la semana (?P<semanas_back>pasada))",
         rf"(?P<weeks_back>last|this) week,? (?:on )?{_WEEKDAY}",
         rf"(?:(?:on|el|del|from|since|desde el) {_WEEKDAY}(?! santo| negro| before| after|,? {_DAY}\b))",
-        rf"(?<!black )(?<!cyber )(?<!good )(?<!every )(?<!next ){_WEEKDAY}(?='s| morning| night| evening| afternoon)",
+        rf"(?<!black )(?<!cyber )(?<!good )(?<!every )(?<!next ){_WEEKDAY}"
+        r"(?='s| morning| night| evening| afternoon)",
     ],
     "season": [
         rf"{_THIS_OR_LAST} {_SEASON}(?! boot)",
@@ -92,6 +99,12 @@ _SPACED = {
         rf"{_SEASON}{_OF_A_YEAR}",
         rf"(?:in|over|during) the {_SEASON}(?! boot| framework| app)",
     ],
+    "feast": [
+        rf"(?P<back>last) {_FEAST}",
+        rf"(?:las? )?{_FEAST} (?P<back>pasad[oa])s?",
+        rf"{_FEAST}{_OF_A_YEAR}",
+    ],
+    "quarter": [rf"(?:in|during) q(?P<quarter>[1-4]){_OF_A_YEAR}?", rf"q(?P<quarter>[1-4]){_OF_A_YEAR}"],
     "calendar": [
         rf"(?:{_THIS_OR_LAST} |(?:el )?(?P<pasado>pasado) )?"
         rf"(?:(?<!-)(?P<day>{_DAY}){_NTH} ?(?:of |de )?)?{_MONTH}"
@@ -113,28 +126,26 @@ _UNSPACED = {
         r"(?<![过失以之目提])(?P<back>今|去|大?前)(?P<unit>年)",
     ],
     "ago": [
-        rf"{_HAN_COUNT}{_HAN_UNIT}多?半?[以之]?前",
+        rf"{_HAN_COUNT}(?!(?<![个多几数半两])月){_HAN_UNIT}多?半?[以之]?前",
         rf"(?<![提之目以])前(?P<count>几|两|些)个?{_HAN_UNIT}子?",
     ],
     "within": [
-        rf"(?:最近|过去|(?<![附将將接])近|这(?=[几两些半]))的?这? ?{_HAN_COUNT}{_HAN_UNIT}(?:以?[内来]|里)?"
+        rf"(?:最近|过去|(?<![附将將接])近|这(?=[几两些半]))的?这? ?"
+        rf"{_HAN_COUNT}{_HAN_UNIT}(?:以?[内来]|里)?"
     ],
     "weekday": [
         rf"(?:{_HAN_BACK.replace('back', 'weeks_back')}|(?<![每个逢一二两三四几])){_HAN_WEEK}{_HAN_WEEKDAY}"
     ],
+    "feast": [rf"{_HAN_YEAR}的?(?P<feast>{_han(words.FEASTS)})"],
     "season": [rf"{_HAN_YEAR}的?(?P<season>{_han(words.SEASONS)})"],
     "calendar": [
-        rf"(?:{_HAN_YEAR} ?的?)?{_NO_NUMBER}(?<!每年)(?P<month>{_MONTH_NUMBER}|十[一二]?|[一二三四五六七八九]) ?月"
+        rf"(?:{_HAN_YEAR} ?的?)?{_NO_NUMBER}(?<!每年)"
+        rf"(?P<month>{_MONTH_NUMBER}|十[一二]?|[一二三四五六七八九]) ?月"
         rf"(?![0-9一二两三四五六七八九几]+[次回度付结]|天(?![气氣])|[租薪饼])份?{_HAN_DAY}?",
         rf"{_HAN_BACK.replace('back', 'months_back')}月{_HAN_DAY}",
         rf"(?<![0-9]){_YEAR} ?年",
     ],
 }
-PHRASES = [
-    *((kind, re.compile(f"{_START}(?:{each}){_END}")) for kind, forms in _SPACED.items() for each in forms),
-    *((kind, re.compile(each)) for kind, forms in _UNSPACED.items() for each in forms),
-]
-"""Each with its kind. Of two that overlap, the longer counts."""
 
 AMBIGUOUS = re.compile(r"[a-z]{3}|march|april|june|august|julio|abril|mayo|[0-9]{4}")
 """Also a verb, a name or a plain number, so alone it is no date."""
@@ -144,14 +155,16 @@ THIRD_BEFORE = re.compile(
     rf"{_START}(?:(?:at |in |a |al )?(?:the |la )?)(?P<third>{_latin(words.THIRDS)})l?[ -]$"
 )
 BOUND_BEFORE = re.compile(
-    rf"(?:{_START}(?:(?P<eve>(?:day|night|week|weekend|{_ANY_WEEKDAY}|semana) (?:before|antes del?))"
+    rf"(?:{_START}(?:(?P<eve>(?:days?|night|weeks?|weekend|{_ANY_WEEKDAY}|dias?|semanas?)"
+    r" (?:before|antes del?))"
     r"|(?P<since>since|desde)|(?P<before>before|prior to|antes del?)|(?P<after>after|despues del?)"
     r"|(?P<until>until|till|up to|hasta)) (?:the |el |la )?)$"
 )
 LEAD = re.compile(rf"{_START}(?:in|on|of|during|from|around|en|de|del|durante) $")
 YEAR_LEAD = re.compile(rf"{_START}(?:in|during|en|durante|(?:year|ano)) $")
 FILLER = re.compile(
-    rf"(?:{_START}(?:(?:back|earlier|in|on|from|during|over|within|about|around|en|de|del|durante) ){{1,2}}|自?从)$"
+    rf"(?:{_START}(?:(?:back|earlier|in|on|from|during|over|within|about|around|en|del?|durante) ){{1,2}}"
+    r"|自?从)$"
 )
 RANGE_OPENING = re.compile(rf"{_START}(?:between|entre) (?:the |el )?$")
 
@@ -163,3 +176,11 @@ POSSESSIVE = re.compile(r"'s\b|的")
 # These stand between two.
 TO = re.compile(r" (?:to|through|thru|until|till|al?|hasta) (?:the |el )?| ?[-~到至] ?")
 AND = re.compile(r" (?:and|y) (?:the |el )?")
+
+
+@cache
+def patterns() -> list[tuple[str, re.Pattern[str]]]:
+    """Each with its kind. Of two matches that overlap, the longer counts."""
+    spaced = [(kind, f"{_START}(?:{each}){_END}") for kind, forms in _SPACED.items() for each in forms]
+    unspaced = [(kind, each) for kind, forms in _UNSPACED.items() for each in forms]
+    return [(kind, re.compile(each)) for kind, each in (*spaced, *unspaced)]

@@ -27,7 +27,7 @@ NUMBERS = HAN_NUMBERS | {
         "eight|ocho", "nine|nueve", "ten|diez", "eleven|once", "twelve|doce", "thirteen|trece",
         "fourteen|catorce", "fifteen|quince",
     ),
-    **_table({18: "eighteen|dieciocho", 20: "twenty|veinte", 30: "thirty|treinta", 60: "sixty", 90: "ninety"}),
+    **_table({18: "eighteen|dieciocho", 20: "twenty|veinte", 30: "thirty|treinta", 90: "ninety"}),
 }  # fmt: skip
 ROUGHLY: dict[str, tuple[float, float]] = _table(
     {
@@ -53,7 +53,7 @@ UNITS = _table(
     }
 )
 BACK = _numbered(
-    "this|este|esta|这|本|今",
+    "this|the|este|esta|这|本|今",
     "last|past|this past|previous|pasado|pasada|anterior|上|去",
     "before last|antepasado|antepasada|上上|前",
     "上上上|大前",
@@ -62,9 +62,12 @@ BACK = _numbered(
 """How many weeks, months or years before this one."""
 DAYS = _table(
     {
-        (0, 0): "today|this morning|this afternoon|this evening|hoy|esta manana|esta tarde|esta madrugada"
+        (
+            0,
+            0,
+        ): "today|todays|this morning|this afternoon|this evening|hoy|esta manana|esta tarde|esta madrugada"
         "|hace un rato|hace un momento|今天|今日|今早|今晨|刚才",
-        (1, 1): "yesterday|yday|last night|last evening|ayer|anoche|昨天|昨日|昨晚|昨夜|昨儿",
+        (1, 1): "yesterday|yesterdays|yday|last night|last evening|ayer|anoche|昨天|昨日|昨晚|昨夜|昨儿",
         (2, 2): "day before yesterday|night before last|anteayer|antier|antes de ayer|anteanoche|antenoche"
         "|antes de anoche|前天|前晚",
         (3, 3): "大前天",
@@ -92,6 +95,14 @@ SEASONS = _table(
     }
 )
 """The first month in the northern hemisphere, and how many there are."""
+FEASTS = _table(
+    {
+        (12, 25): "christmas|xmas|navidad|navidades|圣诞节|圣诞|聖誕節",
+        (12, 31): "new year's eve|nochevieja",
+        (10, 31): "halloween",
+    }
+)
+"""The month and the day."""
 THIRDS = _numbered(
     "early|early in|beginning of|start of|first week of|principios de|principio de|comienzos de|inicios de"
     "|primeros de|primera semana de|初|上旬",

@@ -81,7 +81,7 @@ def _mentions(text: str, now: datetime) -> list[_Mention]:
 
 def _phrases(text: str) -> list[tuple[str, re.Match[str]]]:
     """In order, and not overlapping."""
-    found = [(kind, match) for kind, pattern in phrases.PHRASES for match in pattern.finditer(text)]
+    found = [(kind, match) for kind, pattern in phrases.patterns() for match in pattern.finditer(text)]
     chosen, taken = [], set[int]()
     for kind, match in sorted(found, key=lambda each: -len(each[1][0])):
         if taken.isdisjoint(range(*match.span())):

@@ -74,11 +74,13 @@ _NOT_A_VALUE = re.compile(
 # Every match of a form has one of its cues, in lower case. The form is tried only around them.
 _PASSWORDS = "pass|pw|psk|contrase|clave|密码|口令|fi key|wpa|phrase"
 _COMMANDS = "mysql|mariadb|redis-cli|ldap|login|mongo|sqlcmd|pass|zip|curl|identified by"
-_LOGINS = "log ?in|sign in|cred[se]|(?:test|admin|demo) account|wi-?fi|账号|登录"
+_LOGINS = "log ?in|sign in|cred[se]|test account|admin account|demo account|wi-?fi|账号|登录"
 _CODES = "pin(?<![a-z]pin)|puk|cvv|码|co(?<=[dekmprsxy][ _-]co)(?:de|mb)|c[oó]digos? de"
 _KEYS = "secret|token|credential|key|clave|bearer|钥|令牌"
 _BEFORE_A_CUE = 110
 _AFTER_A_CUE = 3000
+_NEXT_LINE_WITHIN = 52
+"""A value may stand on the next line, if that begins so soon after the cue."""
 
 
 class Form(NamedTuple):
@@ -138,36 +140,43 @@ _NOT_SAID = (
     r"|gone|lost|stolen|broken|simple|easy|hard|old|new|ready|mine|what|that|this|there|muy|mala|buena|corta"
     r"|larga|d[eé]bil|fuerte|f[aá]cil|dif[ií]cil|nueva|vieja|otra|esta|igual|diferente|distinta)\b"
 )
-_ASIDE = r"(?:[ ,][^\n:]{0,40})?"
+_ASIDE = r"(?![^\n:]{0,40}(?:order|number|code|error|usage|pedido|n[uú]mero|[单單号號]))(?:[ ,][^\n:]{0,40})?"
+_WILL_BE = (
+    r"(?:'s|[,?.]? (?:it'?s|it is|(?:should|will|would) be|as|ser(?:á|[ií]a)|como)) |(?:应该|还|就)是 ?"
+)
+_A_KEY = (
+    r"(?:api[ _-]?key|(?:access|auth|api|my|mi|el) token|secret key|clave (?:de (?:la )?)?api|[密秘]钥|令牌)"
+)
+_CARD_CODE = r"(?:cv[vc]2?|security code|c[oó]digo de seguridad|安全码)"
+_WITH_MARKS = r"(?=[!-~]{0,40}\d)(?=[!-~]{0,40}[a-z])[a-z\d]{1,4}[,;'][!-~]{4,40}+"
 CHAT_FORMS = [
     _password(
         _PASSWORDS,
         f"{_MINE}{_SAID}{_IS}",
-        rf"(?!{_DESCRIBES}|{_PROSE}|{_NOT_SAID})[a-zñ]{{4,30}}(?=[.!]?(?:$|[, ] ?(?:and|but|y|pero) )|[.,!] )",
+        rf"(?!{_DESCRIBES}|{_PROSE}|{_NOT_SAID})[a-zñ]{{4,30}}"
+        r"(?=[.!]?(?:$|[, ] ?(?:and|but|y|pero) )|[.,!] )",
     ),
     _password(
         _PASSWORDS,
-        rf"(?:{_SAID}|密码)(?:'s |[,?.]? (?:it'?s|it is|should be|ser[ií]a) |(?:应该|还|就)是 ?"
-        rf"|{_ASIDE}: ?\n{{0,2}})",
+        rf"(?:{_SAID}|密码)(?:{_WILL_BE}|{_ASIDE}: ?\n{{0,2}})",
         f"(?={_PART}{{6}}){_WITH_A_DIGIT}{_ENDS}",
     ),
-    _password(
-        _PASSWORDS, f"(?:{_PASSWORD}|{_PASS}){_IS}", rf"(?=\d{{0,20}}[a-z]){_PART}{{2,40}}[!?#$*](?!\S)"
-    ),
+    _password(_PASSWORDS, f"{_SAID}(?:{_SET}|{_IS})", _WITH_MARKS, 0),
+    _password("contra[ :]", f"(?:la|mi) contra(?:{_SET}|{_IS})", _WITH_A_DIGIT, 3),
     _key(
         _KEYS,
-        rf"(?:api[ _-]?key|(?:access|auth|api|my|mi|el) token|secret key|clave (?:de (?:la )?)?api|[密秘]钥|令牌)"
-        rf"(?:{_ASIDE}:\s{{0,3}}(?:```\n)?|(?<=[钥牌]))",
-        f"{_TOKEN}[a-z0-9][a-z0-9_+/=.-]{{19,200}}+(?!{_PART})",
+        rf"{_A_KEY}(?:{_ASIDE}:\s{{0,3}}(?:```\n)?|(?<=[钥牌]))",
+        f"{_TOKEN}[a-z0-9][a-z0-9_+/=.-]{{19,200}}+",
     ),
+    _key("sk-", "(?<![a-z0-9-])", "sk-(?:[a-z0-9]{2,8}-){0,2}[a-z0-9]{24}"),
     Form(
         "code",
         "cv[vc]|security code|de seguridad|安全码",
-        rf"(?:cv[vc]2?|security code|c[oó]digo de seguridad|安全码)(?:{_SET}|{_IS}| ?)",
+        f"{_CARD_CODE}(?:{_SET}|{_IS}| ?)",
         r"\d{3,4}\b",
         12,
     ),
-    Form("code", "clave|nip", rf"\b(?:(?:mi|la) clave|nip){_IS}", _DIGITS, 12),
+    Form("code", _PASSWORDS, rf"\b(?:mi|la) clave{_IS}", _DIGITS, 12),
 ]
 """Looser than FORMS, since to mask a word costs less than to refuse a note."""
 
@@ -175,6 +184,8 @@ _REST = re.compile(
     rf"""(?:{_PART}|[,;'](?![\w ]{{1,30}}=|["'])(?=[!-~]{{0,40}}[a-z\d])(?={_PART}))*+""", re.I
 )
 _MORE_CODES = re.compile(rf"(?:,? ?\n?(?:{_DASHED}|\d{{4}} ?\d{{4}}\b))*+")
+_PARAMETER = re.compile(r"[?&][\w-]{1,40}=$")
+_NEXT_PARAMETER = re.compile(r"&[\w-]{1,40}=")
 _TO_THE_HOST = re.compile(r"@[^\s/]{0,200}(?=@)")
 
 
@@ -203,7 +214,7 @@ def _regions(lower: str, cues: str) -> list[tuple[int, int]]:
     regions: list[tuple[int, int]] = []
     for cue in re.finditer(cues, lower):
         farthest = min(cue.end() + _AFTER_A_CUE, len(lower))
-        end = lower.find("\n", cue.end() + 4, farthest)
+        end = lower.find("\n", cue.end() + _NEXT_LINE_WITHIN, farthest)
         is_close = regions and cue.start() - _BEFORE_A_CUE <= regions[-1][1]
         regions.append((regions.pop()[0] if is_close else cue.start(), farthest if end < 0 else end))
     return regions
@@ -212,6 +223,7 @@ def _regions(lower: str, cues: str) -> list[tuple[int, int]]:
 def _whole(form: Form, found: re.Match[str]) -> tuple[int, int]:
     """The value to its very end, without the quotes or the full stop around it."""
     text, (start, end) = found.string, found.span(1)
+    start += text[start] == ":" and end - start > 1
     if text[start] in "\"'`":
         if text[end - 1] in "\"'`":
             return start + 1, end - 1
@@ -222,6 +234,9 @@ def _whole(form: Form, found: re.Match[str]) -> tuple[int, int]:
         rest = _TO_THE_HOST
     else:
         rest = _REST
-    if more := rest.match(text, end):
+    is_in_a_url = _PARAMETER.search(text, max(start - 42, 0), start)
+    if is_in_a_url and (following := _NEXT_PARAMETER.search(text, start + 1, end)):
+        end = following.start()
+    elif more := rest.match(text, end):
         end = more.end()
     return start, start + max(len(text[start:end].rstrip(".)")), 1)

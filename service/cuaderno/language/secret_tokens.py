@@ -5,22 +5,37 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-_ISSUED = re.compile(r"\b(?:sk-|hf_|github_pat_|AIza|xai-|gsk_)(?=[\w-]{,99}\d)(?=[\w-]{,99}[A-Z])[\w-]{20}")
+_PREFIXES = ("sk-", "hf_", "github_pat_", "AIza", "xai-", "gsk_")
+_ISSUED = re.compile(rf"\b(?:{'|'.join(_PREFIXES)})(?=[\w-]{{,99}}\d)(?=[\w-]{{,99}}[A-Z])[\w-]{{20}}")
 # A checksum, a public key or a URL is matched only to be passed over.
 _RUN = re.compile(r"(?:sha\d{1,3}[-:=]|h1:|ssh-\w{1,9} |\b\w{1,9}://)\S+|([a-z0-9+/_=-]{24,})", re.IGNORECASE)
 _RANDOM_BITS = 4.3
 
 _LONG_RUN = re.compile(r"[A-Za-z0-9_+/=-]{24,}")
 _SHORTEST_RUN = {
+    "AzureStorageKeyDetector": 88,
     "CloudantDetector": 24,
     "DiscordBotTokenDetector": 27,
+    "GitHubTokenDetector": 40,
+    "GitLabTokenDetector": 25,
     "IbmCloudIamDetector": 44,
     "IbmCosHmacDetector": 48,
     "MailchimpDetector": 32,
+    "PypiTokenDetector": 70,
+    "SendGridDetector": 43,
+    "StripeDetector": 32,
     "SoftlayerDetector": 64,
     "TelegramBotTokenDetector": 35,
+    "TwilioKeyDetector": 34,
 }
-"""These detectors are slow, and find nothing in a text without a run of such a length."""
+"""These detectors find nothing in a text without a run of such a length."""
+_CUES = {
+    "ArtifactoryDetector": ("AKC", "AP"),
+    "NpmDetector": ("_authToken",),
+    "OpenAIDetector": ("T3BlbkFJ",),
+    "PrivateKeyDetector": ("PRIVATE", "PuTTY"),
+}
+"""And these, nothing without one of those words."""
 _PIECE, _STEP = 2000, 1500
 
 _REST = re.compile(r"(?:[A-Za-z0-9_+=-]|[./](?=[A-Za-z0-9_-]))*+")
@@ -39,11 +54,13 @@ def issued(text: str) -> Iterator[tuple[str, int, int]]:
         piece = text[offset : offset + _PIECE]
         longest = max(map(len, _LONG_RUN.findall(piece)), default=0)
         for detector in _detectors():
-            if longest >= _SHORTEST_RUN.get(type(detector).__name__, 0):
+            name = type(detector).__name__
+            if longest >= _SHORTEST_RUN.get(name, 0) and any(map(piece.__contains__, _CUES.get(name, [""]))):
                 for start, end in _detected(detector, piece):
                     yield str(detector.secret_type), offset + start, offset + end
-    for found in _ISSUED.finditer(text):
-        yield "API key", *found.span()
+    if any(prefix in text for prefix in _PREFIXES):
+        for found in _ISSUED.finditer(text):
+            yield "API key", *found.span()
 
 
 def random(text: str) -> Iterator[tuple[str, int, int]]:

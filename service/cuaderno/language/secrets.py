@@ -13,6 +13,8 @@ _Span = tuple[int, int]
 _SHORTEST_REPEATED = 4
 _MOST_SOUGHT = 50
 _WORD = re.compile(r"""[^\s"'`,;:=()<>\u2000-\U0010ffff]+""")
+_SIMPLIFIED = dict(zip("碼鑰帳賬號錄為設復備鎖門", "码钥账账号录为设复备锁门", strict=True))
+_TRADITIONAL = re.compile(f"[{''.join(_SIMPLIFIED)}]")
 _CAPITALS = re.compile(r"A(?:KC|P)[A-Z0-9]{9,18}")
 """A booking code or a shouted word, which detect-secrets takes for Artifactory's token."""
 
@@ -29,7 +31,7 @@ def found_in(text: str) -> str | None:
 def spans(text: str) -> list[_Span]:
     """Where credentials, their repeats and payment cards' numbers stand: sorted, and not overlapping."""
     plain = Undecorated(text)
-    found = list(_values(plain.text))
+    found = list(_values(_TRADITIONAL.sub(lambda each: _SIMPLIFIED[each[0]], plain.text)))
     repeats = _repeats(plain.text, found) if found else ()
     return _merged(plain.in_original(*span) for span in _merged([*found, *repeats]))
 
@@ -58,9 +60,7 @@ def _values(text: str) -> Iterator[_Span]:
 
 def _repeats(text: str, found: list[_Span]) -> Iterator[_Span]:
     """The first values are sought everywhere, and the rest only as whole words, to keep the time linear."""
-    values = dict.fromkeys(
-        text[start:end] for start, end in _merged(found) if end - start >= _SHORTEST_REPEATED
-    )
+    values = dict.fromkeys(text[start:end] for start, end in found if end - start >= _SHORTEST_REPEATED)
     for value in list(values)[:_MOST_SOUGHT]:
         end = 0
         while (start := text.find(value, end)) >= 0:

@@ -4,20 +4,17 @@ import re
 from bisect import bisect_right
 from functools import cached_property
 
-_PLAIN = (
-    {c: chr(c - 0xFEE0) for c in range(0xFF01, 0xFF5F)}
-    | dict.fromkeys(map(ord, "“”‘’「」«»"), '"')
-    | str.maketrans("碼鑰帳賬號錄為設復備鎖門", "码钥账账号录为设复备锁门")
-)
-_SPACES = re.compile(r"[^\S\n]{2,}|[^\S\n ]")
-_DECORATION = re.compile(r"[\u0300-\u036f]|\*(?<!\*\*)\*(?!\*)")
+_PLAIN = {c: chr(c - 0xFEE0) for c in range(0xFF01, 0xFF5F)} | dict.fromkeys(map(ord, "“”‘’「」«»"), '"')
+_ODD = re.compile(f"[{''.join(map(chr, _PLAIN))}]+")
+_SPACES = re.compile(r"[^\S\n](?:[^\S\n]+|(?<! ))")
+_DECORATION = re.compile(r"[\u0300-\u036f*](?:(?<!\*)|(?<=\*)(?<!\*\*)\*(?!\*))")
 
 
 class Undecorated:
     def __init__(self, original: str) -> None:
         self._original = original
         self._spaced = _SPACES.sub(" ", original)
-        self.text = _DECORATION.sub("", self._spaced).translate(_PLAIN)
+        self.text = _ODD.sub(lambda odd: odd[0].translate(_PLAIN), _DECORATION.sub("", self._spaced))
 
     def in_original(self, start: int, end: int) -> tuple[int, int]:
         """Where that span of `text` came from, with the accents on its last letter."""
