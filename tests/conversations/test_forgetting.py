@@ -1,0 +1,75 @@
+"""The messages behind a learning that was forgotten, replaced or withdrawn."""
+
+from langchain_core.messages import HumanMessage
+
+from cuaderno.api import transfer
+from cuaderno.core.labels import Actor
+
+CHAT = [
+    ("user", "Before we plan the trip: I have coeliac disease, so no gluten for me"),
+    ("assistant", "Understood, I'll keep everything gluten free."),
+    ("user", "Which trains go to Porto?"),
+    ("assistant", "The Alfa Pendular takes three hours."),
+]
+NOTES = '## Preferences\n- diet: no gluten, has coeliac disease (said: "I have coeliac disease")'
+TRAINS = sorted(text for _, text in CHAT[2:])
+
+
+def taught(scope, name="trip"):
+    thread = scope.thread(name)
+    thread.record(CHAT)
+    thread.write_notes(NOTES)
+    return thread.finish().promoted[0]
+
+
+def test_forget_hides_the_message_its_echo_and_its_repeats(scope, found):
+    learning = taught(scope)
+    scope.thread("dinner").record(
+        [("assistant", "Since you have coeliac disease and eat no gluten: risotto.")]
+    )
+    told = scope.thread("next")
+    assert "Before we plan" in told.briefing("plan the trip, with no gluten")
+    ref = scope.search("trains")[0].ref
+
+    assert scope.forget(learning.id).messages == 3
+    assert sorted(found("gluten coeliac")) == sorted(each.text for each in scope.around(ref)) == TRAINS
+    assert "gluten" not in told.briefings()[0].text + scope.thread("later").briefing("no gluten, coeliac")
+    assert len(scope.thread("trip").messages()) == 4
+
+    scope.thread("trip").set_searchable(True)
+    scope.thread("again").record([("user", "I have coeliac disease")])
+    assert sorted(found("gluten coeliac")) == sorted([*TRAINS, "I have coeliac disease"])
+
+
+def test_it_stays_hidden_in_a_new_version_and_when_the_embedder_is_down(scope, embedder, found):
+    learning, thread = taught(scope), scope.thread("trip")
+    embedder.fails = True
+    scope.forget(learning.id)
+    embedder.fails = False
+    thread.record([HumanMessage("I have coeliac disease", id=thread.messages()[0].id)])
+    assert sorted(found("gluten coeliac")) == TRAINS
+
+
+def test_an_older_export_brings_no_forgotten_message_back(memory, scope, found, tmp_path):
+    learning = taught(scope)
+    transfer.export_scope(memory, Actor(scope.labels), file := tmp_path / "old.jsonl")
+    scope.thread("trip").delete()
+    scope.forget(learning.id)
+    transfer.import_file(memory, file)
+    assert sorted(found("gluten coeliac")) == TRAINS
+
+
+def test_a_replaced_message_is_found_when_asked_for_and_not_briefed(scope, found):
+    said, asked = (
+        "our staging database listens on port 5433",
+        "which port does our staging database listen on?",
+    )
+    scope.thread("setup").record([("user", said)])
+    old = scope.remember("staging database port: 5433", thread="setup")
+    assert said in scope.thread("before").briefing(asked)
+    scope.correct(old.id, "staging database port: 6543")
+    told = scope.thread("after").briefing(asked)
+    assert ("6543" in told, "5433" in told) == (True, False)
+    assert found(asked) == [said]
+    scope.restore(old.id)
+    assert said in scope.thread("restored").briefing(asked)
