@@ -7,6 +7,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from anthropic import Anthropic, AsyncAnthropic
+from anthropic.lib.tools import ToolError
+from anthropic.tools.memory import BetaLocalFilesystemMemoryTool
 
 from cuaderno.api import transfer
 from cuaderno.core.labels import Actor
@@ -108,7 +110,6 @@ def test_six_commands(run, memory, scope):
     path = "/memories/a/plan.md"
     results = run(
         view("/memories/"),
-        create(path, "overwritten"),
         create(path, "uno\ndos!\n三"),
         create("/memories/ab"),
         create("/memories/gone/deep/file"),
@@ -140,7 +141,8 @@ def test_refusals_name_the_cause_and_change_nothing(run, memory, scope):
         (create("/memories"), "as a folder"),
         (create("/memories/folder"), "as a folder"),
         (create(f"{a}/below"), "is a file"),
-        (create(a, "x" * 100_001), "the limit is 100,000"),
+        (create(a, "again"), "already exists"),
+        (create("/memories/c", "x" * 100_001), "the limit is 100,000"),
         (create(a, None), "file_text"),
         (create(NOTEBOOK, " "), "can't be emptied"),
         (create(NOTEBOOK, "- a fact\n" * 101), "the limit is 100 lines"),
@@ -213,6 +215,52 @@ def test_edits_at_the_same_time_are_all_kept(memory, scope):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda n: tool.call(insert("/memories/a", 0, str(n))), range(8)))
     assert sorted(files(memory, scope)["/memories/a"].split()) == list("01234567")
+
+
+def test_of_several_that_create_a_file_at_once_one_succeeds(memory, scope):
+    tool = MemoryTool(memory, scope.thread("task"))
+    with ThreadPoolExecutor(4) as pool:
+        tries = [pool.submit(tool.call, create("/memories/a", str(n))) for n in range(8)]
+    [winner] = [n for n, each in enumerate(tries) if not each.exception()]
+    assert files(memory, scope) == {"/memories/a": str(winner)}
+
+
+def test_shared_files_behave_as_in_the_sdks_own_backend(memory, scope, tmp_path):
+    a, b, c = "/memories/a", "/memories/folder/b", "/memories/new/deep/c"
+    ours, theirs = MemoryTool(memory, scope.thread("task")), BetaLocalFilesystemMemoryTool(str(tmp_path))
+
+    def numbered_lines(tool, command):
+        try:
+            reply = tool.call(command)
+        except ToolError:
+            return None
+        return reply.splitlines()[1:] if command["command"] == "view" else []
+
+    def on_disk():
+        found = (each for each in tmp_path.rglob("*") if each.is_file())
+        return {f"/{each.relative_to(tmp_path)}": each.read_bytes().decode() for each in found}
+
+    for command in [
+        *(create(path, "one\ntwo\r\nthree") for path in (a, b)),
+        *(create(path) for path in (a, f"{a}/", "/memories/./a", "/memories/folder", f"{a}/below")),
+        *(view(a, view_range=each) for each in ([0, 2], [-3, 1], [2, 99], [3, -1])),
+        *(rename(*pair) for pair in ((a, b), (a, a), (a, "/memories/folder"), (a, f"{b}/x"), (c, a))),
+        rename("/memories/folder", a),
+        *(replace(a, old, new_str="2") for old in ("e", "", "four", "two")),
+        *(insert(a, line, "more\n\n") for line in (-1, 0, 4, 9)),
+        insert(c, 0, "x"),
+        create("/memories/empty", ""),
+        create("/memories/empty", "taken"),
+        insert("/memories/empty", 0, "x"),
+        rename(a, c),
+        create(a, "anew"),
+        *(delete(path) for path in ("/memories/fold", "/memories/folder", b, "/memories")),
+        create(b, "anew"),
+    ]:
+        assert numbered_lines(ours, command) == numbered_lines(theirs, command), command
+        assert files(memory, scope) == on_disk(), command
+    assert ours.clear_all_memory() == theirs.clear_all_memory()
+    assert files(memory, scope) == on_disk() == {}
 
 
 def test_the_notebook_takes_marks_and_answers_with_what_it_may_outdate(run, memory, scope):

@@ -51,15 +51,16 @@ class MemoryFiles:
         sizes = {item.key: len(_text(item)) for item in self._under(folder)}
         return sizes | ({NOTEBOOK: len(self._thread.notes())} if folder == ROOT else {})
 
-    def write(self, path: str, text: str) -> str | None:
-        """For the notebook, this and `edit` return the reply to the write."""
+    def create(self, path: str, text: str) -> str | None:
+        """Only the notebook may exist already. For it, this and `edit` return the reply to the write."""
         if path == NOTEBOOK:
             return self._write_notes(text, None)
         others = [item.key for item in self._under(ROOT) if item.key != path]
         _check_room(path, others)
         if len(others) >= FILES:
             raise InvalidInput(f"There are already {FILES:,} files, which is the limit. Delete some.")
-        self._store.put(self._namespace, path, _value(text), index=False, ttl=None)
+        if not self._swap(path, text, None):
+            raise Conflict(f"{path} already exists. View it, then edit it with str_replace or insert.")
         return None
 
     def edit(self, path: str, change: Callable[[str], str]) -> str | None:
@@ -74,6 +75,9 @@ class MemoryFiles:
 
     def delete(self, path: str) -> None:
         self._store.batch(PutOp(self._namespace, item.key, None) for item in self._removable(path))
+
+    def clear(self) -> None:
+        self._store.batch(PutOp(self._namespace, item.key, None) for item in self._under(ROOT))
 
     def rename(self, old: str, new: str) -> None:
         """Each file is copied before it is removed, so an interruption loses none."""

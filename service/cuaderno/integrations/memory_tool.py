@@ -81,7 +81,7 @@ class MemoryTool(BetaAbstractMemoryTool):
 
     def create(self, command: Create) -> str:
         path = checked_path(command.path)
-        return self._saved(path, self._files.write(path, command.file_text))
+        return self._saved(path, self._files.create(path, command.file_text))
 
     def str_replace(self, command: Replace) -> str:
         def replace(text: str) -> str:
@@ -100,7 +100,7 @@ class MemoryTool(BetaAbstractMemoryTool):
             lines = _lines(text)
             if not 0 <= command.insert_line <= len(lines):
                 raise InvalidInput(f"insert_line must be from 0 to {len(lines)}, not {command.insert_line}.")
-            lines.insert(command.insert_line, command.insert_text.removesuffix("\n"))
+            lines.insert(command.insert_line, command.insert_text.rstrip("\n"))
             return "\n".join(lines) + "\n"
 
         path = checked_path(command.path)
@@ -115,6 +115,11 @@ class MemoryTool(BetaAbstractMemoryTool):
         old, new = checked_path(command.old_path), checked_path(command.new_path)
         self._files.rename(old, new)
         return f"Renamed {old} to {new}."
+
+    def clear_all_memory(self) -> str:
+        """Delete the scope's shared files. Notebooks and learnings stay."""
+        self._files.clear()
+        return "All memory cleared"
 
     def _listing(self, folder: str) -> str:
         sizes = self._files.sizes(folder)
@@ -145,6 +150,9 @@ class AsyncMemoryTool(BetaAsyncBuiltinFunctionTool):
     async def call(self, input: object) -> BetaFunctionToolResultType:
         return await in_thread(self._tool.call, input)
 
+    async def clear_all_memory(self) -> str:
+        return await in_thread(self._tool.clear_all_memory)
+
 
 def _lines(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
@@ -155,8 +163,8 @@ def _numbered(text: str, wanted: list[int] | None) -> str:
     match wanted:
         case None:
             pass
-        case [first, last] if 1 <= first <= len(lines) and (last == -1 or last >= first):
-            lines = lines[first - 1 : None if last == -1 else last]
+        case [first, last] if first <= len(lines) and (last == -1 or last >= max(first, 1)):
+            lines = lines[max(first, 1) - 1 : None if last == -1 else last]
         case _:
             raise InvalidInput(f"view_range is [first, last], from 1 to {len(lines)}; -1 means the end.")
     return "\n".join(f"{number:6}\t{line}" for number, line in lines)
