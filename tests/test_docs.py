@@ -76,6 +76,14 @@ def test_briefings(run, memory):
     assert [bool(each.text) for each in told] == [True, False]
 
 
+def test_conversations(run, capsys):
+    run("conversations.md")
+    hit, around, *briefing = capsys.readouterr().out.splitlines()
+    assert hit == "2026-03-02 user My order ZX-4471 arrived broken"
+    assert "A new lamp" in around
+    assert any(line.endswith("] My order ZX-4471 arrived broken") for line in briefing)
+
+
 def test_notebook(run, memory):
     run("notebook.md")
     assert "47 min" in memory.scope("acme").thread("export").notes()

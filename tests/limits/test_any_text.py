@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from datetime import UTC, date, datetime
 from pathlib import Path
 from urllib.parse import quote
 
@@ -62,7 +63,8 @@ def test_windows_fit_and_hold_every_character(text, size):
 @given(TEXTS)
 def test_a_word_is_found_whatever_stands_before_it(text):
     assert "marker7q" in analyser.terms(f"{text} Marker7q")
-    assert dates.Period(1999, 12, 31) in dates.named(f"31 December 1999, {text}")
+    day, now = date(1999, 12, 31), datetime(2026, 1, 1, tzinfo=UTC)
+    assert dates.Period(day, day) in dates.named(f"31 December 1999, {text}", now)
     assert secrets.found_in(f"{text}\npassword:\xa0hunter2!")
 
 

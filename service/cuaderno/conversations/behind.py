@@ -13,10 +13,10 @@ from cuaderno.types import Learning
 
 _MOST_TEXTS = 20
 _PASSAGE_TOKENS = 150
-# As shares of a statement's words, and as closeness. benchmarks/recall/behind.py measures them.
+# benchmarks/recall/behind.py measures these. The first two are a share of the words, and a closeness.
 _SAYS_IT, _MEANS_IT = 0.75, 0.7
-_LIKELY_WORDS, _LIKELY_MEANING = 0.5, 0.5
-_BEST = 0.45
+_SURE, _LIKELY, _POSSIBLE, _FAINT = 0.7, 0.45, 0.3, 0.2
+_RIVALS, _NEARLY_BEST = 3, 0.65
 
 
 @dataclass(frozen=True)
@@ -51,25 +51,25 @@ class Claim:
         """For a message of any thread, which need have had no part in the learning."""
         return closeness >= _MEANS_IT or self.is_quoted_in(text, 12) or self.share_in(text) >= _SAYS_IT
 
-    def is_likely_from(self, text: str, closeness: float) -> bool:
-        """For a message of a thread that taught it."""
-        share = self.share_in(text)
-        return share >= _LIKELY_WORDS or closeness >= _LIKELY_MEANING or self.is_quoted_in(text, 4)
+    def is_likely_from(self, text: str, closeness: float, *, is_closest: bool) -> bool:
+        """For a message of a thread that taught it. `is_closest` is among the person's there."""
+        return self._score(text, closeness) >= (_FAINT if is_closest else _LIKELY)
 
     def sources(self, messages: Sequence[Said], closeness: Sequence[float]) -> list[Said]:
-        """Of a thread that taught it: the messages that say it, and the replies that echo them."""
-        scores = [
-            self.share_in(each.text) + close if each.role == "user" else 0
-            for each, close in zip(messages, closeness, strict=True)
-        ]
-        found: list[Said] = []
-        best = max([*scores, _BEST])
-        for at, each in enumerate(messages):
-            replies = each.role == "assistant" and bool(found) and found[-1] is messages[at - 1]
-            echoes = replies and found[-1].role == "user" and self.share_in(each.text) > 0
-            if echoes or scores[at] == best or self.is_likely_from(each.text, closeness[at]):
-                found.append(each)
-        return found
+        """Of a thread that taught it: what says it, the person's likeliest words, and their echoes."""
+        scores = [self._score(each.text, close) for each, close in zip(messages, closeness, strict=True)]
+        found = {at for at, score in enumerate(scores) if score >= _SURE}
+        persons = (at for at, each in enumerate(messages) if each.role == "user")
+        best = sorted(persons, key=lambda at: -scores[at])[:_RIVALS]
+        found |= {at for at in best[:1] if scores[at] >= _FAINT}
+        found |= {at for at in best if scores[at] >= max(_POSSIBLE, _NEARLY_BEST * scores[best[0]])}
+        replies = {at + 1 for at in found if [m.role for m in messages[at : at + 2]] == ["user", "assistant"]}
+        found |= {at for at in replies if scores[at] >= _FAINT or self.share_in(messages[at].text)}
+        return [messages[at] for at in sorted(found)]
+
+    def _score(self, text: str, closeness: float) -> float:
+        share = self.share_in(text)
+        return closeness + (share if share >= _SAYS_IT else share / 2) + self.is_quoted_in(text, 4)
 
     @cached_property
     def _tokens(self) -> list[list[Token]]:

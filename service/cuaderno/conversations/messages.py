@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Any
 
+from cuaderno.conversations import entries
 from cuaderno.core.errors import UnreadableState
 from cuaderno.core.text import storable
 from cuaderno.language import secrets
@@ -18,9 +19,6 @@ VERSION = 1
 
 REF = re.compile(r"@([0-9a-f]{8})\.(0|-?[1-9][0-9]{0,8})(?![0-9])")
 """A digest of the thread's id, and the position."""
-
-CHARS = 1_000_000
-"""Of a longer message, half as many count at each end."""
 
 _ROLES: dict[object, Speaker] = {
     **dict.fromkeys(("human", "HumanMessageChunk", "user"), "user"),
@@ -75,8 +73,7 @@ def said(serde: Serde, row: dict[str, Any]) -> Said | None:
     role = _ROLES.get(getattr(message, "role", None) or getattr(message, "type", None))
     if message is None or role is None or message.additional_kwargs.get("lc_source") == "summarization":
         return None
-    text = str(message.text)
-    text = storable(text if len(text) <= CHARS else f"{text[: CHARS // 2]}\n…\n{text[-CHARS // 2 :]}")
+    text = storable(entries.bounded(str(message.text)))
     if not text.strip():
         return None
     if "secrets" in row:

@@ -250,6 +250,13 @@ def ids(connection: Connection, catalogue: int) -> Ids:
     return reading.records(connection, query, reading.ITEM, {"id": catalogue})["item"]
 
 
+def persons_ids(connection: Connection, thread_id: str) -> Ids:
+    query = (
+        "SELECT string_agg(int8send(id), '') FROM cuaderno.entries WHERE thread_id = %(id)s AND NOT is_answer"
+    )
+    return reading.records(connection, query, reading.ITEM, {"id": thread_id})["item"]
+
+
 def by_id(connection: Connection, catalogue: int, ids: Sequence[int]) -> list[Row]:
     """With their messages. Those that have gone are left out."""
     some = """SELECT next.* FROM unnest(%(ids)s::bigint[]) wanted, LATERAL (

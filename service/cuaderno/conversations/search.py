@@ -1,10 +1,9 @@
 """Find messages in a scope's conversations. A search first indexes what has been said since the last."""
 
 import logging
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import lru_cache
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from cuaderno.conversations.catalogue import Catalogue, Match
 from cuaderno.conversations.copies import Copies
 from cuaderno.conversations.indexing import Indexer
 from cuaderno.conversations.messages import REF, Said
+from cuaderno.conversations.outdated import Outdated
 from cuaderno.conversations.queries import State
 from cuaderno.core.errors import DatabaseError, InvalidInput, NotFound
 from cuaderno.core.labels import Labels
@@ -23,7 +23,6 @@ from cuaderno.core.telemetry import observed
 from cuaderno.core.text import normalised
 from cuaderno.database.pool import Connection
 from cuaderno.language import analyser
-from cuaderno.learnings import queries as learnings
 from cuaderno.learnings.recall import When
 from cuaderno.store import identity, ranking
 from cuaderno.store.digests import number
@@ -72,7 +71,7 @@ class Finder:
         self._indexer, self._background = indexer, background
         self.copies = Copies(self._database, int(read_settings().search_mb * 1e6))
         self._checked = 0
-        self._embedded = lru_cache(1_000)(index.embedder.documents)
+        self._outdated = Outdated(index)
 
     def search(
         self, labels: Labels, query: str, limit: int, when: When, sight: Sight | None = None
@@ -93,7 +92,9 @@ class Finder:
         for match, said in found:
             if not (ready.sight and ready.sight.has(said)):
                 distinct.setdefault(_gist(said.text), (match, said))
-        best = self._not_outdated(ready, [*filter(None, distinct.values())])[:limit]
+        best = self._outdated.without(ready.labels, ready.catalogue, [*filter(None, distinct.values())])[
+            :limit
+        ]
         return [_hit(*each, question, _BRIEFED_TOKENS) for each in best]
 
     def around(self, labels: Labels, ref: str, each_way: int, tokens: int, query: str = "") -> list[Hit]:
@@ -239,25 +240,6 @@ class Finder:
         found = self._database.directly(lambda c: queries.by_id(c, ready.state.catalogue, ids))
         said = {row["id"]: messages.said(self._serde, row) for row in found}
         return [(match, each) for match in matches if (each := said.get(match.id))]
-
-    def _not_outdated(self, ready: Ready, found: Sequence[tuple[Match, Said]]) -> list[tuple[Match, Said]]:
-        """Without the messages behind a learning that was replaced or withdrawn."""
-        threads = {said.thread_id for _, said in found}
-        ended = self._database.directly(lambda c: learnings.ended(c, ready.labels, threads)) if found else []
-        ids, outdated = np.array([match.id for match, _ in found], np.int64), set[int]()
-        for learning in ended:
-            claim, close = Claim.of(learning), np.zeros(len(ids))
-            taught = {name for each in learning.evidence for name in (each.thread_id, each.thread)}
-            is_from = [said.thread_id in taught or said.thread in taught for _, said in found]
-            if any(is_from) and ready.state.embedder == self._checked:
-                cosines = ready.catalogue.cosines([*self._embedded(tuple(claim.texts))], ids)
-                close = ranking.closeness(cosines, self._index.embedder.baseline)
-            for (match, said), linked, closeness in zip(found, is_from, close, strict=True):
-                if learning.until and said.at > learning.until:
-                    continue  # Said again since, which is news.
-                if claim.is_likely_from(said.text, closeness) if linked else claim.is_repeated_in(said.text):
-                    outdated.add(match.id)
-        return [each for each in found if each[0].id not in outdated]
 
 
 def _gist(text: str) -> str:
