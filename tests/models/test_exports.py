@@ -78,6 +78,17 @@ def test_an_export_keeps_prompts_truncation_pooling_and_dense_layers(tmp_path, e
     assert cosines(found["query"], found["document"]).min() < 0.99
 
 
+@pytest.mark.parametrize("exported", [True, False])
+def test_a_prefix_replaces_the_models_own_prompt(tmp_path, exported_here, monkeypatch, exported):
+    name = embedder(tmp_path, prompts={"query": "ask ", "document": "tell "})
+    original = originals.load("SentenceTransformer", name, "embedder")
+    if not exported:
+        monkeypatch.setattr(loading, "load", lambda kind, *_: Original(kind, original))
+    model = Embedder(name, ("", "passage "))
+    assert cosines(model.documents(TEXTS), original.encode(TEXTS, prompt="passage ")).min() > 0.995
+    assert cosines(model.each_query(TEXTS), original.encode_query(TEXTS)).min() > 0.995
+
+
 def test_a_model_that_shortens_its_vectors_is_exported(tmp_path, exported_here):
     model = loading.load("SentenceTransformer", embedder(tmp_path, truncate_dim=16), "embedder")
     assert isinstance(model, Exported)

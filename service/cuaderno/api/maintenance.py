@@ -15,7 +15,6 @@ from cuaderno.database.pool import Database
 from cuaderno.database.private import PrivatePostgres
 from cuaderno.database.urls import describe
 from cuaderno.learnings.service import Learnings
-from cuaderno.models.availability import whereabouts
 from cuaderno.models.embedder import Embedder
 from cuaderno.store.index import Index
 from cuaderno.threads import pruning
@@ -91,16 +90,17 @@ def _database() -> closing[Database]:
 
 
 def doctor() -> list[Check]:
+    from cuaderno.api import embedder_checks  # It imports LangChain, which most commands do without.
+
     settings = read_settings()
-    try:
-        embedder = Check("embedder", True, f"{settings.embedder}: {whereabouts(settings.embedder)}")
-    except CuadernoError as error:
-        embedder = Check("embedder", False, str(error))
-    return [
-        *_database_checks(settings),
-        embedder,
-        *([_judge_check(settings.judge, settings.judge_seconds)] if settings.judge else []),
-    ]
+    embedder = Embedder(settings.embedder)
+    checks = [*_database_checks(settings), usable := Check("embedder", *embedder_checks.usable(embedder))]
+    if any(check.name == "schema" and check.ok for check in checks):
+        with _database() as database:
+            if usable.ok:
+                checks.append(Check("vectors", *embedder_checks.vectors(database, embedder)))
+            checks.append(Check("conversations", *embedder_checks.conversations(database)))
+    return [*checks, *([_judge_check(settings.judge, settings.judge_seconds)] if settings.judge else [])]
 
 
 def _judge_check(name: str, seconds: float) -> Check:

@@ -17,7 +17,7 @@ def migrate(as_json: JsonOption = False) -> None:
 
 
 def doctor(as_json: JsonOption = False) -> None:
-    """Check the database and the embedder, and say how to mend what is wrong."""
+    """Check the database, the embedder and its stored vectors, and say how to mend what is wrong."""
     from cuaderno.api import maintenance
 
     checks = maintenance.doctor()

@@ -10,7 +10,8 @@ from cuaderno.cli.common import say
 
 def reindex(
     embedder: Annotated[
-        str | None, typer.Option(help="The new model's name or folder. Default: CUADERNO_EMBEDDER.")
+        str | None,
+        typer.Option(help="A model's name, a folder or provider:name. Default: CUADERNO_EMBEDDER."),
     ] = None,
 ) -> None:
     """Embed everything with another model. Safe to interrupt and run again."""

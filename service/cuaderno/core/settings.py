@@ -28,6 +28,11 @@ class Settings:
     database_url: str | None = field(repr=False)
     home: Path
     embedder: str
+    embedder_seconds: float
+    query_prefix: str
+    document_prefix: str
+    nli: bool | None
+    """None leaves it to the embedder."""
     lease_seconds: float
     search_mb: float
     judge: str | None
@@ -41,11 +46,22 @@ def read_settings() -> Settings:
         database_url=given("CUADERNO_DATABASE_URL") or None,
         home=Path(given("CUADERNO_HOME") or _default_home()),
         embedder=given("CUADERNO_EMBEDDER") or "ibm-granite/granite-embedding-107m-multilingual",
+        embedder_seconds=_number("CUADERNO_EMBEDDER_SECONDS", 30, least=1, most=3600),
+        query_prefix=given("CUADERNO_QUERY_PREFIX", ""),
+        document_prefix=given("CUADERNO_DOCUMENT_PREFIX", ""),
+        nli=_switch("CUADERNO_NLI"),
         lease_seconds=_number("CUADERNO_LEASE_SECONDS", 30, least=1, most=3600),
         search_mb=_number("CUADERNO_SEARCH_MB", 512, least=0, most=1_000_000),
         judge=given("CUADERNO_JUDGE") or None,
         judge_seconds=_number("CUADERNO_JUDGE_SECONDS", 60, least=1, most=3600),
     )
+
+
+def _switch(name: str) -> bool | None:
+    text = os.environ.get(name, "")
+    if text.lower() not in ("", "on", "off"):
+        raise InvalidInput(f"{name} is on or off, not {text!r:.40}.")
+    return text.lower() == "on" if text else None
 
 
 def _number(name: str, default: int, *, least: int, most: int) -> float:

@@ -1,6 +1,7 @@
 """Whether a model could be loaded, found out without torch and without its weights."""
 
 import os
+from importlib.util import find_spec
 from pathlib import Path
 
 from cuaderno.core.errors import ModelError
@@ -12,8 +13,8 @@ _OWNERS = {"SentenceTransformer": "sentence-transformers", "CrossEncoder": "cros
 
 def whereabouts(name: str) -> str:
     """Say where the embedder is, or raise `ModelError`."""
-    name = str(Path(name).expanduser()) if name.startswith("~/") else name
     check_the_folder(name, "embedder")
+    check_the_install(name, "embedder")
     if Path(name).is_dir():
         return "a folder"
     if downloaded("SentenceTransformer", name):
@@ -29,6 +30,16 @@ def check_the_folder(name: str, purpose: str) -> None:
             raise ModelError(f"Can't load the {purpose} from {name}. {MUST_HOLD}")
     elif Path(name).is_absolute() or name.startswith("."):
         raise ModelError(f"Can't load the {purpose}: there is no folder {name}.")
+
+
+def check_the_install(name: str, purpose: str) -> None:
+    """Raises in the slim install."""
+    if not all(map(find_spec, ("sentence_transformers", "onnxruntime"))):
+        hosted = ", or name a hosted one in CUADERNO_EMBEDDER as provider:name" * (purpose == "embedder")
+        raise ModelError(
+            f"Can't load the {purpose} {name}: this install has no sentence-transformers or no onnxruntime, "
+            f"which local models need. Install Cuaderno in full{hosted}."
+        )
 
 
 def snapshot(kind: Kind, name: str) -> Path | None:

@@ -1,5 +1,6 @@
-"""Texts to unit vectors, with a local model or any LangChain `Embeddings`."""
+"""Texts to unit vectors, with a local model, a hosted one or any LangChain `Embeddings`."""
 
+import hashlib
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
@@ -11,9 +12,11 @@ from numpy.typing import NDArray
 
 from cuaderno.core.caching import cached_property
 from cuaderno.core.errors import InvalidInput, ModelError
+from cuaderno.core.settings import read_settings
 from cuaderno.core.text import storable
 from cuaderno.core.twins import aside
-from cuaderno.models import loading
+from cuaderno.models import hosted, loading
+from cuaderno.models.runtime import Task
 
 Vectors: TypeAlias = NDArray[np.float32]
 
@@ -25,50 +28,79 @@ PROBES = (
     "Mi abuela prepara sopa de lentejas los domingos.",
     "这座桥是去年春天建成的。",
 )
+_PREFIX_CHARS = 300
 
 
 class Embedder:
-    """Safe to share between threads. Building one loads nothing."""
+    """Safe to share between threads. Building one loads nothing.
 
-    def __init__(self, source: str | Path | Embeddings) -> None:
-        self._model: Embeddings | _Local
+    `prefixes` go before queries and before documents. They default to the settings'.
+    """
+
+    def __init__(self, source: str | Path | Embeddings, prefixes: tuple[str, str] | None = None) -> None:
+        settings = read_settings()
+        given = (settings.query_prefix, settings.document_prefix) if prefixes is None else prefixes
+        query, self._document_prefix = _checked(given)
+        self._model: _Local | hosted.Hosted | _Given
+        self.local_name: str | None = None
+        """A local model's folder or Hugging Face name."""
+        named = hosted.split(source) if isinstance(source, str) else None
         if isinstance(source, Embeddings):
-            model = getattr(source, "model", None) or getattr(source, "model_name", None)
-            self.name = type(source).__name__ + (f"({model})" if isinstance(model, str) else "")
-            self._model = source
-        elif isinstance(source, str | Path) and str(source).strip():
-            self.name = str(Path(source).expanduser()) if str(source).startswith("~/") else str(source)
-            self._model = _Local(self.name)
+            self._model = _Given(source)
+        elif named and named[0] != "huggingface":  # LangChain would run that one locally too.
+            self._model = hosted.Hosted(*named, settings.embedder_seconds)
+        elif isinstance(source, str | Path) and (name := named[1] if named else str(source)).strip():
+            self.local_name = str(Path(name).expanduser()) if name.startswith("~/") else name
+            self._model = _Local(self.local_name, query, self._document_prefix)
         else:
             raise InvalidInput(
-                f"An embedder is a model's name, a folder or a LangChain Embeddings, not {source!r:.60}."
+                "An embedder is a model's name, a folder, provider:name or a LangChain Embeddings, "
+                f"not {source!r:.60}."
             )
-        self._waiting = aside if isinstance(source, Embeddings) else nullcontext
+        self.name = self._model.name
+        if self._document_prefix:
+            self.name += f" with the document prefix {self._document_prefix!r}"
+        self.with_nli = not isinstance(self._model, hosted.Hosted) if settings.nli is None else settings.nli
+        self._waiting = nullcontext if self.local_name else aside
+        # A local model puts them there itself, in place of its own.
+        self._before_query, self._before_document = ("", "") if self.local_name else _checked(given)
 
     def documents(self, texts: Sequence[str]) -> Vectors:
         """One row for each text."""
         if not texts:
             return np.empty((0, 0), np.float32)
         with self._waiting():
-            answer = self._model.embed_documents([storable(text) for text in texts])
+            answer = self._model.embed_documents([storable(self._before_document + text) for text in texts])
         return self._unit(answer, len(texts))
 
     def query(self, text: str) -> Vectors:
-        with self._waiting():
-            answer = self._model.embed_query(storable(text))
-        vector: Vectors = self._unit([answer], 1)[0]
+        vector: Vectors = self.each_query([text])[0]
         return vector
 
+    def each_query(self, texts: Sequence[str]) -> Vectors:
+        """One row for each text, from as few calls as the model allows."""
+        if not texts:
+            return np.empty((0, 0), np.float32)
+        with self._waiting():
+            answer = self._model.embed_queries([storable(self._before_query + text) for text in texts])
+        return self._unit(answer, len(texts))
+
     def queries(self, texts: Sequence[str]) -> Vectors:
-        """From one call: a row for each text or, as LangChain's embedders take one query, a row for all."""
-        if len(texts) == 1 or not isinstance(self._model, _Local):
-            return self.query(" ".join(texts))[None]
-        return self._unit(self._model.embed_queries([storable(text) for text in texts]), len(texts))
+        """From one call: a row for each text or, if the model takes one query at a time, a row for all."""
+        return self.each_query(texts if self._model.batches_queries else [" ".join(texts)])
 
     @cached_property
     def fingerprint(self) -> Vectors:
-        """The vectors of the probe texts."""
-        return self.documents(PROBES)
+        """The vectors of the probe texts.
+
+        A prefix may move them no further than other hardware does, so it also flips the signs of some
+        dimensions. That leaves the cosines between them as they are.
+        """
+        vectors = self.documents(PROBES)
+        if self._document_prefix:
+            drawn = hashlib.shake_256(self._document_prefix.encode()).digest(vectors.shape[1])
+            vectors[:, np.frombuffer(drawn, np.uint8) > 127] *= -1
+        return vectors
 
     @cached_property
     def baseline(self) -> float:
@@ -90,11 +122,26 @@ class Embedder:
         return (vectors / np.where(lengths > 0, lengths, 1)).astype(np.float32, copy=False)
 
 
+def _checked(prefixes: object) -> tuple[str, str]:
+    match prefixes:
+        case (str(query), str(document)) if max(len(query), len(document)) <= _PREFIX_CHARS:
+            return storable(query), storable(document)
+    raise InvalidInput(
+        f"An embedder's prefixes are two texts of at most {_PREFIX_CHARS} characters, "
+        f"for queries and for documents, not {prefixes!r:.60}."
+    )
+
+
 class _Local:
     """A sentence-transformers model."""
 
-    def __init__(self, name: str) -> None:
-        self._model = loading.Lazy("SentenceTransformer", name, "embedder")
+    batches_queries = True
+
+    def __init__(self, name: str, query_prefix: str, document_prefix: str) -> None:
+        self.name = name
+        given: dict[Task, str] = {"query": query_prefix, "document": document_prefix}
+        prompts = {task: prefix for task, prefix in given.items() if prefix}
+        self._model = loading.Lazy("SentenceTransformer", name, "embedder", prompts)
 
     def embed_documents(self, texts: list[str]) -> Vectors:
         return self._model().run("document", [(text,) for text in texts])
@@ -102,6 +149,19 @@ class _Local:
     def embed_queries(self, texts: list[str]) -> Vectors:
         return self._model().run("query", [(text,) for text in texts])
 
-    def embed_query(self, text: str) -> Vectors:
-        vector: Vectors = self.embed_queries([text])[0]
-        return vector
+
+class _Given:
+    """A user's `Embeddings`."""
+
+    batches_queries = False
+
+    def __init__(self, source: Embeddings) -> None:
+        model = getattr(source, "model", None) or getattr(source, "model_name", None)
+        self.name = type(source).__name__ + (f"({model})" if isinstance(model, str) else "")
+        self._source = source
+
+    def embed_documents(self, texts: list[str]) -> list[list[float]]:
+        return self._source.embed_documents(texts)
+
+    def embed_queries(self, texts: list[str]) -> list[list[float]]:
+        return [self._source.embed_query(text) for text in texts]

@@ -2,9 +2,10 @@
 
 import logging
 import threading
+from collections.abc import Mapping
 
 from cuaderno.models import availability, exports, machine, originals
-from cuaderno.models.runtime import Kind, Model, Original
+from cuaderno.models.runtime import Kind, Model, Original, Task
 
 log = logging.getLogger(__name__)
 
@@ -12,6 +13,7 @@ log = logging.getLogger(__name__)
 def load(kind: Kind, name: str, purpose: str) -> Model:
     """`name` is a Hugging Face name or a folder; `purpose` is for messages."""
     availability.check_the_folder(name, purpose)
+    availability.check_the_install(name, purpose)
     log.debug("Loading the %s %s", purpose, name)
     if machine.has_gpu():
         return Original(kind, originals.load(kind, name, purpose, "cuda"))
@@ -26,8 +28,8 @@ def load(kind: Kind, name: str, purpose: str) -> Model:
 class Lazy:
     """Call it for the model, which loads once however many threads ask."""
 
-    def __init__(self, kind: Kind, name: str, purpose: str) -> None:
-        self._what = kind, name, purpose
+    def __init__(self, kind: Kind, name: str, purpose: str, prompts: Mapping[Task, str] = {}) -> None:
+        self._what, self._prompts = (kind, name, purpose), prompts
         self._lock = threading.Lock()
         self._model: Model | None = None
 
@@ -35,4 +37,5 @@ class Lazy:
         with self._lock:
             if self._model is None:
                 self._model = load(*self._what)
+                self._model.prompts.update(self._prompts)
             return self._model

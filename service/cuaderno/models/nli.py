@@ -13,6 +13,7 @@ from cuaderno.core.errors import ModelError
 from cuaderno.core.text import storable
 from cuaderno.core.twins import aside
 from cuaderno.models import loading
+from cuaderno.models.embedder import Embedder
 from cuaderno.models.runtime import Model
 
 log = logging.getLogger(__name__)
@@ -77,6 +78,17 @@ class Nli:
             return self._model
 
 
+class _Off(Nli):
+    def infer(self, premise: str, hypothesis: str) -> None:
+        return None
+
+
+def beside(embedder: Embedder) -> Nli:
+    """The model to ask where this embedder is used. If that is none, it never has an answer."""
+    return shared if embedder.with_nli else _off
+
+
+_off = _Off()
 shared = Nli()
 """One for the process, however many Cuadernos it opens, since the weights are large."""
 if hasattr(os, "register_at_fork"):

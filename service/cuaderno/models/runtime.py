@@ -32,6 +32,8 @@ class Model(Protocol):
 
     labels: list[str]
     """What a cross-encoder's logits stand for."""
+    prompts: dict[Task, str]
+    """What goes before a text. One that is put here replaces the model's own."""
 
     def run(self, task: Task, inputs: Sequence[Texts]) -> Rows:
         """A vector for each text, or logits for each pair."""
@@ -48,7 +50,7 @@ class Exported:
 
         about = json.loads((folder / "about.json").read_bytes())
         self.labels: list[str] = about["labels"]
-        self._prompts: dict[Task, str] = about["prompts"]
+        self.prompts: dict[Task, str] = about["prompts"]
         self._padding: int = about["padding"]
         self._words = _Words(folder / "words", *about["words"])
         self._tokeniser = Tokeniser(folder / "tokeniser")
@@ -77,11 +79,11 @@ class Exported:
                 budget=_BUDGET,
                 overhead=6,
             )
-            for task in self._prompts
+            for task in self.prompts
         }
 
     def tokens(self, task: Task, texts: Texts) -> Any:
-        return self._tokeniser((self._prompts[task] + texts[0], *texts[1:]))
+        return self._tokeniser((self.prompts[task] + texts[0], *texts[1:]))
 
     def run(self, task: Task, inputs: Sequence[Texts]) -> Rows:
         return self._batchers[task]([self.tokens(task, texts) for texts in inputs])
@@ -122,6 +124,7 @@ class Original:
         self._lock = threading.Lock()
         names = model.config.id2label if kind == "CrossEncoder" else {}
         self.labels: list[str] = [names[place] for place in sorted(names)]
+        self.prompts: dict[Task, str] = {}
         budget, overhead = (1024, 32) if model.device.type == "cpu" else (16_384, 2048)
         self._batchers = {
             task: Batcher(partial(self._forward, task), _size, lanes=1, budget=budget, overhead=overhead)
@@ -137,7 +140,8 @@ class Original:
             if task == "pair":
                 rows = self._model.predict(batch, activation_fn=lambda raw: raw, **options)
             else:
-                rows = getattr(self._model, f"encode_{task}")([text for [text] in batch], **options)
+                encode = getattr(self._model, f"encode_{task}")
+                rows = encode([text for [text] in batch], prompt=self.prompts.get(task), **options)
         return np.asarray(rows, np.float32).reshape(len(batch), -1)
 
 
