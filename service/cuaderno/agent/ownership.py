@@ -15,8 +15,8 @@ from cuaderno.notebook.sharing import CALLED
 from cuaderno.threads import calls, rows, words
 from cuaderno.threads.address import TASK, Address, Member, address_in, checked_name, epoch_in
 from cuaderno.threads.callers import ActorOf as ActorOf
+from cuaderno.threads.callers import Callers
 from cuaderno.threads.calls import Call
-from cuaderno.threads.checkpointer import Checkpointer
 
 _CHECKPOINTER = "__pregel_checkpointer"
 
@@ -32,7 +32,7 @@ def owner(parts: Parts, actor_of: ActorOf | None, *, claiming: bool = False) -> 
     """With `claiming`, a thread that a plain invoke started becomes its scope's, and so does its input."""
     config = get_config()
     given = config.get("configurable", {})
-    is_ours = isinstance(given.get(_CHECKPOINTER), Checkpointer)
+    is_ours = _saves_with_us(config)
     task, epoch = config.get("metadata", {}).get(TASK) or (None, None)
     *above, _ = str(given.get("checkpoint_ns", "")).split("|")
     title = str(config.get("metadata", {}).get("lc_agent_name") or (above or ["agent"])[-1].partition(":")[0])
@@ -69,7 +69,7 @@ def _owner(parts: Parts, actor_of: ActorOf | None, config: RunnableConfig, claim
     thread_id = None if given is None else str(given)
     if thread_id and (address := address_in(config)):
         _check_option(actor_of, address)
-        is_admitted = epoch_in(config) or isinstance(config["configurable"].get(_CHECKPOINTER), Checkpointer)
+        is_admitted = epoch_in(config) or _saves_with_us(config)
         if claiming and not is_admitted:
             _claim(parts, address)
         return Owner(thread_id, address.actor.labels)
@@ -83,6 +83,11 @@ def _owner(parts: Parts, actor_of: ActorOf | None, config: RunnableConfig, claim
     if claiming:
         _claim(parts, Address(thread_id, actor, checked_name(thread_id, "A thread_id")))
     return Owner(thread_id, actor.labels)
+
+
+def _saves_with_us(config: RunnableConfig) -> bool:
+    """LangGraph's server wraps the checkpointer in one of its own, which passes attributes on."""
+    return isinstance(getattr(config.get("configurable", {}).get(_CHECKPOINTER), "callers", None), Callers)
 
 
 def _check_option(actor_of: ActorOf | None, address: Address) -> None:
