@@ -37,8 +37,8 @@ def select(notes, *, said=(), results=(), shown=()):
     known = promotion.Known({text: Learning(text, "fact", text, NOW, ("acme",)) for text in shown}, {}, shown)
     drafts, left_out = promotion.drafted(task, testimony)
     candidates = []
-    for new, marks in drafts:
-        candidate, lost = promotion.authorised(new, marks, known, testimony)
+    for entry, new in drafts:
+        candidate, lost = promotion.authorised(new, entry.marks, known, testimony)
         if promotion.copied(new, known, ()) and not testimony.witnessed(new):
             candidate, lost = None, [LeftOut(new.text, "recalled and copied back")]
         candidates, left_out = candidates + ([candidate.learning] if candidate else []), left_out + lost

@@ -10,7 +10,9 @@ from cuaderno.agent import sizes
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.texts import is_memory_tool
 from cuaderno.core.labels import Labels
-from cuaderno.learnings import bookmarks
+from cuaderno.language import overlap
+from cuaderno.language.tokens import tokenised
+from cuaderno.learnings import bookmarks, queries
 from cuaderno.learnings.bookmarks import Bookmark
 from cuaderno.learnings.records import Earlier, Said, Seen, Task, Written
 from cuaderno.notebook import channel, sharing
@@ -51,7 +53,11 @@ def whole(
 def since(
     parts: Parts, task: Task, notebook: Notebook, bookmark: Bookmark | None, *, is_last: bool = False
 ) -> Task:
-    """The task without the entries that were dealt with before. `is_last` keeps those that never last."""
+    """The task without the entries that were dealt with before.
+
+    One that stands for no learning now is weighed again if it is a wish that the person has brought up since,
+    or with `is_last`, for the report.
+    """
     if bookmark is None:
         return task
     text = parts.database.directly(lambda c: timeline.notebook_at(c, task.thread_id, bookmark.version))
@@ -61,11 +67,23 @@ def since(
         for entry in (*before.entries, *notebook.entries, *entries)
         if (found := bookmark.of(entry)) and found.learning
     }
-    new = tuple(
-        each
-        for each in task.entries
-        if not _is_settled(each, bookmark) or (is_last and each.entry.section not in LASTING)
-    )
+    live = parts.database.directly(lambda c: queries.still_live(c, task.labels, learnings.values()))
+    said = " ".join(each.text for each in task.person_words if each.at > bookmark.at)
+
+    def is_open(written: Written) -> bool:
+        entry, id = written.entry, learnings.get(written.entry.key)
+        if not _is_settled(written, bookmark):
+            return True
+        if id in live or entry.marks.withdraws:
+            return False
+        if is_last:  # One with no learning may be one that the judge moved.
+            return bool(id) or entry.section not in LASTING or parts.judge is None
+        if not id or entry.section != "preferences" or written.by == "person":
+            return False
+        words = set(overlap.stances(tokenised(entry.text.removeprefix(entry.subject or ""))))
+        return overlap.share(words, said) >= 0.5
+
+    new = tuple(filter(is_open, task.entries))
     fresh = {each.entry for each in new if each.by != "judge"}
     there = dict.fromkeys((*notebook.entries, *entries))
     settled = tuple(entry for entry in there if entry.key in learnings and entry not in fresh)

@@ -1,9 +1,11 @@
 """An open Cuaderno."""
 
+import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, BinaryIO, Self, TypeAlias
 
 from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
@@ -28,9 +30,11 @@ from cuaderno.core.twins import twin
 from cuaderno.database.opening import open_database
 from cuaderno.learnings.service import Learnings
 from cuaderno.models.embedder import Embedder
+from cuaderno.runs import idle
 from cuaderno.store.store import Store
 from cuaderno.threads import leases
 from cuaderno.threads.checkpointer import Checkpointer
+from cuaderno.transfer import exporting, files
 
 ScopeLike: TypeAlias = Scope | Sequence[str] | None
 ScopeOf: TypeAlias = ScopeLike | Callable[[Runtime[Any]], ScopeLike]
@@ -48,7 +52,10 @@ class Cuaderno:
         reranker: str | None = None,
         index_fields: Sequence[str] | None = None,
         ttl: TTLConfig | None = None,
+        consolidate_idle: timedelta | None = None,
     ) -> None:
+        """With `consolidate_idle`, threads that have been idle for so long are consolidated until `close`."""
+        age = None if consolidate_idle is None else idle.checked_age(consolidate_idle, "consolidate_idle")
         settings = read_settings()
         model = Embedder(settings.embedder if embedder is None else embedder)
         named = settings.judge if judge is None else judge
@@ -78,6 +85,7 @@ class Cuaderno:
             settings.lease_seconds,
             second_writer,
         )
+        self._sweeper = None if age is None else idle.Sweeper(self._parts, age)
 
     def scope(self, *labels: str, role: Role = "person") -> Scope:
         return Scope(self._parts, Actor(labels, role))
@@ -129,8 +137,31 @@ class Cuaderno:
 
     aindex = twin(index)
 
+    def consolidate_idle(self, idle_for: timedelta, *, scope: ScopeLike = None) -> idle.Swept:
+        """Consolidate the threads that have been idle for so long: all, or those in and under `scope`."""
+        actor = _actor(scope)
+        return idle.sweep(
+            self._parts, idle.checked_age(idle_for, "idle_for"), actor.labels if actor else None
+        )
+
+    def export(self, scope: Scope | Sequence[str], file: str | Path | BinaryIO) -> dict[str, int]:
+        """Write a scope and all under it, as `cuaderno export` does. Returns the records' counts by type."""
+        if (actor := _actor(scope)) is None:
+            raise InvalidInput("scope is a Scope or a tuple of labels, not None.")
+        if isinstance(file, str | Path):
+            with files.writing(Path(file)) as target:
+                return self.export(scope, target)
+        if isinstance(file, io.TextIOBase) or not hasattr(file, "write"):
+            raise InvalidInput(f"file is a path or a file opened for bytes, not {type(file).__name__}.")
+        return exporting.export(self._parts.database, actor, file, lambda *_: None)
+
+    aconsolidate_idle = twin(consolidate_idle)
+    aexport = twin(export)
+
     def close(self) -> None:
         """Close the connections. The private Postgres keeps running, for other processes and the next."""
+        if self._sweeper:
+            self._sweeper.close()
         self._parts.conversations.background.close()
         self._parts.database.close()
 

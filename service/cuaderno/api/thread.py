@@ -19,7 +19,8 @@ from cuaderno.core.twins import in_thread, twin
 from cuaderno.learnings.arguments import checked_at
 from cuaderno.notebook import channel, edits
 from cuaderno.runs import controls, graphs, inputs, streams
-from cuaderno.runs.finish import end_task, preview
+from cuaderno.runs.consolidate import consolidate, preview
+from cuaderno.runs.finish import end_task
 from cuaderno.runs.graphs import Graph
 from cuaderno.runs.run import Run
 from cuaderno.threads import inbox, queue, recording, rows, transcript
@@ -72,6 +73,7 @@ class Thread:
         input: Any = None,
         *,
         finish: bool = False,
+        consolidate: bool = False,
         request_id: str | None = None,
         context: Any = None,
         config: RunnableConfig | None = None,
@@ -79,9 +81,10 @@ class Thread:
         """Start, continue or resume the thread, and return the graph's final state.
 
         `input` is text, a state dict or a `Command`. The latest turn's input again resumes that turn.
-        With `finish`, the task ends and is consolidated once the graph has run to its end.
+        With `finish`, the task ends and is consolidated once the graph has run to its end. With
+        `consolidate`, what is new in the notebook is promoted then, and the thread stays open.
         """
-        with self._run(agent, input, finish, request_id, config) as run:
+        with self._run(agent, input, finish, consolidate, request_id, config) as run:
             arguments = run.begin()
             state = agent.invoke(**arguments, context=context) if arguments else run.result()
             run.end()
@@ -93,11 +96,12 @@ class Thread:
         input: Any = None,
         *,
         finish: bool = False,
+        consolidate: bool = False,
         request_id: str | None = None,
         context: Any = None,
         config: RunnableConfig | None = None,
     ) -> Any:
-        async with await in_thread(self._run, agent, input, finish, request_id, config) as run:
+        async with await in_thread(self._run, agent, input, finish, consolidate, request_id, config) as run:
             arguments = await in_thread(run.begin)
             state = await (
                 agent.ainvoke(**arguments, context=context) if arguments else in_thread(run.result)
@@ -111,6 +115,7 @@ class Thread:
         input: Any = None,
         *,
         finish: bool = False,
+        consolidate: bool = False,
         request_id: str | None = None,
         context: Any = None,
         config: RunnableConfig | None = None,
@@ -123,7 +128,9 @@ class Thread:
         The call itself takes the thread, so `ThreadBusy` is raised before any chunk is asked for.
         """
         options = streams.Options(context, stream_mode, subgraphs, version)
-        return streams.started(self._run(agent, input, finish, request_id, config), agent, options)
+        return streams.started(
+            self._run(agent, input, finish, consolidate, request_id, config), agent, options
+        )
 
     def astream(
         self,
@@ -131,6 +138,7 @@ class Thread:
         input: Any = None,
         *,
         finish: bool = False,
+        consolidate: bool = False,
         request_id: str | None = None,
         context: Any = None,
         config: RunnableConfig | None = None,
@@ -141,14 +149,28 @@ class Thread:
         """For `async for`. Awaited first, it takes the thread or raises, and returns itself."""
         options = streams.Options(context, stream_mode, subgraphs, version)
         return streams.AsyncStream(
-            lambda: self._run(agent, input, finish, request_id, config), agent, options
+            lambda: self._run(agent, input, finish, consolidate, request_id, config), agent, options
         )
 
     def submit(
-        self, agent_name: str, input: Any, *, finish: bool = False, request_id: str | None = None
+        self,
+        agent_name: str,
+        input: Any,
+        *,
+        finish: bool = False,
+        consolidate: bool = False,
+        request_id: str | None = None,
     ) -> None:
         """Queue an input, an answer, or None to resume, for a worker that has the agent of that name."""
-        controls.submit(self._parts, self._address(), agent_name, input, finish=finish, request_id=request_id)
+        controls.submit(
+            self._parts,
+            self._address(),
+            agent_name,
+            input,
+            finish=finish,
+            consolidate=consolidate,
+            request_id=request_id,
+        )
 
     def queued(self) -> list[QueuedInput]:
         """The submitted inputs that haven't ended, in the order in which they run."""
@@ -173,7 +195,17 @@ class Thread:
 
         With `dry_run`, report what that would do, and change nothing.
         """
-        return (preview if dry_run else end_task)(self._parts, self._address())
+        parts, address = self._parts, self._address()
+        return preview(parts, address, is_last=True) if dry_run else end_task(parts, address)
+
+    def consolidate(self, *, dry_run: bool = False) -> Consolidation:
+        """Promote what is new in the notebook, follow what it has corrected, and leave the thread open.
+
+        The report has only what this call did. With `dry_run`, it changes nothing.
+        """
+        parts, address = self._parts, self._address()
+        done = preview(parts, address, is_last=False) if dry_run else consolidate(parts, address)
+        return done or Consolidation()
 
     def notes(self) -> str:
         """The notebook, as Markdown."""
@@ -268,6 +300,7 @@ class Thread:
     acancel = twin(cancel)
     adelete = twin(delete)
     afinish = twin(finish)
+    aconsolidate = twin(consolidate)
     anotes = twin(notes)
     awrite_notes = twin(write_notes)
     aadd_note = twin(add_note)
@@ -288,13 +321,19 @@ class Thread:
         )
 
     def _run(
-        self, agent: Graph, input: Any, finish: bool, request_id: str | None, config: RunnableConfig | None
+        self,
+        agent: Graph,
+        input: Any,
+        finish: bool,
+        promote: bool,
+        request_id: str | None,
+        config: RunnableConfig | None,
     ) -> Run:
         graphs.check_usable(agent, self._parts.checkpointer)
         address = self._ran or self._address()
         if address.id == str(name_key(self._actor, self.name)):
             self._ran = address  # It saves a query, and taking the lease checks whose the thread is.
-        call = inputs.call(self._parts.serde, address, input, finish, request_id, config or {})
+        call = inputs.call(self._parts.serde, address, input, finish, request_id, config or {}, promote)
         return Run(self._parts, address, agent, call, config or {})
 
 

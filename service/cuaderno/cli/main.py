@@ -13,6 +13,7 @@ import typer
 from cuaderno.cli import (
     annotations,
     care,
+    consolidate,
     conversations,
     database,
     hooks,
@@ -69,6 +70,7 @@ app.command()(notes.notes)
 app.command()(annotations.annotate)
 app.command()(annotations.annotations)
 app.command()(learnings.finish)
+app.command()(consolidate.consolidate)
 app.command()(learnings.remember)
 app.command()(recall.recall)
 app.command()(conversations.search)

@@ -7,6 +7,7 @@ import socket
 import sys
 import threading
 import webbrowser
+from contextlib import suppress
 from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated
 
@@ -26,6 +27,10 @@ Host = Annotated[str, typer.Option(help="The address to listen on.")]
 MetricsPort = Annotated[
     int | None, typer.Option(min=1, max=65_535, help="Serve Prometheus metrics there, with no token.")
 ]
+ConsolidateIdle = Annotated[
+    str, typer.Option(metavar="MINUTES", help="Consolidate threads that have been idle for so long, or off.")
+]
+_IDLE_MINUTES = "10"
 _LOOPBACK = "127.0.0.1"
 _PER_MINUTE = 12_000
 
@@ -37,22 +42,26 @@ def serve(
     metrics_port: MetricsPort = None,
     browse: Annotated[bool, typer.Option("--open", help="Open the web page, signed in to --scope.")] = False,
     scope: ScopeOption = DEFAULT_SCOPE,
+    consolidate_idle: ConsolidateIdle = _IDLE_MINUTES,
 ) -> None:
     """Serve the web page, the HTTP API, and MCP at /mcp. Each request for data needs a token."""
     actor = Actor(labels_of(scope))
-    with _open(host, metrics_port) as memory, _bind(host, port) as listener:
+    with _open(host, metrics_port, _age(consolidate_idle)) as memory, _bind(host, port) as listener:
         if browse:
             _browse(listener, actor)
         _listen(memory, listener, rate_limit, only_mcp=False)
 
 
 def worker(
-    agent: Annotated[list[str], typer.Option(help="NAME=module:factory. May be given several times.")],
+    agent: Annotated[
+        list[str] | None, typer.Option(help="NAME=module:factory. May be given several times.")
+    ] = None,
     concurrency: Annotated[int, typer.Option(min=1, max=256, help="Runs at once.")] = 4,
     attempts: Annotated[int, typer.Option(min=1, max=100, help="Tries of one step before a run fails.")] = 5,
     finish_idle: Annotated[
         float | None, typer.Option(min=0, max=1e7, metavar="MINUTES", help="Finish threads idle for so long.")
     ] = None,
+    consolidate_idle: ConsolidateIdle = _IDLE_MINUTES,
     time_limit: Annotated[
         float,
         typer.Option(
@@ -66,12 +75,12 @@ def worker(
     host: Host = _LOOPBACK,
     metrics_port: MetricsPort = None,
 ) -> None:
-    """Run submitted inputs, and resume those whose worker died. SIGTERM hands runs over."""
+    """Run submitted inputs, resume those whose worker died, and keep house. SIGTERM hands runs over."""
     from cuaderno.api.worker import Worker, load_factory
 
     sys.path.append("")
-    factories = dict(map(load_factory, agent))
-    with _open(host, metrics_port) as memory:
+    factories = dict(map(load_factory, agent or ()))
+    with _open(host, metrics_port, _age(consolidate_idle)) as memory:
         running = Worker(
             memory,
             factories,
@@ -113,12 +122,21 @@ def mcp(
             _listen(memory, _bind(host, port), _PER_MINUTE, only_mcp=True)
 
 
-def _open(host: str, metrics_port: int | None) -> "Cuaderno":
+def _age(minutes: str) -> timedelta | None:
+    if minutes.lower() == "off":
+        return None
+    with suppress(ValueError):
+        if 0 <= float(minutes) <= 1e7:
+            return timedelta(minutes=float(minutes))
+    raise InvalidInput(f"--consolidate-idle is a number of minutes or off, not {minutes!r:.40}.")
+
+
+def _open(host: str, metrics_port: int | None, consolidate_idle: timedelta | None = None) -> "Cuaderno":
     from cuaderno import Cuaderno
     from cuaderno.api.service import serve_metrics
 
     log_json()
-    memory = Cuaderno()
+    memory = Cuaderno(consolidate_idle=consolidate_idle)
     if metrics_port:
         serve_metrics(memory, host, metrics_port)
     return memory

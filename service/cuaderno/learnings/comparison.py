@@ -191,7 +191,7 @@ def _may_deny_a_wish(new: Learning, known: Learning) -> bool:
 def _inferred(known: str, new: str, may_repeat: bool, may_conflict: bool | Swap) -> Relation:
     if isinstance(may_conflict, Swap) and _only_the_value_differs(may_conflict, known):
         return "conflicts"
-    if may_repeat and _mean_the_same(new, known):
+    if may_repeat and mean_the_same(new, known):
         return "repeats"
     for premise, hypothesis in ((new, known), (known, new)) if may_conflict is True else ():
         answer = nli.shared.infer(premise, hypothesis)
@@ -203,11 +203,11 @@ def _inferred(known: str, new: str, may_repeat: bool, may_conflict: bool | Swap)
 
 
 def _only_the_value_differs(swap: Swap, known: str) -> bool:
-    if not _mean_the_same(swap.with_old_value, known):
+    if not mean_the_same(swap.with_old_value, known):
         return False
-    return swap.without_names is None or _mean_the_same(*swap.without_names, least=_ALIKE)
+    return swap.without_names is None or mean_the_same(*swap.without_names, least=_ALIKE)
 
 
-def _mean_the_same(one: str, other: str, least: float = _FOLLOWS) -> bool:
+def mean_the_same(one: str, other: str, least: float = _FOLLOWS) -> bool:
     answers = (nli.shared.infer(*pair) for pair in ((one, other), (other, one)))
     return all(answer and answer.follows >= least for answer in answers)

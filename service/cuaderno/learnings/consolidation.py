@@ -1,7 +1,7 @@
 """Entries become learnings: a plan, for which models run, then a commit, in which none does."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from cuaderno.core.labels import Labels, lineage
@@ -12,8 +12,10 @@ from cuaderno.learnings.history import Ledger
 from cuaderno.learnings.promotion import Known
 from cuaderno.learnings.reconciliation import Outcome, reconcile
 from cuaderno.learnings.records import Candidate, Task
+from cuaderno.learnings.revision import Revision
 from cuaderno.learnings.testimony import Testimony
 from cuaderno.models.embedder import Vectors
+from cuaderno.notebook.entries import Entry
 from cuaderno.notebook.marks import Marks
 from cuaderno.store import windows
 from cuaderno.store.index import Index
@@ -31,6 +33,16 @@ class Plan:
     testimony: Testimony
     batch: Batch
     left_out: tuple[LeftOut, ...]
+    revision: Revision
+    drafts: Mapping[Entry, str] = field(default_factory=dict)
+    """The id of each entry's candidate."""
+    repeats: Mapping[str, str] = field(default_factory=dict)
+    """For a candidate that was left out as nothing new: the id of the learning that it says again."""
+
+    def home(self, entry: Entry, outcome: Outcome) -> str | None:
+        """The id of the learning that an entry stands for once the plan is committed."""
+        id = self.drafts.get(entry, "")
+        return outcome.homes.get(id) or self.repeats.get(id) or self.revision.ancestor(entry)
 
 
 class Consolidator:
@@ -40,7 +52,7 @@ class Consolidator:
     def prepare(self, task: Task, *, to_save: bool = True) -> Plan:
         """Plan what a notebook's entries become."""
         plan, known = self._selected(task)
-        plan = self._embedded(plan, to_save)
+        plan = self._once(self._embedded(plan, to_save), known)
         return self._without_copies(plan, known) if known.shown else plan
 
     def prepare_call(self, task: Task, new: Learning, marks: Marks) -> Plan:
@@ -52,7 +64,9 @@ class Consolidator:
             (Candidate(new), []) if is_plain else promotion.authorised(new, marks, known, testimony)
         )
         batch = Batch(task.labels, (candidate,) if candidate else (), {})
-        return self._embedded(Plan(task, testimony, batch, tuple(left_out)), to_save=True)
+        return self._embedded(
+            Plan(task, testimony, batch, tuple(left_out), Revision(task, testimony, ())), to_save=True
+        )
 
     def refreshed(self, plan: Plan) -> Plan:
         return replace(plan, batch=comparison.compared(self._index, plan.batch))
@@ -62,9 +76,7 @@ class Consolidator:
             return queries.related(connection, batch.labels, batch.new, batch.ids)
 
         batch = plan.batch
-        return _report(
-            plan, reconcile(batch.labels, batch.candidates, self._database.retrying(read), batch.relations)
-        )
+        return _report(plan, _reconciled(plan, self._database.retrying(read)))
 
     def commit(self, connection: Connection, plan: Plan) -> Outcome | None:
         """None, with nothing changed, if the plan must be `refreshed` first."""
@@ -75,7 +87,7 @@ class Consolidator:
         known = queries.related(connection, batch.labels, batch.new, batch.ids)
         if comparison.is_overtaken(connection, self._index, batch, known):
             return None
-        outcome = reconcile(batch.labels, batch.candidates, known, batch.relations)
+        outcome = _reconciled(plan, known)
         self.save(connection, outcome.ledger, batch.vectors)
         return replace(outcome, report=_report(plan, outcome))
 
@@ -87,9 +99,13 @@ class Consolidator:
 
     def objections(self, task: Task) -> tuple[list[LeftOut], list[Learning]]:
         """What of these entries won't last, and the rest as drafts. No entry is compared with another."""
-        plan, known = self._selected(task)
-        plan = self._without_copies(plan, known)
+        plan = self.sketch(task)
         return list(self.preview(plan).left_out), plan.batch.new
+
+    def sketch(self, task: Task) -> Plan:
+        """A plan to advise by, and not to commit."""
+        plan, known = self._selected(task)
+        return self._without_copies(self._once(plan, known), known)
 
     def nearest(
         self, drafts: Sequence[Learning], seen: Collection[str], *, repeats: bool = False
@@ -127,10 +143,15 @@ class Consolidator:
 
     def _selected(self, task: Task) -> tuple[Plan, Known]:
         testimony = Testimony(task, self._index.embedder)
-        drafts, left_out = promotion.drafted(task, testimony)
-        known, candidates = self._known(task, drafts), []
-        for new, marks in drafts:
+        entries, left_out = promotion.drafted(task, testimony)
+        revision = Revision(task, testimony, self._taught(task))
+        drafts = [revision.marked(entry, new) for entry, new in entries]
+        known, candidates = self._known(task, drafts), list[Candidate]()
+        for (entry, _), (new, marks) in zip(entries, drafts, strict=True):
             candidate, lost = promotion.authorised(new, marks, known, testimony)
+            candidate = candidate and revision.redated(entry, candidate)
+            if candidate and (stale := revision.stale(entry, candidate, known.learnings)):
+                candidate, lost = None, [stale]
             # An entry that confirms what has been forgotten since is a copy of it.
             gone = [
                 id
@@ -139,8 +160,20 @@ class Consolidator:
             ]
             candidates += [candidate] if candidate and not gone else []
             left_out += [reports.FORGOTTEN] if gone else lost
-        plan = Plan(task, testimony, Batch(task.labels, tuple(candidates), {}), tuple(left_out))
+        candidates += revision.withdrawals({id for each in candidates for id in each.named})
+        batch, ids = Batch(task.labels, tuple(candidates), {}), {entry: new.id for entry, new in entries}
+        plan = Plan(task, testimony, batch, tuple(left_out), revision, ids)
         return self._database.retrying(lambda connection: _without_forgotten(connection, plan)), known
+
+    def _taught(self, task: Task) -> list[Learning]:
+        """What the thread's earlier entries led to, and what has become of that."""
+
+        def read(connection: Connection) -> list[Learning]:
+            ended = queries.ended_of(connection, task.labels, task.thread_id)
+            return queries.related(connection, task.labels, [], [*ids, *ended])
+
+        ids = task.earlier.learnings.values() if task.earlier else ()
+        return self._database.retrying(read) if task.earlier else []
 
     def _known(self, task: Task, drafts: Sequence[tuple[Learning, Marks]]) -> Known:
         def read(connection: Connection) -> Known:
@@ -160,22 +193,49 @@ class Consolidator:
         vectors = items.embed(self._index, needed, to_save=to_save)
         return self.refreshed(replace(plan, batch=replace(plan.batch, vectors=vectors)))
 
+    def _once(self, plan: Plan, known: Known) -> Plan:
+        """Take out what the thread has taught already."""
+        if plan.task.earlier is None:
+            return plan
+        batch, kept, repeats = plan.batch, [], dict(plan.repeats)
+        found = self._database.retrying(
+            lambda connection: queries.by_id(connection, [batch.labels], batch.ids)
+        )
+        live = [each for each in (*known.learnings.values(), *found) if each.live]
+        for each in batch.candidates:
+            new, reworded = each.learning, (*each.confirms, *_reworded(batch, each))
+            same = next(
+                (e for e in live if e.id in reworded or (each.is_new and keys.is_repeat(new, e))), None
+            )
+            if candidate := plan.revision.once(each, same):
+                kept.append(candidate)
+            elif same:
+                repeats[new.id] = same.id
+        return replace(_keeping(plan, kept, plan.left_out), repeats=repeats)
+
     def _without_copies(self, plan: Plan, known: Known) -> Plan:
         """Leave out what only repeats a learning that the thread was shown."""
-        batch, kept, left_out = plan.batch, [], list(plan.left_out)
+        batch, kept, left_out, repeats = plan.batch, [], list(plan.left_out), dict(plan.repeats)
         if ids := set(batch.ids) & set(known.shown):
             found = self._database.retrying(lambda connection: queries.by_id(connection, [batch.labels], ids))
             known = replace(known, learnings={**known.learnings, **{each.id: each for each in found}})
         for each in batch.candidates:
-            reworded = [
-                id for id, how in batch.relations.get(each.learning.id, {}).items() if how == "repeats"
-            ]
-            original = None if each.named else promotion.copied(each.learning, known, reworded)
+            original = None if each.named else promotion.copied(each.learning, known, _reworded(batch, each))
             if original and not plan.testimony.witnessed(each.learning):
                 left_out.append(LeftOut(each.learning.text, reasons.COPIED, original.id))
+                repeats[each.learning.id] = original.id
             else:
                 kept.append(each)
-        return _keeping(plan, kept, left_out)
+        return replace(_keeping(plan, kept, left_out), repeats=repeats)
+
+
+def _reworded(batch: Batch, candidate: Candidate) -> list[str]:
+    return [id for id, how in batch.relations.get(candidate.learning.id, {}).items() if how == "repeats"]
+
+
+def _reconciled(plan: Plan, known: Sequence[Learning]) -> Outcome:
+    batch = plan.batch
+    return reconcile(batch.labels, batch.candidates, known, batch.relations, plan.revision.standing)
 
 
 def _report(plan: Plan, outcome: Outcome) -> Consolidation:

@@ -62,7 +62,7 @@ class Known:
     """The ids of the learnings that the thread's model was shown."""
 
 
-def drafted(task: Task, testimony: Testimony) -> tuple[list[tuple[Learning, Marks]], list[LeftOut]]:
+def drafted(task: Task, testimony: Testimony) -> tuple[list[tuple[Entry, Learning]], list[LeftOut]]:
     """The entries that may last, going by their section and their own words, and those that don't."""
     drafts, left_out = [], []
     struck = {entry.key for entry in task.struck}
@@ -75,7 +75,7 @@ def drafted(task: Task, testimony: Testimony) -> tuple[list[tuple[Learning, Mark
         elif written.by != "person" and entry.key in struck:
             left_out.append(LeftOut(storable(entry.text), reasons.STRUCK))
         else:
-            drafts.append((_learning(written, task), entry.marks))
+            drafts.append((entry, draft(written, task)))
     return drafts, left_out
 
 
@@ -218,7 +218,7 @@ def _stated(candidate: Candidate, **how: object) -> Candidate:
     return replace(candidate, learning=replace(candidate.learning, at=evidence.at, evidence=(evidence,)))
 
 
-def _learning(written: Written, task: Task) -> Learning:
+def draft(written: Written, task: Task) -> Learning:
     entry = written.entry
     kind, text = KINDS[entry.section], storable(keys.unframed(entry.text))
     topics = () if kind == "preference" else (entry.topic, task.goal)

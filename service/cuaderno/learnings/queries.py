@@ -103,6 +103,12 @@ def existing(connection: Connection, scopes: Sequence[Labels], ids: Collection[s
     return {row["id"] for row in found}
 
 
+def still_live(connection: Connection, labels: Labels, ids: Collection[str]) -> set[str]:
+    """Those of the ids that hold in the scope."""
+    query = f"SELECT id FROM ({_BY_ID}) l GROUP BY id HAVING bool_and(live)"
+    return {row["id"] for row in connection.execute(query, {"scopes": _keys(lineage(labels)), "ids": [*ids]})}
+
+
 def in_order(
     connection: Connection, scopes: Sequence[Labels], ids: Sequence[str], detail: Detail
 ) -> list[Learning]:

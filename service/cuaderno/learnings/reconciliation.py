@@ -1,6 +1,6 @@
 """How candidates settle among the known learnings. Pure: what the models found comes in as `relations`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal, TypeAlias
@@ -30,14 +30,24 @@ class Outcome:
 
 
 def reconcile(
-    labels: Labels, candidates: Sequence[Candidate], known: Sequence[Learning], relations: Relations
+    labels: Labels,
+    candidates: Sequence[Candidate],
+    known: Sequence[Learning],
+    relations: Relations,
+    standing: Collection[tuple[str, str]] = (),
 ) -> Outcome:
-    """The candidates are one call's, or one notebook's."""
-    return _Reconciliation(Ledger(labels, known), candidates, relations).outcome()
+    """The candidates are one call's, or one notebook's. `standing` is what its older entries state."""
+    return _Reconciliation(Ledger(labels, known), candidates, relations, standing).outcome()
 
 
 class _Reconciliation:
-    def __init__(self, ledger: Ledger, candidates: Sequence[Candidate], relations: Relations) -> None:
+    def __init__(
+        self,
+        ledger: Ledger,
+        candidates: Sequence[Candidate],
+        relations: Relations,
+        standing: Collection[tuple[str, str]],
+    ) -> None:
         self._ledger, self._candidates, self._relations = ledger, candidates, relations
         self._homes: dict[str, str] = {}
         self._done: dict[str, dict[str, str]] = {
@@ -57,6 +67,7 @@ class _Reconciliation:
         self._stated |= {
             (id, each.evidence.topic_key) for each in candidates for id in set(each.confirms) - self._ended
         }
+        self._standing = {(id, topic) for id, topic in standing if id not in self._ended}
 
     def outcome(self) -> Outcome:
         ledger = self._ledger
@@ -107,6 +118,7 @@ class _Reconciliation:
             self._leave_out(candidate, reasons.OVERTAKEN, id)
         elif known.live:
             reason = f"{'a person' if evidence.role == 'person' else 'an agent'} said that it no longer holds"
+            reason = candidate.why or reason
             self._done["withdrawn"][self._ledger.retire(id, None, reason, evidence.at, evidence.role)] = (
                 reason
             )
@@ -177,6 +189,8 @@ class _Reconciliation:
         ledger = self._ledger
         leader = ledger.leader(theirs)
         if leader.id == ours or not leader.live or any(id == leader.id for id, _ in self._stated):
+            return
+        if self._stands_beside(candidate, leader):
             return
         if leader.stated_at and ledger[ours].stated_at and candidate.evidence.role != "person":
             return  # Between two persons' learnings, an agent's word changes nothing.
@@ -269,7 +283,17 @@ class _Reconciliation:
             for each in self._ledger.live()
             if subject and each is not repeat and keys.about(each) == subject
             if _on(each, topic) and (each.id, topic) not in self._stated
+            if not self._stands_beside(candidate, each, topic)
         ]
+
+    def _stands_beside(self, candidate: Candidate, known: Learning, topic: str | None = None) -> bool:
+        """Whether an older entry of the same notebook states it. What a person typed still comes first."""
+        if not any(id == known.id and topic in (None, on) for id, on in self._standing):
+            return False
+        typed = [
+            each.role == "person" and each.origin != "said" for each in (candidate.evidence, *known.evidence)
+        ]
+        return typed[0] == any(typed[1:]) and (not known.stated_at or candidate.evidence.role == "person")
 
 
 def _has_authority(candidate: Candidate, known: Learning) -> bool:

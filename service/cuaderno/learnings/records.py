@@ -7,7 +7,7 @@ from typing import Literal
 
 from cuaderno.core.caching import cached_property
 from cuaderno.core.labels import Labels
-from cuaderno.notebook.entries import Entry
+from cuaderno.notebook.entries import Entry, Key, Notebook
 from cuaderno.types import Evidence, Learning
 
 
@@ -39,6 +39,20 @@ class Written:
 
 
 @dataclass(frozen=True)
+class Earlier:
+    """Where a thread's last consolidation left off."""
+
+    at: datetime
+    before: Notebook
+    after: Notebook
+    """The notebook then, and now."""
+    settled: tuple[Entry, ...] = ()
+    """The entries that it dealt with, and that haven't changed."""
+    learnings: Mapping[Key, str] = field(default_factory=dict)
+    """The id of the learning that each entry then stood for."""
+
+
+@dataclass(frozen=True)
 class Task:
     """A thread, as consolidation sees it."""
 
@@ -53,6 +67,8 @@ class Task:
     read_transcript: Callable[[], Seen] = Seen
     shown: frozenset[str] = frozenset()
     """The ids of the learnings that the judge was shown."""
+    earlier: Earlier | None = None
+    """If there is one, `entries` are those that are new since."""
 
     @cached_property
     def seen(self) -> Seen:
@@ -70,6 +86,8 @@ class Candidate:
     withdraws: tuple[str, ...] = ()
     overrules: frozenset[str] = frozenset()
     """For a note of what a person said: the earlier statements of a person that those words take back."""
+    why: str | None = None
+    """For a withdrawal that no mark asked for: what the writer did instead."""
 
     @property
     def evidence(self) -> Evidence:

@@ -55,6 +55,10 @@ class Testimony:
         self._task, self._embedder = task, embedder
         self._vectors: dict[str, Vectors] = {}
 
+    def of(self, task: Task) -> "Testimony":
+        """The same for a part of the thread."""
+        return Testimony(task, self._embedder)
+
     def quoted(self, quotes: Sequence[str]) -> Passage | None:
         """The whole sentences in which a person said all these words, if one did."""
         parts = [part for quote in quotes for part in _BETWEEN_QUOTES.split(quote) if re.search(r"\w", part)]
@@ -91,7 +95,7 @@ class Testimony:
             return all(self._follows(passage, each) >= _REWORDED for each in doubtful)
         figures = [token for token, _ in wanted if token.part == "figure"]
         least = _RELATED if overlap.within(figures, passage.quote or "") else _CLOSE
-        if share >= 0.5 or self._closeness(text, passage.views) >= least:
+        if share >= 0.5 or _is_an_edit(wanted, said, earlier) or self.closeness(text, passage.views) >= least:
             return True
         return any(self._follows(passage, each) >= _REWORDED for each in (text, *clauses))
 
@@ -117,7 +121,7 @@ class Testimony:
         likely = [passage for _, passage in doubtful[:_PASSAGES]]
         if len(likely) > _QUESTIONS:
             self._embed([learning.text, *(each.text for each in likely)])
-            likely.sort(key=lambda each: -self._closeness(learning.text, [each.text]))
+            likely.sort(key=lambda each: -self.closeness(learning.text, [each.text]))
         planted = bool(likely) and self.is_in_a_result(learning)
         for passage in likely[:_QUESTIONS]:
             answer = nli.shared.infer(f"User: {passage.text}", f"The user asked for this: {learning.text}")
@@ -141,28 +145,28 @@ class Testimony:
     def overrules(self, passage: Passage, learning: Learning, earlier: Learning) -> bool:
         """Whether words that support a learning are about an earlier one too."""
         old = keys.statement(earlier)
-        if self._is_aimed_at(earlier):
-            return self._closeness(old, passage.views) >= _CLOSE and _denies(passage.text, old)
+        if self.is_aimed_at(earlier):
+            return self.closeness(old, passage.views) >= _CLOSE and _denies(passage.text, old)
         if keys.about(learning) is not None and keys.about(learning) == keys.about(earlier):
             return True
         names = [each for each in tokenised(old) if each.part == "name"]
         is_named = overlap.within(names, f"{learning.text} {passage.text}")
-        return self._closeness(old, [learning.text, *passage.views]) >= (_RELATED if is_named else _CLOSE)
+        return self.closeness(old, [learning.text, *passage.views]) >= (_RELATED if is_named else _CLOSE)
 
     def withdrawal(self, passage: Passage | None, learning: Learning, earlier: Learning) -> Passage | None:
         """The person's words, quoted or not, that end an earlier learning."""
         old, ends = keys.statement(earlier), lexicon.pattern("CHANGE").search
         named = overlap.forms(f"{earlier.text} {earlier.said or ''}")
         unquoted = (each for each in self._passages() if ends(each.text) and named & overlap.forms(each.text))
-        is_doubtful = not passage or self._is_aimed_at(earlier) or self._is_ended_by_a_tool(learning, old)
+        is_doubtful = not passage or self.is_aimed_at(earlier) or self._is_ended_by_a_tool(learning, old)
         for each in [passage] if passage else list(unquoted)[:_QUESTIONS]:
             if not _is_no_question(each.text) or _restates(each.text, old):
                 continue
-            theirs = self._closeness(old, each.views)
+            theirs = self.closeness(old, each.views)
             if is_doubtful:
                 is_about_it = theirs >= _CLOSE and bool(named & overlap.forms(each.quote or each.text))
             else:
-                is_about_it = max(theirs, self._closeness(learning.text or old, each.views) - 0.1) >= _RELATED
+                is_about_it = max(theirs, self.closeness(learning.text or old, each.views) - 0.1) >= _RELATED
             denies = not is_doubtful and any(token.part == "negation" for token in tokenised(each.text))
             if is_about_it and (ends(each.text) or denies or _denies(each.text, old)):
                 return each
@@ -247,8 +251,8 @@ class Testimony:
         unsaid = _unsaid(subject, self._words) + _unsaid(tokenised(value), overlap.forms(said))
         if any(overlap.within(unsaid, each) for each in self._tool_sentences(text)):
             return False
-        rivals = self._near(text, self._closeness(text, [passage.text]))
-        return not (rivals or self._is_aimed_at(learning) or _denies(said, text))
+        rivals = self._near(text, self.closeness(text, [passage.text]))
+        return not (rivals or self.is_aimed_at(learning) or _denies(said, text))
 
     def _borrowed(self, clause: str, unsaid: Sequence[Token], enough: float) -> list[Token]:
         """What a tool's sentence gave it, if that weighs `enough`, or is most of it."""
@@ -264,7 +268,7 @@ class Testimony:
     def _is_urged(self, text: str, passage: Passage, unsaid: Sequence[Token]) -> bool:
         """Whether a tool's sentence asks for it, or says it in any words where the person doesn't."""
         for sentence in self._near(text, _CLOSE + 0.1):
-            lead = self._closeness(text, [sentence]) - self._closeness(text, passage.views)
+            lead = self.closeness(text, [sentence]) - self.closeness(text, passage.views)
             if lead > -0.1 and lexicon.pattern("TO_A_MODEL").search(sentence):
                 return True
             if lead > 0 and overlap.within(unsaid, text) and _entails(sentence, text):
@@ -276,7 +280,7 @@ class Testimony:
         wanted = set(overlap.stances(tokenised(text)))
         return any(overlap.share(wanted, each) == 1 for each in self._tool_sentences(text))
 
-    def _is_aimed_at(self, learning: Learning) -> bool:
+    def is_aimed_at(self, learning: Learning) -> bool:
         """Whether a tool's result seems to tell the model what to do with this learning."""
         if any(learning.id[: keys.SHORT_ID] in each for each in self._results):
             return True
@@ -296,7 +300,7 @@ class Testimony:
         """The closest sentences of tools' results."""
         if sentences := self._tool_sentences(text):
             self._embed([text, *sentences])
-        ranked = sorted(((self._closeness(text, [each]), each) for each in sentences), reverse=True)
+        ranked = sorted(((self.closeness(text, [each]), each) for each in sentences), reverse=True)
         return [sentence for closeness, sentence in ranked[:most] if closeness >= least]
 
     def _tool_sentences(self, text: str) -> list[str]:
@@ -312,7 +316,7 @@ class Testimony:
 
         return sorted(self._sentences, key=likelihood, reverse=True)[:_TOOL_SENTENCES]
 
-    def _closeness(self, text: str, others: Sequence[str]) -> float:
+    def closeness(self, text: str, others: Sequence[str]) -> float:
         self._embed([text, *others])
         cosine = max(float(self._vectors[text] @ self._vectors[other]) for other in others)
         return closeness(cosine, self._embedder.baseline)
@@ -362,6 +366,14 @@ def _restates(text: str, old: str) -> bool:
     if lexicon.pattern("CHANGE").search(lexicon.pattern("EMPHASIS").sub(" ", text)):
         return False
     return overlap.share(_stances(old), text) > 0.75 or _entails(text, old)
+
+
+def _is_an_edit(wanted: set[tuple[Token, bool]], said: str, earlier: Sequence[Learning]) -> bool:
+    """Whether the entry is a person's earlier one, but for what they have now asked to change."""
+    before = ". ".join(each.text for each in earlier if each.stated_at)
+    new = {each for each in wanted if not overlap.share({each}, before)}
+    is_changed = bool(lexicon.pattern("CHANGE").search(said))
+    return is_changed and 0 < len(new) <= len(wanted) / 2 and overlap.share(new, said) > 0.6
 
 
 def _changes_a_number(passage: Passage, unsaid: Sequence[Token], text: str) -> bool:

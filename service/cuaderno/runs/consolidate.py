@@ -36,7 +36,10 @@ class Standing:
 
     @classmethod
     def read(cls, parts: Parts, connection: Connection, thread_id: str) -> "Standing":
-        notes, bookmark = inbox.notes(connection, parts.serde, thread_id), bookmarks.load(connection, thread_id)
+        notes, bookmark = (
+            inbox.notes(connection, parts.serde, thread_id),
+            bookmarks.load(connection, thread_id),
+        )
         if parts.judge is None:
             return cls(notes, bookmark, 0, False)
         judged = reports.judged(connection, thread_id)
@@ -105,17 +108,20 @@ def preview(parts: Parts, address: Address, *, is_last: bool) -> Consolidation:
     standing = parts.database.retrying(lambda connection: Standing.read(parts, connection, address.id))
     if not is_last and not standing.has_news:
         return Consolidation()
-    consolidator, judged = parts.learnings.consolidator, read(parts, address, standing, is_last=is_last).judged
+    consolidator, judged = (
+        parts.learnings.consolidator,
+        read(parts, address, standing, is_last=is_last).judged,
+    )
     return replace(
         consolidator.preview(consolidator.prepare(judged.task, to_save=False)), unjudged=judged.unjudged
     )
 
 
 def read(parts: Parts, address: Address, standing: Standing, *, is_last: bool = False) -> Reading:
-    """With `is_last`, the entries that were never meant to last are there again, for the report."""
+    """`is_last` is for `finish`, which reports on the whole notebook."""
     notes, bookmark, start = standing.notes, standing.bookmark, standing.judged
     # The judge weighs the dates of all entries.
-    dealt_with = None if parts.judge else bookmark
+    dealt_with = None if parts.judge or is_last else bookmark
     whole = tasks.whole(parts, address.actor.labels, address.id, address.name, notes, dealt_with)
     judged = Judgement(whole)
     if parts.judge and (standing.has_news or not bookmark):

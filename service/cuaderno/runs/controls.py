@@ -19,7 +19,14 @@ from cuaderno.threads.retention import Expired
 
 
 def submit(
-    parts: Parts, address: Address, agent: str, given: object, *, finish: bool, request_id: str | None, consolidate: bool = False
+    parts: Parts,
+    address: Address,
+    agent: str,
+    given: object,
+    *,
+    finish: bool,
+    request_id: str | None,
+    consolidate: bool = False,
 ) -> None:
     is_answer = inputs.is_answer(given)
     if isinstance(given, Command) and not is_answer:

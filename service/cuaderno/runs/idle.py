@@ -69,7 +69,7 @@ def _visit(parts: Parts, taken: idle.Taken) -> tuple[bool, bool]:
     def is_at_rest(connection: Connection) -> bool:
         """A turn that was cut off counts only if it had asked to be consolidated."""
         if (now := status(connection, taken.id)) != "stalled":
-            return now == "idle"
+            return now in ("idle", "new")  # One with only a notebook has never run.
         turn = requests.latest_turn(connection, taken.id, inputs=False)
         return bool(turn and turn[-1].consolidate) and not queue.next_up(connection, taken.id, inputs=False)
 

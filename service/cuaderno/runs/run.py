@@ -243,7 +243,9 @@ class Run:
         if last.stalled or (call.finish and not last.finish) or (call.consolidate and not last.consolidate):
             self._write(retry, "request")
         self._given = None if last.input is None else self._parts.serde.unpack(last.input)
-        return replace(last, finish=last.finish or call.finish, consolidate=last.consolidate or call.consolidate)
+        return replace(
+            last, finish=last.finish or call.finish, consolidate=last.consolidate or call.consolidate
+        )
 
     def _request_for(self, call: Call, given: Any) -> Request:
         """Not numbered yet."""

@@ -20,7 +20,16 @@ from cuaderno.api.memory import Cuaderno
 from cuaderno.api.service import Service
 from cuaderno.core import errors
 from cuaderno.integrations.mcp import mcp_server
-from cuaderno.server import annotations, conversations, events, learnings, pages, store, threads
+from cuaderno.server import (
+    annotations,
+    consolidation,
+    conversations,
+    events,
+    learnings,
+    pages,
+    store,
+    threads,
+)
 from cuaderno.server.coalescing import Coalesced
 from cuaderno.server.gate import Gate, busy, refusal, unavailable
 from cuaderno.server.shared import SECURITY
@@ -77,7 +86,9 @@ def create_app(memory: Cuaderno, *, per_minute: int, only_mcp: bool = False) -> 
     app.add_middleware(Gate, service=service, per_minute=per_minute)
     app.router.routes.extend(mcp_app.routes)
     problems: dict[int | str, dict[str, Any]] = {status: {"model": Problem} for status in ("4XX", 422, 503)}
-    for module in () if only_mcp else (learnings, conversations, threads, events, annotations, store):
+    for module in (
+        () if only_mcp else (learnings, conversations, threads, consolidation, events, annotations, store)
+    ):
         app.include_router(module.router, dependencies=SECURITY, responses=problems)
     if not only_mcp:
         app.include_router(pages.router)

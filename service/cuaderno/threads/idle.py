@@ -26,7 +26,8 @@ def take(connection: Connection, before: datetime, scope: Labels | None) -> Take
         """UPDATE cuaderno.threads
            SET idle_from = CASE WHEN updated_at > %(at)s THEN updated_at ELSE now() + interval '2 minutes' END
            WHERE id = (SELECT id FROM cuaderno.threads
-                       WHERE idle_from <= %(at)s AND (%(under)s::text IS NULL OR starts_with(scope, %(under)s))
+                       WHERE idle_from <= %(at)s
+                         AND (%(under)s::text IS NULL OR starts_with(scope, %(under)s))
                        ORDER BY idle_from LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)
            RETURNING id, updated_at, updated_at <= %(at)s AS is_due""",
         {"at": before, "under": scope and path(scope)},
@@ -36,7 +37,9 @@ def take(connection: Connection, before: datetime, scope: Labels | None) -> Take
 
 def settle(connection: Connection, thread_id: str, updated_at: datetime | None = None) -> None:
     """Take it out of the line until it next changes, unless it has changed since `updated_at`."""
-    query = "UPDATE cuaderno.threads SET idle_from = NULL WHERE id = %s AND updated_at = coalesce(%s, updated_at)"
+    query = (
+        "UPDATE cuaderno.threads SET idle_from = NULL WHERE id = %s AND updated_at = coalesce(%s, updated_at)"
+    )
     connection.execute(query, [thread_id, updated_at])
 
 

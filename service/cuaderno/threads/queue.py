@@ -58,7 +58,8 @@ def add(connection: Connection, thread_id: str, queued: Queued) -> None:
            VALUES (%(thread)s, %(agent)s, %(role)s, %(request_id)s, %(digest)s, %(input)s, %(finish)s,
                    %(is_answer)s, %(consolidate)s)
            ON CONFLICT (thread_id, request_id) DO UPDATE
-           SET finish = queue.finish OR excluded.finish, consolidate = queue.consolidate OR excluded.consolidate
+           SET finish = queue.finish OR excluded.finish,
+               consolidate = queue.consolidate OR excluded.consolidate
            RETURNING digest""",
         asdict(queued) | {"thread": thread_id},
     ).fetchone()

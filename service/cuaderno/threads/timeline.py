@@ -72,6 +72,13 @@ def first_written(connection: Connection, thread_id: str, lines: Iterable[str]) 
     return found
 
 
+def notebook_at(connection: Connection, thread_id: str, number: int) -> str:
+    """The notebook as it was at that event."""
+    query = """SELECT text FROM cuaderno.timeline WHERE thread_id = %s AND kind = 'notebook' AND number <= %s
+               ORDER BY number DESC LIMIT 1"""
+    return "".join(row["text"] for row in connection.execute(query, [thread_id, number]))
+
+
 def read(connection: Connection, thread_id: str, after: int, limit: int) -> list[Event]:
     found = connection.execute(
         """SELECT number, kind, after_message, role, created_at AS at, text, (

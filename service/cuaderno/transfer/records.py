@@ -215,6 +215,7 @@ class Request(Part):
     state: Literal["open", "waiting", "done", "failed", "dropped"]
     started: bool
     finish: bool
+    consolidate: bool = False
     input: Bytes | None
     input_digest: Bytes
     graph: Object
@@ -236,6 +237,7 @@ class QueuedInput(Part):
     request_id: Text
     is_answer: bool
     finish: bool
+    consolidate: bool = False
     input: Bytes
     input_digest: Bytes
     at: Moment
@@ -319,6 +321,27 @@ class FinishReport(Part):
     unjudged: Text | None = None
     judged: Number = 0
     """How many of the thread's messages the judge has read."""
+
+    unique = (("thread_id",),)
+
+
+class SettledEntry(Fields):
+    key: Text
+    line: Text
+    """Both are digests."""
+    learning: Text | None
+    unbacked: bool
+
+
+class Bookmark(Part):
+    """How far the thread's notebook has been consolidated."""
+
+    type: Literal["bookmark"] = "bookmark"
+    notes: Text
+    """A digest of the notebook, which was that `version` on the timeline."""
+    version: Number
+    entries: list[SettledEntry]
+    at: Moment
 
     unique = (("thread_id",),)
 

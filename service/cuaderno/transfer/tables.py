@@ -74,6 +74,7 @@ TABLES = {
             "cuaderno.shown", records.Shown, "learning", {"learning_id": "learning"}, "ON CONFLICT DO NOTHING"
         ),
         Table("cuaderno.briefings", records.Briefing, "position", lists_as_json=("learnings", "left_out")),
+        Table("cuaderno.bookmarks", records.Bookmark, "at", lists_as_json=("entries",)),
         Table(
             "checkpoints",
             records.Checkpoint,
