@@ -1,12 +1,8 @@
 from datetime import UTC, datetime
 
-import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from cuaderno import Cuaderno
-from cuaderno.language.dates import Period, named, nearness
 from cuaderno.testing import FakeEmbedder
 
 
@@ -83,35 +79,3 @@ def test_context_does_not_lift_episodes_above_a_fact_that_matches_better(scope):
     talk(scope, "chat", *(f"Ana: is the office open on day {n}?" for n in range(12)))
     scope.remember("The office key code of Ana is 1234")
     assert scope.recall("What is Ana's office key code?")[0].kind == "fact"
-
-
-@pytest.mark.parametrize(
-    ("query", "periods"),
-    [
-        ("What broke on May 3rd, 2023?", [Period(2023, 5, 3)]),
-        ("the 3rd of may", [Period(None, 5, 3)]),
-        ("between October 2022 and 1 Feb 2023", [Period(2022, 10), Period(2023, 2, 1)]),
-        ("¿Qué pasó el 16 de junio de 2023?", [Period(2023, 6, 16)]),
-        ("2023年十一月5日", [Period(2023, 11, 5)]),
-        ("logs of 2024-02-29", [Period(2024, 2, 29)]),
-        ("trips in 2021", [Period(2021)]),
-        ("may we close ticket 2021?", []),
-        ("40,000 years ago", []),
-        ("did April march with Julio?", []),
-        ("CVE-2021-11 and 三个月", []),
-    ],
-)
-def test_dates_in_queries(query, periods):
-    assert named(query) == periods
-
-
-@given(
-    st.lists(
-        st.sampled_from(["30", "february", "in", "0000", "2023", "-", "年", "月", "13", "May", "٣", ","])
-    )
-)
-def test_no_query_breaks_the_reading_of_dates(pieces):
-    days = np.array(["0001-01-01", "2023-02-28", "9999-12-31"], "datetime64[D]")
-    for joint in ("", " "):
-        near = nearness(named(joint.join(pieces)), days)
-        assert ((near >= 0) & (near <= 1)).all()

@@ -16,16 +16,14 @@ from cuaderno.conversations.entries import COUNT_BITS, Entry
 from cuaderno.conversations.table import Table, keys_of
 from cuaderno.core.caching import cached_property
 from cuaderno.language.analyser import Word
+from cuaderno.learnings import episodes
+from cuaderno.learnings.episodes import Flags, Query, Talk
 from cuaderno.models.embedder import Vectors
 from cuaderno.store.matching import Question
-from cuaderno.store.ranking import Ids, Scores, Signals, best, distinct, total
+from cuaderno.store.ranking import Ids, Scores, Signals, best, total
 
-WHOLE = 1500
-"""So many entries are all ranked. Of more, a first look picks some, with what was said around them."""
-_PICKED = 150
-_SAMPLE = 200
 _LOOKS = 3
-_MOST_WORDS = 64
+"""For the first look, the vectors of a long query are averaged into so many."""
 
 
 class Match(NamedTuple):
@@ -93,10 +91,9 @@ class Catalogue:
             wanted &= self._table.seconds <= until
         if limit < 1 or not wanted.any():
             return []
-        query = ranking.Query.of(question.text, question.words, baseline, now)
-        pool = self._pool(query, question.vectors, wanted, limit)
-        signals = ranking.signals(query, pool.talk)
-        return pool.matches(signals, ranking.findable(query, pool.talk), limit)
+        query = Query.of(question.text, question.words, now)
+        pool = self._pool(query, question.vectors, wanted, limit, baseline, unasked=False)
+        return pool.matches(*ranking.asked(query, pool.talk), limit)
 
     def bearing_on(
         self,
@@ -111,9 +108,9 @@ class Catalogue:
         wanted = self._unskipped(skip)
         if limit < 1 or not wanted.any():
             return []
-        query = ranking.Query.of(question.text, question.words, baseline, now)
-        pool = self._pool(query, question.vectors, wanted, limit)
-        return pool.matches(*ranking.unasked(query, pool.talk), limit)
+        query = Query.of(question.text, question.words, now)
+        pool = self._pool(query, question.vectors, wanted, limit, baseline, unasked=True)
+        return pool.matches(*ranking.unasked(query, pool.talk, baseline), limit)
 
     def cosines(self, vectors: Sequence[Vectors], ids: Ids) -> Scores:
         """For each id, the best cosine of its passages with any of the vectors, or -1."""
@@ -129,59 +126,67 @@ class Catalogue:
         places[self._table.slots] = np.arange(len(self))
         return places
 
-    def _places_of(self, ids: Ids) -> tuple[NDArray[np.bool], Ids]:
+    def _places_of(self, ids: Ids) -> tuple[Flags, Ids]:
         """Which of the ids it has, and their places."""
         held = self.ids.searchsorted(ids) < self.ids.searchsorted(ids, "right")
         places = np.flatnonzero(np.isin(self._table.ids, ids[held])) if held.any() else self.ids[:0]
         places = places[np.argsort(self._table.ids[places])]
         return held, places[self._table.ids[places].searchsorted(ids[held])]
 
-    def _unskipped(self, skip: tuple[int, int] | None) -> NDArray[np.bool]:
+    def _unskipped(self, skip: tuple[int, int] | None) -> Flags:
         wanted = np.ones(len(self), bool)
         if skip:
             start, end = self._table.keys.searchsorted(keys_of([skip, (skip[0], 2**63 - 1)]))
             wanted[start:end] = False
         return wanted
 
+    @cached_property
+    def _openings(self) -> Ids:
+        """The place of each thread's first entry."""
+        threads = self._table.threads
+        return np.flatnonzero(np.append(True, threads[1:] != threads[:-1]))
+
     def _pool(
-        self, query: ranking.Query, vectors: Sequence[Vectors], wanted: NDArray[np.bool], limit: int
+        self,
+        query: Query,
+        vectors: Sequence[Vectors],
+        wanted: Flags,
+        limit: int,
+        baseline: float,
+        *,
+        unasked: bool,
     ) -> "_Pool":
         table, counts = self._table, self._counts(query.words)
-        holders = {word: int(np.count_nonzero(found)) for word, found in counts.items()}
-        places = np.flatnonzero(wanted)
-        typical = np.ones(len(places), bool)
-        if len(places) > max(WHOLE, 4 * limit):
-            sample = places[:: len(places) // _SAMPLE]
-            prior = ranking.first_look(query, counts, holders, table.traits, table.seconds)
-            picked = self._picked(vectors, np.where(wanted, prior, -np.inf), _PICKED + limit)
-            around = (picked[:, None] + np.arange(-ranking.REACH, ranking.REACH + 1)).clip(0, len(self) - 1)
-            places = np.union1d(around[wanted[around]], sample)
-            typical = np.isin(places, sample)
+        if np.count_nonzero(wanted) > max(episodes.WHOLE, 4 * limit):
+            prior = ranking.first_look(query, counts, table.traits, table.seconds, baseline, unasked=unasked)
+            prior[~wanted] = -np.inf
+            places, typical = episodes.pool(self._picked(vectors, prior, episodes.PICKED + limit), wanted)
+        else:
+            places, typical = np.flatnonzero(wanted), wanted[wanted]
         cosines, passages = self._closest(vectors, places)
-        threads = table.threads
-        opens = (places == 0) | (threads[places] != threads[places - 1])
-        talk = ranking.Talk(
-            runs=np.cumsum(opens | (np.diff(places, prepend=-2) != 1)),
-            opens=opens,
+        threads = self._openings.searchsorted(places, "right") - 1
+        talk = Talk(
+            places=places,
+            threads=threads,
+            turns=places - self._openings[threads],
             seconds=table.seconds[places],
-            traits=table.traits.take(places),
+            said=table.traits.take(places),
             cosines=cosines,
             typical=typical,
             counts={word: found[places] for word, found in counts.items()},
-            holders=holders,
+            holders={word: int(np.count_nonzero(found)) for word, found in counts.items()},
             size=len(self),
         )
         return _Pool(talk, table.ids[places], passages)
 
     def _counts(self, words: Sequence[Word]) -> dict[Word, NDArray[np.uint8]]:
         """How often each entry has each word. Of many words, the identifiers and then the rarest count."""
-        words = distinct(words)
         keys = np.array([entries.term(word.forms[at]) for word in words for at in (0, -1)], np.uint32)
         spans = [(block.postings, *block.spans(keys)) for block in self._blocks]
         sizes = np.sum([ends - starts for _, starts, ends in spans], axis=0).reshape(-1, 2).max(axis=1)
         held = sorted(np.flatnonzero(sizes).tolist(), key=lambda at: (not words[at].is_identifier, sizes[at]))
         found = {}
-        for at in sorted(held[:_MOST_WORDS]):
+        for at in sorted(held[: episodes.MOST_WORDS]):
             counts = np.zeros(len(self) + 1, np.uint8)
             for form in range(2 * at, 2 * at + len(words[at].forms)):
                 postings = np.concatenate([own[starts[form] : ends[form]] for own, starts, ends in spans])
@@ -240,11 +245,11 @@ class Catalogue:
 
 
 class _Pool(NamedTuple):
-    talk: ranking.Talk
+    talk: Talk
     ids: Ids
     passages: Ids
 
-    def matches(self, signals: Signals, passes: NDArray[np.bool], limit: int) -> list[Match]:
+    def matches(self, signals: Signals, passes: Flags, limit: int) -> list[Match]:
         """Of equals, the later comes first."""
         scores, places = total(signals), np.flatnonzero(passes)
         places = places[np.lexsort((-self.ids[places], -self.talk.seconds[places], -scores[places]))]

@@ -1,74 +1,91 @@
-"""Rank what was said in its context, for conversations and for episodes alike. Pure."""
-
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from datetime import datetime
-from typing import Self
+"""Which messages a search returns, and which are worth showing unasked. Pure."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cuaderno.language.analyser import Word
+from cuaderno.language.analyser import Word, terms
+from cuaderno.learnings import episodes
+from cuaderno.learnings.episodes import Counts, Flags, Query, Talk
 from cuaderno.models.embedder import Vectors
 from cuaderno.store import ranking
-from cuaderno.store.ranking import Ids, Records, Scores, Signals
+from cuaderno.store.ranking import Records, Scores, Signals
 
-REACH = 3
+# In closeness: 0 for unrelated texts, 1 for the same.
+_SPREAD = 0.7
+"""What `Matches.spread` usually comes to."""
+_WORDS = 0.3
+_IDENTIFIERS = 1.0
+_WISH = 0.15
+_PERSONAL = 0.05
+_QUESTION = -0.15
+_ANSWER = -0.3
+_ASKED_FOR = 0.15
+_LONG_MESSAGE = -0.05
+_DATE = 0.2
+_FLOOR = 0.42
+_FOLLOWING = 0.35
+"""The floor for the others, once one has passed."""
+_GAP = 0.3
+"""How far behind the best the others may be."""
+_LEAST_TOKENS = 4
 
-
-@dataclass(frozen=True)
-class Query:
-    words: Sequence[Word]
-    baseline: float
-
-    @classmethod
-    def of(cls, text: str, words: Sequence[Word], baseline: float, now: datetime) -> Self:
-        return cls(ranking.distinct(words), baseline)
-
-
-@dataclass(frozen=True)
-class Talk:
-    runs: Ids
-    opens: NDArray[np.bool]
-    seconds: Scores
-    traits: Records
-    cosines: Scores
-    typical: NDArray[np.bool]
-    counts: Mapping[Word, NDArray[np.uint8]]
-    holders: Mapping[Word, int]
-    size: int
+_PLEASANTRIES = frozenset(
+    terms(
+        """hello hi hey thanks thank thx ok okay yes yeah yep no nope not sure fine good great nice cool
+        perfect awesome sounds morning afternoon evening night today bye goodbye see later soon please much
+        lot got get go ahead continue all right alright help helpful me up again really well day welcome
+        hola gracias muchas mil vale bueno buenos buenas dias tardes noches hoy tal estas bien genial
+        perfecto claro adios hasta luego manana favor acuerdo entendido sigue todo ayuda
+        你 您 好 谢 感 多 早 上 晚 安 嗨 再 见 可 以 行 嗯 对 没 问 题 明 白 太 棒
+        继 续 啊 呀 哈 今 天 样 怎"""
+    )
+)
 
 
 def first_look(
-    query: Query,
-    counts: Mapping[Word, NDArray[np.uint8]],
-    holders: Mapping[Word, int],
-    traits: Records,
-    seconds: Scores,
+    query: Query, counts: Counts, said: Records, seconds: Scores, baseline: float, *, unasked: bool
 ) -> Vectors:
-    prior = np.zeros(len(seconds), np.float32)
-    for word, found in counts.items():
-        prior += (found > 0) * np.float32(0.01 * np.log(len(seconds) / holders[word]))
-    return prior
+    """In cosines: roughly what each of very many messages gets besides its meaning."""
+    look = _SPREAD * episodes.first_look(query, counts, said, seconds)
+    if unasked:
+        look += said["wishes"] * np.float32(_WISH)
+    return look * np.float32(1 - baseline)
 
 
-def signals(query: Query, talk: Talk) -> Signals:
-    postings = {}
-    for word, counts in talk.counts.items():
-        at = np.flatnonzero(counts)
-        postings[word.forms] = ranking.Postings(
-            at, counts[at].astype(np.int32), talk.traits["length"][at].astype(np.int32), talk.holders[word]
-        )
-    cosines = np.nan_to_num(talk.cosines, nan=query.baseline)
-    return ranking.match(
-        query.words, ranking.Corpus(talk.size, 30, postings), np.arange(len(cosines)), cosines
-    ).signals()
+def asked(query: Query, talk: Talk) -> tuple[Signals, Flags]:
+    """The signals of a search, and what it may return: without vectors, only what a word or date finds."""
+    signals, _ = episodes.signals(query, talk)
+    found = ~np.isnan(talk.cosines) | (query.is_only_date & (signals["date"] > 0))
+    return signals, np.any([found, *talk.counts.values()], axis=0)
 
 
-def findable(query: Query, talk: Talk) -> NDArray[np.bool]:
-    return np.ones(len(talk.runs), bool)
+def unasked(query: Query, talk: Talk, baseline: float) -> tuple[Signals, Flags]:
+    """The signals for a turn's briefing, in closeness, and the messages that pass its floor.
+
+    Context doesn't count, since an excerpt is shown without it.
+    """
+    said, matches = talk.said, talk.match(query.words)
+    answers = np.maximum(talk.long, said["is_assistant"] & (said["first_name"] == 0))
+    person = 1 - answers
+    # Without a vector, the words have to do alone.
+    meaning = np.where(np.isnan(talk.cosines), matches.words / 3, ranking.closeness(talk.cosines, baseline))
+    is_personal, asks_only = said["is_personal"], said["asks"] & ~said["is_personal"] & ~said["wishes"]
+    signals = {
+        "meaning": meaning,
+        "words": _WORDS * matches.words,
+        "identifiers": _IDENTIFIERS * matches.identifiers,
+        "role": answers * (_ASKED_FOR if query.asks_answer else _ANSWER)
+        + _LONG_MESSAGE * episodes.excess(said),
+        "substance": person * (_WISH * said["wishes"] + _PERSONAL * is_personal + _QUESTION * asks_only),
+    }
+    if query.recalls or query.asks_answer or not query.is_only_date:
+        signals["date"] = _DATE * episodes.dated(query, talk.seconds, talk.counts)[1]
+    scores = np.where(said["tokens"] >= _LEAST_TOKENS, ranking.total(signals), -np.inf)
+    if scores.max() < _FLOOR or not (query.recalls or any(map(_tells, query.words))):
+        return signals, np.zeros(len(scores), bool)
+    return signals, scores >= max(_FOLLOWING, min(scores.max() - _GAP, _FLOOR + _GAP / 2))
 
 
-def unasked(query: Query, talk: Talk) -> tuple[Signals, NDArray[np.bool]]:
-    found = signals(query, talk)
-    return found, ranking.closeness(ranking.total(found), query.baseline) > 0.3
+def _tells(word: Word) -> bool:
+    """False for the words of "hello", "thanks" and their like."""
+    form = word.forms[0]
+    return _PLEASANTRIES.isdisjoint(word.forms) and (form.isascii() or not _PLEASANTRIES.issuperset(form))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cuaderno.conversations.entries import Entry
-from cuaderno.conversations.traits import TRAITS
+from cuaderno.learnings.episodes import SAID
 from cuaderno.store.ranking import Ids, Records, Scores
 
 _KEY = np.dtype("S16")
@@ -32,7 +32,7 @@ class Table(NamedTuple):
 
     @classmethod
     def empty(cls) -> Self:
-        return cls.of([], np.zeros(0, np.int64), np.zeros(0, TRAITS))
+        return cls.of([], np.zeros(0, np.int64), np.zeros(0, SAID))
 
     @property
     def threads(self) -> NDArray[np.uint64]:

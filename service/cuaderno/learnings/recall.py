@@ -83,7 +83,7 @@ def recall(
 
     def read(connection: Connection, found: Found) -> tuple[list[Learning], list[Learning], float]:
         traits = found.traits(connection, episodes.TRAITS)
-        signals = episodes.in_context(query, question.words, found.matches, found.corpus, traits)
+        signals = episodes.in_context(query, question.words, found.matches, found.corpus, traits, limit)
         # More than the limit, since some hits are hidden, and some give way to a neighbour.
         places = ranking.best(ranking.total(signals), max(2 * limit, RERANKED if index.reranker else _POOL))
         placed = _hits(connection, scopes, found, signals, places, queries.BRIEF)

@@ -12,6 +12,7 @@ from cuaderno.database.pool import Connection
 from cuaderno.language import analyser, forms
 from cuaderno.learnings import (
     arguments,
+    episodes,
     erasure,
     history,
     items,
@@ -47,7 +48,7 @@ class Learnings:
         bring_up_to_date(
             self._database,
             Derived("terms", analyser.VERSION, writing.rebuild_terms),
-            Derived("learnings", analyser.VERSION + forms.VERSION, self._rebuild),
+            Derived("learnings", analyser.VERSION + forms.VERSION + episodes.VERSION, self._rebuild),
         )
 
     def remember(self, task: Task, new: Learning, marks: Marks) -> tuple[Learning, Consolidation]:
