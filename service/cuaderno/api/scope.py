@@ -42,6 +42,10 @@ class Scope(LearningCalls):
         """Where the Store has this scope's current learnings, to read and not to write."""
         return labels.namespace(self.labels)
 
+    def as_agent(self) -> "Scope":
+        """The same scope in the agent role, for what a model does."""
+        return Scope(self._parts, Actor(self.labels, "agent"))
+
     def remember(
         self,
         text: str,

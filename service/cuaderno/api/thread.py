@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from langchain_core.messages import BaseMessage, MessageLikeRepresentation
 from langchain_core.runnables import RunnableConfig
@@ -28,6 +28,9 @@ from cuaderno.threads.address import Address, name_key
 from cuaderno.threads.status import Status, status
 from cuaderno.types import Briefing, Consolidation, QueuedInput
 
+if TYPE_CHECKING:
+    from cuaderno.api.scope import Scope
+
 
 class Thread:
     def __init__(self, parts: Parts, actor: Actor, name: str) -> None:
@@ -37,6 +40,13 @@ class Thread:
 
     def __repr__(self) -> str:
         return f"Thread({self.name!r})"
+
+    @property
+    def scope(self) -> "Scope":
+        """Whose thread it is, in the same role."""
+        from cuaderno.api.scope import Scope
+
+        return Scope(self._parts, self._actor)
 
     @property
     def id(self) -> str:
