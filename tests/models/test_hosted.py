@@ -151,7 +151,8 @@ def test_a_changed_document_prefix_is_a_changed_embedder(url, doctor, monkeypatc
     assert doctor("openai:small")["vectors"].ok
     monkeypatch.setenv("CUADERNO_DOCUMENT_PREFIX", ": ")
     assert not doctor("openai:small")["vectors"].ok
-    with Cuaderno(url) as memory:
+    monkeypatch.delenv("CUADERNO_DOCUMENT_PREFIX")
+    with Cuaderno(url, prefixes=("", ": ")) as memory:
         with pytest.raises(ModelError, match="openai:small with the document prefix ': '"):
             memory.store.search(("a",), query="cats")
         assert memory.store.reindex() == 1

@@ -48,6 +48,7 @@ class Cuaderno:
         url: str | None = None,
         *,
         embedder: str | Path | Embeddings | None = None,
+        prefixes: tuple[str, str] | None = None,
         judge: BaseChatModel | str | None = None,
         reranker: str | None = None,
         index_fields: Sequence[str] | None = None,
@@ -57,7 +58,7 @@ class Cuaderno:
         """With `consolidate_idle`, threads that have been idle for so long are consolidated until `close`."""
         age = None if consolidate_idle is None else idle.checked_age(consolidate_idle, "consolidate_idle")
         settings = read_settings()
-        model = Embedder(settings.embedder if embedder is None else embedder)
+        model = Embedder(settings.embedder if embedder is None else embedder, prefixes)
         named = settings.judge if judge is None else judge
         second_writer = None if named is None else Judge(named, settings.judge_seconds)
         if second_writer and judge is not None:

@@ -57,7 +57,7 @@ class Index:
     def ask(self, query: str, parts: Sequence[str] | None = None) -> Question:
         """Embed a query that isn't blank: window by window, or else all of `parts` in one call."""
         self._load()
-        vectors = self.embedder.queries(parts) if parts else map(self.embedder.query, windows.of_query(query))
+        vectors = self.embedder.queries(parts) if parts else self.embedder.each_query(windows.of_query(query))
         return Question(query, of_query(query), list(vectors))
 
     def search(
