@@ -28,7 +28,7 @@ _PASSAGE_TOKENS = {"user": windows.WINDOW_TOKENS, "assistant": 300}
 _MOST_PASSAGES = 32
 _MOST_CHARS = 400_000
 _STRETCHES = 40
-_LONG = 400
+_LONG = 250
 """In words. The single characters of a longer Chinese text tell little, and take a third of the room."""
 _WIDTH = struct.Struct("<I")
 _WIDE = 1 << 28

@@ -14,15 +14,16 @@ _SPREAD = 0.7
 """What `Matches.spread` usually comes to."""
 _WORDS = 0.3
 _IDENTIFIERS = 1.0
-_WISH = 0.15
-_PERSONAL = 0.05
+_WISH = 0.2
+_PERSONAL = 0.1
 _QUESTION = -0.15
 _ANSWER = -0.3
 _ASKED_FOR = 0.15
 _LONG_MESSAGE = -0.05
 _DATE = 0.2
-_FLOOR = 0.42
-_FOLLOWING = 0.35
+_FLOOR = 0.4
+"""What the best must reach, with half the bonus of a wish."""
+_FOLLOWING = 0.38
 """The floor for the others, once one has passed."""
 _GAP = 0.3
 """How far behind the best the others may be."""
@@ -34,11 +35,9 @@ _PLEASANTRIES = frozenset(
         perfect awesome sounds morning afternoon evening night today bye goodbye see later soon please much
         lot got get go ahead continue all right alright help helpful me up again really well day welcome
         hola gracias muchas mil vale bueno buenos buenas dias tardes noches hoy tal estas bien genial
-        perfecto claro adios hasta luego manana favor acuerdo entendido sigue todo ayuda
-        你 您 好 谢 感 多 早 上 晚 安 嗨 再 见 可 以 行 嗯 对 没 问 题 明 白 太 棒
-        继 续 啊 呀 哈 今 天 样 怎"""
+        perfecto claro adios hasta luego manana favor acuerdo entendido sigue todo ayuda"""
     )
-)
+) | frozenset("你您好谢感多早上晚安嗨再见可以行嗯对没问题明白太棒继续啊呀哈今天样怎么吗呢的了吧是")
 
 
 def first_look(
@@ -64,7 +63,7 @@ def unasked(query: Query, talk: Talk, baseline: float) -> tuple[Signals, Flags]:
     Context doesn't count, since an excerpt is shown without it.
     """
     said, matches = talk.said, talk.match(query.words)
-    answers = np.maximum(talk.long, said["is_assistant"] & (said["first_name"] == 0))
+    answers = (2 * talk.long).clip(max=1)
     person = 1 - answers
     # Without a vector, the words have to do alone.
     meaning = np.where(np.isnan(talk.cosines), matches.words / 3, ranking.closeness(talk.cosines, baseline))
@@ -80,7 +79,8 @@ def unasked(query: Query, talk: Talk, baseline: float) -> tuple[Signals, Flags]:
     if query.recalls or query.asks_answer or not query.is_only_date:
         signals["date"] = _DATE * episodes.dated(query, talk.seconds, talk.counts)[1]
     scores = np.where(said["tokens"] >= _LEAST_TOKENS, ranking.total(signals), -np.inf)
-    if scores.max() < _FLOOR or not (query.recalls or any(map(_tells, query.words))):
+    best = (scores - person * said["wishes"] * _WISH / 2).max()
+    if best < _FLOOR or not (query.recalls or any(map(_tells, query.words))):
         return signals, np.zeros(len(scores), bool)
     return signals, scores >= max(_FOLLOWING, min(scores.max() - _GAP, _FLOOR + _GAP / 2))
 

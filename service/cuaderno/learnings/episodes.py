@@ -34,8 +34,7 @@ Counts: TypeAlias = Mapping[Word, NDArray[np.uint8]]
 _WORDS = 0.5
 _IDENTIFIERS = 4.0
 _LONG_ANSWER = -0.5
-_SHORT_ANSWER = -0.1
-_ASKED_FOR = 0.4
+_ASKED_FOR = 0.5
 _LONG_MESSAGE = -0.1
 _EXCHANGE = 0.4
 _QUESTION_BEFORE = 0.3
@@ -98,13 +97,17 @@ _PERSONAL = _any(
     "(?<![帮给诉教替为])我",
 )
 _WISHES = _any(
-    r"i(?:['’]m| am)?(?: [a-z]+ly)? (?:prefer|(?:dis)?like|love|hate|avoid|enjoy|refuse|only|never|always"
-    r"|can['’]?t|cannot|don['’]?t (?:like|enjoy|eat|drink|want|use|do)|do not|won['’]t|allergic)"
-    r"|i['’](?:d rather|ve never|ve always)|my favou?rite|(?:aversion|allergic|intolerant) to|from now on"
-    r"|(?:^|(?<=[.!] )|please )(?:always|never)"
-    r"|prefiero|odio|detesto|evito|me (?:gustan?|encantan?)|no (?:puedo|soporto|como|bebo|tomo|quiero|uso)"
-    r"|nunca|siempre|alergic[oa]|intolerante|mi [a-z]+ favorit[oa]|a partir de ahora",
-    "我.{0,4}(?:喜欢|讨厌|偏好|爱[吃喝看]|不[吃喝能用想]|只[吃喝用]|从不|从来|总是|受不了)|过敏|以后[都请别]|今后",
+    r"i(?:['’]m| am| will)?(?: [a-z]+ly)? (?:like|love|enjoy|refuse|only|never|always|can['’]?t|cannot"
+    r"|don['’]?t(?! know| think| understand)|do not|won['’]t|not(?! sure))"
+    r"|i['’](?:d rather|ve never|ve always)"
+    r"|(?:i|my)\b[^.!?]{0,40}\b(?:prefer\w*|favou?rite|dislike|hate|despise|avoid|aversion|allerg\w+"
+    r"|intoleran\w+|priorit(?:y|i[sz]e)|fear|scared|afraid|diet|vegan|vegetarian|no interest|uncomfortable)"
+    r"|from now on|(?:^|(?<=[.!] )|please )(?:always|never)"
+    r"|prefiero|odio|detesto|evito|me (?:gustan?|encantan?|interesan?|dan? miedo)|nunca|siempre"
+    r"|no (?:puedo|soporto|como|bebo|tomo|quiero|uso)|solo (?:como|bebo|uso|compro|viajo)|alergi(?:a|c[oa])"
+    r"|intoleran(?:te|cia)|soy (?:vegan|vegetarian|celiac)[oa]|mi [a-z]+ favorit[oa]|a partir de ahora",
+    "我.{0,4}(?:喜欢|讨厌|偏好|爱[吃喝看]|不[吃喝能用想]|只[吃喝用坐买]|从不|从来|总是|受不了|怕|吃素|素食)"
+    "|过敏|不耐受|以后[都请别]|今后",
 )
 _TELLS_TIME = _any(
     r"yesterday|today|tonight|tomorrow|ago|recently|since|(?:mon|tues|wednes|thurs|fri|satur|sun)day"
@@ -296,7 +299,7 @@ class Talk:
     def match(self, asked: Sequence[Word]) -> Matches:
         """One with no vector is taken to be as close as its words suggest."""
         # An answer's length is held against that of answers, or none could match.
-        lengths = self.said["tokens"] / np.maximum(_SHORT_TOKENS, 10 * _SHORT_TOKENS * self.long)
+        lengths = self.said["tokens"] / _SHORT_TOKENS / (1 + 9 * _ramp(self.said) * self.said["is_assistant"])
         lengths, postings = (100 * lengths + 20).astype(np.int32), {}
         for word, counts in self.counts.items():
             at = np.flatnonzero(counts)
@@ -318,10 +321,17 @@ class Talk:
 
 
 def _long(said: Records) -> Scores:
-    """From 0 for a line of chat to 1 for an assistant's long answer."""
-    ramp = (said["tokens"] - np.float32(_SHORT_TOKENS)) / np.float32(_LONG_TOKENS - _SHORT_TOKENS)
-    long: Scores = np.sqrt(ramp.clip(0, 1)) * said["is_assistant"]
+    """From 0 for a person's message to 1 for an assistant's long answer.
+
+    An assistant that has a name and keeps to lines of chat is taken for one more person.
+    """
+    long: Scores = np.maximum(_ramp(said), (said["first_name"] == 0) * np.float32(0.5)) * said["is_assistant"]
     return long
+
+
+def _ramp(said: Records) -> Scores:
+    ramp = (said["tokens"] - np.float32(_SHORT_TOKENS)) / np.float32(_LONG_TOKENS - _SHORT_TOKENS)
+    return np.sqrt(ramp.clip(0, 1))
 
 
 def signals(query: Query, talk: Talk) -> tuple[Signals, Matches]:
@@ -383,11 +393,9 @@ def excess(said: Records) -> Scores:
 
 
 def _role(query: Query, said: Records, long: Scores) -> Scores:
-    """An assistant that has a name and chats is taken for one more person."""
-    answers = np.maximum(long, said["is_assistant"] & (said["first_name"] == 0))
     if query.asks_answer:
-        return _ASKED_FOR * np.maximum(answers, said["is_assistant"] / np.float32(2))
-    return np.minimum(_LONG_ANSWER * long, _SHORT_ANSWER * answers)
+        return _ASKED_FOR * (long + said["is_assistant"] / np.float32(2)).clip(max=1)
+    return _LONG_ANSWER * long
 
 
 def dated(query: Query, seconds: Scores, counts: Counts) -> tuple[Scores, Scores]:
