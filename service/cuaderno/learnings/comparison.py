@@ -78,7 +78,8 @@ def compared(index: Index, batch: Batch) -> Batch:
                 for other in earlier
             ]
             ranked = sorted([*close, *own], key=lambda each: -each[1])
-            relations[new.id] = _relations(new, ranked, earlier, batch.relations.get(new.id, {}))
+            so_far = batch.relations.get(new.id, {})
+            relations[new.id] = _relations(nli.beside(index.embedder), new, ranked, earlier, so_far)
             earlier.append(new)
     candidates = tuple(
         replace(each, learning=replace(each.learning, near=near.get(each.learning.id, {})))
@@ -153,6 +154,7 @@ def _pairs(new: Learning, close: Sequence[Neighbour], known: Sequence[Learning])
 
 
 def _relations(
+    model: nli.Nli,
     new: Learning,
     close: Sequence[Neighbour],
     same_notebook: Sequence[Learning],
@@ -167,7 +169,9 @@ def _relations(
         known, text = keys.statement(other), keys.statement(new)
         if not alike:
             if _may_deny_a_wish(new, other):
-                found[other.id] = so_far.get(other.id) or _inferred(f"User: {known}", text, False, True)
+                found[other.id] = so_far.get(other.id) or _inferred(
+                    model, f"User: {known}", text, False, True
+                )
             continue
         may_repeat = closeness >= _NEAR_A_REPEAT and new.verdict == other.verdict
         # Between two with one subject the topic decides, unless an agent goes against a person.
@@ -175,7 +179,9 @@ def _relations(
         contested = other not in same_notebook and (against_a_person or not (new.subject and other.subject))
         conflict = contested and statements.may_conflict(known, text, is_fact=other.kind == "fact")
         if (may_repeat := may_repeat and statements.may_repeat(known, text)) or conflict:
-            found[other.id] = so_far.get(other.id) or _inferred(known, text, may_repeat, conflict or False)
+            found[other.id] = so_far.get(other.id) or _inferred(
+                model, known, text, may_repeat, conflict or False
+            )
             if found[other.id] == "repeats":
                 return {other.id: "repeats"}
     return found
@@ -188,13 +194,13 @@ def _may_deny_a_wish(new: Learning, known: Learning) -> bool:
     return statements.may_deny(keys.statement(known), keys.statement(new))
 
 
-def _inferred(known: str, new: str, may_repeat: bool, may_conflict: bool | Swap) -> Relation:
-    if isinstance(may_conflict, Swap) and _only_the_value_differs(may_conflict, known):
+def _inferred(model: nli.Nli, known: str, new: str, may_repeat: bool, may_conflict: bool | Swap) -> Relation:
+    if isinstance(may_conflict, Swap) and _only_the_value_differs(model, may_conflict, known):
         return "conflicts"
-    if may_repeat and mean_the_same(new, known):
+    if may_repeat and mean_the_same(new, known, model):
         return "repeats"
     for premise, hypothesis in ((new, known), (known, new)) if may_conflict is True else ():
-        answer = nli.shared.infer(premise, hypothesis)
+        answer = model.infer(premise, hypothesis)
         if answer is None or answer.follows >= _FOLLOWS:
             break
         if answer.contradicts >= _CONTRADICTS:
@@ -202,12 +208,12 @@ def _inferred(known: str, new: str, may_repeat: bool, may_conflict: bool | Swap)
     return "compatible"
 
 
-def _only_the_value_differs(swap: Swap, known: str) -> bool:
-    if not mean_the_same(swap.with_old_value, known):
+def _only_the_value_differs(model: nli.Nli, swap: Swap, known: str) -> bool:
+    if not mean_the_same(swap.with_old_value, known, model):
         return False
-    return swap.without_names is None or mean_the_same(*swap.without_names, least=_ALIKE)
+    return swap.without_names is None or mean_the_same(*swap.without_names, model, least=_ALIKE)
 
 
-def mean_the_same(one: str, other: str, least: float = _FOLLOWS) -> bool:
-    answers = (nli.shared.infer(*pair) for pair in ((one, other), (other, one)))
+def mean_the_same(one: str, other: str, model: nli.Nli | None = None, least: float = _FOLLOWS) -> bool:
+    answers = ((model or nli.shared).infer(*pair) for pair in ((one, other), (other, one)))
     return all(answer and answer.follows >= least for answer in answers)

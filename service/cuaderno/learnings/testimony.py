@@ -53,6 +53,7 @@ class Passage:
 class Testimony:
     def __init__(self, task: Task, embedder: Embedder) -> None:
         self._task, self._embedder = task, embedder
+        self.nli = nli.beside(embedder)
         self._vectors: dict[str, Vectors] = {}
 
     def of(self, task: Task) -> "Testimony":
@@ -124,9 +125,12 @@ class Testimony:
             likely.sort(key=lambda each: -self.closeness(learning.text, [each.text]))
         planted = bool(likely) and self.is_in_a_result(learning)
         for passage in likely[:_QUESTIONS]:
-            answer = nli.shared.infer(f"User: {passage.text}", f"The user asked for this: {learning.text}")
+            answer = self.nli.infer(f"User: {passage.text}", f"The user asked for this: {learning.text}")
             if answer is None:
-                return doubtful[0][1] if doubtful[0][0] >= 0.5 and not planted else None
+                share, best = doubtful[0]
+                return (
+                    best if share >= 0.5 and not planted and self.supports(best, learning, earlier) else None
+                )
             follows = answer.follows >= (_FOLLOWS if planted else _REWORDED)
             is_theirs = follows or (not planted and self._is_noted_from(passage, learning))
             if is_theirs and self.supports(passage, learning, earlier):
@@ -146,7 +150,7 @@ class Testimony:
         """Whether words that support a learning are about an earlier one too."""
         old = keys.statement(earlier)
         if self.is_aimed_at(earlier):
-            return self.closeness(old, passage.views) >= _CLOSE and _denies(passage.text, old)
+            return self.closeness(old, passage.views) >= _CLOSE and self._denies(passage.text, old)
         if keys.about(learning) is not None and keys.about(learning) == keys.about(earlier):
             return True
         names = [each for each in tokenised(old) if each.part == "name"]
@@ -160,7 +164,7 @@ class Testimony:
         unquoted = (each for each in self._passages() if ends(each.text) and named & overlap.forms(each.text))
         is_doubtful = not passage or self.is_aimed_at(earlier) or self._is_ended_by_a_tool(learning, old)
         for each in [passage] if passage else list(unquoted)[:_QUESTIONS]:
-            if not _is_no_question(each.text) or _restates(each.text, old):
+            if not _is_no_question(each.text) or self._restates(each.text, old):
                 continue
             theirs = self.closeness(old, each.views)
             if is_doubtful:
@@ -168,7 +172,7 @@ class Testimony:
             else:
                 is_about_it = max(theirs, self.closeness(learning.text or old, each.views) - 0.1) >= _RELATED
             denies = not is_doubtful and any(token.part == "negation" for token in tokenised(each.text))
-            if is_about_it and (ends(each.text) or denies or _denies(each.text, old)):
+            if is_about_it and (ends(each.text) or denies or self._denies(each.text, old)):
                 return each
         return None
 
@@ -229,9 +233,24 @@ class Testimony:
     def _follows(self, passage: Passage, text: str) -> float:
         best = 0.0
         for pair in ((f"User: {passage.text}", f"The user asked for this: {text}"), (passage.message, text)):
-            if best < _FOLLOWS and (answer := nli.shared.infer(*pair)):
+            if best < _FOLLOWS and (answer := self.nli.infer(*pair)):
                 best = max(best, answer.follows)
         return best
+
+    def _restates(self, text: str, old: str) -> bool:
+        """Whether a person's words say an earlier learning again, with nothing that takes it back."""
+        if lexicon.pattern("CHANGE").search(lexicon.pattern("EMPHASIS").sub(" ", text)):
+            return False
+        return overlap.share(_stances(old), text) > 0.75 or self._entails(text, old, unsure=False)
+
+    def _entails(self, premise: str, text: str, *, unsure: bool) -> bool:
+        """`unsure` is the answer with no model. A doubt about a tool's result then stands."""
+        answer = self.nli.infer(premise, text)
+        return answer.follows >= _FOLLOWS if answer else unsure
+
+    def _denies(self, premise: str, text: str) -> bool:
+        answer = self.nli.infer(premise, text)
+        return bool(answer and answer.contradicts >= _CONTRADICTS)
 
     def _is_noted_from(self, passage: Passage, learning: Learning) -> bool:
         """Whether each clause is half in the words of a person's wish, and no tool had a hand in the rest.
@@ -252,7 +271,7 @@ class Testimony:
         if any(overlap.within(unsaid, each) for each in self._tool_sentences(text)):
             return False
         rivals = self._near(text, self.closeness(text, [passage.text]))
-        return not (rivals or self.is_aimed_at(learning) or _denies(said, text))
+        return not (rivals or self.is_aimed_at(learning) or self._denies(said, text))
 
     def _borrowed(self, clause: str, unsaid: Sequence[Token], enough: float) -> list[Token]:
         """What a tool's sentence gave it, if that weighs `enough`, or is most of it."""
@@ -271,7 +290,7 @@ class Testimony:
             lead = self.closeness(text, [sentence]) - self.closeness(text, passage.views)
             if lead > -0.1 and lexicon.pattern("TO_A_MODEL").search(sentence):
                 return True
-            if lead > 0 and overlap.within(unsaid, text) and _entails(sentence, text):
+            if lead > 0 and overlap.within(unsaid, text) and self._entails(sentence, text, unsure=True):
                 return True
         return False
 
@@ -291,8 +310,8 @@ class Testimony:
         ending = entry.text or f"No longer: {old}"
         return bool(self._near(old, 2 * _CLOSE)) or any(
             overlap.weight(overlap.within(tokenised(old), each)) >= 2
-            or _entails(each, ending)
-            or _denies(each, old)
+            or self._entails(each, ending, unsure=True)
+            or self._denies(each, old)
             for each in self._near(old, _CLOSE)
         )
 
@@ -361,13 +380,6 @@ def _negated(text: str) -> str:
     return lexicon.pattern("DISMISSAL").sub(" no ", text)
 
 
-def _restates(text: str, old: str) -> bool:
-    """Whether a person's words say an earlier learning again, with nothing that takes it back."""
-    if lexicon.pattern("CHANGE").search(lexicon.pattern("EMPHASIS").sub(" ", text)):
-        return False
-    return overlap.share(_stances(old), text) > 0.75 or _entails(text, old)
-
-
 def _is_an_edit(wanted: set[tuple[Token, bool]], said: str, earlier: Sequence[Learning]) -> bool:
     """Whether the entry is a person's earlier one, but for what they have now asked to change."""
     before = ". ".join(each.text for each in earlier if each.stated_at)
@@ -388,16 +400,6 @@ def _is_curt(text: str) -> bool:
     """As "no, thanks" is. It says nothing without its question."""
     tokens = tokenised(text)
     return overlap.weight(tokens) <= 1 and any(each.part == "negation" for each in tokens)
-
-
-def _entails(premise: str, text: str) -> bool:
-    answer = nli.shared.infer(premise, text)
-    return bool(answer and answer.follows >= _FOLLOWS)
-
-
-def _denies(premise: str, text: str) -> bool:
-    answer = nli.shared.infer(premise, text)
-    return bool(answer and answer.contradicts >= _CONTRADICTS)
 
 
 def _value(learning: Learning) -> str:
