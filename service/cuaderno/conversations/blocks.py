@@ -32,18 +32,28 @@ class Block:
     owners: Ids
     """The slot of each row of the arrays below, rising."""
     codes: NDArray[np.uint8]
-    signs: NDArray[np.uint8]
     scales: Vectors
+    signs: NDArray[np.uint64]
+    """A column for each row."""
 
     @classmethod
     def of(cls, slots: Ids, terms: Terms, rows: NDArray[np.uint8], counts: Sequence[int]) -> Self:
-        postings = slots.astype(np.uint32)[terms.owners] << COUNT_BITS | terms.counts
-        vectors = slots.repeat(counts), rows, codes.signs_of(rows), codes.scales_of(rows)
+        postings = slots.astype(np.uint32)[terms.owners] << np.uint32(COUNT_BITS) | terms.counts
+        vectors = slots.repeat(counts), rows, codes.scales_of(rows), codes.signs_of(rows)
         return cls(slots, *_inverted(terms.keys, postings), *vectors)
 
     @cached_property
     def size(self) -> int:
-        arrays = self.slots, self.terms, self.starts, self.postings, *self._vectors
+        arrays = (
+            self.slots,
+            self.terms,
+            self.starts,
+            self.postings,
+            self.owners,
+            self.codes,
+            self.scales,
+            self.signs,
+        )
         return sum(array.nbytes for array in arrays)
 
     @property
@@ -57,26 +67,25 @@ class Block:
     def only(self, alive: NDArray[np.bool]) -> "Block":
         """`alive` is by slot."""
         kept, rows = alive[self.postings >> COUNT_BITS], alive[self.owners]
-        owners, coded, signs, scales = self._vectors
-        inverted = _inverted(self._keys[kept], self.postings[kept])
+        vectors = self.owners[rows], self.codes[rows], self.scales[rows], self.signs.compress(rows, axis=1)
         return Block(
-            self.slots[alive[self.slots]], *inverted, owners[rows], coded[rows], signs[rows], scales[rows]
+            self.slots[alive[self.slots]], *_inverted(self._keys[kept], self.postings[kept]), *vectors
         )
 
     def followed_by(self, other: "Block") -> "Block":
-        inverted = _inverted(np.append(self._keys, other._keys), np.append(self.postings, other.postings))
-        sides = [each._vectors for each in (self, other) if each.width] or [self._vectors]
+        sides = [each for each in (self, other) if each.width] or [self]
         return Block(
-            np.append(self.slots, other.slots), *inverted, *map(np.concatenate, zip(*sides, strict=True))
+            np.append(self.slots, other.slots),
+            *_inverted(np.append(self._keys, other._keys), np.append(self.postings, other.postings)),
+            np.concatenate([each.owners for each in sides]),
+            np.concatenate([each.codes for each in sides]),
+            np.concatenate([each.scales for each in sides]),
+            np.hstack([each.signs for each in sides]),
         )
 
     @property
     def _keys(self) -> NDArray[np.uint32]:
         return self.terms.repeat(np.diff(self.starts))
-
-    @property
-    def _vectors(self) -> tuple[Ids, NDArray[np.uint8], NDArray[np.uint8], Vectors]:
-        return self.owners, self.codes, self.signs, self.scales
 
 
 def tidied(blocks: Sequence[Block], alive: NDArray[np.bool]) -> tuple[Block, ...]:

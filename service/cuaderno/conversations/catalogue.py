@@ -158,7 +158,7 @@ class Catalogue:
     ) -> "_Pool":
         table, counts = self._table, self._counts(query.words)
         if np.count_nonzero(wanted) > max(episodes.WHOLE, 4 * limit):
-            prior = ranking.first_look(query, counts, table.traits, table.seconds, baseline, unasked=unasked)
+            prior = ranking.first_look(query, counts, table, baseline, unasked=unasked)
             prior[~wanted] = -np.inf
             places, typical = episodes.pool(self._picked(vectors, prior, episodes.PICKED + limit), wanted)
         else:

@@ -16,10 +16,14 @@ _MIDDLE = 7.5
 
 def encoded(vectors: Vectors) -> NDArray[np.uint8]:
     """A row for each vector: its first half in the high bits, its second in the low."""
-    turned = _turned(vectors)
+    return _levelled(_turned(vectors))
+
+
+def _levelled(turned: Vectors) -> NDArray[np.uint8]:
     levels = np.rint(turned * (turned.shape[1] ** 0.5 / _STEP) + _MIDDLE).clip(0, 15).astype(np.uint8)
     high, low = np.hsplit(levels, 2)
-    return high << 4 | low
+    codes: NDArray[np.uint8] = high << 4 | low
+    return codes
 
 
 def scales_of(codes: NDArray[np.uint8]) -> Vectors:
@@ -28,12 +32,15 @@ def scales_of(codes: NDArray[np.uint8]) -> Vectors:
     for half in (codes >> 4, codes & 15):
         odd = (2 * half.view(np.int8) - 15).view(np.int8)
         lengths += np.asarray(numkong.dot(odd, odd), np.float32) if len(codes) else 0
-    return 2 / np.sqrt(lengths)
+    return np.float32(2) / np.sqrt(lengths)
 
 
-def signs_of(codes: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """One bit a dimension, for a first look at many rows."""
-    return np.hstack([np.packbits(codes & 128, axis=1), np.packbits(codes & 8, axis=1)])
+def signs_of(codes: NDArray[np.uint8]) -> NDArray[np.uint64]:
+    """One bit a dimension, for a first look. A column for each vector, which scans three times as fast."""
+    bits = np.hstack([np.packbits(codes & 128, axis=1), np.packbits(codes & 8, axis=1)])
+    whole = np.zeros((len(bits), -(-bits.shape[1] // 8) * 8), np.uint8)
+    whole[:, : bits.shape[1]] = bits
+    return np.ascontiguousarray(whole.view(np.uint64).T)
 
 
 class Probe:
@@ -46,7 +53,7 @@ class Probe:
         levels = np.rint(turned / self._steps).astype(np.int8)
         self._high, self._low = (np.ascontiguousarray(half) for half in np.hsplit(levels, 2))
         self._offsets = _MIDDLE * levels.sum(axis=1, keepdims=True, dtype=np.float32)
-        self._signs = signs_of(encoded(vectors))
+        self._signs = signs_of(_levelled(turned))
 
     def cosines(self, codes: NDArray[np.uint8], scales: Vectors) -> Vectors:
         """For each row, its best cosine with any of the vectors."""
@@ -57,16 +64,16 @@ class Probe:
         cosines: Vectors = (products * self._steps).max(axis=0) * scales
         return cosines
 
-    def guesses(self, signs: NDArray[np.uint8]) -> Vectors:
+    def guesses(self, signs: NDArray[np.uint64]) -> Vectors:
         """The same to about a twentieth, and several times as fast."""
-        apart = numkong.cdist(self._signs, signs, metric="hamming", dtype="uint1", out_dtype="float32")
-        guesses: Vectors = np.cos(reduce(np.minimum, np.asarray(apart)) * np.float32(np.pi / 2 / self.width))
+        apart = (np.bitwise_count(signs ^ own[:, None]).sum(axis=0, dtype=np.uint16) for own in self._signs.T)
+        guesses: Vectors = np.cos(reduce(np.minimum, apart) * np.float32(np.pi / 2 / self.width))
         return guesses
 
 
 def _turned(vectors: Vectors) -> Vectors:
     """A fixed rotation, which spreads out the few dimensions that most models make far larger than others."""
-    even = np.pad(vectors, ((0, 0), (0, vectors.shape[1] % 2)))
+    even = np.pad(vectors, ((0, 0), (0, 1))) if vectors.shape[1] % 2 else vectors
     spectrum = np.fft.fft(even * _flips(even.shape[1]), norm="ortho")
     return (spectrum.real - spectrum.imag).astype(np.float32)
 

@@ -58,7 +58,8 @@ def excerpt(text: str, role: Speaker, words: Sequence[Word], passage: int, token
     last = reach(first)
     while first and texts.tokens(text[starts[first - 1] : ends[last]]) <= room:
         first -= 1
-    return f"{_CUT} " * (first > 0) + text[starts[first] : ends[last]] + f" {_CUT}" * (last < len(spans) - 1)
+    shown = text[spans[first][0] : spans[last][1]]
+    return " ".join([_CUT] * (first > 0) + [shown] + [_CUT] * (last < len(spans) - 1))
 
 
 def _worth(sentences: Sequence[str], words: Sequence[Word]) -> list[Scores]:

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from cuaderno.conversations.table import Table
 from cuaderno.language.analyser import Word, terms
 from cuaderno.learnings import episodes
 from cuaderno.learnings.episodes import Counts, Flags, Query, Talk
 from cuaderno.models.embedder import Vectors
 from cuaderno.store import ranking
-from cuaderno.store.ranking import Records, Scores, Signals
+from cuaderno.store.ranking import Signals
 
 # In closeness: 0 for unrelated texts, 1 for the same.
 _SPREAD = 0.7
@@ -40,13 +41,11 @@ _PLEASANTRIES = frozenset(
 ) | frozenset("你您好谢感多早上晚安嗨再见可以行嗯对没问题明白太棒继续啊呀哈今天样怎么吗呢的了吧是")
 
 
-def first_look(
-    query: Query, counts: Counts, said: Records, seconds: Scores, baseline: float, *, unasked: bool
-) -> Vectors:
+def first_look(query: Query, counts: Counts, table: Table, baseline: float, *, unasked: bool) -> Vectors:
     """In cosines: roughly what each of very many messages gets besides its meaning."""
-    look = _SPREAD * episodes.first_look(query, counts, said, seconds)
+    look = _SPREAD * episodes.first_look(query, counts, table.traits, table.long, table.seconds)
     if unasked:
-        look += said["wishes"] * np.float32(_WISH)
+        look += table.traits["wishes"] * np.float32(_WISH)
     return look * np.float32(1 - baseline)
 
 

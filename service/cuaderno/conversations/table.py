@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cuaderno.conversations.entries import Entry
-from cuaderno.learnings.episodes import SAID
+from cuaderno.learnings.episodes import SAID, longness
 from cuaderno.store.ranking import Ids, Records, Scores
 
 _KEY = np.dtype("S16")
@@ -20,6 +20,8 @@ class Table(NamedTuple):
     slots: Ids
     seconds: Scores
     traits: Records
+    long: Scores
+    """Derived from the traits, and kept because each search needs it for every entry."""
 
     @classmethod
     def of(cls, entries: Sequence[Entry], slots: Ids, traits: Records) -> Self:
@@ -28,7 +30,7 @@ class Table(NamedTuple):
         ids = np.array([entry.id for entry in entries], np.int64)
         seconds = np.array([entry.seconds for entry in entries], np.float64)
         last = len(keys) - 1 - np.unique(keys[::-1], return_index=True)[1]
-        return cls(keys[last], ids[last], slots[last], seconds[last], traits[last])
+        return cls(keys[last], ids[last], slots[last], seconds[last], traits[last], longness(traits)[last])
 
     @classmethod
     def empty(cls) -> Self:

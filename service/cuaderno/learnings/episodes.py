@@ -54,7 +54,7 @@ _ENDS_ASKING = -0.3
 
 WHOLE = 1500
 """So many messages are all ranked. Of more, a first look picks some, with what was said around them."""
-PICKED = 150
+PICKED = 100
 MOST_WORDS = 64
 _SAMPLE = 200
 _REACH = 4
@@ -272,7 +272,7 @@ class Talk:
 
     @cached_property
     def long(self) -> Scores:
-        return _long(self.said)
+        return longness(self.said)
 
     def shifted(self, values: Scores, step: int, missing: float = 0) -> Scores:
         """For each message, the value of the one `step` places later in its thread."""
@@ -320,7 +320,7 @@ class Talk:
         return np.cumsum((np.diff(self.threads, prepend=-1) != 0) | (np.diff(self.places, prepend=-2) != 1))
 
 
-def _long(said: Records) -> Scores:
+def longness(said: Records) -> Scores:
     """From 0 for a person's message to 1 for an assistant's long answer.
 
     An assistant that has a name and keeps to lines of chat is taken for one more person.
@@ -331,7 +331,8 @@ def _long(said: Records) -> Scores:
 
 def _ramp(said: Records) -> Scores:
     ramp = (said["tokens"] - np.float32(_SHORT_TOKENS)) / np.float32(_LONG_TOKENS - _SHORT_TOKENS)
-    return np.sqrt(ramp.clip(0, 1))
+    rising: Scores = np.sqrt(ramp.clip(0, 1))
+    return rising
 
 
 def signals(query: Query, talk: Talk) -> tuple[Signals, Matches]:
@@ -394,7 +395,8 @@ def excess(said: Records) -> Scores:
 
 def _role(query: Query, said: Records, long: Scores) -> Scores:
     if query.asks_answer:
-        return _ASKED_FOR * (long + said["is_assistant"] / np.float32(2)).clip(max=1)
+        answers: Scores = (long + said["is_assistant"] / np.float32(2)).clip(max=1)
+        return _ASKED_FOR * answers
     return _LONG_ANSWER * long
 
 
@@ -431,14 +433,16 @@ def _pull_of_name(meaning: Scores, causes: Flags, typical: Flags) -> Scores:
     return pull
 
 
-def first_look(query: Query, counts: Counts, said: Records, seconds: Scores) -> NDArray[np.float32]:
+def first_look(
+    query: Query, counts: Counts, said: Records, long: Scores, seconds: Scores
+) -> NDArray[np.float32]:
     """Roughly, and fast for very many: the bonuses that take no context."""
     rarities = {
-        word: math.log(1 + len(said) / max(np.count_nonzero(each), 1)) for word, each in counts.items()
+        word: math.log(1 + len(said) / (int(np.count_nonzero(each)) or 1)) for word, each in counts.items()
     }
     weights = {word: rarity * (0.2 if word.is_character else 1) for word, rarity in rarities.items()}
     whole = sum(sorted(weights.values())[-12:])
-    look = _role(query, said, _long(said)).astype(np.float32)
+    look = _role(query, said, long).astype(np.float32)
     for word, weight in weights.items():
         exact = _IDENTIFIERS * weight / math.log(1 + len(said)) * word.is_identifier
         look += (counts[word] > 0) * np.float32(2 * _WORDS * weight / whole + exact)
@@ -501,7 +505,7 @@ def _talk(query: Query, matches: Matches, corpus: Corpus, places: Ids, known: Re
     cosines, everything = matches.cosines[places], np.ones(len(places), bool)
     at, typical = np.arange(len(places)), everything
     if len(places) > max(WHOLE, 4 * limit):
-        look = cosines + matches.spread * first_look(query, counts, said, seconds)
+        look = cosines + matches.spread * first_look(query, counts, said, longness(said), seconds)
         at, typical = pool(ranking.best(look, PICKED + limit), everything)
     return Talk(
         places=at,
