@@ -44,7 +44,7 @@ class Noisy:
     def __init__(self, url: str, port: int, folder: Path, ready: Callable[[], None]) -> None:
         self._url, self._port, self._folder, self._ready = url, port, folder, ready
         self._memory = Cuaderno(url, embedder=FakeEmbedder())
-        self._token = tokens.create(self._memory._parts.database, Actor(NOISY))
+        self._token = tokens.create(self._memory._parts.database, Actor(NOISY)).secret
 
     def imports(self) -> None:
         texts = [f"{text} ({n})" for n, text in zip(range(IMPORTED), itertools.cycle(sentences()))]
@@ -214,7 +214,7 @@ def main() -> None:
         with Cuaderno(url) as memory:
             for labels in (QUIET, NOISY):
                 transfer.import_file(memory, write_export(Path(folder, "first"), labels, sentences()[:500]))
-            token = tokens.create(memory._parts.database, Actor(QUIET))
+            token = tokens.create(memory._parts.database, Actor(QUIET)).secret
         rows = [_row(load, url, token, Path(folder)) for load in sys.argv[1:] or LOADS]
     print_table(["The noisy tenant", "p95 alone", "p95 beside it", "Ratio", "Failed"], rows)
     print(f"\nLoad average at the end: {os.getloadavg()[0]:.1f}")

@@ -52,7 +52,9 @@ class Client:
 
 def measure(url: str) -> Iterable[Figure]:
     with closing(open_database(url, read_settings())) as database:
-        secrets = [tokens.create(database, Actor(("acme", f"user {n % SCOPES}"))) for n in range(CLIENTS)]
+        secrets = [
+            tokens.create(database, Actor(("acme", f"user {n % SCOPES}"))).secret for n in range(CLIENTS)
+        ]
     with _server(url) as (pid, port), ThreadPoolExecutor(CLIENTS) as threads:
         clients = [Client(port, secret) for secret in secrets]
         list(threads.map(_fill, range(CLIENTS), clients))

@@ -164,7 +164,7 @@ def _fleet(url: str, journal: Path, secrets: list[str]) -> Iterator[Fleet]:
 def measure(url: str) -> Iterable[Figure]:
     with Cuaderno(url, embedder=FakeEmbedder()) as memory:
         secrets = [
-            tokens.create(memory.checkpointer.database, Actor(("acme", str(n)))) for n in range(SCOPES)
+            tokens.create(memory.checkpointer.database, Actor(("acme", str(n)))).secret for n in range(SCOPES)
         ]
     names = [f"task-{number}" for number in range(CALM_TASKS + TASKS)]
     with tempfile.TemporaryDirectory() as folder, psycopg.connect(url, autocommit=True) as direct:

@@ -22,24 +22,31 @@ from cuaderno.core.errors import (
 
 if TYPE_CHECKING:
     from cuaderno.agent.state import NotebookState
-    from cuaderno.annotations.annotations import Annotation
     from cuaderno.api.memory import Cuaderno
     from cuaderno.api.scope import Scope
     from cuaderno.api.thread import Thread
-    from cuaderno.types import Briefing, Consolidation, Evidence, Forgotten, Hit, Learning, QueuedInput
+    from cuaderno.types import (
+        Annotation,
+        Briefing,
+        Consolidation,
+        Erased,
+        Event,
+        Evidence,
+        Forgotten,
+        Hit,
+        Learning,
+        NewToken,
+        QueuedInput,
+        Summary,
+        Token,
+        Tool,
+        Toolkit,
+    )
 
-# Imported on first use, so that `cuaderno --help` doesn't wait for LangGraph.
+# Imported on first use, so that `cuaderno --help` doesn't wait for LangGraph. The rest are in `types`.
 _HOMES = {
-    "Annotation": "annotations.annotations",
-    "Briefing": "types",
-    "Consolidation": "types",
     "Cuaderno": "api.memory",
-    "Evidence": "types",
-    "Forgotten": "types",
-    "Hit": "types",
-    "Learning": "types",
     "NotebookState": "agent.state",
-    "QueuedInput": "types",
     "Scope": "api.scope",
     "Thread": "api.thread",
 }
@@ -56,6 +63,8 @@ __all__ = [
     "DatabaseBusy",
     "DatabaseError",
     "DatabaseUnavailable",
+    "Erased",
+    "Event",
     "Evidence",
     "Forbidden",
     "Forgotten",
@@ -64,17 +73,22 @@ __all__ = [
     "Learning",
     "LeaseLost",
     "ModelError",
+    "NewToken",
     "NotFound",
     "NotebookState",
     "QueuedInput",
     "Scope",
+    "Summary",
     "Thread",
     "ThreadBusy",
+    "Token",
+    "Tool",
+    "Toolkit",
     "UnreadableState",
 ]
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module 'cuaderno' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"cuaderno.{_HOMES[name]}"), name)
+    return getattr(importlib.import_module(f"cuaderno.{_HOMES.get(name, 'types')}"), name)

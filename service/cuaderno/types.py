@@ -11,12 +11,17 @@ from cuaderno.core.text import normalised
 Kind: TypeAlias = Literal["fact", "decision", "preference", "source", "episode"]
 Verdict: TypeAlias = Literal["reliable", "discarded"]
 Status: TypeAlias = Literal["current", "disputed", "replaced", "withdrawn"]
-Origin: TypeAlias = Literal["notebook", "judge", "said", "remember", "correct", "confirm", "restore"]
-"""`said` is an agent's or the judge's note of what a person said in the thread. The last four are calls."""
+Origin: TypeAlias = Literal["notebook", "judge", "said", "remember", "correct", "confirm", "restore", "share"]
+"""`said` is an agent's or the judge's note of what a person said in the thread. The last five are calls."""
 Why: TypeAlias = Literal["preference", "relevant", "changed", "withdrawn"]
 """`changed` is both a learning that was replaced or disputed, and the one that came in its place."""
 
 Speaker: TypeAlias = Literal["user", "assistant"]
+ThreadStatus: TypeAlias = Literal[
+    "new", "queued", "running", "stalled", "waiting", "idle", "finished", "failed"
+]
+EventKind: TypeAlias = Literal["notebook", "compaction", "resume"]
+AnnotationOrigin: TypeAlias = Literal["web", "cli", "api", "agent"]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
@@ -89,7 +94,7 @@ class Learning:
     verdict: Verdict | None = None
     status: Status = "current"
     evidence: tuple[Evidence, ...] = ()
-    """All of it from `history` and `learnings`; elsewhere the latest."""
+    """All of it from `history`, and from `learnings` without a limit; elsewhere the latest."""
     successor: str | None = None
     """The id of the learning that replaced this one, or of the current one that disputes it."""
     reason: str | None = field(default=None, compare=False)
@@ -248,3 +253,112 @@ class QueuedInput:
     """As the graph takes it."""
     error: str | None
     """Why a worker could not run it, if one has tried."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """An interrupt that waits for an answer."""
+
+    id: str
+    value: Any
+    """As JSON has it."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Where a thread stands."""
+
+    name: str
+    id: str
+    status: ThreadStatus
+    updated_at: datetime
+    agent: str | None
+    """The one that a worker last ran it with, or is to."""
+    error: str | None
+    goal: str | None
+    done: int
+    steps: int
+    """How many entries under Status are steps, of which so many are `done`."""
+    interrupts: list[Question]
+
+
+@dataclass(frozen=True)
+class Event:
+    """What happened between two of a thread's messages."""
+
+    number: int
+    kind: EventKind
+    after_message: str | None
+    role: Role | None
+    """Who wrote the notebook."""
+    at: datetime
+    diff: list[str]
+    """The notebook's lines that went, marked `-`, and came, marked `+`, among a little context."""
+
+
+@dataclass(frozen=True)
+class Annotation:
+    id: str
+    text: str
+    thread: str
+    message_id: str
+    excerpt: str
+    """The start of the message."""
+    origin: AnnotationOrigin
+    done: bool
+    created_at: datetime
+
+
+@dataclass(frozen=True)
+class Erased:
+    """How many of each went."""
+
+    threads: int = 0
+    learnings: int = 0
+    """With their earlier versions."""
+    items: int = 0
+    """Of the Store."""
+    tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Token:
+    id: str
+    """Safe to show and to log."""
+    scope: Labels
+    role: Role
+    name: str | None
+    created_at: datetime
+    expires_at: datetime | None
+    state: Literal["active", "expired", "revoked"]
+    descendants: bool
+    """Whether it also acts in the scopes under its own, and makes narrower tokens."""
+    made_by: str | None
+    """The id of the token that made it, and with which it ends."""
+
+
+@dataclass(frozen=True)
+class NewToken(Token):
+    secret: str = field(repr=False)
+    """What a client sends. It can't be shown again."""
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    argument: str | None
+    """The name of its one argument, a text, if it has one."""
+
+
+@dataclass(frozen=True)
+class Toolkit:
+    """What to tell a model that keeps a notebook, and how to describe its tools."""
+
+    instructions: str
+    read: Tool
+    """Returns `thread.notes()`."""
+    write: Tool
+    """Returns `thread.write_notes(…)`."""
+    recall: Tool
+    """Returns `thread.recall(…)`."""

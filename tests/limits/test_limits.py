@@ -48,7 +48,7 @@ LIMITS = [
     ("A thread's", 256, lambda on, n: on.scope.thread("x" * n)),
     ("A thread's", 256, lambda on, n: on.thread.submit("x" * n, "go")),
     ("A thread's", 256, lambda on, n: on.thread.submit("agent", "go", request_id="x" * n)),
-    ("A thread's", 256, lambda on, n: tokens.create(on.store._index.database, Actor(("a",)), "x" * n)),
+    ("A thread's", 256, lambda on, n: tokens.create(on.store._index.database, Actor(("a",)), "x" * n).secret),
     ("A notebook", 100, lambda on, n: on.thread.write_notes(facts(n))),
     ("A notebook", 8_000, lambda on, n: on.thread.write_notes("x" * n)),
     ("A notebook", 8_000, lambda on, n: on.thread.add_note("facts", "x" * n)),
@@ -160,7 +160,7 @@ def test_the_page_states_the_limits_that_are_too_costly_to_reach_here(row, limit
 )
 def test_a_list_over_http(opened, row, limit, method, route, field, item):
     assert f"{limit:,}" in stated(row)
-    token = tokens.create(opened.store._index.database, Actor(("http",)))
+    token = tokens.create(opened.store._index.database, Actor(("http",))).secret
     client = TestClient(create_app(opened, per_minute=100), headers={"authorization": f"Bearer {token}"})
     rest = {"namespace": ["a"], "key": "k", "value": {}} if method == "PUT" else {}
     answer = client.request(method, route, json=rest | {field: [item] * (limit + 1)})

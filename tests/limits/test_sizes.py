@@ -58,7 +58,7 @@ def test_a_status_and_the_notes_leave_a_large_field_unread(memory, scope, url, d
         status = "queued"
     else:
         thread.run(asking(memory.checkpointer), state)
-    token = tokens.create(database, Actor(scope.labels))
+    token = tokens.create(database, Actor(scope.labels)).secret
     client = TestClient(create_app(memory, per_minute=100), headers={"authorization": f"Bearer {token}"})
     client.get("/readyz"), client.get("/threads/none")
     with peak() as held:

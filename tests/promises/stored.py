@@ -95,7 +95,7 @@ if __name__ == "__main__":
     folder.mkdir(parents=True)
     with throwaway_memory(embedder=EMBEDDER) as memory:
         _fill(memory)
-        token = tokens.create(memory.checkpointer.database, Actor(sample.ANA))
+        token = tokens.create(memory.checkpointer.database, Actor(sample.ANA)).secret
         transfer.export_scope(memory, Actor(sample.ANA[:1]), folder / "export.jsonl")
         (folder / "database.sql").write_text(_dump(memory.url), encoding="utf-8")
         expected = json.dumps({"token": token, "seen": seen(memory)}, indent=1, sort_keys=True)

@@ -29,7 +29,7 @@ def test_it_opens_whole_and_its_threads_go_on(release, source, url):
             connection.execute((release / source).read_bytes())
     with Cuaderno(url, embedder=stored.EMBEDDER) as memory:
         if source == "database.sql":
-            assert tokens.authenticate(memory.checkpointer.database, expected["token"]).scope == ANA
+            assert tokens.authenticate(memory.checkpointer.database, expected["token"]).token.scope == ANA
         else:
             transfer.import_file(memory, release / source)
         assert stored.seen(memory) == expected["seen"]

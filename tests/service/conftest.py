@@ -43,9 +43,11 @@ def address(memory):
 
 @pytest.fixture
 def token(memory):
-    def create(*labels, role="person", lifetime=None):
+    def create(*labels, role="person", lifetime=None, descendants=False):
         actor = Actor(labels or ("acme", "ana@example.com"), role)
-        return tokens.create(memory.checkpointer.database, actor, lifetime=lifetime)
+        return tokens.create(
+            memory.checkpointer.database, actor, lifetime=lifetime, descendants=descendants
+        ).secret
 
     return create
 

@@ -50,7 +50,9 @@ def test_every_route_with_no_token_a_siblings_and_an_agents(memory, scope, addre
                     method,
                     path.format(name="t", id=learning.id),
                     json=BODIES.get(f"{method} {path}"),
-                    params={"namespace": "docs", "key": "k"},
+                    params={"namespace": "docs", "key": "k"}
+                    if f"{method} {path}" == "get /store/items"
+                    else None,
                 )
                 for method, path in [*routes, ("post", "/mcp")]
             }
@@ -63,7 +65,9 @@ def test_every_route_with_no_token_a_siblings_and_an_agents(memory, scope, addre
 
     before, revoked, leaked = state(), token(), token()
     tokens.revoke(memory.checkpointer.database, leaked)
-    tokens.revoke(memory.checkpointer.database, tokens.authenticate(memory.checkpointer.database, revoked).id)
+    tokens.revoke(
+        memory.checkpointer.database, tokens.authenticate(memory.checkpointer.database, revoked).token.id
+    )
     for secret in (None, "cua_" + "0" * 64, revoked, leaked, token(lifetime=timedelta(0))):
         assert {answer.status_code for answer in walk(secret).values()} == {401}
     for labels in (("acme", "bo"), ("acme",)):

@@ -369,7 +369,7 @@ def test_a_transcript_is_read_without_the_classes_in_it(memory, scope, monkeypat
 
 
 def test_any_question_can_be_shown_over_http(memory, scope, database):
-    token = tokens.create(database, Actor(scope.labels))
+    token = tokens.create(database, Actor(scope.labels)).secret
     client = TestClient(create_app(memory, per_minute=1_000), headers={"authorization": f"Bearer {token}"})
     for n, value in enumerate(
         ["\udc80", 10**500, {(1, 2): Counter("a"), None: 1}, order(Priced(1, 2)), *ODD]

@@ -56,6 +56,7 @@ LEFT_OUT = {
     "checkpoint_migrations.*": "the installation's",
     "derived.*": "the installation's",
     "tokens.*": "credentials never leave their database",
+    "remembered.*": "tells a retry of a call to this database",
     "deleted_threads.*": "bars late saves in this database only",
     "embedders.*": _INDEX,
     "vectors.*": _INDEX,

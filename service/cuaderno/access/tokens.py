@@ -1,83 +1,169 @@
-"""Tokens, each of which acts in one scope and one role."""
+"""Tokens: making, finding, listing and revoking them. Only their hashes are stored."""
 
 import hashlib
 import re
 import secrets
-from dataclasses import dataclass
-from datetime import datetime, timedelta
-from typing import Literal
+from datetime import timedelta
+from typing import Any
 
+from cuaderno.access.grants import Grant
 from cuaderno.core import labels
-from cuaderno.core.errors import NotFound
-from cuaderno.core.labels import Actor, Labels, Role
+from cuaderno.core.errors import Forbidden, InvalidInput, NotFound
+from cuaderno.core.labels import Actor, Labels
 from cuaderno.core.text import storable
-from cuaderno.database.pool import Database
+from cuaderno.database.pool import Connection, Database
 from cuaderno.threads.address import checked_name
+from cuaderno.types import NewToken, Token
+
+MAKERS = 8
+"""How long a chain of tokens that made each other may be."""
+DAYS = 36_500
 
 _FORM = re.compile(r"cua_[0-9a-f]{64}")
-_STATE = """CASE WHEN revoked_at IS NOT NULL THEN 'revoked' WHEN expires_at <= now() THEN 'expired'
-                 ELSE 'active' END"""
+_ACTIVE = "revoked_at IS NULL AND coalesce(expires_at > now(), true)"
+_COLUMNS = f"""id, scope, role, name, created_at, expires_at, descendants,
+    makers[cardinality(makers)] AS made_by,
+    CASE WHEN {_ACTIVE} THEN 'active' WHEN revoked_at IS NULL THEN 'expired' ELSE 'revoked' END AS state"""
+# A token manages those that it led to, and those that reach less. So none manages its maker, or its like.
+_MANAGED = """starts_with(scope, %(under)s) AND role IN ('agent', %(role)s) AND (
+    %(by)s::text IS NULL OR %(by)s = ANY(makers)
+    OR (scope, role, descendants) <> (%(by_scope)s::text, %(by_role)s::text, true))"""
 
 
-@dataclass(frozen=True)
-class Token:
-    id: str
-    """Safe to show and to log."""
-    scope: Labels
-    role: Role
-    name: str | None
-    created_at: datetime
-    expires_at: datetime | None
-    state: Literal["active", "expired", "revoked"]
+def lifetime_of(days: float | None) -> timedelta | None:
+    if days is None:
+        return None
+    if isinstance(days, bool) or not isinstance(days, int | float) or not 0 <= days <= DAYS:
+        raise InvalidInput(f"days is a number from 0 to {DAYS:,}, not {days!r:.40}.")
+    return timedelta(days=days)
 
-    @property
-    def actor(self) -> Actor:
-        return Actor(self.scope, self.role)
+
+def create(
+    database: Database,
+    actor: Actor,
+    name: str | None = None,
+    lifetime: timedelta | None = None,
+    *,
+    descendants: bool = False,
+    by: Grant | None = None,
+) -> NewToken:
+    """One that is made `by` a token ends with that one at the latest."""
+    if not isinstance(descendants, bool):
+        raise InvalidInput(f"descendants is True or False, not {descendants!r:.40}.")
+    makers = list(by.chain) if by else []
+    if len(makers) >= MAKERS:
+        raise Forbidden(f"This token ends a chain of {MAKERS} that made each other, which is the limit.")
+    secret = f"cua_{secrets.token_hex(32)}"
+    values = {
+        "hash": _hash(secret),
+        "id": secrets.token_hex(6),
+        "scope": labels.path(actor.labels),
+        "role": actor.role,
+        "name": None if name is None else checked_name(name, "A token's name"),
+        "lifetime": lifetime,
+        "latest": by and by.token.expires_at,
+        "descendants": descendants,
+        "makers": makers,
+    }
+
+    def insert(connection: Connection) -> Token:
+        if makers:
+            _hold(connection, makers)
+        [row] = connection.execute(
+            f"""INSERT INTO cuaderno.tokens (hash, id, scope, role, name, expires_at, descendants, makers)
+                VALUES (%(hash)s, %(id)s, %(scope)s, %(role)s, %(name)s,
+                        least(now() + %(lifetime)s::interval, %(latest)s::timestamptz),
+                        %(descendants)s, %(makers)s::text[])
+                RETURNING {_COLUMNS}""",
+            values,
+        )
+        return _token(row)
+
+    return NewToken(**vars(database.once(insert)), secret=secret)
+
+
+def authenticate(database: Database, secret: str) -> Grant | None:
+    query = f"""SELECT {_COLUMNS}, makers,
+                       ARRAY(SELECT (SELECT scope FROM cuaderno.tokens WHERE id = maker)
+                             FROM unnest(t.makers) maker) AS scopes
+                FROM cuaderno.tokens t WHERE hash = %s AND {_ACTIVE}"""
+    if not _FORM.fullmatch(secret):
+        return None
+    row = database.directly(lambda connection: connection.execute(query, [_hash(secret)]).fetchone())
+    if row is None or None in row["scopes"]:  # A maker has just been erased.
+        return None
+    makers = dict(zip(row.pop("makers"), map(labels.from_path, row.pop("scopes")), strict=True))
+    return Grant(_token(row), makers)
+
+
+def listed(
+    database: Database,
+    actor: Actor | None,
+    by: Grant | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+) -> list[Token]:
+    """Those in and under the actor's scope, or with no actor all, oldest first."""
+    query = f"""SELECT {_COLUMNS} FROM cuaderno.tokens WHERE {_MANAGED}
+                ORDER BY created_at, id LIMIT %(limit)s OFFSET %(offset)s"""
+    values = _manager(actor, by) | {"limit": limit, "offset": offset}
+    return list(map(_token, database.directly(lambda c: c.execute(query, values).fetchall())))
+
+
+def revoke(
+    database: Database, id_or_secret: str, actor: Actor | None = None, by: Grant | None = None
+) -> None:
+    """End one that `listed` shows, and all that it led to."""
+    given, end = (
+        storable(str(id_or_secret)),
+        "UPDATE cuaderno.tokens SET revoked_at = coalesce(revoked_at, now())",
+    )
+    values = _manager(actor, by) | {"id": given, "hash": _hash(given)}
+
+    def work(connection: Connection) -> None:
+        query = f"{end} WHERE (id = %(id)s OR hash = %(hash)s) AND {_MANAGED} RETURNING id"
+        if not (row := connection.execute(query, values).fetchone()):
+            raise NotFound("There is no such token. The list of tokens shows their ids.")
+        # A statement of its own, which sees the tokens that were being made while the first waited.
+        connection.execute(f"{end} WHERE makers @> ARRAY[%s::text]", [row["id"]])
+
+    database.retrying(work)
+
+
+def erase(database: Database, scope: Labels, spared: tuple[str, ...] = ()) -> int:
+    """Delete those in and under the scope, and return how many that was."""
+    query = "DELETE FROM cuaderno.tokens WHERE starts_with(scope, %s) AND id <> ALL(%s::text[])"
+    return database.retrying(lambda c: c.execute(query, [labels.path(scope), list(spared)]).rowcount)
+
+
+def _hold(connection: Connection, makers: list[str]) -> None:
+    """Keep the makers from being revoked until the commit. Also drop made tokens that ended long ago."""
+    query = f"""SELECT FROM cuaderno.tokens WHERE id = ANY(%s) AND {_ACTIVE}
+                ORDER BY cardinality(makers) FOR SHARE"""
+    if connection.execute(query, [makers]).rowcount < len(makers):
+        raise Forbidden("This token has just ended, so it can't make another.")
+    connection.execute(
+        """DELETE FROM cuaderno.tokens WHERE hash IN (
+               SELECT hash FROM cuaderno.tokens
+               WHERE makers <> '{}' AND least(expires_at, revoked_at) < now() - interval '30 days'
+               LIMIT 10 FOR UPDATE SKIP LOCKED)"""
+    )
+
+
+def _manager(actor: Actor | None, by: Grant | None) -> dict[str, object]:
+    return {
+        "under": labels.path(actor.labels) if actor else "",
+        "role": actor.role if actor else "person",
+        "by": by and by.token.id,
+        "by_scope": by and labels.path(by.token.scope),
+        "by_role": by and by.token.role,
+    }
+
+
+def _token(row: dict[str, Any]) -> Token:
+    row["scope"] = labels.from_path(row["scope"])
+    return Token(**row)
 
 
 def _hash(secret: str) -> bytes:
     return hashlib.sha256(secret.encode()).digest()
-
-
-def create(
-    database: Database, actor: Actor, name: str | None = None, lifetime: timedelta | None = None
-) -> str:
-    """The token itself, which can't be shown again."""
-    secret = f"cua_{secrets.token_hex(32)}"
-    name = None if name is None else checked_name(name, "A token's name")
-    query = """INSERT INTO cuaderno.tokens (hash, id, scope, role, name, expires_at)
-               VALUES (%s, %s, %s, %s, %s, now() + %s::interval)"""
-    values = [_hash(secret), secrets.token_hex(6), labels.path(actor.labels), actor.role, name, lifetime]
-    database.once(lambda connection: connection.execute(query, values))
-    return secret
-
-
-def _where(database: Database, condition: str, value: object) -> list[Token]:
-    query = f"""SELECT id, scope, role, name, created_at, expires_at, {_STATE} AS state
-                FROM cuaderno.tokens WHERE {condition} ORDER BY created_at"""
-    found = database.directly(lambda connection: connection.execute(query, [value]).fetchall())
-    for row in found:
-        row["scope"] = labels.from_path(row["scope"])
-    return [Token(**row) for row in found]
-
-
-def authenticate(database: Database, secret: str) -> Token | None:
-    found = _where(database, "hash = %s", _hash(secret)) if _FORM.fullmatch(secret) else []
-    return next((token for token in found if token.state == "active"), None)
-
-
-def under(database: Database, scope: Labels) -> list[Token]:
-    return _where(database, "starts_with(scope, %s)", labels.path(scope))
-
-
-def revoke(database: Database, id_or_secret: str) -> None:
-    query = "UPDATE cuaderno.tokens SET revoked_at = coalesce(revoked_at, now()) WHERE id = %s OR hash = %s"
-    given = storable(id_or_secret)
-    values = [None, _hash(given)] if _FORM.fullmatch(given) else [given, None]
-    if not database.retrying(lambda connection: connection.execute(query, values).rowcount):
-        raise NotFound("There is no such token. `cuaderno token list` shows the ids.")
-
-
-def erase(database: Database, scope: Labels) -> None:
-    query = "DELETE FROM cuaderno.tokens WHERE starts_with(scope, %s)"
-    database.retrying(lambda connection: connection.execute(query, [labels.path(scope)]))

@@ -22,6 +22,11 @@ from cuaderno.types import KINDS, Briefing
 LEAST_TOKENS, MOST_TOKENS = 100, 100_000
 
 
+def check_budget(max_tokens: int) -> None:
+    if type(max_tokens) is not int or not LEAST_TOKENS <= max_tokens <= MOST_TOKENS:
+        raise InvalidInput(f"max_tokens is from {LEAST_TOKENS} to {MOST_TOKENS:,}, not {max_tokens!r}.")
+
+
 def brief(
     parts: Parts,
     actor: Actor,
@@ -35,8 +40,7 @@ def brief(
     message_id: str | None,
 ) -> str:
     briefer, asked = Briefer(parts, texts_for(language)), checked_query(text)
-    if type(max_tokens) is not int or not LEAST_TOKENS <= max_tokens <= MOST_TOKENS:
-        raise InvalidInput(f"max_tokens is from {LEAST_TOKENS} to {MOST_TOKENS:,}, not {max_tokens!r}.")
+    check_budget(max_tokens)
     key = token_hex(16) if request_id is None else checked_name(request_id, "A request's id")
     message_id = None if message_id is None else checked_name(message_id, "A message's id")
     thread_id = rows.opened(parts.database, actor, name)

@@ -1,16 +1,15 @@
 """Add, list, change and remove annotations. An agent may add one, and can never read one."""
 
 import json
+import re
 import secrets
-from dataclasses import dataclass
-from datetime import datetime
 from itertools import islice
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, get_args
 
 from langchain_core.messages import AIMessage, BaseMessage
 
 from cuaderno.core import labels
-from cuaderno.core.errors import InvalidInput, NotFound
+from cuaderno.core.errors import Conflict, InvalidInput, NotFound
 from cuaderno.core.labels import Actor
 from cuaderno.core.text import checked, storable
 from cuaderno.database.pool import Connection, Database
@@ -19,11 +18,11 @@ from cuaderno.store.index import checked_query
 from cuaderno.threads import rows, transcript
 from cuaderno.threads.address import Address
 from cuaderno.threads.serde import Serde
-
-Origin: TypeAlias = Literal["web", "cli", "api", "agent"]
+from cuaderno.types import Annotation, AnnotationOrigin
 
 TEXT_CHARS = 10_000
 _EXCERPT_CHARS = 120
+_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _OWN = "id = %(id)s AND thread_id IN (SELECT id FROM cuaderno.threads WHERE scope = %(scope)s)"
 _SELECT = """SELECT a.id, a.text, t.name AS thread, message_id, excerpt, origin, done, a.created_at
              FROM cuaderno.threads AS t JOIN cuaderno.annotations AS a ON a.thread_id = t.id
@@ -31,19 +30,6 @@ _SELECT = """SELECT a.id, a.text, t.name AS thread, message_id, excerpt, origin,
              WHERE t.scope = %s AND t.id = coalesce(%s, t.id) AND a.id = coalesce(%s, a.id)
              ORDER BY t.created_at, t.id, position, a.created_at"""
 _ALL = slice(None)
-
-
-@dataclass(frozen=True)
-class Annotation:
-    id: str
-    text: str
-    thread: str
-    message_id: str
-    excerpt: str
-    """The start of the message."""
-    origin: Origin
-    done: bool
-    created_at: datetime
 
 
 def _text(text: str) -> str:
@@ -69,14 +55,29 @@ def _select(
 
 
 def add(
-    database: Database, serde: Serde, address: Address, text: str, message_id: str | None, origin: Origin
+    database: Database,
+    serde: Serde,
+    address: Address,
+    text: str,
+    message_id: str | None,
+    origin: AnnotationOrigin,
+    id: str | None,
 ) -> Annotation:
-    if origin not in get_args(Origin):
-        raise InvalidInput(f"An origin is one of {', '.join(get_args(Origin))}, not {origin!r:.40}.")
-    text, id = _text(text), secrets.token_hex(6)
+    if origin not in get_args(AnnotationOrigin):
+        raise InvalidInput(
+            f"An origin is one of {', '.join(get_args(AnnotationOrigin))}, not {origin!r:.40}."
+        )
+    text, id = _text(text), secrets.token_hex(6) if id is None else id
+    if not isinstance(id, str) or not _ID.fullmatch(id):
+        raise InvalidInput(f"An annotation's id has 1 to 64 ASCII letters, digits, - or _; not {id!r:.80}.")
     origin = origin if address.actor.role == "person" else "agent"
 
     def insert(connection: Connection, row: rows.Row | None) -> Annotation:
+        for known in _select(connection, address.actor, None, id):
+            # Only to the caller who wrote it, since an agent may read no other.
+            if (known.thread, known.text, known.origin) != (address.name, text, origin):
+                raise Conflict(f"This scope has another annotation with the id {id!r}.")
+            return known
         found = transcript.one(connection, serde, address.id, message_id) if row else None
         if found is None:
             which = "no message yet" if message_id is None else f"no message with the id {message_id!r:.80}"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import date, datetime
 
+from cuaderno.api.paging import checked_page
 from cuaderno.core.labels import Actor
 from cuaderno.core.settings import read_settings
 from cuaderno.core.twins import twin
@@ -34,28 +35,36 @@ class LearningCalls:
         as_of: datetime | date | str | None = None,
         since: datetime | date | str | None = None,
         until: datetime | date | str | None = None,
+        topic: str | None = None,
+        min_score: float | None = None,
     ) -> list[Learning]:
         """The learnings of this scope and its ancestors that best answer `query`, best first.
 
         Name the `thread` whose model you show them to, and its `finish` can tell a copy from a finding.
         `as_of` gives what held at that moment, and `since` and `until` what was learned between them.
+        `topic` is one of a learning's `topics`, in any letter case.
         """
-        when = arguments.checked_when(as_of, since, until)
+        wanted = arguments.wanted(kind, topic, arguments.checked_when(as_of, since, until), min_score)
         return self._learnings.recall(
-            self._actor, query, limit=limit, kind=kind, max_tokens=max_tokens, thread=thread, when=when
+            self._actor, query, limit=limit, max_tokens=max_tokens, thread=thread, wanted=wanted
         )
 
-    def learnings(self, kind: str | None = None) -> list[Learning]:
-        """This scope's own learnings, replaced and withdrawn ones aside."""
-        return self._learnings.own(self._actor, kind)
+    def learnings(
+        self, kind: str | None = None, *, limit: int | None = None, offset: int = 0
+    ) -> list[Learning]:
+        """This scope's own learnings, replaced and withdrawn ones aside. A page has the latest evidence."""
+        checked_page(limit, offset)
+        return self._learnings.own(self._actor, kind, limit, offset)
 
-    def history(self, id: str) -> list[Learning]:
+    def history(self, id: str, *, limit: int | None = None, offset: int = 0) -> list[Learning]:
         """A learning's versions, and what it disputes or is disputed by, oldest first."""
-        return self._learnings.history(self._actor, id)
+        return self._learnings.history(self._actor, id, checked_page(limit, offset))
 
-    def review(self, *, days: float = REVIEW_DAYS) -> list[Learning]:
+    def review(
+        self, *, days: float = REVIEW_DAYS, limit: int | None = None, offset: int = 0
+    ) -> list[Learning]:
         """What is disputed, likely pairs, then what nothing has backed for `days`; each with its `reason`."""
-        return self._learnings.review(self._actor, days)
+        return self._learnings.review(self._actor, days, checked_page(limit, offset))
 
     def correct(self, id: str, text: str, *, verdict: str | None = None) -> Learning:
         """Replace a learning with `text`, and keep the old version. A source needs a verdict."""

@@ -19,6 +19,7 @@ from cuaderno.models.embedder import Embedder
 from cuaderno.store.index import Index
 from cuaderno.threads import pruning
 from cuaderno.threads.retention import Expired
+from cuaderno.types import NewToken, Token
 
 
 @dataclass(frozen=True)
@@ -70,14 +71,17 @@ def expire(scope: Labels | None, age: timedelta, *, dry_run: bool) -> list[Expir
         return list(controls.expire(memory._parts, scope, age, dry_run=dry_run))
 
 
-def create_token(actor: Actor, name: str | None, lifetime: timedelta | None) -> str:
+def create_token(
+    actor: Actor, name: str | None, days: float | None, *, descendants: bool = False
+) -> NewToken:
+    lifetime = tokens.lifetime_of(days)
     with _database() as database:
-        return tokens.create(database, actor, name, lifetime)
+        return tokens.create(database, actor, name, lifetime, descendants=descendants)
 
 
-def list_tokens(scope: Labels) -> list[tokens.Token]:
+def list_tokens(scope: Labels | None) -> list[Token]:
     with _database() as database:
-        return tokens.under(database, scope)
+        return tokens.listed(database, Actor(scope) if scope else None)
 
 
 def revoke_token(id_or_secret: str) -> None:

@@ -1,6 +1,5 @@
 """An open Cuaderno."""
 
-import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -34,7 +33,6 @@ from cuaderno.runs import idle
 from cuaderno.store.store import Store
 from cuaderno.threads import leases
 from cuaderno.threads.checkpointer import Checkpointer
-from cuaderno.transfer import exporting, files
 
 ScopeLike: TypeAlias = Scope | Sequence[str] | None
 ScopeOf: TypeAlias = ScopeLike | Callable[[Runtime[Any]], ScopeLike]
@@ -88,8 +86,16 @@ class Cuaderno:
         )
         self._sweeper = None if age is None else idle.Sweeper(self._parts, age)
 
+    @property
+    def embedder_name(self) -> str:
+        return self._parts.embedder.name
+
+    @property
+    def has_judge(self) -> bool:
+        return self._parts.judge is not None
+
     def scope(self, *labels: str, role: Role = "person") -> Scope:
-        return Scope(self._parts, Actor(labels, role))
+        return Scope(self._parts, self.store, Actor(labels, role))
 
     def middleware(
         self,
@@ -149,12 +155,7 @@ class Cuaderno:
         """Write a scope and all under it, as `cuaderno export` does. Returns the records' counts by type."""
         if (actor := _actor(scope)) is None:
             raise InvalidInput("scope is a Scope or a tuple of labels, not None.")
-        if isinstance(file, str | Path):
-            with files.writing(Path(file)) as target:
-                return self.export(scope, target)
-        if isinstance(file, io.TextIOBase) or not hasattr(file, "write"):
-            raise InvalidInput(f"file is a path or a file opened for bytes, not {type(file).__name__}.")
-        return exporting.export(self._parts.database, actor, file, lambda *_: None)
+        return Scope(self._parts, self.store, actor).export(file)
 
     aconsolidate_idle = twin(consolidate_idle)
     aexport = twin(export)

@@ -1,30 +1,53 @@
 """A scope: one tenant's, user's or project's threads and learnings."""
 
+import io
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
 
 from cuaderno.access import tokens
+from cuaderno.access.grants import Grant
 from cuaderno.agent import replies, tasks
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.texts import texts_for
 from cuaderno.annotations import annotations
-from cuaderno.annotations.annotations import Annotation
+from cuaderno.api import summaries, tree
 from cuaderno.api.learning_calls import LearningCalls
+from cuaderno.api.paging import checked_page
 from cuaderno.api.thread import Thread
 from cuaderno.core import labels
+from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Actor, Labels, Role
 from cuaderno.core.twins import twin
-from cuaderno.learnings import arguments
+from cuaderno.learnings import arguments, sharing
 from cuaderno.learnings.records import Task
+from cuaderno.store.scoped import ScopedStore
+from cuaderno.store.store import Store
 from cuaderno.threads import adoption, rows
 from cuaderno.threads.address import Address, checked_name
-from cuaderno.types import Forgotten, Hit, Learning
+from cuaderno.transfer import exporting, files
+from cuaderno.types import (
+    Annotation,
+    Erased,
+    Forgotten,
+    Hit,
+    Learning,
+    NewToken,
+    Summary,
+    Token,
+    Tool,
+    Toolkit,
+)
 
 
 class Scope(LearningCalls):
-    def __init__(self, parts: Parts, actor: Actor) -> None:
+    def __init__(self, parts: Parts, store: Store, actor: Actor, grant: Grant | None = None) -> None:
+        """With a `grant`, it serves the bearer of a token, and does no more than that token may."""
         super().__init__(actor, parts.learnings)
-        self._parts = parts
+        self._parts, self._store, self._grant = parts, store, grant
 
     def __repr__(self) -> str:
         return f"Scope{self.labels!r}"
@@ -42,9 +65,16 @@ class Scope(LearningCalls):
         """Where the Store has this scope's current learnings, to read and not to write."""
         return labels.namespace(self.labels)
 
+<<<<<<< service/cuaderno/api/scope.py
+    @property
+    def store(self) -> ScopedStore:
+        """A `BaseStore` that holds this scope's items alone, which are erased and exported with it."""
+        return ScopedStore(self._store, self.labels)
+=======
     def as_agent(self) -> "Scope":
         """The same scope in the agent role, for what a model does."""
         return Scope(self._parts, Actor(self.labels, "agent"))
+>>>>>>> /work/main/service/cuaderno/api/scope.py
 
     def remember(
         self,
@@ -56,23 +86,50 @@ class Scope(LearningCalls):
         verdict: str | None = None,
         thread: str | None = None,
         at: datetime | date | str | None = None,
+        request_id: str | None = None,
     ) -> Learning:
-        """Keep `text`, which may end with marks. Returns it, or what it repeats or withdraws."""
+        """Keep `text`, which may end with marks. Returns it, or what it repeats or withdraws.
+
+        The same `request_id` again adds nothing.
+        """
         parts, actor, (text, marks) = self._parts, self._actor, arguments.marked(text, kind)
         new = arguments.learning(actor, text, kind, subject, topic, verdict, thread, at)
+        request = arguments.request(request_id, actor, new, marks, at)
         if actor.role == "person" or kind == "episode":
-            return self._learnings.remember(Task(actor.labels), new, marks)[0]
+            return self._learnings.remember(Task(actor.labels), new, marks, request)[0]
         arguments.refuse_secrets(text, subject, topic, *marks.said)
         thread_id = parts.database.directly(lambda c: rows.find(c, actor, thread)) if thread else None
         task = tasks.without_entries(parts, actor.labels, thread_id, "") if thread_id else Task(actor.labels)
-        kept, report = self._learnings.remember(task, new, marks)
+        kept, report = self._learnings.remember(task, new, marks, request)
         return replace(kept, reply=replies.to_a_call(parts, texts_for("en"), task.thread_id, kept, report))
 
     def forget(self, id: str) -> Forgotten:
-        """Remove a learning and the versions that it replaced, and take what said them out of `search`."""
+        """Remove a learning and the versions that it replaced, and take what said them out of `search`.
+
+        One that was shared also goes from the scope that shared it.
+        """
         versions = self._learnings.to_forget(self._actor, id)
+        below = []
+        while origins := self._learnings.shared_as(self.labels, versions):
+            below.append(self._in(origins[0][0]).forget(origins[0][1]))
         hidden = self._parts.conversations.hide_behind(self.labels, versions)
-        return replace(self._learnings.forget(self._actor, id), messages=hidden)
+        done = self._learnings.forget(self._actor, id)
+        return replace(
+            done,
+            versions=sum(each.versions for each in (done, *below)),
+            messages=hidden + sum(each.messages for each in below),
+        )
+
+    def share(self, id: str, *labels: str) -> Learning:
+        """Move a learning up to the ancestor with these labels, and return what it is there.
+
+        Its evidence goes with it. Threads' names and people's quotes stay here, in its history.
+        """
+        self._actor.require_person("share a learning")
+        target = sharing.checked_target(self.labels, labels)
+        if self._grant:
+            self._grant.require_reach(target)
+        return self._learnings.share(self._actor, id, target)
 
     def search(
         self,
@@ -102,10 +159,22 @@ class Scope(LearningCalls):
         """The thread of that name. Nothing is stored until it is used."""
         return Thread(self._parts, self._actor, checked_name(name))
 
-    def threads(self) -> list[Thread]:
+    def threads(self, *, limit: int | None = None, offset: int = 0) -> list[Thread]:
         """This scope's own threads, the most recently changed first."""
-        found = self._parts.database.retrying(lambda connection: rows.in_scope(connection, self.labels))
-        return [Thread(self._parts, self._actor, row.name or row.id) for row in found]
+        return [Thread(self._parts, self._actor, row.name or row.id) for row in self._rows(limit, offset)]
+
+    def summaries(self, *, limit: int | None = None, offset: int = 0) -> list[Summary]:
+        """The `summary` of each of `threads`."""
+        parts, found = self._parts, dict[str, Summary]()
+        while True:
+            listed = self._rows(limit, offset)
+            for id in (row.id for row in listed if row.id not in found):
+                if read := parts.database.retrying(partial(summaries.read, serde=parts.serde, thread_id=id)):
+                    found[id] = read
+            whole = [found[row.id] for row in listed if row.id in found]
+            # Some may have been deleted since they were listed, and a short page would pass for the last.
+            if len(listed) != limit or len(whole) == limit:
+                return whole
 
     def adopt(self, thread_id: str, name: str) -> Thread:
         """Take in a thread that stock `PostgresSaver` wrote to this database."""
@@ -113,25 +182,74 @@ class Scope(LearningCalls):
         adoption.adopt(self._parts.checkpointer, address)
         return Thread(self._parts, self._actor, name)
 
-    def erase(self) -> None:
-        """Remove this scope and all under it: tokens, threads, learnings and the Store's items.
+    def scopes(self, *, limit: int | None = None, offset: int = 0) -> list["Scope"]:
+        """The children that have a thread, a learning or an item in or under them, ordered by label."""
+        self._require_descendants("list scopes")
+        checked_page(limit, offset)
+        return list(map(self._in, tree.children(self._parts, self.labels, limit, offset)))
+
+    def erase(self, *namespaces: Sequence[str]) -> Erased:
+        """Remove this scope and all under it, and the Store's items at or under any further `namespaces`.
 
         A run in progress stops with `LeaseLost`. If the call is interrupted, make it again.
         """
         self._actor.require_person("erase a scope")
-        tokens.erase(self._parts.database, self.labels)
-        # Threads go first, so that none finishes into the emptied scope. Each has a transaction of its own.
-        while ids := self._parts.database.retrying(
-            lambda connection: rows.ids_under(connection, self.labels)
-        ):
-            for thread_id in ids:
-                self._parts.checkpointer.delete_thread(thread_id)
-        self._learnings.erase(self.labels)
-        self._parts.conversations.erase(self.labels)
+        self._require_descendants("erase a scope, since that reaches all under it")
+        return tree.erase(self._parts, self.labels, namespaces, self._grant)
 
-    def annotations(self, query: str | None = None) -> list[Annotation]:
+    def export(self, file: str | Path | BinaryIO) -> dict[str, int]:
+        """Write this scope and all under it as JSON Lines. Returns the records' counts by type."""
+        self._require_descendants("export a scope, since that reaches all under it")
+        if isinstance(file, str | Path):
+            with files.writing(Path(file)) as target:
+                return self.export(target)
+        if isinstance(file, io.TextIOBase) or not hasattr(file, "write"):
+            raise InvalidInput(f"file is a path or a file opened for bytes, not {type(file).__name__}.")
+        return exporting.export(self._parts.database, self._actor, file, lambda *_: None)
+
+    def create_token(
+        self,
+        *,
+        role: Role = "agent",
+        name: str | None = None,
+        days: float | None = None,
+        descendants: bool = False,
+    ) -> NewToken:
+        """A token for this scope. With `descendants`, it also acts in those under it, and makes tokens."""
+        self._require_descendants("make tokens")
+        actor, lifetime = Actor(self.labels, role), tokens.lifetime_of(days)
+        if role == "person":
+            self._actor.require_person("make a person's token")
+        return tokens.create(
+            self._parts.database, actor, name, lifetime, descendants=descendants, by=self._grant
+        )
+
+    def tokens(self, *, limit: int | None = None, offset: int = 0) -> list[Token]:
+        """Those of this scope and of all under it, oldest first. An agent sees agents' tokens only."""
+        self._require_descendants("list tokens")
+        checked_page(limit, offset)
+        return tokens.listed(self._parts.database, self._actor, self._grant, limit, offset)
+
+    def revoke_token(self, id: str) -> None:
+        """End one of `tokens` at once, and every token that it led to."""
+        self._require_descendants("revoke tokens")
+        tokens.revoke(self._parts.database, id, self._actor, self._grant)
+
+    def toolkit(self, language: str = "en") -> Toolkit:
+        """The policy on keeping a notebook and the three tools' descriptions, for any other framework."""
+        texts = texts_for(language)
+        return Toolkit(
+            texts.policy,
+            Tool(texts.read, texts.about_read, None),
+            Tool(texts.write, texts.write_description, "contenido" if texts.language == "es" else "content"),
+            Tool("recall", texts.about_recall, "query"),
+        )
+
+    def annotations(
+        self, query: str | None = None, *, limit: int | None = None, offset: int = 0
+    ) -> list[Annotation]:
         """Those on this scope's own threads; with a query, those that have all its words."""
-        return annotations.listed(self._parts.database, self._actor, query=query)
+        return annotations.listed(self._parts.database, self._actor, None, query, checked_page(limit, offset))
 
     def edit_annotation(self, id: str, *, text: str | None = None, done: bool | None = None) -> Annotation:
         return annotations.edit(self._parts.database, self._actor, id, text, done)
@@ -150,3 +268,22 @@ class Scope(LearningCalls):
     aerase = twin(erase)
     athreads = twin(threads)
     aadopt = twin(adopt)
+    asummaries = twin(summaries)
+    ascopes = twin(scopes)
+    ashare = twin(share)
+    aexport = twin(export)
+    acreate_token = twin(create_token)
+    atokens = twin(tokens)
+    arevoke_token = twin(revoke_token)
+    atoolkit = twin(toolkit)
+
+    def _in(self, labels: Labels) -> "Scope":
+        return Scope(self._parts, self._store, Actor(labels, self.role), self._grant)
+
+    def _rows(self, limit: int | None, offset: int) -> list[rows.Row]:
+        checked_page(limit, offset)
+        return self._parts.database.retrying(lambda c: rows.in_scope(c, self.labels, limit, offset))
+
+    def _require_descendants(self, action: str) -> None:
+        if self._grant:
+            self._grant.require_descendants(action)

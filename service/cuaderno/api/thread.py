@@ -4,29 +4,41 @@ from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 from typing import TYPE_CHECKING, Any
 
-from langchain_core.messages import BaseMessage, MessageLikeRepresentation
+from langchain_core.messages import BaseMessage
 from langchain_core.runnables import RunnableConfig
+from langgraph.types import Command
 
-from cuaderno.agent import briefing_calls, replies
-from cuaderno.agent.briefing import TOKENS
+from cuaderno.agent import briefing, briefing_calls, recall_calls, replies
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.texts import texts_for
 from cuaderno.annotations import annotations
-from cuaderno.annotations.annotations import Annotation, Origin
-from cuaderno.core.errors import InvalidInput
-from cuaderno.core.labels import Actor
+from cuaderno.api import summaries
+from cuaderno.api.paging import checked_page
+from cuaderno.core.errors import InvalidInput, NotFound
+from cuaderno.core.labels import Actor, Labels
 from cuaderno.core.twins import in_thread, twin
-from cuaderno.learnings.arguments import checked_at
-from cuaderno.notebook import channel, edits
+from cuaderno.learnings import arguments as checks
+from cuaderno.notebook import channel, edits, rules
 from cuaderno.runs import controls, graphs, inputs, streams
 from cuaderno.runs.consolidate import consolidate, preview
 from cuaderno.runs.finish import end_task
 from cuaderno.runs.graphs import Graph
 from cuaderno.runs.run import Run
-from cuaderno.threads import inbox, queue, recording, rows, transcript
-from cuaderno.threads.address import Address, name_key
-from cuaderno.threads.status import Status, status
-from cuaderno.types import Briefing, Consolidation, QueuedInput
+from cuaderno.threads import inbox, queue, recording, rows, timeline, transcript
+from cuaderno.threads.address import Address, checked_name, name_key
+from cuaderno.threads.status import status
+from cuaderno.types import (
+    Annotation,
+    AnnotationOrigin,
+    Briefing,
+    Consolidation,
+    Event,
+    QueuedInput,
+    Summary,
+    ThreadStatus,
+)
+
+BRIEFING_TOKENS, RECALL_TOKENS = briefing.TOKENS, recall_calls.TOKENS
 
 if TYPE_CHECKING:
     from cuaderno.api.scope import Scope
@@ -42,11 +54,17 @@ class Thread:
         return f"Thread({self.name!r})"
 
     @property
+<<<<<<< service/cuaderno/api/thread.py
+    def labels(self) -> Labels:
+        """Those of its scope."""
+        return self._actor.labels
+=======
     def scope(self) -> "Scope":
         """Whose thread it is, in the same role."""
         from cuaderno.api.scope import Scope
 
         return Scope(self._parts, self._actor)
+>>>>>>> /work/main/service/cuaderno/api/thread.py
 
     @property
     def id(self) -> str:
@@ -60,11 +78,11 @@ class Thread:
         return self._address().config()
 
     @property
-    def status(self) -> Status:
+    def status(self) -> ThreadStatus:
         thread_id = self.id
         return self._parts.database.retrying(lambda connection: status(connection, thread_id))
 
-    async def astatus(self) -> Status:
+    async def astatus(self) -> ThreadStatus:
         return await in_thread(lambda: self.status)
 
     @property
@@ -76,6 +94,13 @@ class Thread:
 
     async def aerror(self) -> str | None:
         return await in_thread(lambda: self.error)
+
+    def summary(self) -> Summary:
+        """Its status, goal, progress and pending interrupts. A thread that was never used is `NotFound`."""
+        parts, thread_id = self._parts, self.id
+        if found := parts.database.retrying(lambda c: summaries.read(c, parts.serde, thread_id)):
+            return found
+        raise NotFound(f"This scope has no thread named {self.name!r}.")
 
     def run(
         self,
@@ -182,12 +207,35 @@ class Thread:
             request_id=request_id,
         )
 
-    def queued(self) -> list[QueuedInput]:
+    def answer(
+        self,
+        value: Any,
+        *,
+        interrupt_id: str | None = None,
+        agent: str | None = None,
+        request_id: str | None = None,
+    ) -> None:
+        """Queue the answer to the pending interrupt, or to that one. By default the last agent runs it."""
+        if value is None:
+            raise InvalidInput("An answer can be anything but None.")
+        if interrupt_id is not None and not (
+            isinstance(interrupt_id, str) and inputs.names_interrupts({interrupt_id: value})
+        ):
+            raise InvalidInput(f"An interrupt's id has 32 hexadecimal digits; not {interrupt_id!r:.60}.")
+        resume = value if interrupt_id is None else {interrupt_id: value}
+        self.submit(self._agent(agent), Command(resume=resume), request_id=request_id)
+
+    def retry(self, *, agent: str | None = None, request_id: str | None = None) -> None:
+        """Have a worker go on from a failure, a stall or a breakpoint, by default with the last agent."""
+        self.submit(self._agent(agent), None, request_id=request_id)
+
+    def queued(self, *, limit: int | None = None, offset: int = 0) -> list[QueuedInput]:
         """The submitted inputs that haven't ended, in the order in which they run."""
+        checked_page(limit, offset)
         parts, thread_id = self._parts, self.id
         return [
             QueuedInput(each.request_id, each.agent, parts.serde.unpack(each.input), each.error)
-            for each in parts.database.directly(lambda connection: queue.listed(connection, thread_id))
+            for each in parts.database.directly(lambda c: queue.listed(c, thread_id, limit, offset))
         ]
 
     def cancel(self, *, keep_queued: bool = False) -> None:
@@ -228,7 +276,10 @@ class Thread:
         """Apply what `content` adds to and removes from `base`, by default the notebook as it is now.
 
         Returns the reply for a model: what won't last, and the learnings that the new entries may outdate.
+        Only a person can empty the notebook.
         """
+        if self._actor.role == "agent" and not rules.accept(content).entries:
+            raise InvalidInput(texts_for("en").empty)
         return self._edit(edits.rewrite(content, base))
 
     def add_note(self, section: str, entry: str) -> str:
@@ -239,7 +290,7 @@ class Thread:
         text: str,
         *,
         language: str = "en",
-        max_tokens: int = TOKENS,
+        max_tokens: int = BRIEFING_TOKENS,
         afresh: bool = False,
         request_id: str | None = None,
         message_id: str | None = None,
@@ -261,27 +312,65 @@ class Thread:
             message_id=message_id,
         )
 
+    def recall(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        max_tokens: int = RECALL_TOKENS,
+        language: str = "en",
+        kind: str | None = None,
+        topic: str | None = None,
+        as_of: datetime | date | str | None = None,
+        since: datetime | date | str | None = None,
+        until: datetime | date | str | None = None,
+        min_score: float | None = None,
+    ) -> str:
+        """What a model's `recall` tool returns: learnings and conversations, or the messages around an @ref.
+
+        The learnings in it count as shown. With a `kind` or a `topic`, it has learnings alone.
+        """
+        wanted = checks.wanted(kind, topic, checks.checked_when(as_of, since, until), min_score)
+        return recall_calls.recall(
+            self._parts, texts_for(language), self._actor, self.name, query, limit, max_tokens, wanted
+        )
+
+    def mark_shown(self, ids: Sequence[str]) -> None:
+        """Say that the thread's model has seen these learnings, so that `finish` can tell a copy of one."""
+        if ids := [checked_name(each, "A learning's id") for each in _listed(ids)]:
+            self._parts.learnings.mark_shown(rows.opened(self._parts.database, self._actor, self.name), ids)
+
+    def timeline(self, *, after: int = 0, limit: int | None = None) -> list[Event]:
+        """Notebook writes, compactions and resumes. For a page, pass the last one's number as `after`."""
+        checked_page(limit, after, "after")
+        thread_id = self.id
+        return self._parts.database.retrying(lambda c: timeline.read(c, thread_id, after, limit))
+
     def briefings(self, *, after: str | None = None, limit: int | None = None) -> list[Briefing]:
         """What each turn was told and why, oldest first. For a page, pass the last one's id as `after`."""
-        _check_limit(limit)
+        checked_page(limit)
         return briefing_calls.listed(self._parts, self._actor.labels, self.id, after, limit)
 
     def messages(self, *, after: str | None = None, limit: int | None = None) -> list[BaseMessage]:
         """The whole transcript, compacted messages too. For a page, pass the last message's id as `after`."""
-        _check_limit(limit)
+        checked_page(limit)
         return list(
             transcript.read(self._parts.database, self._parts.serde, self.id, after=after, limit=limit)
         )
 
-    def record(
-        self, messages: Sequence[MessageLikeRepresentation], *, at: datetime | date | str | None = None
-    ) -> None:
+    def recorded(self, ids: Sequence[str]) -> list[str]:
+        """Those of these ids that name a message of the transcript."""
+        thread_id, ids = self.id, _listed(ids)
+        return self._parts.database.directly(lambda c: transcript.among(c, thread_id, ids))
+
+    def record(self, messages: Sequence[Any], *, at: datetime | date | str | None = None) -> None:
         """Add to the transcript of an agent that is no graph. A message with a known id replaces that one.
 
+        It takes LangChain's messages, OpenAI's chat messages and OpenAI's Responses items.
         `at` dates a past conversation, and a message's `name` is its speaker.
         """
         parts, address = self._parts, self._address()
-        when = checked_at(self._actor, at, "a message") if at is not None else None
+        when = checks.checked_at(self._actor, at, "a message") if at is not None else None
         recording.record(parts.database, parts.serde, address, messages, when)
         parts.conversations.background.wake(address.id)
 
@@ -293,15 +382,27 @@ class Thread:
         """With False, nothing of this thread is indexed, found or briefed. Its notebook still teaches."""
         self._parts.conversations.set_thread(self._address(), searchable)
 
-    def annotate(self, text: str, *, message_id: str | None = None, origin: Origin = "api") -> Annotation:
-        """Pin a private note to a message, by default the last. No model ever sees it."""
+    def annotate(
+        self,
+        text: str,
+        *,
+        message_id: str | None = None,
+        origin: AnnotationOrigin = "api",
+        id: str | None = None,
+    ) -> Annotation:
+        """Pin a private note to a message, by default the last. No model ever sees it.
+
+        The same `id` again adds nothing.
+        """
         return annotations.add(
-            self._parts.database, self._parts.serde, self._address(), text, message_id, origin
+            self._parts.database, self._parts.serde, self._address(), text, message_id, origin, id
         )
 
-    def annotations(self) -> list[Annotation]:
+    def annotations(self, *, limit: int | None = None, offset: int = 0) -> list[Annotation]:
         """In timeline order."""
-        return annotations.listed(self._parts.database, self._actor, self.id)
+        return annotations.listed(
+            self._parts.database, self._actor, self.id, None, checked_page(limit, offset)
+        )
 
     aannotate = twin(annotate)
     aannotations = twin(annotations)
@@ -319,6 +420,19 @@ class Thread:
     amessages = twin(messages)
     aset_searchable = twin(set_searchable)
     arecord = twin(record)
+    arecorded = twin(recorded)
+    asummary = twin(summary)
+    aanswer = twin(answer)
+    aretry = twin(retry)
+    arecall = twin(recall)
+    amark_shown = twin(mark_shown)
+    atimeline = twin(timeline)
+
+    def _agent(self, given: str | None) -> str:
+        last = self.summary().agent
+        if (agent := given or last) is None:
+            raise InvalidInput("Nothing was submitted to this thread, so say which agent is to run it.")
+        return agent
 
     def _address(self) -> Address:
         return Address(self.id, self._actor, self.name)
@@ -347,6 +461,7 @@ class Thread:
         return Run(self._parts, address, agent, call, config or {})
 
 
-def _check_limit(limit: int | None) -> None:
-    if limit is not None and (type(limit) is not int or limit < 1):
-        raise InvalidInput(f"limit is a positive number, not {limit!r}.")
+def _listed(ids: Sequence[str]) -> Sequence[str]:
+    if isinstance(ids, str) or not isinstance(ids, Sequence) or not all(isinstance(id, str) for id in ids):
+        raise InvalidInput(f"ids is a list of texts, not {ids!r:.60}.")
+    return ids

@@ -22,7 +22,7 @@ def reindex(
         progress.shown("Embedding", "Embedded {} of {} items") as show,
     ):
         count = memory.store.reindex(show)
-        name = memory.store._index.embedder.name
+        name = memory.embedder_name
     say(f"The embedder is {name}; {count:,} items were embedded.")
     if embedder:
         say(f"Set CUADERNO_EMBEDDER={embedder} for every process that uses this database.")

@@ -38,7 +38,9 @@ _PER_MINUTE = 12_000
 def serve(
     port: Annotated[int, typer.Option(min=0, max=65_535)] = 8000,
     host: Host = _LOOPBACK,
-    rate_limit: Annotated[int, typer.Option(min=1, help="Requests a minute for each token.")] = _PER_MINUTE,
+    rate_limit: Annotated[
+        int, typer.Option(min=1, help="Requests a minute for a token in one scope.")
+    ] = _PER_MINUTE,
     metrics_port: MetricsPort = None,
     browse: Annotated[bool, typer.Option("--open", help="Open the web page, signed in to --scope.")] = False,
     scope: ScopeOption = DEFAULT_SCOPE,
@@ -161,7 +163,7 @@ def _browse(listener: socket.socket, actor: Actor) -> None:
     host, port = listener.getsockname()[:2]
     host = "localhost" if host in ("0.0.0.0", "::", "::1") else host
     # After the #, the token is sent to no server and lands in no log.
-    url = f"http://{host}:{port}/#token={create_token(actor, 'serve --open', timedelta(hours=12))}"
+    url = f"http://{host}:{port}/#token={create_token(actor, 'serve --open', days=0.5).secret}"
     print(url, flush=True)
     threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 

@@ -1,6 +1,5 @@
 """Commands on threads: list and cancel them, prune old checkpoints, and delete old threads."""
 
-from contextlib import suppress
 from datetime import timedelta
 from typing import Annotated
 
@@ -16,7 +15,7 @@ from cuaderno.cli.scopes import (
     open_scope,
     spelled,
 )
-from cuaderno.core.errors import InvalidInput, NotFound
+from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Labels
 
 AllOption = Annotated[bool, typer.Option("--all", help="Every scope, and threads that have none.")]
@@ -24,13 +23,8 @@ AllOption = Annotated[bool, typer.Option("--all", help="Every scope, and threads
 
 def threads(scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False) -> None:
     """List a scope's threads, the most recently changed first."""
-    from cuaderno.api.service import summary
-
     with open_scope(scope) as opened:
-        listed = []
-        for thread in opened.threads():
-            with suppress(NotFound):  # Deleted since it was listed.
-                listed.append(summary(thread))
+        listed = opened.summaries()
     if as_json:
         return print_json(listed)
     if not listed:

@@ -1,6 +1,5 @@
 """`cuaderno token`: create, list and revoke."""
 
-from datetime import timedelta
 from typing import Annotated, Literal
 
 import typer
@@ -20,12 +19,17 @@ def create(
     days: Annotated[
         float | None, typer.Option(min=0, max=36_500, help="It expires after so many days.")
     ] = None,
+    descendants: Annotated[
+        bool,
+        typer.Option("--descendants", help="It also acts in every scope under its own, and makes tokens."),
+    ] = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Print a new token. Only its hash is kept."""
     from cuaderno.api import maintenance
 
-    actor = Actor(labels_of(scope), role)
-    print(maintenance.create_token(actor, name, None if days is None else timedelta(days=days)))
+    made = maintenance.create_token(Actor(labels_of(scope), role), name, days, descendants=descendants)
+    print_json(made) if as_json else print(made.secret)
 
 
 @app.command("list")
@@ -36,19 +40,33 @@ def listing(
     """List tokens."""
     from cuaderno.api import maintenance
 
-    found = maintenance.list_tokens(() if scope is None else labels_of(scope))
+    found = maintenance.list_tokens(None if scope is None else labels_of(scope))
     if as_json:
         return print_json(found)
-    rows = [(t.id, spelled(t.scope), t.role, t.name, t.state, t.expires_at) for t in found]
-    print_table(["Id", "Scope", "Role", "Name", "State", "Expires"], rows, empty="There are no tokens.")
+    rows = [
+        (
+            t.id,
+            spelled(t.scope) + " and under" * t.descendants,
+            t.role,
+            t.name,
+            t.state,
+            t.expires_at,
+            t.made_by,
+        )
+        for t in found
+    ]
+    print_table(
+        ["Id", "Scope", "Role", "Name", "State", "Expires", "Made by"], rows, empty="There are no tokens."
+    )
 
 
 @app.command()
 def revoke(
     id: Annotated[str, typer.Argument(help="From `cuaderno token list`; or the token itself.")],
+    as_json: JsonOption = False,
 ) -> None:
-    """End a token at once."""
+    """End a token at once, and every token that it led to."""
     from cuaderno.api import maintenance
 
     maintenance.revoke_token(id)
-    say("Revoked.")
+    print_json({"revoked": True}) if as_json else say("Revoked.")

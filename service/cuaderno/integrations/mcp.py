@@ -3,28 +3,54 @@
 import functools
 from collections.abc import Callable
 from importlib.metadata import version
-from typing import Any, Literal, ParamSpec
+from typing import Annotated, Any, Literal, ParamSpec, get_args
 
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
+from pydantic import BeforeValidator, Field, WithJsonSchema
 
-from cuaderno.agent import excerpts
-from cuaderno.agent.briefing import TOKENS
-from cuaderno.agent.lines import lines, within
-from cuaderno.agent.texts import tagged, texts_for
+from cuaderno.agent.lines import lines
+from cuaderno.agent.texts import texts_for
 from cuaderno.api.memory import Cuaderno
 from cuaderno.api.scope import Scope
-from cuaderno.core.errors import CuadernoError, InvalidInput
+from cuaderno.api.thread import BRIEFING_TOKENS, RECALL_TOKENS
+from cuaderno.core.errors import CuadernoError
 from cuaderno.core.labels import Labels
-from cuaderno.learnings.arguments import checked_when
+from cuaderno.types import KINDS, Kind, Verdict
 
 P = ParamSpec("P")
 Request = Context[Any, Any]
 
 _TEXTS = texts_for("en")
-_RECALL_TOKENS = 2_000
 _THREAD = "`thread` names the task; use the same name until it ends."
+
+# Some clients drop or refuse an argument with no top-level type, and models send null or "" to leave one out.
+_BLANK_IS_NONE = BeforeValidator(
+    lambda given: None if isinstance(given, str) and not given.strip() else given
+)
+_NO_DEFAULT = Field(json_schema_extra=lambda schema: schema.pop("default", None) and None)  # type: ignore[arg-type]
+_Text = Annotated[str | None, _BLANK_IS_NONE, _NO_DEFAULT, WithJsonSchema({"type": "string"})]
+_Number = Annotated[float | None, _BLANK_IS_NONE, _NO_DEFAULT, WithJsonSchema({"type": "number"})]
+_Kind = Annotated[
+    Kind | None, _BLANK_IS_NONE, _NO_DEFAULT, WithJsonSchema({"type": "string", "enum": [*KINDS]})
+]
+_Verdict = Annotated[
+    Verdict | None,
+    _BLANK_IS_NONE,
+    _NO_DEFAULT,
+    WithJsonSchema({"type": "string", "enum": [*get_args(Verdict)]}),
+]
+
+
+class _Server(MCPServer[Any]):
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Request | None = None) -> Any:
+        """The SDK would ignore an unknown argument, and the model would think that it had been followed."""
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := sorted(arguments.keys() - known)):
+                raise ToolError(f"{name} has no argument {unknown[0]!r:.60}. It takes {', '.join(known)}.")
+        return await super().call_tool(name, arguments, context)
 
 
 def _explaining(tool: Callable[P, str]) -> Callable[P, str]:
@@ -47,9 +73,7 @@ def mcp_server(
         f"{_TEXTS.policy}\n- Call briefing with each new request of the user's.\n"
         "- When the task is done, call finish, so that later tasks can recall it."
     )
-    server: MCPServer[Any] = MCPServer(
-        "cuaderno", instructions=instructions, version=version("cuaderno"), log_level=None
-    )
+    server = _Server("cuaderno", instructions=instructions, version=version("cuaderno"), log_level=None)
     reads = ToolAnnotations(read_only_hint=True)
 
     def scope(request: Request) -> Scope:
@@ -63,8 +87,6 @@ def mcp_server(
     @server.tool(description=f"{_THREAD} {_TEXTS.write_description}")
     @_explaining
     def write_notes(content: str, request: Request, thread: str = default_thread) -> str:
-        if not content.strip():
-            raise InvalidInput(_TEXTS.empty)
         return scope(request).thread(thread).write_notes(content)
 
     @server.tool(
@@ -79,8 +101,8 @@ def mcp_server(
         thread: str = default_thread,
         afresh: bool = False,
         language: Literal["en", "es", "zh"] = "en",
-        max_tokens: int = TOKENS,
-        request_id: str | None = None,
+        max_tokens: int = BRIEFING_TOKENS,
+        request_id: _Text = None,
     ) -> str:
         told = (
             scope(request)
@@ -91,40 +113,60 @@ def mcp_server(
 
     @server.tool(
         description="Search what earlier tasks learned and what was said in earlier conversations, now or "
-        f"`as_of` an ISO date. A message's @id as the query shows the messages around it. {_THREAD}",
+        "`as_of` an ISO date. `since` and `until` bound when it was learned or said; `kind`, `topic` and "
+        "`min_score` narrow the learnings. A message's @id as the query shows the messages around it. "
+        f"{_THREAD}",
         annotations=reads,
     )
     @_explaining
     def recall(
-        query: str, request: Request, limit: int = 10, thread: str = default_thread, as_of: str = ""
+        query: str,
+        request: Request,
+        limit: int = 10,
+        thread: str = default_thread,
+        kind: _Kind = None,
+        topic: _Text = None,
+        as_of: _Text = None,
+        since: _Text = None,
+        until: _Text = None,
+        min_score: _Number = None,
+        max_tokens: int = RECALL_TOKENS,
     ) -> str:
-        parts, labels = memory._parts, labels_of(request)
-        if around := excerpts.around(parts, _TEXTS, labels, query, _RECALL_TOKENS):
-            return around
-        found = scope(request).recall(query, limit=limit, thread=thread, as_of=as_of or None)
-        _, text = within(found, _RECALL_TOKENS)
-        until = checked_when(None, None, as_of or None)
-        said = excerpts.recalled(parts, _TEXTS, labels, query, _RECALL_TOKENS // 2, until)
-        blocks = [text and tagged("learnings", _TEXTS.learnings, text), said]
-        return "\n\n".join(filter(None, blocks)) or _TEXTS.nothing
+        return (
+            scope(request)
+            .thread(thread)
+            .recall(
+                query,
+                limit=limit,
+                max_tokens=max_tokens,
+                kind=kind,
+                topic=topic,
+                as_of=as_of,
+                since=since,
+                until=until,
+                min_score=min_score,
+            )
+        )
 
     @server.tool(
         description="Keep one validated thing that will matter in later tasks. End the text with "
         "(replaces #id), (confirms #id) or (withdraws #id) if it bears on something remembered, and a "
-        f'preference with the user\'s exact words: (said: "…"). {_THREAD}'
+        'preference with the user\'s exact words: (said: "…"). `kind` is fact by default, and `at` is the '
+        f"ISO date at which it was so, if not now. {_THREAD}"
     )
     @_explaining
     def remember(
         text: str,
         request: Request,
-        kind: Literal["fact", "decision", "source", "preference", "episode"] = "fact",
-        subject: str | None = None,
-        topic: str | None = None,
-        verdict: Literal["reliable", "discarded"] | None = None,
+        kind: _Kind = None,
+        subject: _Text = None,
+        topic: _Text = None,
+        verdict: _Verdict = None,
         thread: str = default_thread,
+        at: _Text = None,
     ) -> str:
         kept = scope(request).remember(
-            text, kind=kind, subject=subject, topic=topic, verdict=verdict, thread=thread
+            text, kind=kind or "fact", subject=subject, topic=topic, verdict=verdict, thread=thread, at=at
         )
         return kept.reply or "\n".join(["Remembered:", *lines(kept)])
 

@@ -1,5 +1,7 @@
 """Check the arguments of `remember`, `correct` and `recall`."""
 
+import json
+import math
 from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 from typing import TypeAlias, cast, get_args
@@ -11,11 +13,14 @@ from cuaderno.core.text import checked, storable
 from cuaderno.language import secrets
 from cuaderno.learnings import keys
 from cuaderno.learnings.promotion import real_subject
-from cuaderno.learnings.recall import When
+from cuaderno.learnings.recall import Wanted, When
+from cuaderno.learnings.records import Request
 from cuaderno.notebook import items, marks
 from cuaderno.notebook.marks import Marks
 from cuaderno.notebook.vocabulary import Label
 from cuaderno.store import windows
+from cuaderno.store.digests import digest
+from cuaderno.threads.address import checked_name
 from cuaderno.types import KINDS, Evidence, Kind, Learning, Verdict
 
 Moment: TypeAlias = datetime | date | str | None
@@ -40,8 +45,8 @@ def learning(
     at: Moment = None,
 ) -> Learning:
     known_kind = checked_kind(kind)
-    subject = _optional(subject, "The subject", limits.NOTEBOOK_CHARS)
-    topic = _optional(topic, "The topic", limits.NOTEBOOK_CHARS)
+    subject = _optional(_unless_blank(subject), "The subject", limits.NOTEBOOK_CHARS)
+    topic = _optional(_unless_blank(topic), "The topic", limits.NOTEBOOK_CHARS)
     thread = _optional(thread, "The thread's name", limits.NAME_CHARS)
     if verdict is not None and verdict not in get_args(Verdict):
         raise InvalidInput(f"A verdict is 'reliable' or 'discarded', not {verdict!r:.40}.")
@@ -98,12 +103,42 @@ def checked_when(as_of: Moment, since: Moment, until: Moment) -> When:
     return when
 
 
+def wanted(kind: str | None, topic: str | None, when: When, min_score: float | None) -> Wanted:
+    if min_score is not None and (
+        isinstance(min_score, bool) or not isinstance(min_score, int | float) or math.isnan(min_score)
+    ):
+        raise InvalidInput(f"min_score is a number, not {min_score!r:.40}.")
+    topic = _optional(_unless_blank(topic), "The topic", limits.NOTEBOOK_CHARS)
+    return Wanted(None if kind is None else checked_kind(kind), topic, when, min_score)
+
+
+def request(id: str | None, actor: Actor, new: Learning, marks: Marks, at: Moment) -> Request | None:
+    if id is None:
+        return None
+    given: list[object] = [
+        actor.role,
+        new.text,
+        new.kind,
+        new.subject,
+        new.topic,
+        new.verdict,
+        new.evidence[0].thread,
+    ]
+    given += [at and new.at.isoformat(), [list(marks.links), list(marks.said)]]
+    return Request(checked_name(id, "A request_id"), digest(json.dumps(given)))
+
+
 def refuse_secrets(*texts: str | None) -> None:
     for window in (window for text in texts if text for window in windows.windows(text, 2_000)):
         if kind := secrets.found_in(window):
             raise InvalidInput(
                 f"This holds a secret ({kind}), which an agent can't store. Say where it is kept."
             )
+
+
+def _unless_blank(text: str | None) -> str | None:
+    """Models and forms send "" for what they leave out."""
+    return None if isinstance(text, str) and not text.strip() else text
 
 
 def _optional(text: str | None, what: str, limit: int) -> str | None:

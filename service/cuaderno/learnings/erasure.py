@@ -10,7 +10,7 @@ from cuaderno.learnings import items, keys, queries, reports
 from cuaderno.learnings.history import Ledger
 from cuaderno.learnings.records import Candidate, Task
 from cuaderno.store.index import Index
-from cuaderno.types import Forgotten, Learning, LeftOut
+from cuaderno.types import Erased, Forgotten, Learning, LeftOut
 
 
 def _forgetting(connection: Connection, learning: Learning) -> tuple[dict[str, Learning], set[str], set[str]]:
@@ -68,11 +68,10 @@ def forget(connection: Connection, index: Index, learning: Learning) -> Forgotte
     )
 
 
-def erase(connection: Connection, labels: Labels) -> None:
+def erase(connection: Connection, labels: Labels) -> Erased:
     """Delete the learnings and the Store's items of a scope and of every scope under it."""
     queries.lock_tree(connection, labels)
-    queries.erase(connection, labels)
-    items.erase(connection, labels)
+    return Erased(learnings=queries.erase(connection, labels), items=items.erase(connection, labels))
 
 
 def without_forgotten(

@@ -152,7 +152,7 @@ def summed(learning: Learning) -> Learning:
 
 def correct(ledger: Ledger, id: str, correction: Learning) -> Learning:
     """Replace a learning wherever it held, whatever its date. The rest of its dispute ranks after it."""
-    old = _live(ledger[id], "correct")
+    old = checked_live(ledger[id], "correct")
     if (correction.text, correction.verdict) == (old.text, old.verdict):
         return old
     at, rival = max(correction.at, old.at), ledger.leader(id)
@@ -170,9 +170,9 @@ def correct(ledger: Ledger, id: str, correction: Learning) -> Learning:
 
 def confirm(ledger: Ledger, id: str, now: datetime, *, alone: bool, paired: Collection[str]) -> Learning:
     """It and those `paired` with it all hold, unless it holds `alone`."""
-    learning = _live(ledger[id], "confirm")
+    learning = checked_live(ledger[id], "confirm")
     sides = (ledger.leader(id).id, id)
-    _back(ledger, id, _word_of_a_person(learning, now, "confirm"))
+    _back(ledger, id, word_of_a_person(learning, now, "confirm"))
     ledger.put(replace(ledger[id], near={}))
     for each in ledger.live():
         if id in each.near:
@@ -201,7 +201,7 @@ def restore(ledger: Ledger, id: str, now: datetime) -> Learning:
     if home is None:
         periods = (*version.periods, Period(at, "person"))
         ledger.put(home := replace(version, status="current", successor=None, reason=None, periods=periods))
-    _back(ledger, home.id, _word_of_a_person(version, at, "restore"))
+    _back(ledger, home.id, word_of_a_person(version, at, "restore"))
     for loser in losers:
         if loser.id != home.id:
             shared = topics & {each.topic_key for each in loser.evidence}
@@ -209,7 +209,7 @@ def restore(ledger: Ledger, id: str, now: datetime) -> Learning:
     return ledger[home.id]
 
 
-def _live(learning: Learning, verb: str) -> Learning:
+def checked_live(learning: Learning, verb: str) -> Learning:
     if learning.status == "withdrawn":
         raise InvalidInput(f"The learning {learning.id} was withdrawn. Restore it first.")
     if learning.status == "replaced":
@@ -225,7 +225,7 @@ def _back(ledger: Ledger, id: str, evidence: Sequence[Evidence]) -> None:
         ledger.support(id, piece)
 
 
-def _word_of_a_person(learning: Learning, at: datetime, origin: Origin) -> list[Evidence]:
+def word_of_a_person(learning: Learning, at: datetime, origin: Origin) -> list[Evidence]:
     pieces = _on_each_topic(learning, Evidence(learning.text, at, verdict=learning.verdict, origin=origin))
     reasons = {each.topic: each.text for each in learning.standings}
     return [replace(each, text=reasons.get(each.topic, each.text)) for each in pieces]

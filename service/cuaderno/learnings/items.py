@@ -35,9 +35,9 @@ def remove(connection: Connection, index: Index, labels: Labels, ids: Collection
     index.write(connection, drafts, {})
 
 
-def erase(connection: Connection, labels: Labels) -> None:
-    """Delete the items of a scope and of every scope under it."""
-    namespaces.erase(connection, namespace(labels)[:-1])
+def erase(connection: Connection, labels: Labels) -> int:
+    """Delete the items of a scope and of every scope under it. Counts those that are no learnings."""
+    return namespaces.erase(connection, namespace(labels)[:-1])
 
 
 def of(scopes: Sequence[Labels], *, past: bool = False) -> Callable[[Connection], namespaces.Searched]:

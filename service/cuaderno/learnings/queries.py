@@ -14,7 +14,8 @@ from cuaderno.core.labels import Labels, from_path, lineage, path
 from cuaderno.core.text import normalised
 from cuaderno.database.pool import Connection
 from cuaderno.database.waiting import wait_longer
-from cuaderno.learnings import keys
+from cuaderno.learnings import keys, reasons
+from cuaderno.learnings.records import Request
 from cuaderno.store.digests import digest, number
 from cuaderno.types import KINDS, Evidence, Kind, Learning, Period, Standing
 
@@ -286,6 +287,28 @@ def scopes_naming(connection: Connection, labels: Labels, ids: Collection[str]) 
     ]
 
 
+def shared_as(connection: Connection, labels: Labels, ids: Collection[str]) -> list[tuple[Labels, str]]:
+    """The scope and id of each learning under this scope that was shared, and became one of these."""
+    found = connection.execute(
+        """SELECT path, id FROM cuaderno.learnings
+           WHERE starts_with(path, %(path)s) AND path > %(path)s AND successor = ANY(%(ids)s)
+             AND reason = %(reason)s""",
+        {"path": path(labels), "ids": [*ids], "reason": reasons.SHARED},
+    )
+    return [(from_path(row["path"]), row["id"]) for row in found]
+
+
+def on_topic(connection: Connection, scopes: Sequence[Labels], topic: str) -> list[str]:
+    """The ids of the learnings that have evidence for it, however it was spelt."""
+    found = connection.execute(
+        """SELECT topic, array_agg(DISTINCT learning) AS ids FROM cuaderno.evidence
+           WHERE scope = ANY(%s) AND topic IS NOT NULL GROUP BY topic""",
+        [_keys(scopes)],
+    )
+    wanted = normalised(topic)
+    return sorted({id for row in found if normalised(row["topic"]) == wanted for id in row["ids"]})
+
+
 def held(
     scopes: Sequence[Labels], as_of: datetime | None, since: datetime | None, until: datetime | None
 ) -> sql.Composable:
@@ -372,9 +395,28 @@ def delete(connection: Connection, labels: Labels, ids: Collection[str]) -> None
     connection.execute(query, [scope_key(labels), list(ids)])
 
 
-def erase(connection: Connection, labels: Labels) -> None:
-    connection.execute("DELETE FROM cuaderno.learnings WHERE starts_with(path, %s)", [path(labels)])
-    connection.execute("DELETE FROM cuaderno.forgotten WHERE starts_with(path, %s)", [path(labels)])
+def erase(connection: Connection, labels: Labels) -> int:
+    """Returns how many learnings went."""
+    under = [path(labels)]
+    connection.execute("DELETE FROM cuaderno.forgotten WHERE starts_with(path, %s)", under)
+    connection.execute("DELETE FROM cuaderno.remembered WHERE starts_with(path, %s)", under)
+    return connection.execute("DELETE FROM cuaderno.learnings WHERE starts_with(path, %s)", under).rowcount
+
+
+def remembered(connection: Connection, labels: Labels, request: Request) -> dict[str, Any] | None:
+    """The `learning` that an earlier call with this id returned, and if it had the `same` arguments."""
+    return connection.execute(
+        "SELECT learning, arguments = %s AS same FROM cuaderno.remembered WHERE (scope, request) = (%s, %s)",
+        [request.arguments, scope_key(labels), digest(request.id)],
+    ).fetchone()
+
+
+def note_remembered(connection: Connection, labels: Labels, request: Request, id: str) -> None:
+    connection.execute(
+        """INSERT INTO cuaderno.remembered (scope, request, path, arguments, learning)
+           VALUES (%s, %s, %s, %s, %s)""",
+        [scope_key(labels), digest(request.id), path(labels), request.arguments, id],
+    )
 
 
 def unlink_thread(connection: Connection, thread_id: str) -> None:

@@ -26,3 +26,5 @@ DISPUTES = "a person stated that learning, so the entry only disputes it"
 
 AGAINST_A_PERSON = "a person stated otherwise"
 """Why an agent's learning is disputed."""
+SHARED = "a person shared it with an ancestor scope"
+"""Why a learning gave way to the same statement further up. Stored rows are found by this text."""

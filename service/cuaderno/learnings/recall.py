@@ -1,8 +1,9 @@
 """Find the learnings of a scope and its ancestors: those that hold now, or those of some time."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import takewhile
 
 import numpy as np
 from psycopg import sql
@@ -55,25 +56,43 @@ class When:
         )
 
 
+@dataclass(frozen=True)
+class Wanted:
+    """Which learnings a recall may return."""
+
+    kind: Kind | None = None
+    topic: str | None = None
+    when: When = field(default_factory=When)
+    min_score: float | None = None
+
+
 def recall(
     index: Index,
     labels: Labels,
     query: str,
     *,
     limit: int,
-    kind: Kind | None,
     max_tokens: int | None,
-    when: When,
+    wanted: Wanted,
 ) -> list[Learning]:
     """The best learnings for a query. A disputed one never comes before its `successor`."""
     check_count(limit, "limit")
     if max_tokens is not None:
         check_count(max_tokens, "max_tokens")
+    kind, topic, when = wanted.kind, wanted.topic, wanted.when
     scopes, condition = lineage(labels), filters.condition({"kind": kind} if kind else None)
     if not checked_query(query).strip() or not _has_any(
         index, scopes, [kind] if kind else KINDS, live=not when
     ):
         return []
+    on_topic = (
+        None if topic is None else index.database.directly(lambda c: queries.on_topic(c, scopes, topic))
+    )
+    if on_topic == []:
+        return []
+    if on_topic:
+        among = sql.SQL("key = ANY({}::text[])").format(on_topic)
+        condition = sql.SQL("({}) AND {}").format(condition, among) if condition else among
     question = index.ask(query)
     if when:
         held = queries.held(scopes, when.as_of, when.since, when.until)
@@ -89,14 +108,20 @@ def recall(
         placed = _hits(connection, scopes, found, signals, places, queries.BRIEF)
         hits = list({hit.id: hit for _, hit in reversed(placed) if when.includes(hit)}.values())[::-1]
         others = _before(connection, scopes, hits[:limit], hits, queries.BRIEF)
-        wanted = [each for each in others if when.includes(each) and kind in (None, each.kind)]
-        return hits, wanted, found.matches.spread
+        others = [each for each in others if when.includes(each) and kind in (None, each.kind)]
+        return (
+            hits,
+            [each for each in others if on_topic is None or each.id in on_topic],
+            found.matches.spread,
+        )
 
     hits, others, spread = index.search(items.of(scopes, past=bool(when)), question, condition, read)
     bonuses = index.rerank(question, [hit.text for hit in hits[:RERANKED]], spread)
     for place, bonus in enumerate(bonuses.tolist()):
         hits[place] = order.scored(hits[place], {"reranker": bonus})
     best = order.settled(hits, others, _MARGIN * spread, query)[:limit]
+    if (least := wanted.min_score) is not None:
+        best = list(takewhile(lambda each: (each.score or 0) >= least, best))
     return best if max_tokens is None else order.within(best, max_tokens, query)
 
 

@@ -126,6 +126,10 @@ class _Reconciliation:
     def _settle(self, candidate: Candidate) -> None:
         ledger, new, evidence = self._ledger, candidate.learning, candidate.evidence
         past = [each for each in ledger.own() if not each.live and self._was(candidate, each)]
+        if shared := self._shared(candidate, past):
+            self._homes[new.id] = shared.id
+            self._leave_out(candidate, reasons.INHERITED, shared.id)
+            return
         if ended := self._ended_since(candidate, past):
             if ended.evidence and ended.until and evidence.at < ended.until:
                 ledger.support(ended.id, evidence)
@@ -156,7 +160,8 @@ class _Reconciliation:
         # A repeat opens no dispute, but may turn one.
         opponents = [home] if repeat else self._related(candidate, "conflicts")
         if evidence.role != "person":  # It brings back what a person had replaced.
-            opponents += [each.id for each in past if (heir := ledger.heir(each.id)) and heir.stated_at]
+            outdated = [each for each in past if not self._standing_above(each)]
+            opponents += [each.id for each in outdated if (heir := ledger.heir(each.id)) and heir.stated_at]
         named = [known for id in candidate.replaces if id != home and (known := ledger.get(id))]
         for known in (*named, *(each for each in rivals if each.id not in candidate.replaces)):
             if self._replace(candidate, home, ledger[known.id]):
@@ -253,6 +258,16 @@ class _Reconciliation:
         """Whether it repeats a past version, on a topic on which that one ended."""
         by_topic = past.kind == "source" or past.reason == _SAME_SUBJECT
         return self._same(candidate, past) and (not by_topic or bool(_on(past, candidate.evidence.topic_key)))
+
+    def _shared(self, candidate: Candidate, past: Sequence[Learning]) -> Learning | None:
+        """The ancestor's learning that it repeats, if that was shared from here and nothing is new."""
+        above = next(filter(None, map(self._standing_above, past)), None)
+        is_news = above and (candidate.replaces or self._repeated(candidate) or self._rivals(candidate, None))
+        return None if is_news else above
+
+    def _standing_above(self, past: Learning) -> Learning | None:
+        found = self._ledger.get(past.successor) if past.reason == reasons.SHARED else None
+        return found if found and found.live else None
 
     def _ended_since(self, candidate: Candidate, past: Sequence[Learning]) -> Learning | None:
         """The version that it repeats, if it is no news: it is older than that one's end, or outranked."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
+from uuid import UUID
 
 from cuaderno.core.caching import cached_property
 from cuaderno.core.labels import Labels
@@ -74,6 +75,15 @@ class Task:
     def seen(self) -> Seen:
         """Read only if an entry needs it."""
         return self.read_transcript()
+
+
+@dataclass(frozen=True)
+class Request:
+    """A call of `remember` that may be made again."""
+
+    id: str
+    arguments: UUID
+    """Their digest."""
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
+from functools import partial
 
 from cuaderno.core.errors import Forbidden, InvalidInput, NotFound
 from cuaderno.core.labels import Actor, Labels, from_path, lineage
@@ -23,18 +24,19 @@ from cuaderno.learnings import (
     recall,
     reports,
     review,
+    sharing,
 )
 from cuaderno.learnings.consolidation import Consolidator
 from cuaderno.learnings.history import Ledger
-from cuaderno.learnings.recall import Reach, When
-from cuaderno.learnings.records import Task
+from cuaderno.learnings.recall import Reach, Wanted
+from cuaderno.learnings.records import Request, Task
 from cuaderno.notebook.marks import Marks
 from cuaderno.store import writing
 from cuaderno.store.index import Index
 from cuaderno.store.matching import Question
 from cuaderno.threads import rows as threads
 from cuaderno.threads.address import checked_name
-from cuaderno.types import Consolidation, Forgotten, Learning, LeftOut
+from cuaderno.types import Consolidation, Erased, Forgotten, Learning, LeftOut
 
 _ALL = slice(None)
 
@@ -51,8 +53,12 @@ class Learnings:
             Derived("learnings", analyser.VERSION + forms.VERSION + episodes.VERSION, self._rebuild),
         )
 
-    def remember(self, task: Task, new: Learning, marks: Marks) -> tuple[Learning, Consolidation]:
+    def remember(
+        self, task: Task, new: Learning, marks: Marks, request: Request | None = None
+    ) -> tuple[Learning, Consolidation]:
         """The learning that it became, repeats or withdraws, and all that happened. `task` is its thread."""
+        if request and (before := self._database.directly(lambda c: _answered(c, task.labels, request))):
+            return before, Consolidation()
         plan = self.consolidator.prepare_call(task, new, marks)
         for each in plan.left_out:
             if each.reason.startswith((reasons.UNKNOWN_ID, reasons.AMBIGUOUS_ID)):
@@ -61,11 +67,17 @@ class Learnings:
             raise _refusal(plan.left_out)
 
         def commit(connection: Connection) -> tuple[Learning, Consolidation] | None:
+            if request:
+                queries.lock_scope(connection, task.labels)
+                if before := _answered(connection, task.labels, request):
+                    return before, Consolidation()
             if not (outcome := self.consolidator.commit(connection, plan)):
                 return None
             if any(each.reason == reasons.OUTRANKED for each in outcome.report.left_out):
                 raise _refusal(outcome.report.left_out)
             home = _visible(connection, task.labels, outcome.homes.get(new.id, new.id), queries.BRIEF)
+            if request:
+                queries.note_remembered(connection, task.labels, request, home.id)
             return home, outcome.report
 
         while not (done := self._database.once(commit, "remember")):
@@ -78,12 +90,10 @@ class Learnings:
         query: str,
         *,
         limit: int = 10,
-        kind: str | None = None,
         max_tokens: int | None = None,
         thread: str | None = None,
-        when: When | None = None,
+        wanted: Wanted | None = None,
     ) -> list[Learning]:
-        wanted = None if kind is None else arguments.checked_kind(kind)
         name = None if thread is None else checked_name(thread)
         with observed("recall"):
             found = recall.recall(
@@ -91,9 +101,8 @@ class Learnings:
                 actor.labels,
                 query,
                 limit=limit,
-                kind=wanted,
                 max_tokens=max_tokens,
-                when=when or When(),
+                wanted=wanted or Wanted(),
             )
         if name and found:
             self.mark_shown(threads.opened(self._database, actor, name), [each.id for each in found])
@@ -109,9 +118,10 @@ class Learnings:
         """What may enter a prompt unasked, best first, from one search. `preferences` are all in force."""
         return recall.bearing_on(self._index, labels, question, reach, preferences)
 
-    def own(self, actor: Actor, kind: str | None = None) -> list[Learning]:
+    def own(self, actor: Actor, kind: str | None, limit: int | None, offset: int) -> list[Learning]:
         wanted = None if kind is None else arguments.checked_kind(kind)
-        return self._database.retrying(lambda connection: queries.live(connection, actor.labels, wanted))
+        detail = queries.WHOLE if limit is None else queries.BRIEF
+        return self._database.retrying(lambda c: queries.live(c, actor.labels, wanted, detail, limit, offset))
 
     def preferences(self, labels: Labels) -> list[Learning]:
         """The nearer scope's and the newer first, with neighbours side by side."""
@@ -150,6 +160,21 @@ class Learnings:
             old, lambda ledger: history.restore(ledger, old.id, datetime.now(UTC))
         )
 
+    def share(self, actor: Actor, id: str, target: Labels) -> Learning:
+        while True:
+            own = self._own(actor, id, "share")
+            if shared := self._database.directly(partial(sharing.earlier, own=own, target=target)):
+                return shared
+            move = sharing.prepare(self._index, self.consolidator, own, target)
+            commit = partial(sharing.commit, index=self._index, consolidator=self.consolidator, move=move)
+            if shared := self._database.once(commit, "share"):
+                return shared
+
+    def shared_as(self, labels: Labels, learnings: Sequence[Learning]) -> list[tuple[Labels, str]]:
+        """Where these came from, if they were shared: each scope, and the id there."""
+        ids = [each.id for each in learnings if any(piece.origin == "share" for piece in each.evidence)]
+        return self._database.directly(lambda c: queries.shared_as(c, labels, ids)) if ids else []
+
     def to_forget(self, actor: Actor, id: str) -> list[Learning]:
         """The versions that `forget` would remove."""
         old = self._own(actor, id, "forget")
@@ -163,9 +188,9 @@ class Learnings:
         old = self._own(actor, id, "forget")
         return self._database.once(forget, "forget")
 
-    def erase(self, labels: Labels) -> None:
+    def erase(self, labels: Labels) -> Erased:
         """The learnings and the Store's items of a scope and of all under it."""
-        self._database.retrying(lambda connection: erasure.erase(connection, labels), "erase")
+        return self._database.retrying(lambda connection: erasure.erase(connection, labels), "erase")
 
     def mark_shown(self, thread_id: str, ids: Sequence[str]) -> None:
         if ids:
@@ -249,6 +274,18 @@ def _refusal(left_out: Sequence[LeftOut]) -> Exception:
         f"an agent: {left_out[-1].reason}. Give the thread in which they said it, and end the text with "
         '(said: "their words").'
     )
+
+
+def _answered(connection: Connection, labels: Labels, request: Request) -> Learning | None:
+    if not (row := queries.remembered(connection, labels, request)):
+        return None
+    if not row["same"]:
+        raise InvalidInput(
+            f"The request_id {request.id!r} was used to remember something else in this scope."
+        )
+    if not (found := queries.by_id(connection, lineage(labels), [row["learning"]], queries.BRIEF)):
+        raise NotFound(f"What the request {request.id!r} remembered has been forgotten since.")
+    return found[0]
 
 
 def _to_embed(result: Learning, ledger: Ledger) -> list[Learning]:

@@ -4,9 +4,8 @@ from typing import Literal
 
 from fastapi import APIRouter
 
-from cuaderno.annotations.annotations import Annotation
-from cuaderno.api.service import some_annotations
 from cuaderno.server.shared import Body, Limit, Offset, Page, TheScope, TheThread, page_from
+from cuaderno.types import Annotation
 
 router = APIRouter(tags=["annotations"])
 
@@ -15,6 +14,8 @@ class NewAnnotation(Body):
     text: str
     message_id: str | None = None
     origin: Literal["api", "web"] = "api"
+    id: str | None = None
+    """The same one again adds nothing."""
 
 
 class Change(Body):
@@ -24,26 +25,26 @@ class Change(Body):
 
 @router.post("/threads/{name}/annotations")
 def annotate(body: NewAnnotation, thread: TheThread) -> Annotation:
-    return thread.annotate(body.text, message_id=body.message_id, origin=body.origin)
+    return thread.annotate(**dict(body))
 
 
 @router.get("/threads/{name}/annotations")
-def of_thread(scope: TheScope, thread: TheThread, limit: Limit = 100, offset: Offset = 0) -> Page[Annotation]:
-    return page_from(some_annotations(scope, thread, None, limit + 1, offset), limit, offset)
+def thread_annotations(thread: TheThread, limit: Limit = 100, offset: Offset = 0) -> Page[Annotation]:
+    return page_from(thread.annotations(limit=limit + 1, offset=offset), limit, offset)
 
 
 @router.get("/annotations")
-def search(
+def annotations(
     scope: TheScope, query: str | None = None, limit: Limit = 100, offset: Offset = 0
 ) -> Page[Annotation]:
-    return page_from(some_annotations(scope, None, query, limit + 1, offset), limit, offset)
+    return page_from(scope.annotations(query, limit=limit + 1, offset=offset), limit, offset)
 
 
 @router.patch("/annotations/{id}")
-def edit(id: str, body: Change, scope: TheScope) -> Annotation:
+def edit_annotation(id: str, body: Change, scope: TheScope) -> Annotation:
     return scope.edit_annotation(id, text=body.text, done=body.done)
 
 
 @router.delete("/annotations/{id}", status_code=204)
-def delete(id: str, scope: TheScope) -> None:
+def delete_annotation(id: str, scope: TheScope) -> None:
     scope.delete_annotation(id)

@@ -1,8 +1,9 @@
-"""What every request passes before any route: a token, a rate, a size, a turn, and a line in the log."""
+"""What every request passes first: a token, a scope, a rate, a size, a turn, and a line in the log."""
 
 import logging
 import time
-from collections.abc import Mapping
+from typing import cast
+from urllib.parse import unquote_to_bytes
 
 import pydantic_core
 from limits import RateLimitItemPerMinute, storage, strategies
@@ -11,32 +12,22 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from cuaderno.api.service import PATIENCE, Service
-from cuaderno.core.errors import DatabaseError
+from cuaderno.core.errors import DatabaseError, Forbidden, InvalidInput
+from cuaderno.core.labels import Labels, Role, path
 from cuaderno.core.telemetry import observed
-from cuaderno.core.text import storable
 from cuaderno.database.waiting import with_patience
-from cuaderno.server import pages
+from cuaderno.server import pages, refusals
 from cuaderno.server.coalescing import Coalesced
-from cuaderno.server.turns import IN_FLIGHT, Turns
+from cuaderno.server.refusals import refusal
+from cuaderno.server.turns import Turns
 
 log = logging.getLogger(__name__)
 
 OPEN_PATHS = frozenset({"/healthz", "/readyz", "/openapi.json", *pages.FILES})
 BODY_BYTES = 1_000_000
 NESTING = 32
-
-
-def refusal(status: int, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
-    return JSONResponse({"detail": storable(detail)}, status, headers)
-
-
-def unavailable() -> JSONResponse:
-    return refusal(503, "The database is unavailable. Try again shortly.", {"Retry-After": "2"})
-
-
-def busy() -> JSONResponse:
-    detail = "Other work, such as an import, keeps a lock that this request needs. Try again shortly."
-    return refusal(503, detail, {"Retry-After": "5"})
+TEAM_RATE = 10
+"""A token and all that it led to get this many times the rate of one scope."""
 
 
 def secret_in(headers: Headers) -> str:
@@ -45,10 +36,26 @@ def secret_in(headers: Headers) -> str:
     return bearer.strip() if scheme.lower() == "bearer" else headers.get("x-api-key", "").strip()
 
 
+def _named(headers: Headers) -> tuple[Labels | None, Role | None]:
+    """The scope and the role that a request asks for. An empty header is refused, as an unset variable."""
+    scopes, roles = headers.getlist("cuaderno-scope"), headers.getlist("cuaderno-role")
+    if len(scopes) > 1 or len(roles) > 1:
+        raise InvalidInput("Send Cuaderno-Scope and Cuaderno-Role at most once each.")
+    labels = None
+    if scopes:
+        parts = map(unquote_to_bytes, scopes[0].encode("latin-1").split(b"/"))
+        try:
+            labels = tuple(each.decode("utf-8", "surrogatepass") for each in parts)
+        except UnicodeDecodeError:
+            raise InvalidInput("Cuaderno-Scope has labels in percent-encoded UTF-8, joined by /.") from None
+    return labels, cast(Role, roles[0]) if roles else None
+
+
 class Gate:
     def __init__(self, app: ASGIApp, service: Service, per_minute: int) -> None:
         self._app, self._authenticate = app, Coalesced(service.authenticate)
-        self._rate = RateLimitItemPerMinute(per_minute)
+        self._service = service
+        self._rate, self._team_rate = map(RateLimitItemPerMinute, (per_minute, TEAM_RATE * per_minute))
         self._limiter = strategies.FixedWindowRateLimiter(storage.MemoryStorage())
         self._turns = Turns()
 
@@ -80,17 +87,17 @@ class Gate:
                 "status": status or 0,
             }
             span.set_attributes({f"http.{name}": value for name, value in fields.items()})
-        token = scope["state"].get("token")
-        fields |= {"token_id": token and token.id, "ms": round((time.monotonic() - began) * 1000)}
+        grant = scope["state"].get("grant")
+        fields |= {"token_id": grant and grant.token.id, "ms": round((time.monotonic() - began) * 1000)}
         log.info("request", extra={"fields": fields})
 
     async def _pass(self, scope: Scope, receive: Receive, send: Send) -> None:
         outcome = await self._admit(scope) or await _body(scope, receive)
         if not isinstance(outcome, bytes):
             return await outcome(scope, receive, send)
-        tenant, scope["state"]["turns"] = scope["state"]["token"].scope, self._turns
-        if self._turns.is_full(tenant):
-            detail = f"The limit is {IN_FLIGHT} unanswered requests for a scope."
+        tenant, member = scope["state"]["grant"].tenant, scope["state"]["member"]
+        scope["state"] |= {"turns": self._turns, "body": outcome}
+        if detail := self._turns.why_full(tenant, member):
             return await refusal(429, detail, {"Retry-After": "2"})(scope, receive, send)
         unread: list[Message] = [{"type": "http.request", "body": outcome}]
 
@@ -101,25 +108,36 @@ class Gate:
             turn.end()  # Neither a client that reads slowly nor a stream keeps a place.
             await send(message)
 
-        async with self._turns.of(tenant) as turn:
+        async with self._turns.of(tenant, member) as turn:
             await self._app(scope, replay, answer)
 
     async def _admit(self, scope: Scope) -> JSONResponse | None:
+        headers, state = Headers(scope=scope), scope["state"]
         try:
-            token = await self._authenticate(secret_in(Headers(scope=scope)))
+            grant = await self._authenticate(secret_in(headers))
         except DatabaseError:
-            return unavailable()
-        if token is None:
+            return refusals.unavailable()
+        if grant is None:
             advice = "Send an active token as `Authorization: Bearer …` or `x-api-key`."
             return refusal(401, advice, {"WWW-Authenticate": "Bearer"})
-        scope["state"]["token"] = token
-        if not self._limiter.hit(self._rate, token.id):
-            wait = max(
-                1, round(self._limiter.get_window_stats(self._rate, token.id).reset_time - time.time())
-            )
-            return refusal(
-                429, f"The limit is {self._rate.amount:,} requests a minute.", {"Retry-After": str(wait)}
-            )
+        state["grant"] = grant
+        try:
+            state["scope"] = self._service.scope(grant, *_named(headers))
+        except (Forbidden, InvalidInput) as error:
+            return self._over_the_rate(grant.chain[0], grant.member(grant.token.scope)) or refusals.of(error)
+        state["member"] = grant.member(state["scope"].labels)
+        return self._over_the_rate(grant.chain[0], state["member"])
+
+    def _over_the_rate(self, team: str, member: Labels) -> JSONResponse | None:
+        """What one scope is refused doesn't count against its team."""
+        for rate, key, whose in (
+            (self._rate, f"{team} {path(member)}", "in one scope"),
+            (self._team_rate, team, "in all of a token's scopes"),
+        ):
+            if not self._limiter.hit(rate, key):
+                wait = max(1, round(self._limiter.get_window_stats(rate, key).reset_time - time.time()))
+                detail = f"The limit is {rate.amount:,} requests a minute {whose}."
+                return refusal(429, detail, {"Retry-After": str(wait)})
         return None
 
 

@@ -4,9 +4,9 @@ from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter
-from pydantic import Field
+from pydantic import Field, StrictBool
 
-from cuaderno.api.service import some_learnings, some_to_review, some_versions
+from cuaderno.api.learning_calls import REVIEW_DAYS
 from cuaderno.server.shared import PAGE, Body, Limit, Offset, Page, TheScope, page_from
 from cuaderno.types import Forgotten, Kind, Learning, Verdict
 
@@ -21,6 +21,8 @@ class Remember(Body):
     verdict: Verdict | None = None
     thread: str | None = None
     at: datetime | None = None
+    request_id: str | None = None
+    """The same one again adds nothing."""
 
 
 class Recall(Body):
@@ -33,11 +35,23 @@ class Recall(Body):
     """These three are ISO dates or times."""
     since: str | None = None
     until: str | None = None
+    topic: str | None = None
+    min_score: float | None = None
 
 
 class Correction(Body):
     text: str
     verdict: Verdict | None = None
+
+
+class Confirmation(Body):
+    alone: StrictBool = False
+    """It replaces the rest of its dispute or pair."""
+
+
+class Sharing(Body):
+    scope: list[str]
+    """All the labels of an ancestor that the token reaches."""
 
 
 @router.post("/learnings")
@@ -54,12 +68,12 @@ def recall(body: Recall, scope: TheScope) -> Page[Learning]:
 def learnings(
     scope: TheScope, kind: Kind | None = None, limit: Limit = 100, offset: Offset = 0
 ) -> Page[Learning]:
-    return page_from(some_learnings(scope, kind, limit + 1, offset), limit, offset)
+    return page_from(scope.learnings(kind, limit=limit + 1, offset=offset), limit, offset)
 
 
 @router.get("/learnings/{id}/history")
 def history(id: str, scope: TheScope, limit: Limit = 100, offset: Offset = 0) -> Page[Learning]:
-    return page_from(some_versions(scope, id, limit + 1, offset), limit, offset)
+    return page_from(scope.history(id, limit=limit + 1, offset=offset), limit, offset)
 
 
 @router.put("/learnings/{id}")
@@ -73,10 +87,23 @@ def forget(id: str, scope: TheScope) -> Forgotten:
 
 
 @router.post("/learnings/{id}/confirm")
-def confirm(id: str, scope: TheScope) -> Learning:
-    return scope.confirm(id)
+def confirm(id: str, scope: TheScope, body: Confirmation | None = None) -> Learning:
+    return scope.confirm(id, alone=bool(body and body.alone))
+
+
+@router.post("/learnings/{id}/restore")
+def restore(id: str, scope: TheScope) -> Learning:
+    return scope.restore(id)
+
+
+@router.post("/learnings/{id}/share")
+def share(id: str, body: Sharing, scope: TheScope) -> Learning:
+    """Move it up to an ancestor, and return what it is there."""
+    return scope.share(id, *body.scope)
 
 
 @router.get("/review")
-def review(scope: TheScope, limit: Limit = 100, offset: Offset = 0) -> Page[Learning]:
-    return page_from(some_to_review(scope, limit + 1, offset), limit, offset)
+def review(
+    scope: TheScope, days: float = REVIEW_DAYS, limit: Limit = 100, offset: Offset = 0
+) -> Page[Learning]:
+    return page_from(scope.review(days=days, limit=limit + 1, offset=offset), limit, offset)

@@ -4,24 +4,52 @@ from collections.abc import Sequence
 from typing import Annotated, Generic, TypeVar
 from urllib.parse import unquote
 
-from fastapi import Depends, Path, Query, Request, Security
+from fastapi import Depends, Header, Path, Query, Request, Security
+from fastapi.routing import APIRoute
 from fastapi.security import APIKeyHeader, HTTPBearer
 from pydantic import BaseModel, ConfigDict
 
+from cuaderno.api.paging import LARGEST
 from cuaderno.api.scope import Scope
 from cuaderno.api.service import Service
 from cuaderno.api.thread import Thread
+from cuaderno.core.errors import InvalidInput
+from cuaderno.core.labels import Role
 
 T = TypeVar("T")
 
 PAGE = 1_000
 Limit = Annotated[int, Query(ge=1, le=PAGE)]
-Offset = Annotated[int, Query(ge=0, le=2**31 - 1)]
+Offset = Annotated[int, Query(ge=0, le=LARGEST)]
 
-# For the schema. The gate has checked the token before any route is reached.
-SECURITY = [
+
+async def _acting(
+    cuaderno_scope: Annotated[
+        str | None,
+        Header(description="The whole scope: percent-encoded labels, joined by /. Default: the token's."),
+    ] = None,
+    cuaderno_role: Annotated[Role | None, Header(description="Default: the token's.")] = None,
+) -> None:
+    """For the schema. The gate has read these before any route is reached."""
+
+
+async def _nothing_unknown(request: Request) -> None:
+    """An option in the wrong place, such as a `dry_run`, must not go unnoticed."""
+    route: APIRoute = request.scope["route"]
+    known = [each.alias for each in route.dependant.query_params]
+    takes = f"The query may have {', '.join(known)}." if known else "This route takes no query."
+    if unknown := sorted(request.query_params.keys() - known):
+        raise InvalidInput(f"query.{unknown[0]:.100}: unknown. {takes}")
+    if route.body_field is None and b"".join(request.state.body.split()) not in (b"", b"{}", b"null"):
+        raise InvalidInput(f"This route takes no body. {takes if known else ''}".strip())
+
+
+EVERY_ROUTE = [
+    # For the schema. The gate has checked the token.
     Security(HTTPBearer(auto_error=False)),
     Security(APIKeyHeader(name="x-api-key", auto_error=False)),
+    Depends(_acting),
+    Depends(_nothing_unknown),
 ]
 
 
@@ -48,9 +76,9 @@ async def _service(request: Request) -> Service:
 TheService = Annotated[Service, Depends(_service)]
 
 
-async def _scope(request: Request, service: TheService) -> Scope:
-    token = request.state.token
-    return service.memory.scope(*token.scope, role=token.role)
+async def _scope(request: Request) -> Scope:
+    scope: Scope = request.state.scope
+    return scope
 
 
 TheScope = Annotated[Scope, Depends(_scope)]

@@ -1,16 +1,13 @@
-"""The Store, as `langgraph_sdk`'s client expects it. Namespaces are relative to the token's scope."""
+"""The Store, as `langgraph_sdk`'s client expects it. Namespaces are relative to the scope."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter
-from langgraph.store.base import NOT_PROVIDED, Item
+from langgraph.store.base import Item, PutOp
 from pydantic import BaseModel, Field, JsonValue
 
-from cuaderno.api.scope import Scope
-from cuaderno.core.errors import InvalidInput
-from cuaderno.server.shared import PAGE, TheScope, TheService
+from cuaderno.server.shared import PAGE, Body, TheScope
 
 router = APIRouter(prefix="/store", tags=["store"])
 
@@ -18,7 +15,7 @@ Labels = Annotated[list[str], Field(max_length=32)]
 Limit = Annotated[int, Field(ge=0, le=PAGE)]
 
 
-class Key(BaseModel):
+class Key(Body):
     namespace: Labels
     key: str
 
@@ -30,8 +27,8 @@ class Put(Key):
     """In minutes."""
 
 
-class Search(BaseModel):
-    namespace_prefix: Labels = []
+class ItemSearch(Body):
+    namespace_prefix: Labels = Field(default_factory=list)
     filter: dict[str, JsonValue] | None = None
     limit: Limit = 10
     offset: int = 0
@@ -39,7 +36,7 @@ class Search(BaseModel):
     refresh_ttl: bool | None = None
 
 
-class Listing(BaseModel):
+class Listing(Body):
     prefix: Labels | None = None
     suffix: Labels | None = None
     max_depth: Annotated[int, Field(ge=1, le=1_000)] | None = None
@@ -64,65 +61,42 @@ class Namespaces(BaseModel):
     namespaces: list[list[str]]
 
 
-def _root(scope: Scope) -> tuple[str, ...]:
-    """Beside the scope's learnings and its children, whose labels all start with `s`."""
-    return (*scope.namespace[:-1], "items")
-
-
-def _checked(labels: Sequence[str]) -> Sequence[str]:
-    if any(not label or "." in label for label in labels):
-        raise InvalidInput("A namespace's labels can't be empty or hold a full stop.")
-    return labels
-
-
-def _absolute(scope: Scope, labels: Sequence[str]) -> tuple[str, ...]:
-    return scope.namespace if list(labels) == ["learnings"] else (*_root(scope), *_checked(labels))
-
-
-def _found(scope: Scope, item: Item) -> Found:
-    relative = ["learnings"] if item.namespace == scope.namespace else item.namespace[len(_root(scope)) :]
-    return Found.model_validate(item.dict() | {"namespace": relative})
+def _found(item: Item) -> Found:
+    return Found.model_validate(item.dict())
 
 
 @router.put("/items", status_code=204)
-def put_item(body: Put, scope: TheScope, service: TheService) -> None:
-    if not body.namespace:
-        raise InvalidInput("A namespace needs at least one label.")
-    ttl = NOT_PROVIDED if body.ttl is None else body.ttl
-    service.memory.store.put(_absolute(scope, body.namespace), body.key, body.value, body.index, ttl=ttl)
+def put_item(body: Put, scope: TheScope) -> None:
+    store = scope.store
+    ttl = (store.ttl_config or {}).get("default_ttl") if body.ttl is None else body.ttl
+    # `put` would refuse "langgraph" as the first label, which is reserved only at the Store's own root.
+    store.batch([PutOp(tuple(body.namespace), body.key, body.value, body.index, ttl)])
 
 
 @router.get("/items")
-def get_item(
-    key: str, scope: TheScope, service: TheService, namespace: str = "", refresh_ttl: bool | None = None
-) -> Found | None:
-    labels = namespace.split(".") if namespace else []
-    item = service.memory.store.get(_absolute(scope, labels), key, refresh_ttl=refresh_ttl)
-    return None if item is None else _found(scope, item)
+def get_item(key: str, scope: TheScope, namespace: str = "", refresh_ttl: bool | None = None) -> Found | None:
+    item = scope.store.get(tuple(namespace.split(".")) if namespace else (), key, refresh_ttl=refresh_ttl)
+    return None if item is None else _found(item)
 
 
 @router.delete("/items", status_code=204)
-def delete_item(body: Key, scope: TheScope, service: TheService) -> None:
-    service.memory.store.delete(_absolute(scope, body.namespace), body.key)
+def delete_item(body: Key, scope: TheScope) -> None:
+    scope.store.batch([PutOp(tuple(body.namespace), body.key, None)])
 
 
 @router.post("/items/search")
-def search_items(body: Search, scope: TheScope, service: TheService) -> Items:
-    options = body.model_dump(exclude={"namespace_prefix"})
-    hits = service.memory.store.search(_absolute(scope, body.namespace_prefix), **options)
-    return Items(items=[_found(scope, hit) for hit in hits])
+def search_items(body: ItemSearch, scope: TheScope) -> Items:
+    hits = scope.store.search(tuple(body.namespace_prefix), **body.model_dump(exclude={"namespace_prefix"}))
+    return Items(items=list(map(_found, hits)))
 
 
 @router.post("/namespaces")
-def list_namespaces(body: Listing, scope: TheScope, service: TheService) -> Namespaces:
-    root, suffix = _root(scope), _checked(body.suffix or [])
-    # The wildcards keep a suffix from matching the root's own labels.
-    prefix = [*_checked(body.prefix or []), *["*"] * (len(suffix) - len(body.prefix or []))]
-    found = service.memory.store.list_namespaces(
-        prefix=(*root, *prefix),
-        suffix=tuple(suffix),
-        max_depth=body.max_depth and body.max_depth + len(root),
+def list_namespaces(body: Listing, scope: TheScope) -> Namespaces:
+    found = scope.store.list_namespaces(
+        prefix=tuple(body.prefix or ()),
+        suffix=tuple(body.suffix or ()),
+        max_depth=body.max_depth,
         limit=body.limit,
         offset=body.offset,
     )
-    return Namespaces(namespaces=[list(namespace[len(root) :]) for namespace in found])
+    return Namespaces(namespaces=list(map(list, found)))

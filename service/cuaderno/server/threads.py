@@ -1,19 +1,14 @@
 """Routes for threads: their notebooks, transcripts and runs."""
 
-from contextlib import suppress
 from typing import Annotated, Any
 
 from fastapi import APIRouter
-from langchain_core.messages import BaseMessage
-from langgraph.types import Command
 from pydantic import BaseModel, Field, JsonValue
 
-from cuaderno.agent.briefing import TOKENS
-from cuaderno.api.service import Summary, events, some_threads, summary
-from cuaderno.core.errors import InvalidInput, NotFound
+from cuaderno.api import plain
+from cuaderno.api.thread import BRIEFING_TOKENS, RECALL_TOKENS
 from cuaderno.server.shared import PAGE, Body, Limit, Offset, Page, TheScope, TheThread, page_from
-from cuaderno.threads.timeline import Event
-from cuaderno.types import Briefing, Consolidation
+from cuaderno.types import Briefing, Consolidation, Event, Kind, QueuedInput, Summary
 
 router = APIRouter(prefix="/threads", tags=["threads"])
 
@@ -57,7 +52,7 @@ class Timeline(BaseModel):
 class Turn(Body):
     text: str
     language: str = "en"
-    max_tokens: int = TOKENS
+    max_tokens: int = BRIEFING_TOKENS
     afresh: bool = False
     """The model no longer sees the earlier briefings."""
     request_id: str | None = None
@@ -80,6 +75,7 @@ class Submission(Body):
     input: str | dict[str, JsonValue] | None
     """Null goes on from a breakpoint, a failure or a stall."""
     finish: bool = False
+    consolidate: bool = False
     request_id: str | None = None
 
 
@@ -91,29 +87,48 @@ class Answer(Body):
     request_id: str | None = None
 
 
-def as_json(message: BaseMessage) -> dict[str, Any]:
-    fields = {"id", "type", "content", "name", "tool_calls", "tool_call_id", "status"}
-    return message.model_dump(mode="json", include=fields, fallback=repr)
+class Retry(Body):
+    agent: str | None = None
+    """By default, the one that last ran the thread."""
+    request_id: str | None = None
+
+
+class ThreadRecall(Body):
+    query: str
+    limit: Annotated[int, Field(ge=1, le=PAGE)] = 10
+    max_tokens: int = RECALL_TOKENS
+    language: str = "en"
+    kind: Kind | None = None
+    topic: str | None = None
+    as_of: str | None = None
+    """These three are ISO dates or times."""
+    since: str | None = None
+    until: str | None = None
+    min_score: float | None = None
+
+
+class Recalled(BaseModel):
+    text: str
+    """The result of a model's `recall` tool."""
+
+
+class Ids(Body):
+    ids: Annotated[list[str], Field(max_length=PAGE)]
 
 
 @router.get("")
 def threads(scope: TheScope, limit: Limit = 100, offset: Offset = 0) -> Page[Summary]:
-    listed = page_from(some_threads(scope, limit + 1, offset), limit, offset)
-    items = []
-    for thread in listed.items:
-        with suppress(NotFound):  # Deleted since it was listed.
-            items.append(summary(thread))
-    return Page(items=items, next_offset=listed.next_offset)
+    return page_from(scope.summaries(limit=limit + 1, offset=offset), limit, offset)
 
 
 @router.get("/{name}")
-def thread(thread: TheThread) -> Summary:
-    return summary(thread)
+def summary(thread: TheThread) -> Summary:
+    return thread.summary()
 
 
 @router.delete("/{name}", status_code=204)
-def delete(thread: TheThread) -> None:
-    summary(thread)
+def delete_thread(thread: TheThread) -> None:
+    thread.summary()
     thread.delete()
 
 
@@ -135,14 +150,14 @@ def add_note(body: NewEntry, thread: TheThread) -> Saved:
 @router.get("/{name}/messages")
 def messages(thread: TheThread, after: str | None = None, limit: Limit = 100) -> Transcript:
     found = thread.messages(after=after, limit=limit + 1)
-    items = [as_json(message) for message in found[:limit]]
+    items = [plain.message(message) for message in found[:limit]]
     return Transcript(items=items, next_after=items[-1]["id"] if len(found) > limit else None)
 
 
 @router.get("/{name}/timeline")
 def timeline(thread: TheThread, after: Offset = 0, limit: Limit = 100) -> Timeline:
     """Notebook writes, compactions and resumes. `after` is the last event's number."""
-    found = events(thread, after, limit + 1)
+    found = thread.timeline(after=after, limit=limit + 1)
     return Timeline(items=found[:limit], next_after=found[limit - 1].number if len(found) > limit else None)
 
 
@@ -163,26 +178,61 @@ def record(body: Messages, thread: TheThread) -> None:
     thread.record(body.messages, at=body.at)
 
 
+@router.post("/{name}/recorded")
+def recorded(body: Ids, thread: TheThread) -> Ids:
+    """Those of the ids that name a message of the transcript."""
+    return Ids(ids=thread.recorded(body.ids))
+
+
+@router.post("/{name}/recall")
+def thread_recall(body: ThreadRecall, thread: TheThread) -> Recalled:
+    """Learnings and conversations as a model reads them. The learnings count as shown."""
+    return Recalled(text=thread.recall(**dict(body)))
+
+
+@router.post("/{name}/shown", status_code=204)
+def mark_shown(body: Ids, thread: TheThread) -> None:
+    """Say that the thread's model has seen these learnings."""
+    thread.mark_shown(body.ids)
+
+
 @router.post("/{name}/submit", status_code=202)
 def submit(body: Submission, thread: TheThread) -> Summary:
-    thread.submit(body.agent, body.input, finish=body.finish, request_id=body.request_id)
-    return summary(thread)
+    thread.submit(
+        body.agent, body.input, finish=body.finish, consolidate=body.consolidate, request_id=body.request_id
+    )
+    return thread.summary()
 
 
 @router.post("/{name}/answer", status_code=202)
 def answer(body: Answer, thread: TheThread) -> Summary:
-    last_agent = summary(thread).agent
-    if (agent := body.agent or last_agent) is None:
-        raise InvalidInput("Nothing was submitted to this thread, so say which agent takes the answer.")
-    resume = {body.interrupt_id: body.value} if body.interrupt_id else body.value
-    thread.submit(agent, Command(resume=resume), request_id=body.request_id)
-    return summary(thread)
+    thread.answer(**dict(body))
+    return thread.summary()
+
+
+@router.post("/{name}/retry", status_code=202)
+def retry(thread: TheThread, body: Retry | None = None) -> Summary:
+    """Have a worker go on from a failure, a stall or a breakpoint."""
+    thread.retry(**dict(body or Retry()))
+    return thread.summary()
+
+
+@router.get("/{name}/queued")
+def queued(thread: TheThread, limit: Limit = 100, offset: Offset = 0) -> Page[QueuedInput]:
+    """The submitted inputs that haven't ended, in the order in which they run."""
+    return page_from(list(map(plain.queued, thread.queued(limit=limit + 1, offset=offset))), limit, offset)
 
 
 @router.post("/{name}/cancel")
 def cancel(thread: TheThread, keep_queued: bool = False) -> Summary:
     thread.cancel(keep_queued=keep_queued)
-    return summary(thread)
+    return thread.summary()
+
+
+@router.post("/{name}/consolidate")
+def consolidate(thread: TheThread, dry_run: bool = False) -> Consolidation:
+    """Promote what is new in the notebook, and leave the thread open."""
+    return thread.consolidate(dry_run=dry_run)
 
 
 @router.post("/{name}/finish")

@@ -21,6 +21,8 @@ REMOVALS_KEPT = 100
 _UNDER = """left(path, 400) >= left(%(prefix)s, 400) AND left(path, 400) <= %(last)s
             AND starts_with(path, %(prefix)s)"""
 _SHOWN = rf"{_UNDER} AND path !~ '^cuaderno\.(s[^.]+\.)+learnings\.{HIDDEN}\.$'"
+_HAS_ITEMS = """EXISTS (SELECT FROM cuaderno.items
+                        WHERE namespace = n.id AND (expires_at IS NULL OR expires_at > now()) OFFSET 0)"""
 # A restore makes each key after its table is full, so what is read of half a database is not remembered.
 _KEYS = ", ".join(f"'cuaderno.{table}_pkey'::regclass::oid" for table in ("items", "terms", "vectors"))
 
@@ -107,13 +109,27 @@ def drop_empty(connection: Connection, ids: Sequence[int]) -> None:
     )
 
 
-def erase(connection: Connection, prefix: Namespace) -> None:
-    """Delete every namespace at or under `prefix`, with its items, vectors and terms."""
-    connection.execute(
-        f"""DELETE FROM cuaderno.namespaces WHERE id IN (
-                SELECT id FROM cuaderno.namespaces WHERE {_UNDER} ORDER BY digest FOR UPDATE)""",
-        _range(prefix),
+def erase(connection: Connection, prefix: Namespace) -> int:
+    """Delete every namespace at or under `prefix`, with its items, vectors and terms. Counts the items."""
+    query = f"SELECT id FROM cuaderno.namespaces WHERE {_UNDER} ORDER BY digest FOR UPDATE"
+    ids = [row["id"] for row in connection.execute(query, _range(prefix))]
+    [row] = connection.execute(
+        r"""SELECT count(*) FROM cuaderno.namespaces n JOIN cuaderno.items ON namespace = n.id
+            WHERE n.id = ANY(%s::bigint[]) AND path !~ '^cuaderno\.(s[^.]+\.)+learnings\.'""",
+        [ids],
     )
+    connection.execute("DELETE FROM cuaderno.namespaces WHERE id = ANY(%s::bigint[])", [ids])
+    return int(row["count"])
+
+
+def next_labels(connection: Connection, prefix: Namespace) -> set[str]:
+    """Those that follow `prefix` in the namespaces that hold an item, hidden ones too."""
+    found = connection.execute(
+        f"""SELECT DISTINCT split_part(path, '.', %(depth)s) AS label FROM cuaderno.namespaces n
+            WHERE {_UNDER} AND path <> %(prefix)s AND {_HAS_ITEMS}""",
+        _range(prefix) | {"depth": len(prefix) + 1},
+    )
+    return {row["label"] for row in found}
 
 
 def listed(connection: Connection, op: ListNamespacesOp) -> list[Namespace]:
@@ -122,9 +138,7 @@ def listed(connection: Connection, op: ListNamespacesOp) -> list[Namespace]:
     rows = connection.execute(
         f"""SELECT DISTINCT (string_to_array(left(path, -1), '.'))[:%(depth)s] AS labels
             FROM cuaderno.namespaces n
-            WHERE {_SHOWN} AND '.' || path ~ ALL(%(patterns)s::text[]) AND EXISTS (
-                SELECT FROM cuaderno.items
-                WHERE namespace = n.id AND (expires_at IS NULL OR expires_at > now()) OFFSET 0)
+            WHERE {_SHOWN} AND '.' || path ~ ALL(%(patterns)s::text[]) AND {_HAS_ITEMS}
             ORDER BY labels LIMIT %(limit)s OFFSET %(offset)s""",
         {
             **_range(start[: start.index("*")] if "*" in start else start),

@@ -73,9 +73,10 @@ def next_up(connection: Connection, thread_id: str, *, inputs: bool = True) -> Q
     return Queued(**row) if row else None
 
 
-def listed(connection: Connection, thread_id: str) -> list[Queued]:
-    query = f"SELECT {_COLUMNS} FROM cuaderno.queue WHERE thread_id = %s ORDER BY is_answer DESC, number"
-    return [Queued(**row) for row in connection.execute(query, [thread_id])]
+def listed(connection: Connection, thread_id: str, limit: int | None = None, offset: int = 0) -> list[Queued]:
+    query = f"""SELECT {_COLUMNS} FROM cuaderno.queue WHERE thread_id = %s
+                ORDER BY is_answer DESC, number LIMIT %s OFFSET %s"""
+    return [Queued(**row) for row in connection.execute(query, [thread_id, limit, offset])]
 
 
 def roles(connection: Connection, thread_id: str) -> set[Role]:

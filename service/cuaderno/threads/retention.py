@@ -7,7 +7,8 @@ from cuaderno.core import labels
 from cuaderno.core.labels import Labels
 from cuaderno.database.pool import Connection
 from cuaderno.threads import queue, rows
-from cuaderno.threads.status import Status, status
+from cuaderno.threads.status import status
+from cuaderno.types import ThreadStatus
 
 # An annotation shows that a person still cares about the thread.
 _OLD = """updated_at < now() - %(age)s AND NOT EXISTS (
@@ -20,7 +21,7 @@ class Expired:
     scope: Labels | None
     name: str | None
     updated_at: datetime
-    status: Status
+    status: ThreadStatus
     kept: str | None
     """Why it stays all the same."""
 

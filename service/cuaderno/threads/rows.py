@@ -48,6 +48,9 @@ class Row:
 _COLUMNS = """id, scope, name, updated_at, finished_at, abandoned, error, agent, epoch, holder, lease_until,
               lease_until < clock_timestamp() AS expired"""
 _SELECT = f"SELECT {_COLUMNS} FROM cuaderno.threads"
+# The index holds the start of a path only, and no character of a path comes after "~".
+_UNDER = """left(scope, 400) COLLATE "C" BETWEEN left(%(path)s, 400) AND %(path)s || '~'
+            AND starts_with(scope, %(path)s)"""
 
 
 def _row(found: dict[str, Any] | None) -> Row | None:
@@ -187,9 +190,20 @@ def opened(database: Database, actor: Actor, name: str) -> str:
     return locked(database, address.id, lambda connection, row: claim(connection, row, address)).id
 
 
-def in_scope(connection: Connection, scope: Labels) -> list[Row]:
-    query = f"{_SELECT} WHERE scope = %s ORDER BY updated_at DESC, id"
-    return [row for found in connection.execute(query, [labels.path(scope)]) if (row := _row(found))]
+def in_scope(connection: Connection, scope: Labels, limit: int | None = None, offset: int = 0) -> list[Row]:
+    query = f"{_SELECT} WHERE scope = %s ORDER BY updated_at DESC, id LIMIT %s OFFSET %s"
+    values = [labels.path(scope), limit, offset]
+    return [row for found in connection.execute(query, values) if (row := _row(found))]
+
+
+def next_labels(connection: Connection, scope: Labels) -> set[str]:
+    """As stored, the last labels of the scope's children that have a thread in or under them."""
+    found = connection.execute(
+        f"""SELECT DISTINCT split_part(scope, '/', %(depth)s) AS label FROM cuaderno.threads
+            WHERE {_UNDER} AND scope <> %(path)s""",
+        {"path": labels.path(scope), "depth": len(scope) + 1},
+    )
+    return {row["label"] for row in found}
 
 
 def unchanged_for(connection: Connection, age: timedelta) -> list[Row]:
@@ -200,8 +214,8 @@ def unchanged_for(connection: Connection, age: timedelta) -> list[Row]:
 
 def ids_under(connection: Connection, scope: Labels) -> list[str]:
     """The threads of a scope and of all scopes under it."""
-    query = "SELECT id FROM cuaderno.threads WHERE starts_with(scope, %s) ORDER BY id"
-    return [found["id"] for found in connection.execute(query, [labels.path(scope)])]
+    query = f"SELECT id FROM cuaderno.threads WHERE {_UNDER} ORDER BY id"
+    return [found["id"] for found in connection.execute(query, {"path": labels.path(scope)})]
 
 
 def delete(connection: Connection, thread_id: str) -> None:

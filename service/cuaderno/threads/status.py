@@ -1,21 +1,19 @@
 """Where a thread stands, worked out from its lease, its requests and its latest checkpoint."""
 
 from collections.abc import Callable
-from typing import Literal, TypeAlias
 
 from cuaderno.database.pool import Connection
 from cuaderno.threads import queue, requests, rows, transcript
 from cuaderno.threads.head import Head
+from cuaderno.types import ThreadStatus
 
-Status: TypeAlias = Literal["new", "queued", "running", "stalled", "waiting", "idle", "finished", "failed"]
 
-
-def status(connection: Connection, thread_id: str) -> Status:
+def status(connection: Connection, thread_id: str) -> ThreadStatus:
     row = rows.read(connection, thread_id)
     return status_of(connection, row, lambda: Head.read(connection, thread_id, only=())) if row else "new"
 
 
-def status_of(connection: Connection, row: rows.Row, read_head: Callable[[], Head | None]) -> Status:
+def status_of(connection: Connection, row: rows.Row, read_head: Callable[[], Head | None]) -> ThreadStatus:
     if row.running:
         return "running"
     thread_id = row.id

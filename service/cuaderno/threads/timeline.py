@@ -2,30 +2,15 @@
 
 import difflib
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Literal, TypeAlias
 
 from cuaderno.core.labels import Role
 from cuaderno.database.pool import Connection
-
-Kind: TypeAlias = Literal["notebook", "compaction", "resume"]
-
-
-@dataclass(frozen=True)
-class Event:
-    number: int
-    kind: Kind
-    after_message: str | None
-    role: Role | None
-    """Who wrote the notebook."""
-    at: datetime
-    diff: list[str]
-    """The notebook's lines that went, marked `-`, and came, marked `+`, among a little context."""
+from cuaderno.types import Event, EventKind
 
 
 def add(
-    connection: Connection, thread_id: str, kind: Kind, role: Role | None = None, text: str | None = None
+    connection: Connection, thread_id: str, kind: EventKind, role: Role | None = None, text: str | None = None
 ) -> None:
     """The caller holds the thread's lock."""
     connection.execute(
@@ -79,7 +64,7 @@ def notebook_at(connection: Connection, thread_id: str, number: int) -> str:
     return "".join(row["text"] for row in connection.execute(query, [thread_id, number]))
 
 
-def read(connection: Connection, thread_id: str, after: int, limit: int) -> list[Event]:
+def read(connection: Connection, thread_id: str, after: int, limit: int | None) -> list[Event]:
     found = connection.execute(
         """SELECT number, kind, after_message, role, created_at AS at, text, (
                SELECT text FROM cuaderno.timeline WHERE thread_id = t.thread_id AND kind = 'notebook'

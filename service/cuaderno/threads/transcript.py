@@ -131,6 +131,13 @@ def one(
     return (row["message_id"], serde.to_show().unpack(row["body"])) if row else None
 
 
+def among(connection: Connection, thread_id: str, ids: Sequence[str]) -> list[str]:
+    """Those of the ids that the transcript has."""
+    query = "SELECT message_id FROM cuaderno.transcript WHERE thread_id = %s AND message_id = ANY(%s)"
+    known = {row["message_id"] for row in connection.execute(query, [thread_id, list(map(key, ids))])}
+    return [id for id in ids if key(id) in known]
+
+
 def length(connection: Connection, thread_id: str) -> int:
     query = "SELECT count(*) FROM cuaderno.transcript WHERE thread_id = %s"
     return int(connection.execute(query, [thread_id]).fetchall()[0]["count"])

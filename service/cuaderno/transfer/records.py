@@ -54,7 +54,7 @@ class Evidence(Fields):
     verdict: Verdict | None
     thread: Text | None
     thread_id: Text | None
-    origin: Literal["notebook", "judge", "said", "remember", "correct", "confirm", "restore"]
+    origin: Literal["notebook", "judge", "said", "remember", "correct", "confirm", "restore", "share"]
     role: Role
     also: list[Text]
     said: Text | None = None

@@ -11,7 +11,6 @@ from langchain_core.messages import BaseMessage, SystemMessage
 
 from cuaderno.api.memory import Cuaderno
 from cuaderno.api.thread import Thread
-from cuaderno.core.text import storable
 from cuaderno.integrations.claude_code import state, transcript
 
 
@@ -33,12 +32,12 @@ def work(memory: Cuaderno, job: Job) -> None:
         if job.event == "SessionStart":
             thread.record([SystemMessage(f"Claude Code session: {job.source}.")])
             # So that a learning that is only copied into the notebook gains no evidence.
-            thread._parts.learnings.mark_shown(thread.id, job.shown)
+            thread.mark_shown(job.shown)
             state.prune()
         elif job.event == "SessionEnd":
             for unmatched in session.submitted():
                 unmatched.unlink()
-            if thread.notes() or (thread._parts.judge and thread.messages(limit=1)):
+            if thread.notes() or (memory.has_judge and thread.messages(limit=1)):
                 thread.finish()
 
 
@@ -69,10 +68,7 @@ def _record(memory: Cuaderno, job: Job, session: state.Session) -> None:
 
 def _unknown(thread: Thread, messages: list[BaseMessage]) -> list[BaseMessage]:
     """A forked session's file repeats its parent's messages, and recording one again would replace it."""
-    query = "SELECT message_id FROM cuaderno.transcript WHERE thread_id = %s AND message_id = ANY(%s)"
-    values = [thread.id, [storable(str(each.id)) for each in messages]]
-    found = thread._parts.database.retrying(lambda connection: connection.execute(query, values).fetchall())
-    known = {row["message_id"] for row in found}
+    known = set(thread.recorded([str(each.id) for each in messages]))
     return list({each.id: each for each in messages if each.id not in known}.values())
 
 
