@@ -65,16 +65,14 @@ class Scope(LearningCalls):
         """Where the Store has this scope's current learnings, to read and not to write."""
         return labels.namespace(self.labels)
 
-<<<<<<< service/cuaderno/api/scope.py
     @property
     def store(self) -> ScopedStore:
         """A `BaseStore` that holds this scope's items alone, which are erased and exported with it."""
         return ScopedStore(self._store, self.labels)
-=======
+
     def as_agent(self) -> "Scope":
         """The same scope in the agent role, for what a model does."""
-        return Scope(self._parts, Actor(self.labels, "agent"))
->>>>>>> /work/main/service/cuaderno/api/scope.py
+        return Scope(self._parts, self._store, Actor(self.labels, "agent"), self._grant)
 
     def remember(
         self,
@@ -157,11 +155,11 @@ class Scope(LearningCalls):
 
     def thread(self, name: str) -> Thread:
         """The thread of that name. Nothing is stored until it is used."""
-        return Thread(self._parts, self._actor, checked_name(name))
+        return Thread(self, checked_name(name))
 
     def threads(self, *, limit: int | None = None, offset: int = 0) -> list[Thread]:
         """This scope's own threads, the most recently changed first."""
-        return [Thread(self._parts, self._actor, row.name or row.id) for row in self._rows(limit, offset)]
+        return [Thread(self, row.name or row.id) for row in self._rows(limit, offset)]
 
     def summaries(self, *, limit: int | None = None, offset: int = 0) -> list[Summary]:
         """The `summary` of each of `threads`."""
@@ -180,7 +178,7 @@ class Scope(LearningCalls):
         """Take in a thread that stock `PostgresSaver` wrote to this database."""
         address = Address(checked_name(str(thread_id), "A thread_id"), self._actor, checked_name(name))
         adoption.adopt(self._parts.checkpointer, address)
-        return Thread(self._parts, self._actor, name)
+        return Thread(self, name)
 
     def scopes(self, *, limit: int | None = None, offset: int = 0) -> list["Scope"]:
         """The children that have a thread, a learning or an item in or under them, ordered by label."""

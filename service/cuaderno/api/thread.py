@@ -9,13 +9,11 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command
 
 from cuaderno.agent import briefing, briefing_calls, recall_calls, replies
-from cuaderno.agent.parts import Parts
 from cuaderno.agent.texts import texts_for
 from cuaderno.annotations import annotations
 from cuaderno.api import summaries
 from cuaderno.api.paging import checked_page
 from cuaderno.core.errors import InvalidInput, NotFound
-from cuaderno.core.labels import Actor, Labels
 from cuaderno.core.twins import in_thread, twin
 from cuaderno.learnings import arguments as checks
 from cuaderno.notebook import channel, edits, rules
@@ -45,26 +43,18 @@ if TYPE_CHECKING:
 
 
 class Thread:
-    def __init__(self, parts: Parts, actor: Actor, name: str) -> None:
+    def __init__(self, scope: "Scope", name: str) -> None:
         self.name = name
-        self._parts, self._actor = parts, actor
+        self._scope, self._parts, self._actor = scope, scope._parts, scope._actor
         self._ran: Address | None = None
 
     def __repr__(self) -> str:
         return f"Thread({self.name!r})"
 
     @property
-<<<<<<< service/cuaderno/api/thread.py
-    def labels(self) -> Labels:
-        """Those of its scope."""
-        return self._actor.labels
-=======
     def scope(self) -> "Scope":
         """Whose thread it is, in the same role."""
-        from cuaderno.api.scope import Scope
-
-        return Scope(self._parts, self._actor)
->>>>>>> /work/main/service/cuaderno/api/thread.py
+        return self._scope
 
     @property
     def id(self) -> str:

@@ -37,7 +37,7 @@ class MemoryFiles:
     """Paths are checked ones. A folder exists while a file is under it."""
 
     def __init__(self, memory: Cuaderno, thread: Thread) -> None:
-        scope = memory.scope(*thread.labels, role="agent")
+        scope = memory.scope(*thread.scope.labels, role="agent")
         self._store, self._thread = memory.store, scope.thread(thread.name)
         self._namespace = (*scope.namespace[:-1], "memories")
 
