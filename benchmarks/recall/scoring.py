@@ -9,11 +9,11 @@ from benchmarks.recall.common import print_table
 from cuaderno.conversations.entries import passages
 
 SIGNALS = (
-    "meaning", "words", "identifiers", "role", "exchange", "neighbours", "answer", "thread", "speaker", "date",
-    "time", "substance",
+    "words", "identifiers", "role", "exchange", "neighbours", "answer", "thread", "speaker",
+    "date", "time", "substance",
 )  # fmt: skip
 DEPTH = 50
-"""The signals are left out and added among so many of the best hits."""
+"""Each signal is left out in turn, among so many of the best hits."""
 
 
 class Recalls:
@@ -25,16 +25,14 @@ class Recalls:
 
     def add_signals(self, hits, evidence):
         """`hits` are message ids with their signals."""
-        for place, signal in enumerate(SIGNALS):
-            for way, kept in (("up to", SIGNALS[: place + 1]), ("without", set(SIGNALS) - {signal})):
-                best = sorted(hits, key=lambda hit, kept=kept: -sum(hit[1].get(name, 0) for name in kept))
-                self.add((way, signal), [id for id, _ in best], evidence)
+        for signal in SIGNALS:
+            rest = {id: sum(signals.values()) - signals.get(signal, 0) for id, signals in hits}
+            self.add(("without", signal), sorted(rest, key=rest.get, reverse=True), evidence)
 
     def print(self):
         ways = [(way, shares) for way, shares in self._shares.items() if isinstance(way, str)]
         print_table(["", "Questions", "Recall"], [(way, len(shares), mean(shares)) for way, shares in ways])
-        rows = [(name, *(mean(self._shares[way, name]) for way in ("up to", "without"))) for name in SIGNALS]
-        print_table(["Signal", "With those above", "All but this"], rows)
+        print_table(["Without", "Recall"], [(name, mean(self._shares["without", name])) for name in SIGNALS])
 
 
 def by_cosine(model, messages):

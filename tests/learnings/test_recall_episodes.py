@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from cuaderno import Cuaderno
+from cuaderno.learnings import episodes
 from cuaderno.testing import FakeEmbedder
 
 
@@ -79,3 +80,15 @@ def test_context_does_not_lift_episodes_above_a_fact_that_matches_better(scope):
     talk(scope, "chat", *(f"Ana: is the office open on day {n}?" for n in range(12)))
     scope.remember("The office key code of Ana is 1234")
     assert scope.recall("What is Ana's office key code?")[0].kind == "fact"
+
+
+def test_a_long_reply_does_not_bury_what_it_replies_to(scope):
+    talk(scope, "chat", "my rent is 950", "What is rent? Your rent is what you pay. " * 30, "lunch soon")
+    assert scope.recall("What is my rent?")[0].text == "my rent is 950"
+
+
+def test_of_many_episodes_a_first_look_keeps_the_best(scope, monkeypatch):
+    talk(scope, "chat", *(f"lunch {n}" for n in range(20)), "the cello needs strings", "fine")
+    for name, value in (("WHOLE", 5), ("PICKED", 0), ("_SAMPLE", 2)):
+        monkeypatch.setattr(episodes, name, value)
+    assert scope.recall("cello strings", limit=1)[0].text == "the cello needs strings"

@@ -44,7 +44,7 @@ _WORDS_NEAR = 0.3
 _THREAD = 0.4
 _SPEAKER = 0.4
 _DATE = 0.5
-_INSIDE = 0.2
+_INSIDE = 0.25
 _ONLY_DATE = 4.0
 _TIME = 0.4
 _WISH = 0.3
@@ -405,12 +405,12 @@ def dated(query: Query, seconds: Scores, counts: Counts) -> tuple[Scores, Scores
     if not query.periods:
         return np.zeros(len(seconds)), np.zeros(len(seconds))
     near = dates.nearness(query.periods, (seconds / 86_400).astype(np.int64).astype("datetime64[D]"))
-    inside = near == 1
-    if query.is_only_date:
-        return near, _DATE * near + _ONLY_DATE * inside
-    if query.spelled_date and all(word in counts for word in query.spelled_date):
-        inside |= np.all([counts[word] for word in query.spelled_date], axis=0)
-    return near, np.where(inside, _DATE + _INSIDE, _DATE * near)
+    inside, spelled = near == 1, query.spelled_date
+    if spelled and not (query.is_only_date and query.recalls) and all(word in counts for word in spelled):
+        inside |= np.all([counts[word] for word in spelled], axis=0)
+    # "Last week" is when it was said. "On 3 May" may be when it happened, some days before it was told.
+    more = _ONLY_DATE if query.is_only_date else _INSIDE if spelled else 2 * _INSIDE
+    return near, np.where(inside, _DATE + more, _DATE * near)
 
 
 def _speaker(query: Query, talk: Talk) -> tuple[Flags, list[Word]]:

@@ -123,7 +123,7 @@ def total(signals: Signals) -> Scores:
     return reduce(np.add, signals.values())
 
 
-def best(scores: Scores, count: int) -> Ids:
+def best(scores: NDArray[np.floating], count: int) -> Ids:
     """The places of the highest scores, best first. Of equals the later comes first, on every page alike."""
     # The best of a sample are a bar that all the best reach, and few others.
     sample = scores[:: max(math.isqrt(len(scores) // (4 * count or 1)), 1)]
