@@ -83,7 +83,16 @@ def since(
         words = set(overlap.stances(tokenised(entry.text.removeprefix(entry.subject or ""))))
         return overlap.share(words, said) >= 0.5
 
-    new = tuple(filter(is_open, task.entries))
+    sections = {(each.marked, each.section) for each in before.entries}
+    lines = {line for line, _ in sections}
+
+    def dated(written: Written) -> Written:
+        """A line that has changed its section is as old as that move."""
+        entry = written.entry
+        has_moved = entry.marked in lines and (entry.marked, entry.section) not in sections
+        return replace(written, at=max(written.at, bookmark.at)) if has_moved else written
+
+    new = tuple(map(dated, filter(is_open, task.entries)))
     fresh = {each.entry for each in new if each.by != "judge"}
     there = dict.fromkeys((*notebook.entries, *entries))
     settled = tuple(entry for entry in there if entry.key in learnings and entry not in fresh)

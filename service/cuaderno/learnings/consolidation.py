@@ -15,7 +15,7 @@ from cuaderno.learnings.records import Candidate, Task
 from cuaderno.learnings.revision import Revision
 from cuaderno.learnings.testimony import Testimony
 from cuaderno.models.embedder import Vectors
-from cuaderno.notebook.entries import Entry
+from cuaderno.notebook.entries import LASTING, Entry
 from cuaderno.notebook.marks import Marks
 from cuaderno.store import windows
 from cuaderno.store.index import Index
@@ -172,8 +172,11 @@ class Consolidator:
             ended = queries.ended_of(connection, task.labels, task.thread_id)
             return queries.related(connection, task.labels, [], [*ids, *ended])
 
-        ids = task.earlier.learnings.values() if task.earlier else ()
-        return self._database.retrying(read) if task.earlier else []
+        if (earlier := task.earlier) is None:
+            return []
+        ids, kept = earlier.learnings.values(), {each.key for each in earlier.settled}
+        has_news = earlier.learnings.keys() - kept or any(e.entry.section in LASTING for e in task.entries)
+        return self._database.retrying(read) if has_news else []
 
     def _known(self, task: Task, drafts: Sequence[tuple[Learning, Marks]]) -> Known:
         def read(connection: Connection) -> Known:
@@ -207,7 +210,7 @@ class Consolidator:
             same = next(
                 (e for e in live if e.id in reworded or (each.is_new and keys.is_repeat(new, e))), None
             )
-            if candidate := plan.revision.once(each, same):
+            if candidate := plan.revision.once(each, same, {e.id for e in live}):
                 kept.append(candidate)
             elif same:
                 repeats[new.id] = same.id

@@ -251,7 +251,7 @@ def related(
     )
 
 
-def ended_of(connection: Connection, labels: Labels, thread_id: str, limit: int = 200) -> list[str]:
+def ended_of(connection: Connection, labels: Labels, thread_id: str, limit: int = 50) -> list[str]:
     """The ids of the latest learnings that the thread backed, and that have been replaced or withdrawn."""
     found = connection.execute(
         """SELECT learning FROM cuaderno.evidence e WHERE thread_id = %s AND (scope = %s) IS TRUE

@@ -134,7 +134,7 @@ class Revision:
         is_news = evidence.role == "person" and evidence.at > (ended.until or ended.at)
         return None if is_news else LeftOut(new.text, reasons.ENDED, ended.id)
 
-    def once(self, candidate: Candidate, same: Learning | None) -> Candidate | None:
+    def once(self, candidate: Candidate, same: Learning | None, live: Collection[str]) -> Candidate | None:
         """A thread that repeats itself is no more evidence. `same` is the live learning that it repeats."""
         new, implied = candidate.learning, self._implied.get(candidate.learning.id, set())
         # Nor does an agent dispute a person by rewording what they stand behind.
@@ -156,7 +156,7 @@ class Revision:
             return candidate
         piece, evidence = pieces[-1], candidate.evidence
         is_news = evidence.role == "person" and (piece.role != "person" or evidence.at > piece.at)
-        if is_news or candidate.replaces or candidate.withdraws or len(candidate.confirms) > 1:
+        if is_news or any(id in live and id != same.id for id in candidate.named):
             return replace(candidate, learning=_on_topic(new, piece.topic))
         if not new.text or new.text in (piece.text, *piece.also) or new.kind != same.kind:
             return None

@@ -14,13 +14,14 @@ from cuaderno.language.lexicon import listed
 from cuaderno.language.tokens import Token, Tokens, lacking, tokenised
 from cuaderno.learnings.comparison import NEAR, mean_the_same
 from cuaderno.learnings.promotion import real_subject
+from cuaderno.models import nli
 from cuaderno.notebook.entries import Entry, Notebook
 
 _MOVED, _SAME_SUBJECT, _SAME_FRAME = 6, 4, 2
 """A pair's score is one of these, or none, plus how much the two have in common."""
 _SECTIONS = ("decisions", "facts", "preferences")
 """A source is known by its name, so its entry keeps its key."""
-_RELATED = 0.28
+_RELATED, _CONTRADICTS = 0.28, 0.8
 _THE_USER = re.compile(r"^(?:(?:the )?user(?:['’]s)?|(?:el|la) usuari[oa])\W+|^用户的?", re.IGNORECASE)
 _ALSO = re.compile(
     r"(?<=\w )also\b|\btoo(?:[,.!]|$)|\b(?:as well|another|también|además)\b|也|还(?!是)|另外", re.IGNORECASE
@@ -74,6 +75,8 @@ class Rewrites:
     def _score(self, old: Entry, new: Entry) -> float:
         if forms.exact(old.text) == forms.exact(new.text):
             return _MOVED
+        if set(old.marks.replaces) & set(new.marks.replaces):
+            return _SAME_SUBJECT + _shared(_words(old.text), _words(new.text))
         if old.key[1] != new.key[1] and old.topic and new.topic and self._has_heading(old):
             return 0
         if self._is_an_addition(old, new):
@@ -154,8 +157,9 @@ def restates(old: str, new: str, *, ask: bool = False) -> bool:
         return in_order and 2 * len(only_a + only_b) <= max(len(_words(old)), len(_words(new)))
     if not ask or max(len(old), len(new)) > statements.LONGEST:
         return False
-    if _specific(a) and not statements.may_conflict(old, new):
-        return True
+    if _specific(a):  # The numbers and the names are the same.
+        answer = nli.shared.infer(old, new) if statements.may_conflict(old, new) else nli.Inference(0, 0)
+        return answer is not None and answer.contradicts < _CONTRADICTS
     return statements.may_repeat(old, new) and mean_the_same(new, old)
 
 
@@ -184,7 +188,8 @@ def _are_two_things(old: Entry, new: Entry) -> bool:
 
     def differs_around(word: Token, only: Tokens, words: Tokens) -> bool:
         at = next((n for n, each in enumerate(words) if each.forms & word.forms), 0)
-        return 0 < sum(each in only for each in words[:at]) <= 2 and any(each in only for each in words[at:])
+        head = [each in only for each in words[:at]]
+        return any(head[:2]) and sum(head) <= 2 and any(each in only for each in words[at:])
 
     return any(all(differs_around(word, *side) for side in own) for word in a[:5])
 

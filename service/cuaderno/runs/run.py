@@ -88,9 +88,10 @@ class Run:
             request, thread_id = self._request, self._address.id
             if request is None or not request.stalled:
                 at_rest = self._now.abandoned or not self._now.unfinished
+                is_asked = self._call.consolidate or (request and request.consolidate)
                 if self._call.finish and at_rest and not self._is_past(request):
                     end_task(self._parts, self._address, self._epoch)
-                elif at_rest and (self._call.consolidate or (request and request.consolidate)):
+                elif is_asked and at_rest and not self._is_past(request):
                     self._consolidate()
                 return
             if not (request.finish or request.consolidate) and self._lease.end_turn(request):
