@@ -388,10 +388,12 @@ class Thread:
             self._parts.database, self._parts.serde, self._address(), text, message_id, origin, id
         )
 
-    def annotations(self, *, limit: int | None = None, offset: int = 0) -> list[Annotation]:
-        """In timeline order."""
+    def annotations(
+        self, query: str | None = None, *, limit: int | None = None, offset: int = 0
+    ) -> list[Annotation]:
+        """In timeline order; with a query, those that have all its words."""
         return annotations.listed(
-            self._parts.database, self._actor, self.id, None, checked_page(limit, offset)
+            self._parts.database, self._actor, self.id, query, checked_page(limit, offset)
         )
 
     aannotate = twin(annotate)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cuaderno.cli.common import JsonOption, print_json, print_table, say
+from cuaderno.cli.common import JsonOption, LimitOption, OffsetOption, print_json, print_table, say
 from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, existing, open_scope
 from cuaderno.core.errors import InvalidInput, NotFound
 
@@ -18,13 +18,14 @@ def annotate(
         str | None, typer.Option(help="Default: the only one that is running, or unfinished.")
     ] = None,
     message: Annotated[str | None, typer.Option(help="A message's id. Default: the last.")] = None,
+    id: Annotated[str | None, typer.Option(help="Its id. The same one again adds nothing.")] = None,
     scope: ScopeOption = DEFAULT_SCOPE,
     as_json: JsonOption = False,
 ) -> None:
     """Pin a private note to a message. No model ever sees it."""
     with open_scope(scope) as opened:
         task = existing(opened, thread) if thread else _plain_thread(opened)
-        added = task.annotate(text, message_id=message, origin="cli")
+        added = task.annotate(text, message_id=message, origin="cli", id=id)
     if as_json:
         print_json(added)
     else:
@@ -38,6 +39,8 @@ def annotations(
     text: Annotated[str | None, typer.Option(help="With --id: its new text.")] = None,
     done: Annotated[bool | None, typer.Option("--done/--not-done", help="With --id.")] = None,
     delete: Annotated[bool, typer.Option("--delete", help="With --id.")] = False,
+    limit: LimitOption = None,
+    offset: OffsetOption = 0,
     scope: ScopeOption = DEFAULT_SCOPE,
     as_json: JsonOption = False,
 ) -> None:
@@ -47,9 +50,12 @@ def annotations(
     with open_scope(scope) as opened:
         if id and delete:
             opened.delete_annotation(id)
-            return say("Deleted.")
-        found = [opened.edit_annotation(id, text=text, done=done)] if id else opened.annotations(search)
-    found = [each for each in found if thread in (None, each.thread)]
+            return print_json({"deleted": True}) if as_json else say("Deleted.")
+        if id:
+            found = [opened.edit_annotation(id, text=text, done=done)]
+        else:
+            source = opened if thread is None else opened.thread(thread)
+            found = source.annotations(search, limit=limit, offset=offset)
     if as_json:
         return print_json(found)
     rows = [

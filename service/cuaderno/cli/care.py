@@ -1,11 +1,11 @@
-"""Commands with which a person looks after learnings: list, trace, review, correct, forget and erase."""
+"""Commands with which a person looks after learnings: list, trace, review, correct and forget."""
 
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cuaderno.cli.common import JsonOption, err, print_json, print_table, say
-from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, in_use, labels_of, open_learnings, open_scope
+from cuaderno.cli.common import JsonOption, LimitOption, OffsetOption, err, print_json, print_table, say
+from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, in_use, open_learnings, open_scope
 
 if TYPE_CHECKING:
     from cuaderno.types import Evidence, Learning
@@ -19,12 +19,14 @@ _WHO = {"person": "a person", "agent": "an agent"}
 
 def learnings(
     kind: Annotated[str | None, typer.Option(help="Only this kind, such as preference or source.")] = None,
+    limit: LimitOption = None,
+    offset: OffsetOption = 0,
     scope: ScopeOption = DEFAULT_SCOPE,
     as_json: JsonOption = False,
 ) -> None:
     """List a scope's own learnings, oldest first."""
     with open_learnings(scope) as opened:
-        found = opened.learnings(kind)
+        found = opened.learnings(kind, limit=limit, offset=offset)
     if as_json:
         return print_json(found)
     rows = [
@@ -41,10 +43,16 @@ def learnings(
     print_table(["Id", "Kind", "Learning", "Evidence"], rows)
 
 
-def history(id: IdArgument, scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False) -> None:
+def history(
+    id: IdArgument,
+    limit: LimitOption = None,
+    offset: OffsetOption = 0,
+    scope: ScopeOption = DEFAULT_SCOPE,
+    as_json: JsonOption = False,
+) -> None:
     """Show a learning's versions, and the threads and entries behind each."""
     with open_learnings(scope) as opened:
-        versions = opened.history(id)
+        versions = opened.history(id, limit=limit, offset=offset)
     if as_json:
         return print_json(versions)
     for each in versions:
@@ -69,12 +77,14 @@ def history(id: IdArgument, scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOpt
 
 def review(
     days: Annotated[float, typer.Option(help="How long a learning may go unconfirmed.")] = 180,
+    limit: LimitOption = None,
+    offset: OffsetOption = 0,
     scope: ScopeOption = DEFAULT_SCOPE,
     as_json: JsonOption = False,
 ) -> None:
     """List what is disputed, may be outdated by a close neighbour, or has long gone unconfirmed."""
     with open_learnings(scope) as opened:
-        found = opened.review(days=days)
+        found = opened.review(days=days, limit=limit, offset=offset)
         disputed = any(each.successor for each in found)
         others = {each.id: each for each in opened.learnings()} if disputed else {}
     if as_json:
@@ -133,19 +143,6 @@ def forget(id: IdArgument, scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOpti
         say(f"Still stands: {each.id}  {_clipped(each.text)}")
     if done.threads:
         say(f"Threads that wrote or saw it: {', '.join(done.threads)}")
-
-
-def erase(
-    scope: Annotated[str, typer.Option(help="The scope to erase, such as acme/ana. It has no default.")],
-    yes: Annotated[bool, typer.Option("--yes", help="Don't ask first.")] = False,
-) -> None:
-    """Remove a scope and all under it, for good: threads, learnings and Store items."""
-    labels = labels_of(scope)
-    if not yes:
-        typer.confirm(f"Erase {labels!r} and every scope under it?", abort=True, err=True)
-    with open_scope(scope) as opened, err.status("Erasing"):
-        opened.erase()
-    say(f"Erased {scope}.")
 
 
 def _done(verb: str, learning: "Learning", as_json: bool) -> None:

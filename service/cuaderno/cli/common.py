@@ -13,14 +13,37 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from cuaderno.core.errors import InvalidInput
+
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 ThreadArgument = Annotated[str, typer.Argument(help="The thread's name.")]
+LimitOption = Annotated[int | None, typer.Option(min=1, help="The most to show. Default: all.")]
+OffsetOption = Annotated[int, typer.Option(min=0, help="How many to skip.")]
+LanguageOption = Annotated[str, typer.Option(help="What the model is addressed in: en, es or zh.")]
+RequestIdOption = Annotated[str | None, typer.Option(help="The same one again changes nothing more.")]
 
 out = Console(highlight=False, markup=False, emoji=False)
 err = Console(highlight=False, markup=False, emoji=False, stderr=True)
 
 # Controls, which a terminal would obey, overrides of direction, and halves of surrogate pairs.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def given(**options: object) -> dict[str, Any]:
+    """Those that were set, so that the others keep the call's own defaults."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def from_json(text: str, what: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InvalidInput(f"{what} is not JSON: {error}.") from None
+
+
+def one_line(value: object, chars: int = 300) -> str:
+    text = json.dumps(value, ensure_ascii=False, default=repr)
+    return text if len(text) <= chars else f"{text[:chars]}… (--json has the rest)"
 
 
 def printable(text: str) -> str:

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cuaderno.cli import progress
-from cuaderno.cli.common import JsonOption, print_json, print_table, say
+from cuaderno.cli.common import JsonOption, given, print_json, print_table, say
 from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, existing, in_use, open_scope
+from cuaderno.core.errors import InvalidInput
 
 if TYPE_CHECKING:
     from cuaderno.types import Hit
@@ -24,14 +25,20 @@ def search(
     since: Annotated[str | None, typer.Option(help="What was said on this date or later.")] = None,
     until: Annotated[str | None, typer.Option(help="What was said on this date or earlier.")] = None,
     around: Annotated[bool, typer.Option("--around", help="Show the messages around a hit.")] = False,
+    each_way: Annotated[int | None, typer.Option(min=0, help="With --around: how many.")] = None,
+    max_tokens: Annotated[int | None, typer.Option(help="With --around: the most in all.")] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Show what each score is the sum of.")] = False,
     scope: ScopeOption = DEFAULT_SCOPE,
     as_json: JsonOption = False,
 ) -> None:
     """Search what was said in a scope's own conversations."""
+    if (sizes := given(each_way=each_way, max_tokens=max_tokens)) and not around:
+        raise InvalidInput("--each-way and --max-tokens go with --around.")
     with open_scope(scope) as opened:
         found = (
-            opened.around(query) if around else opened.search(query, limit=limit, since=since, until=until)
+            opened.around(query, **sizes)
+            if around
+            else opened.search(query, limit=limit, since=since, until=until)
         )
         is_searchable = bool(found) or opened.searchable
     if as_json:
@@ -52,12 +59,15 @@ def searchable(
     switch: Annotated[Switch | None, typer.Argument(help="Without it, say which it is.")] = None,
     thread: Annotated[str | None, typer.Option(help="One thread, and not the whole scope.")] = None,
     scope: ScopeOption = DEFAULT_SCOPE,
+    as_json: JsonOption = False,
 ) -> None:
     """Keep a scope's conversations, or one thread, out of search and briefings, or let them back in."""
     with open_scope(scope) as opened:
         target = opened if thread is None else existing(opened, thread)
         if switch:
             target.set_searchable(switch == Switch.on)
+        if as_json:
+            return print_json({"searchable": target.searchable})
         what = f"The scope {scope}" if thread is None else f"The thread {thread}"
         say(f"{what} is {'searchable' if target.searchable else 'not searchable'}.")
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cuaderno.cli.common import JsonOption, ThreadArgument, err, print_json, print_table, say
+from cuaderno.cli.common import JsonOption, RequestIdOption, ThreadArgument, err, print_json, print_table, say
 from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, existing, open_scope
 from cuaderno.types import Consolidation
 
@@ -16,12 +16,23 @@ def remember(
     topic: Annotated[str | None, typer.Option(help="What it is about.")] = None,
     verdict: Annotated[str | None, typer.Option(help="For a source: reliable or discarded.")] = None,
     at: Annotated[str | None, typer.Option(help="When it was so, such as 2026-03-02.")] = None,
+    thread: Annotated[str | None, typer.Option(help="The thread that it comes from.")] = None,
+    request_id: RequestIdOption = None,
     scope: ScopeOption = DEFAULT_SCOPE,
     as_json: JsonOption = False,
 ) -> None:
     """Keep a learning. The text may end with (replaces #ID), (confirms #ID) or (withdraws #ID)."""
     with open_scope(scope) as opened:
-        learning = opened.remember(text, kind=kind, subject=subject, topic=topic, verdict=verdict, at=at)
+        learning = opened.remember(
+            text,
+            kind=kind,
+            subject=subject,
+            topic=topic,
+            verdict=verdict,
+            thread=thread,
+            at=at,
+            request_id=request_id,
+        )
     if as_json:
         print_json(learning)
     elif learning.status == "withdrawn":

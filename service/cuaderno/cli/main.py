@@ -1,17 +1,19 @@
 """The `cuaderno` command. Each command imports what it needs when it runs, so help is quick."""
 
 import atexit
+import copy
 import gc
 import io
 import logging
 import sys
 from importlib import metadata
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from cuaderno.cli import (
     annotations,
+    briefings,
     care,
     consolidate,
     conversations,
@@ -19,15 +21,20 @@ from cuaderno.cli import (
     hooks,
     learnings,
     notes,
+    queue,
     recall,
     reindex,
     research,
     services,
+    store,
+    teams,
     threads,
     tokens,
+    transcripts,
     transfer,
 )
 from cuaderno.cli.common import err, say
+from cuaderno.cli.scopes import acting_as
 from cuaderno.core.errors import (
     CuadernoError,
     DatabaseError,
@@ -45,6 +52,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+_ROLELESS = {
+    *("demo", "research", "serve", "worker", "hook", "token", "import"),
+    *("prune", "expire", "index", "reindex", "migrate", "doctor", "stop"),
+}
 
 
 def _print_version(asked: bool) -> None:
@@ -55,17 +66,37 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def _options(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
+    role: Annotated[
+        Literal["person", "agent"], typer.Option(help="In which to act in the scope.")
+    ] = "person",
 ) -> None:
-    pass
+    if role == "agent" and context.invoked_subcommand in _ROLELESS:
+        raise InvalidInput(
+            f"`{context.invoked_subcommand}` doesn't act in a role. Leave --role out before it."
+        )
+    acting_as.set(role)
 
 
 app.command()(research.demo)
 app.command()(research.research)
 app.command()(threads.threads)
-app.command()(threads.cancel)
+app.command()(threads.status)
+app.command()(queue.submit)
+app.command()(queue.answer)
+app.command()(queue.retry)
+app.command()(queue.queued)
+app.command()(queue.cancel)
+app.command()(threads.delete)
+app.command()(transcripts.record)
+app.command()(transcripts.messages)
+app.command()(transcripts.timeline)
+app.command()(briefings.briefing)
+app.command()(briefings.briefings)
+app.command()(briefings.toolkit)
 app.command()(notes.notes)
 app.command()(annotations.annotate)
 app.command()(annotations.annotations)
@@ -82,7 +113,10 @@ app.command()(care.correct)
 app.command()(care.confirm)
 app.command()(care.restore)
 app.command()(care.forget)
-app.command()(care.erase)
+app.command()(teams.scopes)
+app.command()(teams.share)
+app.command()(teams.erase)
+app.add_typer(store.app, name="store")
 app.command()(services.serve)
 app.command()(services.worker)
 app.command()(services.mcp)
@@ -113,6 +147,18 @@ class _Progress(logging.Handler):
         say(record.getMessage(), "dim" if record.levelno < logging.WARNING else "yellow", err)
 
 
+def _app_for(named: list[str]) -> typer.Typer:
+    """With that command alone, since Typer builds every command's options before it runs one."""
+    alone = copy.copy(app)
+    alone.registered_groups = []
+    alone.registered_commands = [
+        each
+        for each in app.registered_commands
+        if each.callback and [each.name or each.callback.__name__] == named
+    ]
+    return alone if alone.registered_commands else app
+
+
 def main() -> None:
     # Imports make many objects and no garbage. Searching them for it would be a quarter of a short command.
     gc.set_threshold(100_000)
@@ -123,7 +169,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal that lacks a character gets its escape.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="cuaderno")
+        _app_for(sys.argv[1:2])(prog_name="cuaderno")
     except CuadernoError as error:
         say(f"Error: {error}", "red", err)
         sys.exit(next((code for kind, code in _EXIT_CODES.items() if isinstance(error, kind)), 1))

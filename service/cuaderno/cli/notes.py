@@ -32,6 +32,9 @@ def notes(
     base: Annotated[
         Path | None, typer.Option(help="With --from: apply only what changed since this file.")
     ] = None,
+    add: Annotated[
+        tuple[str, str] | None, typer.Option(metavar="SECTION ENTRY", help="Add an entry, such as to facts.")
+    ] = None,
     to: Annotated[Path | None, typer.Option(help="Save the notebook as this file.")] = None,
     scope: ScopeOption = DEFAULT_SCOPE,
     as_json: JsonOption = False,
@@ -40,9 +43,11 @@ def notes(
     if base and not source:
         raise InvalidInput("--base goes with --from.")
     with open_scope(scope) as opened:
-        if source:
-            _tell(opened.thread(thread).write_notes(_filled(source), base=_read(base) if base else None))
-        task = opened.thread(thread) if source else existing(opened, thread)
+        task = opened.thread(thread) if source or add else existing(opened, thread)
+        replies = [task.write_notes(_filled(source), base=_read(base) if base else None)] if source else []
+        replies += [task.add_note(*add)] if add else []
+        for reply in replies:
+            _tell(reply)
         if edit:
             _edit(task, scope)
         text = task.notes()
@@ -52,7 +57,8 @@ def notes(
         except OSError as error:
             raise InvalidInput(f"Can't write {to}: {error.strerror}.") from None
     elif as_json:
-        print_json({"thread": thread, "notes": text, "entries": parse(text).entries})
+        said = {"reply": "\n".join(replies)} if replies else {}
+        print_json({"thread": thread, "notes": text, "entries": parse(text).entries, **said})
     elif text:
         say(text)
     else:
@@ -75,6 +81,8 @@ def _filled(file: Path) -> str:
     """An empty file is more often a failed save than a wish to lose the notebook."""
     if not (text := _read(file)).strip("\ufeff \t\r\n"):
         raise InvalidInput(f"{file} is empty, so the notebook was left as it is.")
+    if not parse(text).entries:
+        raise InvalidInput(f"{file} has headings and no entries, so the notebook was left as it is.")
     return text
 
 

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cuaderno.cli.common import JsonOption, print_json, print_table, say
-from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, in_use, open_learnings
+from cuaderno.cli.common import JsonOption, LanguageOption, given, print_json, print_table, say
+from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, in_use, open_learnings, open_scope
+from cuaderno.core.errors import InvalidInput
 
 if TYPE_CHECKING:
     from cuaderno.types import Learning
@@ -38,6 +39,15 @@ def recall(
     as_of: Annotated[str | None, typer.Option(help="What held then, such as 2026-03-02.")] = None,
     since: Annotated[str | None, typer.Option(help="What was learned on this date or later.")] = None,
     until: Annotated[str | None, typer.Option(help="What was learned on this date or earlier.")] = None,
+    topic: Annotated[str | None, typer.Option(help="Only those with evidence on this topic.")] = None,
+    min_score: Annotated[float | None, typer.Option(help="Only those that score at least this.")] = None,
+    max_tokens: Annotated[int | None, typer.Option(help="The most that they take together.")] = None,
+    thread: Annotated[str | None, typer.Option(help="Count them as shown to this thread.")] = None,
+    for_model: Annotated[
+        bool,
+        typer.Option("--for-model", help="With --thread: as the recall tool answers, conversations too."),
+    ] = False,
+    language: LanguageOption = "en",
     explain: Annotated[bool, typer.Option("--explain", help="Show what each score is the sum of.")] = False,
     reranker: Annotated[
         str | None, typer.Option(help="A cross-encoder's name, to reorder the top hits.")
@@ -46,12 +56,22 @@ def recall(
     as_json: JsonOption = False,
 ) -> None:
     """Search the learnings of a scope and its ancestors."""
+    filters = given(kind=kind, topic=topic, as_of=as_of, since=since, until=until, min_score=min_score)
+    options = filters | given(limit=limit, max_tokens=max_tokens)
+    if for_model:
+        if thread is None:
+            raise InvalidInput("--for-model goes with --thread, whose model is then taken to have seen it.")
+        with open_scope(scope, reranker=reranker) as whole:
+            text = whole.thread(thread).recall(query, language=language, **options)
+        return print_json({"text": text}) if as_json else say(text)
     with open_learnings(scope, reranker=reranker) as opened:
-        found = opened.recall(query, limit=limit, kind=kind, as_of=as_of, since=since, until=until)
+        found = opened.recall(query, thread=thread, **options)
     if as_json:
         return print_json(found)
     if not found and (as_of or since or until):
         return say(f"Nothing found for that time. {in_use(scope)}")
+    if not found and filters:
+        return say(f"Nothing found with those filters. {in_use(scope)}")
     if not found:
         return say(f"Nothing found. `cuaderno remember` and `cuaderno finish` add learnings. {in_use(scope)}")
     columns = ["Score", "Learning", "Kind", "Why" if explain else "Id"]

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Annotated, Any
 from urllib.parse import unquote
 
 import typer
 
 from cuaderno.core.errors import InvalidInput, NotFound
-from cuaderno.core.labels import Actor, Labels
+from cuaderno.core.labels import Actor, Labels, Role
 
 if TYPE_CHECKING:
     from cuaderno import Scope, Thread
@@ -19,6 +20,9 @@ ScopeOption = Annotated[
     str, typer.Option("--scope", help="Whose memory, such as acme/ana. %2F is a slash inside a label.")
 ]
 _SUGGESTED = 5
+
+acting_as = ContextVar[Role]("role", default="person")
+"""What `cuaderno --role` said."""
 
 
 def labels_of(scope: str) -> Labels:
@@ -54,19 +58,22 @@ def open_scope(scope: str, **options: Any) -> Iterator["Scope"]:
 
     labels = labels_of(scope)
     with naming(scope), Cuaderno(**options) as memory:
-        yield memory.scope(*labels)
+        yield memory.scope(*labels, role=acting_as.get())
 
 
 @contextmanager
 def open_learnings(scope: str, reranker: str | None = None) -> Iterator["LearningCalls"]:
     from cuaderno.api.learning_calls import open_alone
 
-    with naming(scope), open_alone(Actor(labels_of(scope)), reranker) as opened:
+    with naming(scope), open_alone(Actor(labels_of(scope), acting_as.get()), reranker) as opened:
         yield opened
 
 
 def existing(scope: "Scope", name: str) -> "Thread":
     thread = scope.thread(name)
-    if thread.status == "new" and not thread.notes():
-        raise NotFound(f"This scope has no thread named {name!r}. `cuaderno threads` lists them.")
+    try:
+        if thread.status == "new":
+            thread.summary()
+    except NotFound as error:
+        raise NotFound(f"{error} `cuaderno threads` lists them.") from None
     return thread

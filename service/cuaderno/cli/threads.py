@@ -1,11 +1,21 @@
-"""Commands on threads: list and cancel them, prune old checkpoints, and delete old threads."""
+"""Commands on threads: list, show and delete them, prune old checkpoints, and expire old threads."""
 
 from datetime import timedelta
 from typing import Annotated
 
 import typer
 
-from cuaderno.cli.common import JsonOption, ThreadArgument, err, print_json, print_table, say
+from cuaderno.cli.common import (
+    JsonOption,
+    LimitOption,
+    OffsetOption,
+    ThreadArgument,
+    err,
+    one_line,
+    print_json,
+    print_table,
+    say,
+)
 from cuaderno.cli.scopes import (
     DEFAULT_SCOPE,
     ScopeOption,
@@ -21,10 +31,15 @@ from cuaderno.core.labels import Labels
 AllOption = Annotated[bool, typer.Option("--all", help="Every scope, and threads that have none.")]
 
 
-def threads(scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False) -> None:
+def threads(
+    limit: LimitOption = None,
+    offset: OffsetOption = 0,
+    scope: ScopeOption = DEFAULT_SCOPE,
+    as_json: JsonOption = False,
+) -> None:
     """List a scope's threads, the most recently changed first."""
     with open_scope(scope) as opened:
-        listed = opened.summaries()
+        listed = opened.summaries(limit=limit, offset=offset)
     if as_json:
         return print_json(listed)
     if not listed:
@@ -41,15 +56,39 @@ def threads(scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False) -> 
     print_table(["Thread", "Status", "Done", "Goal"], rows)
 
 
-def cancel(
-    thread: ThreadArgument,
-    scope: ScopeOption = DEFAULT_SCOPE,
-    keep_queued: Annotated[bool, typer.Option("--keep-queued", help="Leave the queued inputs.")] = False,
-) -> None:
-    """Give up a thread's open turn, and the inputs that are queued for it."""
+def status(thread: ThreadArgument, scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOption = False) -> None:
+    """Show where a thread stands, why it failed, and what it is waiting for."""
     with open_scope(scope) as opened:
-        (found := existing(opened, thread)).cancel(keep_queued=keep_queued)
-        say(f"Cancelled. The thread is {found.status}.")
+        now = existing(opened, thread).summary()
+    if as_json:
+        return print_json(now)
+    say(f"{now.name} is {now.status}.", "bold")
+    lines = {
+        "Goal": now.goal,
+        "Done": now.steps and f"{now.done} of {now.steps}",
+        "Agent": now.agent,
+        "Error": now.error,
+    }
+    for name, value in lines.items():
+        if value:
+            say(f"{name}: {value}")
+    for each in now.interrupts:
+        say(f"Interrupt {each.id}: {one_line(each.value, 2_000)}")
+
+
+def delete(
+    thread: ThreadArgument,
+    yes: Annotated[bool, typer.Option("--yes", help="Don't ask first.")] = False,
+    scope: ScopeOption = DEFAULT_SCOPE,
+    as_json: JsonOption = False,
+) -> None:
+    """Remove a thread with its notebook, transcript and annotations. What it taught stays."""
+    with open_scope(scope) as opened:
+        task = existing(opened, thread)
+        if not yes:
+            typer.confirm(f"Delete the thread {thread!r}?", abort=True, err=True)
+        task.delete()
+    print_json({"deleted": True}) if as_json else say("Deleted.")
 
 
 def prune(

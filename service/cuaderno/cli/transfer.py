@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cuaderno.cli.common import JsonOption, err, print_json, say
-from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, labels_of, naming
+from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, acting_as, labels_of, naming
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Actor
 
@@ -29,7 +29,7 @@ def export(
     from cuaderno import Cuaderno
     from cuaderno.api import transfer
 
-    actor, target = Actor(labels_of(scope)), _path(file)
+    actor, target = Actor(labels_of(scope), acting_as.get()), _path(file)
     with naming(scope), Cuaderno() as memory:
         counts = transfer.export_scope(memory, actor, target, _Progress())
     if as_json and target:

@@ -29,8 +29,10 @@ def annotate(body: NewAnnotation, thread: TheThread) -> Annotation:
 
 
 @router.get("/threads/{name}/annotations")
-def thread_annotations(thread: TheThread, limit: Limit = 100, offset: Offset = 0) -> Page[Annotation]:
-    return page_from(thread.annotations(limit=limit + 1, offset=offset), limit, offset)
+def thread_annotations(
+    thread: TheThread, query: str | None = None, limit: Limit = 100, offset: Offset = 0
+) -> Page[Annotation]:
+    return page_from(thread.annotations(query, limit=limit + 1, offset=offset), limit, offset)
 
 
 @router.get("/annotations")
