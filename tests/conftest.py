@@ -11,6 +11,7 @@ from psycopg import sql
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from cuaderno import Cuaderno
+from cuaderno.conversations import background
 from cuaderno.database.migrations import migrate
 from cuaderno.database.pool import Database
 from cuaderno.database.private import temporary_postgres
@@ -24,6 +25,9 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 # With LangChain and torch loaded, collecting as often as Python does by default takes a tenth of the time.
 gc.set_threshold(100_000)
+
+# So that a test can count what its own calls embed, query and allocate. Child processes keep the real wait.
+background.QUIET_SECONDS = 600
 
 _numbers = itertools.count()
 

@@ -2,7 +2,6 @@ import psycopg
 import pytest
 
 from cuaderno import Cuaderno
-from cuaderno.conversations import background
 from cuaderno.testing import FakeEmbedder
 
 
@@ -24,9 +23,7 @@ def embedder():
 
 
 @pytest.fixture
-def memory(url, embedder, monkeypatch):
-    """Its background waits, so that a test sees what the calls themselves do."""
-    monkeypatch.setattr(background, "QUIET_SECONDS", 600)
+def memory(url, embedder):
     with Cuaderno(url, embedder=embedder) as memory:
         yield memory
 

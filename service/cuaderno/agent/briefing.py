@@ -57,8 +57,8 @@ class Briefer:
         asked: str,
         goal: str,
         in_sight: Sequence[str],
-        seen: Collection[str] | None,
         budget: int,
+        seen: Collection[str] | None = None,
         afresh: bool = False,
     ) -> Brief:
         """Stored before it is returned, so that the same `key` gives the same briefing after a kill.
