@@ -214,6 +214,6 @@ def _only_the_value_differs(model: nli.Nli, swap: Swap, known: str) -> bool:
     return swap.without_names is None or mean_the_same(*swap.without_names, model, least=_ALIKE)
 
 
-def mean_the_same(one: str, other: str, model: nli.Nli | None = None, least: float = _FOLLOWS) -> bool:
-    answers = ((model or nli.shared).infer(*pair) for pair in ((one, other), (other, one)))
+def mean_the_same(one: str, other: str, model: nli.Nli, least: float = _FOLLOWS) -> bool:
+    answers = (model.infer(*pair) for pair in ((one, other), (other, one)))
     return all(answer and answer.follows >= least for answer in answers)

@@ -115,13 +115,13 @@ class Revision:
         known = self._ledger.get(id)
         if id and not known:
             is_said_again = evidence.origin == "said" and evidence.at > self._earlier.at
-            is_old = old.verdict == entry.verdict and restates(old.text, entry.text, ask=True)
+            is_old = old.verdict == entry.verdict and restates(old.text, entry.text, ask=self._testimony.nli)
             return reports.FORGOTTEN if is_old and not is_said_again else None
         same = [
             each
             for each in self._ended
             if (each.kind, each.verdict) == (new.kind, new.verdict) and not entry.verdict
-            if restates(each.text, new.text, ask=each is known)
+            if restates(each.text, new.text, ask=self._testimony.nli if each is known else None)
         ]
         if known and not known.live and keys.is_repeat(new, known):
             same.append(known)
@@ -144,7 +144,7 @@ class Revision:
             if (same and same.id == id)
             or (
                 (self._ledger[id].stated_at and new.evidence[0].role != "person")
-                and restates(self._ledger[id].text, new.text, ask=True)
+                and restates(self._ledger[id].text, new.text, ask=self._testimony.nli)
             )
         }
         candidate = replace(candidate, replaces=tuple(id for id in candidate.replaces if id not in idle))

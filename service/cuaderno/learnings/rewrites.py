@@ -15,6 +15,7 @@ from cuaderno.language.tokens import Token, Tokens, lacking, tokenised
 from cuaderno.learnings.comparison import NEAR, mean_the_same
 from cuaderno.learnings.promotion import real_subject
 from cuaderno.models import nli
+from cuaderno.models.nli import Nli
 from cuaderno.notebook.entries import Entry, Notebook
 
 _MOVED, _SAME_SUBJECT, _SAME_FRAME = 6, 4, 2
@@ -145,8 +146,8 @@ class Rewrites:
         return self._before, self._after
 
 
-def restates(old: str, new: str, *, ask: bool = False) -> bool:
-    """Whether it says the same, give or take some plain words. With `ask`, the NLI model has a say."""
+def restates(old: str, new: str, *, ask: Nli | None = None) -> bool:
+    """Whether it says the same, give or take some plain words. The model to `ask` has a say."""
     a, b = tokenised(old), tokenised(new)
     only_a, only_b = lacking(a, b), lacking(b, a)
     negated = [any(token.part == "negation" for token in each) for each in (a, b)]
@@ -160,7 +161,7 @@ def restates(old: str, new: str, *, ask: bool = False) -> bool:
     if _specific(a):  # The numbers and the names are the same.
         answer = nli.shared.infer(old, new) if statements.may_conflict(old, new) else nli.Inference(0, 0)
         return answer is not None and answer.contradicts < _CONTRADICTS
-    return statements.may_repeat(old, new) and mean_the_same(new, old)
+    return statements.may_repeat(old, new) and mean_the_same(new, old, ask)
 
 
 def takes_back(text: str) -> bool:
