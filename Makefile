@@ -1,9 +1,10 @@
 PYTHON ?= python3
+SERVER_VENV ?= .venv/langgraph-dev
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt $(PIP_OPTIONS)
 CPU_TORCH := --no-deps "$(shell grep ^torch== constraints.txt)+cpu; sys_platform == 'linux'"
 
-.PHONY: install demo test lint bench oldest
+.PHONY: install demo test lint bench oldest langgraph-dev
 
 install: .venv/installed
 
@@ -24,6 +25,14 @@ oldest: install
 	rm -rf .venv/oldest
 	$(BIN)/uv pip install --no-deps --target .venv/oldest --requirements .venv/oldest.txt
 	PYTHONPATH=$(CURDIR)/.venv/oldest $(BIN)/pytest --numprocesses 2 --dist worksteal $(TESTS)
+
+# The real `langgraph dev`, whose pins don't suit .venv. The full install must resolve beside it; the slim one is run.
+langgraph-dev: install
+	$(PIP) uv
+	echo 'langgraph-cli[inmem]' | $(BIN)/uv pip compile pyproject.toml - --extra openai --extra anthropic --quiet > /dev/null
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(SERVER_VENV)
+	$(BIN)/uv pip install --quiet --python $(SERVER_VENV) --reinstall-package cuaderno './slim[openai,anthropic]' 'langgraph-cli[inmem]'
+	SERVER_VENV=$(SERVER_VENV) $(BIN)/pytest tests/langgraph_dev/real_server.py
 
 lint: install
 	$(BIN)/ruff check .

@@ -2,7 +2,10 @@
 name: cuaderno
 
 x-cuaderno: &cuaderno
-  build: .
+  build:
+    context: .
+    args:
+      EDITION: ${CUADERNO_EDITION:-full}
   init: true
   restart: unless-stopped
   depends_on:
@@ -14,8 +17,14 @@ x-cuaderno: &cuaderno
 x-settings: &settings
   CUADERNO_DATABASE_URL: postgresql://cuaderno@postgres/cuaderno
   PGPASSWORD: &password ${POSTGRES_PASSWORD:?Put a POSTGRES_PASSWORD in .env}
+  CUADERNO_EMBEDDER:
+  CUADERNO_EMBEDDER_SECONDS:
+  CUADERNO_QUERY_PREFIX:
+  CUADERNO_DOCUMENT_PREFIX:
+  CUADERNO_NLI:
   CUADERNO_JUDGE:
   OPENAI_API_KEY:
+  OPENAI_BASE_URL:
   ANTHROPIC_API_KEY:
 
 services:

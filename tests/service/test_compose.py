@@ -60,6 +60,14 @@ def test_the_file_has_no_default_secret_and_opens_only_loopback(compose, service
     assert int(services["postgres"]["shm_size"]) >= 2**30
 
 
+def test_a_hosted_embedder_reaches_the_server_and_the_worker(compose):
+    given = {"CUADERNO_EMBEDDER": "openai:small", "CUADERNO_QUERY_PREFIX": "query: ", "OPENAI_API_KEY": "k"}
+    services = json.loads(compose(POSTGRES_PASSWORD="p", CUADERNO_EDITION="slim", **given).stdout)["services"]
+    for name in ("server", "worker"):
+        assert given.items() <= services[name]["environment"].items()
+        assert services[name]["build"]["args"] == {"EDITION": "slim"}
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return str(listener.getsockname()[1])
