@@ -181,13 +181,13 @@ def test_a_judge_reads_only_new_messages_and_is_asked_again_after_a_failure(url,
         assert (scope.learnings()[0].at, scope.learnings()[0].evidence_count) == (first.at, 1)
 
 
-def test_an_imported_chat_goes_on_where_it_was(memory, scope, turn, new_database, migrated, tmp_path):
+def test_an_imported_chat_goes_on_where_it_was(scope, turn, new_database, migrated, tmp_path):
     turn(facts("owner: Bo", "The gateway runs in Oslo"))
     scope.thread("later").submit("agent", "Hi", consolidate=True)
-    memory.export(scope, file := tmp_path / "ana.jsonl")
+    scope.export(file := tmp_path / "ana.jsonl")
     assert b'"consolidate": true' in file.read_bytes()
     with pytest.raises(InvalidInput, match="bytes"):
-        memory.export(scope, io.StringIO())
+        scope.export(io.StringIO())
     with Cuaderno(new_database(migrated), embedder=FakeEmbedder()) as other:
         transfer.import_file(other, file)
         thread = other.scope(*scope.labels, role="agent").thread("chat")
@@ -195,7 +195,7 @@ def test_an_imported_chat_goes_on_where_it_was(memory, scope, turn, new_database
         thread.write_notes(facts("owner: Bo", "The gateway runs in Rome"))
         report = thread.consolidate()
         assert (texts(report.replaced), report.merged) == (["The gateway runs in Oslo"], ())
-        other.export(scope.labels, again := io.BytesIO())
+        other.scope(*scope.labels).export(again := io.BytesIO())
         assert b'"consolidate": true' in again.getvalue()
 
 

@@ -35,8 +35,8 @@ CARRIED = {
     "threads": "id scope name name_key created_at updated_at finished_at abandoned error agent "
     "invoked_as invoked_through",
     "requests": "thread_id number turn request_id digest input finish graph from_checkpoint answers taken "
-    "started state end_checkpoint created_at",
-    "queue": "thread_id agent role request_id digest input finish is_answer created_at",
+    "started state end_checkpoint created_at consolidate",
+    "queue": "thread_id agent role request_id digest input finish is_answer created_at consolidate",
     "messages": "thread_id number digest body",
     "transcript": "thread_id position message_id number created_at",
     "person_words": "thread_id digest text confirmed created_at",
@@ -44,6 +44,7 @@ CARRIED = {
     "annotations": "thread_id id message_id excerpt text origin done created_at",
     "timeline": "thread_id number kind after_message role text created_at",
     "consolidations": "thread_id report marks judged",
+    "bookmarks": "thread_id at notes version entries",
     "shown": "thread_id learning",
     "briefings": "thread_id id key goal message_id agent at afresh text learnings left_out",
     "terms": "term count length",
@@ -82,6 +83,7 @@ LEFT_OUT = {
     "queue.set_aside": _RETRIES,
     "queue.tenant": "a trigger works it out",
     "threads.revision": "it only tells a process whether its own memory of the thread is stale",
+    "threads.idle_from": "an imported thread is looked at once it has been idle here",
     "threads.resting_at": "a shortcut, which the next save restores",
     "inbox.folded": "a shortcut, which the next edit restores",
     "inbox.folded_from": "a shortcut, which the next edit restores",

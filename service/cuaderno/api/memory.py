@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
-from typing import Any, BinaryIO, Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
@@ -151,14 +151,7 @@ class Cuaderno:
             self._parts, idle.checked_age(idle_for, "idle_for"), actor.labels if actor else None
         )
 
-    def export(self, scope: Scope | Sequence[str], file: str | Path | BinaryIO) -> dict[str, int]:
-        """Write a scope and all under it, as `cuaderno export` does. Returns the records' counts by type."""
-        if (actor := _actor(scope)) is None:
-            raise InvalidInput("scope is a Scope or a tuple of labels, not None.")
-        return Scope(self._parts, self.store, actor).export(file)
-
     aconsolidate_idle = twin(consolidate_idle)
-    aexport = twin(export)
 
     def close(self) -> None:
         """Close the connections. The private Postgres keeps running, for other processes and the next."""
