@@ -15,7 +15,6 @@ from cuaderno.language.tokens import Token, Tokens, lacking, tokenised
 from cuaderno.learnings.comparison import NEAR, mean_the_same
 from cuaderno.learnings.promotion import real_subject
 from cuaderno.models import nli
-from cuaderno.models.nli import Nli
 from cuaderno.notebook.entries import Entry, Notebook
 
 _MOVED, _SAME_SUBJECT, _SAME_FRAME = 6, 4, 2
@@ -146,7 +145,7 @@ class Rewrites:
         return self._before, self._after
 
 
-def restates(old: str, new: str, *, ask: Nli | None = None) -> bool:
+def restates(old: str, new: str, *, ask: nli.Nli | None = None) -> bool:
     """Whether it says the same, give or take some plain words. The model to `ask` has a say."""
     a, b = tokenised(old), tokenised(new)
     only_a, only_b = lacking(a, b), lacking(b, a)
@@ -159,7 +158,7 @@ def restates(old: str, new: str, *, ask: Nli | None = None) -> bool:
     if not ask or max(len(old), len(new)) > statements.LONGEST:
         return False
     if _specific(a):  # The numbers and the names are the same.
-        answer = nli.shared.infer(old, new) if statements.may_conflict(old, new) else nli.Inference(0, 0)
+        answer = ask.infer(old, new) if statements.may_conflict(old, new) else nli.Inference(0, 0)
         return answer is not None and answer.contradicts < _CONTRADICTS
     return statements.may_repeat(old, new) and mean_the_same(new, old, ask)
 
