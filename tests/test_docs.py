@@ -48,7 +48,7 @@ def run(url, memory, monkeypatch):
 
 
 def test_every_page_with_python_has_a_test_here():
-    pages = {page.removesuffix(".md").lower() for page in PAGES if blocks(page, "python")}
+    pages = {page.removesuffix(".md").lower().replace("-", "_") for page in PAGES if blocks(page, "python")}
     assert {f"test_{page}" for page in pages} <= globals().keys()
 
 
@@ -106,6 +106,11 @@ def test_moving(run, url, memory):
     run("moving.md")
     said = [each.text for each in memory.scope("acme").thread("support-chat").messages()]
     assert said[:3] == ["Hi", "Hello", "Where were we?"]
+
+
+def test_langgraph_dev(run):
+    with run("langgraph-dev.md")["memory"] as memory:  # tests/langgraph_dev runs its graph.
+        assert memory.scope("acme", "ana").threads() == []
 
 
 def test_deployment(run, memory, scope):

@@ -11,7 +11,9 @@ from tests.support.providers.embeddings import embeddings
 
 ROOT = Path(__file__).parents[2]
 SCRIPT = """
-import json, sys
+import json, os, sys
+
+del os.nice  # `import` would lower the priority, and wait for every other test.
 
 def watch(event, details):
     starts_an_export = event == "subprocess.Popen" and "cuaderno.models.exporting" in details[1]
@@ -48,7 +50,7 @@ COMMANDS = [
     ["doctor"],
     ["reindex", "--embedder", "openai:other"],
     ["reindex"],
-    ["import", "export.jsonl"],  # Last, since it lowers the process's priority.
+    ["import", "export.jsonl"],
 ]
 
 
