@@ -4,7 +4,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt $(PIP_OPTIONS)
 CPU_TORCH := --no-deps "$(shell grep ^torch== constraints.txt)+cpu; sys_platform == 'linux'"
 
-.PHONY: install demo test lint bench oldest langgraph-dev
+.PHONY: install demo test lint bench oldest langgraph-dev typescript
 
 install: .venv/installed
 
@@ -33,6 +33,15 @@ langgraph-dev: install
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(SERVER_VENV)
 	$(BIN)/uv pip install --quiet --python $(SERVER_VENV) --reinstall-package cuaderno './slim[openai,anthropic]' 'langgraph-cli[inmem]'
 	SERVER_VENV=$(SERVER_VENV) $(BIN)/pytest tests/langgraph_dev/real_server.py
+
+# The TypeScript client's types, from the server's routes.
+typescript: install clients/typescript/node_modules
+	$(BIN)/python clients/typescript/scripts/schema.py | node clients/typescript/scripts/generate.js > .venv/schema.ts
+	mv .venv/schema.ts clients/typescript/src/schema.ts
+
+clients/typescript/node_modules: clients/typescript/package-lock.json
+	npm ci --prefix clients/typescript
+	touch $@
 
 lint: install
 	$(BIN)/ruff check .
