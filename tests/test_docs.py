@@ -99,6 +99,15 @@ def test_store(run, memory):
     assert memory.store.get(("counters",), "visits").value == {"n": 1}
 
 
+def test_teams(run, capsys):
+    run("teams.md")
+    assert capsys.readouterr().out.splitlines() == [
+        "The replica lags at night",
+        "[('acme', 'ana'), ('acme', 'ben')]",
+        "Erased(threads=0, learnings=0, items=1, tokens=0)",
+    ]
+
+
 def test_moving(run, url, memory):
     with PostgresSaver.from_conn_string(url) as stock:
         old = create_agent(ScriptedModel(["Hello"]), checkpointer=stock)

@@ -18,8 +18,9 @@ def recall(
 ) -> str:
     """Learnings get up to two thirds of the budget, and conversations a third."""
     check_budget(budget)
-    said_room = budget // 3 - tokens(tagged("conversations", texts.conversations, ""))
-    if around := excerpts.around(parts, texts, actor.labels, checked_query(query), budget * 2 // 3):
+    preface = tokens(tagged("conversations", texts.conversations, "")) + 1
+    said_room, around_room = budget // 3 - preface, min(budget * 2 // 3, budget - preface)
+    if around := excerpts.around(parts, texts, actor.labels, checked_query(query), around_room):
         return around
     said, when = "", wanted.when
     if not (wanted.kind or wanted.topic) and said_room > 0:  # A message has neither.

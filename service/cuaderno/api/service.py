@@ -15,7 +15,8 @@ from cuaderno.api.memory import Cuaderno
 from cuaderno.api.scope import Scope
 from cuaderno.core.errors import DatabaseError, InvalidInput, ModelError
 from cuaderno.core.labels import Labels, Role
-from cuaderno.database.waiting import Patience, with_patience
+from cuaderno.database.waiting import Patience
+from cuaderno.database.waiting import with_patience as with_patience
 from cuaderno.threads import queue
 
 log = logging.getLogger(__name__)

@@ -31,7 +31,7 @@ from cuaderno.server.gate import Gate
 from cuaderno.server.refusals import Problem
 from cuaderno.server.shared import EVERY_ROUTE
 
-_THREADS = 2_048
+_THREADS = 4_096
 """Turns bound how many are at work. The rest only wait, for a lock or for a model."""
 _READY_SECONDS = 5
 

@@ -11,11 +11,10 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from cuaderno.api.service import PATIENCE, Service
+from cuaderno.api.service import PATIENCE, Service, with_patience
 from cuaderno.core.errors import DatabaseError, Forbidden, InvalidInput
 from cuaderno.core.labels import Labels, Role, path
 from cuaderno.core.telemetry import observed
-from cuaderno.database.waiting import with_patience
 from cuaderno.server import pages, refusals
 from cuaderno.server.coalescing import Coalesced
 from cuaderno.server.refusals import refusal

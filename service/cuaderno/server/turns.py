@@ -16,7 +16,7 @@ from cuaderno.core.twins import own_aside
 
 AT_WORK = 4
 IN_FLIGHT = 256
-TEAM_IN_FLIGHT = 2_048
+TEAM_IN_FLIGHT = 1_024
 _COMPANY_SECONDS = 10.0
 """For this long after another tenant's request, a tenant starts its own one at a time."""
 _HEAD_START_SECONDS = 0.25
