@@ -40,7 +40,8 @@ class Block:
     def of(cls, slots: Ids, terms: Terms, rows: NDArray[np.uint8], counts: Sequence[int]) -> Self:
         postings = slots.astype(np.uint32)[terms.owners] << np.uint32(COUNT_BITS) | terms.counts
         vectors = slots.repeat(counts), rows, codes.scales_of(rows), codes.signs_of(rows)
-        return cls(slots, *_inverted(terms.keys, postings), *vectors)
+        distinct, starts, postings = _inverted(terms.keys, postings)
+        return cls(slots, distinct, starts, postings, *vectors)
 
     @cached_property
     def size(self) -> int:
@@ -68,9 +69,8 @@ class Block:
         """`alive` is by slot."""
         kept, rows = alive[self.postings >> COUNT_BITS], alive[self.owners]
         vectors = self.owners[rows], self.codes[rows], self.scales[rows], self.signs.compress(rows, axis=1)
-        return Block(
-            self.slots[alive[self.slots]], *_inverted(self._keys[kept], self.postings[kept]), *vectors
-        )
+        terms, starts, postings = _inverted(self._keys[kept], self.postings[kept])
+        return Block(self.slots[alive[self.slots]], terms, starts, postings, *vectors)
 
     def followed_by(self, other: "Block") -> "Block":
         sides = [each for each in (self, other) if each.width] or [self]

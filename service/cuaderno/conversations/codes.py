@@ -32,7 +32,7 @@ def scales_of(codes: NDArray[np.uint8]) -> Vectors:
     for half in (codes >> 4, codes & 15):
         odd = (2 * half.view(np.int8) - 15).view(np.int8)
         lengths += np.asarray(numkong.dot(odd, odd), np.float32) if len(codes) else 0
-    return np.float32(2) / np.sqrt(lengths)
+    return (2 / np.sqrt(lengths)).astype(np.float32)
 
 
 def signs_of(codes: NDArray[np.uint8]) -> NDArray[np.uint64]:

@@ -32,7 +32,7 @@ Counts: TypeAlias = Mapping[Word, NDArray[np.uint8]]
 
 # In units of `Matches.spread`.
 _WORDS = 0.5
-_IDENTIFIERS = 4.0
+_IDENTIFIERS = 6.0
 _LONG_ANSWER = -0.5
 _ASKED_FOR = 0.5
 _LONG_MESSAGE = -0.1
