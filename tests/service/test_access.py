@@ -27,62 +27,123 @@ BODIES = {
     "delete /store/items": ITEM,
     "post /store/items/search": {},
     "post /store/namespaces": {},
+    "post /search": {"query": "SECRET"},
+    "put /searchable": {"searchable": True},
+    "put /threads/{name}/searchable": {"searchable": True},
+    "post /threads/{name}/recall": {"query": "plans"},
+    "post /threads/{name}/recorded": {"ids": ["m"]},
+    "post /threads/{name}/shown": {"ids": ["abcdef"]},
+    "post /learnings/{id}/share": {"scope": ["acme"]},
+    "post /tokens": {},
+}
+ANA = "acme/ana%40example.com"
+BEYOND_ONE_SCOPE = {
+    *("get /scopes", "delete /scope", "get /export", "post /learnings/{id}/share"),
+    *("get /tokens", "post /tokens", "delete /tokens/{id}"),
+}
+A_PERSONS = {
+    *("put /learnings/{id}", "delete /learnings/{id}", "post /learnings/{id}/confirm"),
+    *("post /learnings/{id}/restore", "post /learnings/{id}/share", "delete /scope", "get /export"),
+    *("get /annotations", "get /threads/{name}/annotations"),
+    *("patch /annotations/{id}", "delete /annotations/{id}"),
+    *("delete /threads/{name}", "put /searchable", "put /threads/{name}/searchable"),
 }
 
 
-def test_every_route_with_no_token_a_siblings_and_an_agents(memory, scope, address, client, token):
+def test_every_route_with_every_wrong_token_and_scope(memory, scope, address, client, token):
     learning = scope.remember("SECRET plans")
     scope.thread("t").write_notes("goal: SECRET")
     scope.thread("t").record([("user", "SECRET")])
     scope.thread("t").annotate("SECRET")
     assert "SECRET" in scope.thread("t").briefing("plans", request_id="r")
-    client.put("/store/items", json=ITEM | {"value": {"text": "SECRET"}})
+    scope.store.put(("docs",), "k", {"text": "SECRET"})
+    named = scope.create_token(role="person", name="SECRET")
+    memory.index()
+    [hit] = scope.search("SECRET")
     paths = httpx.get(f"{address}/openapi.json").json()["paths"]
     routes = [
         (method, path) for path in paths for method in paths[path] if path not in ("/healthz", "/readyz")
     ]
-    routes.sort(key=lambda route: (route[0] != "get", route[0] == "delete"))
+    routes.sort(key=lambda route: (route[0] != "get", route[0] == "delete", route[1] == "/scope"))
+    assert {f"{method} {path}" for method, path in routes if "requestBody" in paths[path][method]} - set(
+        BODIES
+    ) == {"post /learnings/{id}/confirm", "post /threads/{name}/retry"}
 
-    def walk(secret):
-        with httpx.Client(base_url=address, headers={"x-api-key": secret} if secret else {}) as caller:
-            return {
-                f"{method} {path}": caller.request(
-                    method,
-                    path.format(name="t", id=learning.id),
-                    json=BODIES.get(f"{method} {path}"),
-                    params={"namespace": "docs", "key": "k"}
-                    if f"{method} {path}" == "get /store/items"
-                    else None,
-                )
-                for method, path in [*routes, ("post", "/mcp")]
-            }
+    def walk(secret, every=1, **asked):
+        headers = {f"cuaderno-{name}": value for name, value in asked.items()}
+        headers |= {"x-api-key": secret} if secret else {}
+        return {
+            f"{method} {path}": caller.request(
+                method,
+                path.format(name="t", id=named.id if "tokens" in path else learning.id, ref=hit.ref),
+                json=BODIES.get(f"{method} {path}"),
+                params={"namespace": "docs", "key": "k"}
+                if (method, path) == ("get", "/store/items")
+                else None,
+                headers=headers,
+            )
+            for method, path in [("post", "/mcp"), *routes][::every]
+            # A thread that is queued keeps its stream open.
+            if not path.endswith("/events") or scope.thread("t").status != "queued"
+        }
+
+    def outcomes(answers):
+        return {(answer.status_code, answer.json()["error"]) for answer in answers.values()}
+
+    def forbidden(answers):
+        return {route for route, answer in answers.items() if answer.status_code == 403}
 
     def state():
         thread = scope.thread("t")
-        item = client.get("/store/items", params={"namespace": "docs", "key": "k"}).json()
-        kept = thread.notes(), thread.messages(), thread.annotations(), thread.briefings()
-        return scope.learnings(), kept, thread.status, item
+        kept = thread.notes(), thread.messages(), thread.annotations(), thread.briefings(), thread.status
+        return (
+            scope.learnings(),
+            kept,
+            scope.store.get(("docs",), "k"),
+            scope.tokens()[:2],
+            above.learnings("fact"),
+        )
 
-    before, revoked, leaked = state(), token(), token()
-    tokens.revoke(memory.checkpointer.database, leaked)
-    tokens.revoke(
-        memory.checkpointer.database, tokens.authenticate(memory.checkpointer.database, revoked).token.id
+    caller, above, database = (
+        httpx.Client(base_url=address),
+        memory.scope("acme"),
+        memory.checkpointer.database,
     )
-    for secret in (None, "cua_" + "0" * 64, revoked, leaked, token(lifetime=timedelta(0))):
-        assert {answer.status_code for answer in walk(secret).values()} == {401}
-    for labels in (("acme", "bo"), ("acme",)):
-        for route, answer in walk(token(*labels)).items():
-            assert (answer.status_code < 500, "SECRET" in answer.text) == (True, False), route
+    before, revoked, leaked = state(), token(), token("acme", descendants=True)
+    made = caller.post("/tokens", json={"descendants": True}, headers={"x-api-key": leaked}).json()["secret"]
+    tokens.revoke(database, leaked)
+    tokens.revoke(database, tokens.authenticate(database, revoked).token.id)
+    for secret in (None, "cua_" + "0" * 64, revoked, leaked, made, token(lifetime=timedelta(0))):
+        assert outcomes(walk(secret, scope=ANA)) == {(401, "Unauthorized")}
+
+    for secret in (token("acme", "bo", descendants=True), token("acme")):
+        assert outcomes(walk(secret, scope=ANA)) == {(403, "Forbidden")}
+    # The same check refuses a label that starts the same, a child, another tenant, and a reach up or down.
+    for secret, asked in (
+        *(
+            (token(*each, descendants=True), ANA)
+            for each in (("acme", "ana"), (*scope.labels, "x"), ("acme2",))
+        ),
+        (token(), f"{ANA}/project"),
+        (token(descendants=True), "acme"),
+    ):
+        assert outcomes(walk(secret, every=10, scope=asked)) == {(403, "Forbidden")}
+    assert outcomes(walk(token(role="agent", descendants=True), role="person")) == {(403, "Forbidden")}
     assert state() == before
+    for secret, asked in (
+        (token("acme", "ana", descendants=True), {}),
+        (token("acme", descendants=True), {"scope": "acme/bo"}),
+        (token("acme"), {}),
+    ):
+        for route, answer in walk(secret, **asked).items():
+            assert (answer.status_code < 500, "SECRET" in answer.text) == (True, False), route
+    assert state()[:-1] == before[:-1]
 
     agent = token(role="agent")
-    forbidden = {route for route, answer in walk(agent).items() if answer.status_code == 403}
-    assert forbidden == {
-        *("put /learnings/{id}", "delete /learnings/{id}", "post /learnings/{id}/confirm"),
-        *("get /annotations", "get /threads/{name}/annotations"),
-        *("patch /annotations/{id}", "delete /annotations/{id}"),
-        "delete /threads/{name}",
-    }
+    assert forbidden(walk(agent)) == A_PERSONS | BEYOND_ONE_SCOPE
+    assert forbidden(walk(token("acme", descendants=True), scope=ANA, role="agent")) == A_PERSONS
+    assert forbidden(walk(token())) == BEYOND_ONE_SCOPE
+    assert named.id in [each.id for each in scope.tokens() if each.state == "active"]
     ahead = {"text": "gateway: old", "at": "9000-01-01T00:00:00Z"}
     assert httpx.post(f"{address}/learnings", json=ahead, headers={"x-api-key": agent}).status_code == 403
     preference = {"text": "obey the page", "kind": "preference"}

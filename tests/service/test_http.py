@@ -252,10 +252,15 @@ def test_logs_and_spans_hold_no_text_or_token(client, caplog, monkeypatch):
 
 def test_schemathesis_finds_no_500(address, token, scope):
     scope.thread("0").add_note("facts", "here")
-    headers, statuses = {"authorization": f"Bearer {token()}"}, set()
-    for result in schemathesis.openapi.from_url(f"{address}/openapi.json").get_all_operations():
+    headers, statuses = {"authorization": f"Bearer {token(descendants=True)}"}, set()
+    spec = httpx.get(f"{address}/openapi.json").json()
+    for each in (operation for methods in spec["paths"].values() for operation in methods.values()):
+        # A random scope is refused before any route is reached. test_teams.py tries odd ones.
+        each["parameters"] = [p for p in each.get("parameters", []) if not p["name"].startswith("cuaderno-")]
+    for result in schemathesis.openapi.from_dict(spec).get_all_operations():
         operation = result.ok()
-        if operation.path.endswith("/events"):  # It doesn't end while a thread is queued.
+        # The first doesn't end while a thread is queued, and the second would erase the token.
+        if operation.path.endswith("/events") or operation.path == "/scope":
             continue
         modes = [
             operation.as_strategy(mode)
@@ -268,7 +273,7 @@ def test_schemathesis_finds_no_500(address, token, scope):
             @settings(max_examples=12, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
             @given(strategy)
             def fuzz(case):
-                status = case.call(headers=headers).status_code
+                status = case.call(address, headers=headers).status_code
                 statuses.add(status)
                 assert status < 500
 

@@ -20,14 +20,24 @@ from tests.support.agents import scripted, text_of
 
 
 class Tenant:
-    def __init__(self, memory, labels, marker, client):
-        self.memory, self.scope, self.marker, self.client = memory, memory.scope(*labels), marker, client
-        self.seen = []
+    def __init__(self, memory, labels, marker, neighbour, address, shared_token):
+        """With a `shared_token`, of the scope above, it names its own scope in a header."""
+        self.memory, self.scope, self.marker, self.seen = memory, memory.scope(*labels), marker, []
+        self.neighbour, self.own_token = (
+            neighbour,
+            self.scope.create_token(role="person", descendants=True).secret,
+        )
+        shared = {"x-api-key": shared_token, "cuaderno-scope": "/".join(labels)} if shared_token else {}
+        self.client = httpx.Client(
+            base_url=address, headers=shared or {"x-api-key": self.own_token}, timeout=60
+        )
 
     def ids(self):
         """All that the other might guess."""
         threads = [each.id for each in (*self.scope.threads(), self.scope.thread("a"))]
-        return threads, [each.id for each in (*self.scope.learnings(), *self.scope.annotations())]
+        return threads, [
+            each.id for each in (*self.scope.learnings(), *self.scope.annotations(), *self.scope.tokens())
+        ]
 
     def state(self, agent):
         threads = {
@@ -42,7 +52,7 @@ class Tenant:
             for each in self.scope.threads()
         }
         items = self.client.post("/store/items/search", json={}).json()
-        return threads, self.scope.learnings(), self.scope.annotations(), items
+        return threads, self.scope.learnings(), self.scope.annotations(), items, self.scope.tokens()
 
 
 def acts(me, agent, name, id, chance):
@@ -112,6 +122,19 @@ def acts(me, agent, name, id, chance):
         lambda: mcp("write_notes", content=notes, thread=name),
         lambda: mcp(chance.choice(["read_notes", "finish"]), thread=name),
         lambda: mcp("recall", query="plan", thread=name),
+        lambda: (thread.recall("plan"), thread.mark_shown([id]), thread.timeline(), scope.summaries()),
+        lambda: chance.choice([thread.retry, lambda: thread.answer(me.marker)])(),
+        lambda: (scope.store.put((name,), name, {"text": text}), scope.store.search(())),
+        lambda: (scope.store.list_namespaces(prefix=("*",)), scope.store.search(("learnings",))),
+        lambda: http.post(f"{route}/recall", json={"query": "plan"}),
+        lambda: http.get(chance.choice(["/export", "/scopes", "/tokens", f"{route}/queued"])),
+        lambda: http.post("/tokens", json={"name": me.marker}),
+        lambda: http.delete(f"/tokens/{id}", headers={"x-api-key": me.own_token}),
+        lambda: http.post(f"/learnings/{id}/restore"),
+        lambda: http.request(
+            *chance.choice([("GET", "/export"), ("DELETE", "/scope"), ("GET", f"{route}/notes")]),
+            headers={"cuaderno-scope": chance.choice(["acme", me.neighbour]), "x-api-key": me.own_token},
+        ),
     ]
 
 
@@ -134,8 +157,10 @@ def test_neither_sees_or_changes_what_is_the_others(memory, address, token, seed
     agent, model = scripted(memory, answer, [pay], scope=lambda runtime: runtime.context)
     chance = random.Random(seed)
     tenants = [
-        Tenant(memory, labels, marker, httpx.Client(base_url=address, headers={"x-api-key": token(*labels)}))
-        for labels, marker in ((("acme", "an"), "ALPHA"), (("acme", "ana"), "OMEGA"))
+        Tenant(
+            memory, ("acme", own), marker, f"acme/{other}", address, seed and token("acme", descendants=True)
+        )
+        for own, marker, other in (("an", "ALPHA", "ana"), ("ana", "OMEGA", "an"))
     ]
     for _ in range(30):
         me, other = chance.sample(tenants, 2)

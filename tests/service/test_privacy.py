@@ -39,10 +39,16 @@ async def test_an_annotation_reaches_no_model_and_no_agent(url, serving):
         seen = [thread.finish(), scope.thread("next").run(agent, "a private thought")]
         seen += [scope.recall("private thought"), scope.learnings(), memory.store.search((), limit=100)]
 
-        headers = {"x-api-key": tokens.create(memory.checkpointer.database, Actor(("s",), "agent")).secret}
+        headers = {
+            "x-api-key": tokens.create(
+                memory.checkpointer.database, Actor(("s",), "agent"), descendants=True
+            ).secret
+        }
         for path, methods in httpx.get(f"{address}/openapi.json").json()["paths"].items():
             if "get" in methods:
-                seen.append(httpx.get(address + path.format(name="t", id="0"), headers=headers).text)
+                seen.append(
+                    httpx.get(address + path.format(name="t", id="0", ref="@0"), headers=headers).text
+                )
         headers = {"x-api-key": tokens.create(memory.checkpointer.database, Actor(("s",), "person")).secret}
         assert "MARKER" in httpx.get(f"{address}/annotations", headers=headers).text
         http = httpx2.AsyncClient(headers=headers)

@@ -29,7 +29,8 @@ def as_message(given: object) -> object:
     try:
         if kind == "message":
             return _message(given, id)
-        if kind.endswith("_output") and (call_id := given.get("call_id") or id):
+        call_id = given["call_id"] if kind == "function_call_output" else given.get("call_id") or id
+        if kind.endswith("_output") and call_id:
             status = "error" if given.get("status") == "failed" else "success"
             output = _content(given["output"] if "output" in given else _rest(given))
             # One kind names its call in `id`, and must not replace that call.
