@@ -4,7 +4,7 @@ from typing import Literal
 
 from fastapi import APIRouter
 
-from cuaderno.server.shared import Body, Limit, Offset, Page, TheScope, TheThread, page_from
+from cuaderno.server.shared import Body, InPath, Limit, Offset, Page, TheScope, TheThread, page_from
 from cuaderno.types import Annotation
 
 router = APIRouter(tags=["annotations"])
@@ -43,10 +43,10 @@ def annotations(
 
 
 @router.patch("/annotations/{id}")
-def edit_annotation(id: str, body: Change, scope: TheScope) -> Annotation:
+def edit_annotation(id: InPath, body: Change, scope: TheScope) -> Annotation:
     return scope.edit_annotation(id, text=body.text, done=body.done)
 
 
 @router.delete("/annotations/{id}", status_code=204)
-def delete_annotation(id: str, scope: TheScope) -> None:
+def delete_annotation(id: InPath, scope: TheScope) -> None:
     scope.delete_annotation(id)

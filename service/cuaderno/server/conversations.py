@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import Field, StrictBool
 
-from cuaderno.server.shared import PAGE, Body, Page, TheScope, TheThread
+from cuaderno.server.shared import PAGE, Body, InPath, Page, TheScope, TheThread
 from cuaderno.types import Hit
 
 router = APIRouter(tags=["conversations"])
@@ -30,7 +30,7 @@ def search(body: Search, scope: TheScope) -> Page[Hit]:
 
 @router.get("/search/{ref}")
 def around(
-    ref: str,
+    ref: InPath,
     scope: TheScope,
     each_way: Annotated[int, Query(ge=0, le=100)] = 3,
     max_tokens: Annotated[int, Query(ge=1, le=100_000)] = 2_000,

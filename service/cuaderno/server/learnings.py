@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from pydantic import Field, StrictBool
 
 from cuaderno.api.learning_calls import REVIEW_DAYS
-from cuaderno.server.shared import PAGE, Body, Limit, Offset, Page, TheScope, page_from
+from cuaderno.server.shared import PAGE, Body, InPath, Limit, Offset, Page, TheScope, page_from
 from cuaderno.types import Forgotten, Kind, Learning, Verdict
 
 router = APIRouter(tags=["learnings"])
@@ -72,32 +72,32 @@ def learnings(
 
 
 @router.get("/learnings/{id}/history")
-def history(id: str, scope: TheScope, limit: Limit = 100, offset: Offset = 0) -> Page[Learning]:
+def history(id: InPath, scope: TheScope, limit: Limit = 100, offset: Offset = 0) -> Page[Learning]:
     return page_from(scope.history(id, limit=limit + 1, offset=offset), limit, offset)
 
 
 @router.put("/learnings/{id}")
-def correct(id: str, body: Correction, scope: TheScope) -> Learning:
+def correct(id: InPath, body: Correction, scope: TheScope) -> Learning:
     return scope.correct(id, body.text, verdict=body.verdict)
 
 
 @router.delete("/learnings/{id}")
-def forget(id: str, scope: TheScope) -> Forgotten:
+def forget(id: InPath, scope: TheScope) -> Forgotten:
     return scope.forget(id)
 
 
 @router.post("/learnings/{id}/confirm")
-def confirm(id: str, scope: TheScope, body: Confirmation | None = None) -> Learning:
+def confirm(id: InPath, scope: TheScope, body: Confirmation | None = None) -> Learning:
     return scope.confirm(id, alone=bool(body and body.alone))
 
 
 @router.post("/learnings/{id}/restore")
-def restore(id: str, scope: TheScope) -> Learning:
+def restore(id: InPath, scope: TheScope) -> Learning:
     return scope.restore(id)
 
 
 @router.post("/learnings/{id}/share")
-def share(id: str, body: Sharing, scope: TheScope) -> Learning:
+def share(id: InPath, body: Sharing, scope: TheScope) -> Learning:
     """Move it up to an ancestor, and return what it is there."""
     return scope.share(id, *body.scope)
 

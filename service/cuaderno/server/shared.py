@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from fastapi import Depends, Header, Path, Query, Request, Security
 from fastapi.routing import APIRoute
 from fastapi.security import APIKeyHeader, HTTPBearer
-from pydantic import BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from cuaderno.api.paging import LARGEST
 from cuaderno.api.scope import Scope
@@ -21,6 +21,8 @@ T = TypeVar("T")
 PAGE = 1_000
 Limit = Annotated[int, Query(ge=1, le=PAGE)]
 Offset = Annotated[int, Query(ge=0, le=LARGEST)]
+InPath = Annotated[str, AfterValidator(lambda sent: unquote(sent))]
+"""Routes match the path as it was sent, so its parts are still percent-encoded."""
 
 
 async def _acting(

@@ -10,7 +10,7 @@ from pydantic import BaseModel, StrictBool
 from starlette.responses import StreamingResponse
 
 from cuaderno.core.labels import Labels, Role
-from cuaderno.server.shared import Body, Limit, Offset, Page, TheScope, page_from
+from cuaderno.server.shared import Body, InPath, Limit, Offset, Page, TheScope, page_from
 from cuaderno.server.turns import AtOnce
 from cuaderno.types import Erased, NewToken, Token, Toolkit
 
@@ -94,5 +94,5 @@ def create_token(body: TokenRequest, scope: TheScope) -> NewToken:
 
 
 @router.delete("/tokens/{id}", status_code=204)
-def revoke_token(id: str, scope: TheScope) -> None:
+def revoke_token(id: InPath, scope: TheScope) -> None:
     scope.revoke_token(id)
