@@ -51,11 +51,11 @@ lint: install
 
 # On Linux, PyPI's torch brings gigabytes of CUDA. Unless pip already knows where to find the CPU build,
 # it comes from PyTorch's own index, which is asked for nothing else.
-.venv/installed: pyproject.toml constraints.txt
+.venv/installed: pyproject.toml clients/python/pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Cuaderno needs Python 3.11 or newer: make PYTHON=python3.11")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(PIP) $(CPU_TORCH) 2>/dev/null || $(PIP) $(CPU_TORCH) --index-url https://download.pytorch.org/whl/cpu 2>/dev/null \
 		|| echo "download.pytorch.org gave no CPU build of torch, so PyPI's is used, with gigabytes of CUDA."
-	$(PIP) --editable '.[dev]'
-	$(BIN)/python -m compileall -q service
+	$(PIP) --editable '.[dev]' --editable clients/python
+	$(BIN)/python -m compileall -q service clients/python
 	touch $@

@@ -1,0 +1,92 @@
+"""Cuaderno's `Scope` and `Thread`, over HTTP."""
+
+from cuaderno_client.client import Client
+from cuaderno_client.core import (
+    Annotation,
+    Briefing,
+    Consolidation,
+    Erased,
+    Event,
+    Evidence,
+    Forgotten,
+    Hit,
+    Learning,
+    NewToken,
+    QueuedInput,
+    Summary,
+    Token,
+    Tool,
+    Toolkit,
+)
+from cuaderno_client.errors import (
+    Cancelled,
+    CompactionError,
+    Conflict,
+    CuadernoError,
+    DatabaseBusy,
+    DatabaseError,
+    DatabaseUnavailable,
+    Forbidden,
+    InvalidInput,
+    LeaseLost,
+    ModelError,
+    NotFound,
+    ThreadBusy,
+    UnreadableState,
+)
+from cuaderno_client.failures import (
+    OutcomeUnknown,
+    RateLimited,
+    ServerUnavailable,
+    Unauthorized,
+    UnexpectedAnswer,
+)
+from cuaderno_client.messages import Message
+from cuaderno_client.scope import Scope
+from cuaderno_client.store import Item, Store
+from cuaderno_client.streams import Update
+from cuaderno_client.thread import Thread
+
+__all__ = [
+    "Annotation",
+    "Briefing",
+    "Cancelled",
+    "Client",
+    "CompactionError",
+    "Conflict",
+    "Consolidation",
+    "CuadernoError",
+    "DatabaseBusy",
+    "DatabaseError",
+    "DatabaseUnavailable",
+    "Erased",
+    "Event",
+    "Evidence",
+    "Forbidden",
+    "Forgotten",
+    "Hit",
+    "InvalidInput",
+    "Item",
+    "Learning",
+    "LeaseLost",
+    "Message",
+    "ModelError",
+    "NewToken",
+    "NotFound",
+    "OutcomeUnknown",
+    "QueuedInput",
+    "RateLimited",
+    "Scope",
+    "ServerUnavailable",
+    "Store",
+    "Summary",
+    "Thread",
+    "ThreadBusy",
+    "Token",
+    "Tool",
+    "Toolkit",
+    "Unauthorized",
+    "UnexpectedAnswer",
+    "UnreadableState",
+    "Update",
+]

@@ -1,0 +1,1 @@
+from tests.client.serving import address, served, served_url  # noqa: F401
