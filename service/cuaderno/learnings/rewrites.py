@@ -94,10 +94,10 @@ class Rewrites:
             return 0
         if not statements.may_be_versions(old.text, new.text):
             # What looks like another subject may be the value, as in "Use Redis for the queue".
-            is_one_name = [[t.part for t in only] for only in (lacking(a, b), lacking(b, a))] == [
-                ["name"]
-            ] * 2
-            is_swapped = is_one_name and is_in_place and (is_changed or old.section == "decisions")
+            only = lacking(a, b) + lacking(b, a)
+            is_one_name = len(a) == len(b) and [token.part for token in only] == ["name", "name"]
+            is_one_value = is_one_name or (a[:3] == b[:3] and common >= 0.5 and not _specific(only))
+            is_swapped = is_one_value and is_in_place and (is_changed or old.section == "decisions")
             return _SAME_FRAME + common if is_swapped else 0
         if restates(old.text, new.text) or (not lacking(a, b) and len(a) > 1):
             return _SAME_FRAME + common
