@@ -47,9 +47,10 @@ def run(url, memory, monkeypatch):
     return run
 
 
-def test_every_page_with_python_has_a_test_here():
-    pages = {page.removesuffix(".md").lower().replace("-", "_") for page in PAGES if blocks(page, "python")}
-    assert {f"test_{page}" for page in pages} <= globals().keys()
+def test_every_page_with_python_has_a_test():
+    tests = "".join(each.read_text(encoding="utf-8") for each in ROOT.glob("tests/**/test_*.py"))
+    tested = set(re.findall(r'\b(?:run|blocks)\("([\w-]+\.md)"', tests))
+    assert {page for page in PAGES if blocks(page, "python")} <= tested
 
 
 def test_readme(run, scope, capsys):

@@ -17,7 +17,18 @@ from benchmarks.recall.common import throwaway_database
 from benchmarks.speed.common import measured, print_figures
 from benchmarks.speed.plot import plot
 
-NAMES = ("models", "search", "steps", "startup", "hook", "clients", "fleet", "growth", "conversations")
+NAMES = (
+    "models",
+    "search",
+    "steps",
+    "startup",
+    "hook",
+    "clients",
+    "fleet",
+    "growth",
+    "conversations",
+    "client",
+)
 
 
 def main() -> None:
