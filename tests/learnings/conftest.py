@@ -61,7 +61,7 @@ def cuaderno(url, monkeypatch):
     """Run a command, and return what it printed."""
     monkeypatch.setenv("CUADERNO_DATABASE_URL", url)
     monkeypatch.setenv("COLUMNS", "200")
-    monkeypatch.setattr(embedder, "_Local", lambda name: FakeEmbedder())
+    monkeypatch.setattr(embedder, "_Local", lambda *_: embedder._Given(FakeEmbedder()))
 
     def run(*arguments, input=None):
         arguments = [*arguments, "--scope", "acme/ana@example.com"]

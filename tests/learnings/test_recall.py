@@ -114,7 +114,9 @@ def test_a_budget_never_keeps_the_stale_half_of_a_correction():
 
 def test_the_commands_explain_and_reindex(url, scope, monkeypatch):
     monkeypatch.setenv("CUADERNO_DATABASE_URL", url)
-    monkeypatch.setattr(embedder, "_Local", lambda name: FakeEmbedder(64 if name == "smaller" else 256))
+    monkeypatch.setattr(
+        embedder, "_Local", lambda name, *_: embedder._Given(FakeEmbedder(64 if name == "smaller" else 256))
+    )
     scope.remember("[bold]ZX-4471\x1b[2J is closed")
     asking = ["recall", "ZX-4471", "--scope", "acme/ana@example.com"]
 

@@ -172,9 +172,9 @@ def test_a_scope_with_a_thousand_memory_files_takes_no_more(memory, scope):
     namespace = (*scope.namespace[:-1], "memories")
     memory.store.batch(PutOp(namespace, f"/memories/{n}", {"text": ""}, False) for n in range(1_000))
     files = memory_files.MemoryFiles(memory, scope.thread("t"))
-    files.write("/memories/0", "still editable")
+    files.edit("/memories/0", lambda _: "still editable")
     with pytest.raises(InvalidInput, match="1,000 files"):
-        files.write("/memories/another", "x")
+        files.create("/memories/another", "x")
 
 
 def test_a_folder_of_countless_scraps(tmp_path, monkeypatch):

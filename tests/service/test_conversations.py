@@ -60,6 +60,7 @@ def test_commands_with_the_real_embedder(memory, url, monkeypatch):
         hit = json.loads(cuaderno("search", query, "--json"))[0]
         assert hit["text"] == text
     assert "name for a cat" in cuaderno("search", hit["ref"], "--around")
-    assert "rota \\x1b[31m" in cuaderno("search", "lámpara", "--explain")
+    explained = cuaderno("search", "lámpara", "--explain")
+    assert ("\\x1b[31m" in explained, "\x1b" in explained, "words" in explained) == (True, False, True)
     assert "is not searchable" in cuaderno("searchable", "off")
     assert "has opted out" in cuaderno("search", "lámpara")

@@ -291,7 +291,7 @@ def test_each_call_with_io_has_an_async_twin_with_the_same_arguments(cls):
     methods = {name: method for name, method in inspect.getmembers(cls, inspect.isfunction) if name[0] != "_"}
     returned = {name: method.__annotations__["return"] for name, method in methods.items()}
     waiting = {n for n, m in methods.items() if inspect.iscoroutinefunction(m) or returned[n] is AsyncStream}
-    for name in methods.keys() - waiting - {"scope", "thread", "middleware", "tools", "node"}:
+    for name in methods.keys() - waiting - {"scope", "as_agent", "thread", "middleware", "tools", "node"}:
         assert f"a{name}" in waiting
         assert (
             inspect.signature(methods[name]).parameters == inspect.signature(methods[f"a{name}"]).parameters

@@ -33,12 +33,13 @@ CARRIED = {
     "namespaces": "path digest indexed length",
     "items": "key digest value texts length traits created_at updated_at ttl expires_at",
     "threads": "id scope name name_key created_at updated_at finished_at abandoned error agent "
-    "invoked_as invoked_through",
+    "invoked_as invoked_through searchable",
+    "unsearchable": "scope path",
     "requests": "thread_id number turn request_id digest input finish graph from_checkpoint answers taken "
     "started state end_checkpoint created_at consolidate",
     "queue": "thread_id agent role request_id digest input finish is_answer created_at consolidate",
     "messages": "thread_id number digest body",
-    "transcript": "thread_id position message_id number created_at",
+    "transcript": "thread_id position message_id number created_at hidden",
     "person_words": "thread_id digest text confirmed created_at",
     "inbox": "thread_id number role base text created_at agent checkpoint",
     "annotations": "thread_id id message_id excerpt text origin done created_at",
@@ -61,6 +62,10 @@ LEFT_OUT = {
     "deleted_threads.*": "bars late saves in this database only",
     "embedders.*": _INDEX,
     "vectors.*": _INDEX,
+    "catalogues.*": _INDEX,
+    "entries.*": _INDEX,
+    "threads.index_from": _INDEX,
+    "threads.backlog": _INDEX,
     "passages.*": _INDEX,
     "passage_terms.*": _INDEX,
     "namespaces.id": _INDEX,
@@ -112,7 +117,9 @@ def fill(memory):
         ana.remember(f"region: {value}", topic="payments", at=at)
     for text in ("Ana: Where did you go?", "Bo: To Lisbon, last week."):
         ana.remember(text, kind="episode", thread="chat", at="2022-05-05")
-    ana.forget(ana.remember("The door code is hidden under the mat").id)
+    ana.thread("failed").record([("user", "The door key is hidden under the mat")])
+    assert ana.forget(ana.remember("The door key is hidden under the mat", thread="failed").id).messages
+    memory.scope(*ANA, "private").set_searchable(False)
 
     memory.store.put(ITEMS, "tides", VALUE, index=["title"], ttl=600)
     memory.store.put(ITEMS, "plain", {"text": "never indexed"}, index=False)
@@ -126,6 +133,7 @@ def fill(memory):
     waiting.run(asking(memory), {"log": []})
     waiting.run(asking(memory), Command(resume="yes"))
     waiting.add_note("Facts", "owner: Bo")
+    waiting.set_searchable(False)
     for text in ("first", "second"):
         ana.thread("queued").submit("helper", text, finish=True)
     with pytest.raises(ZeroDivisionError):

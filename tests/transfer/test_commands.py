@@ -20,7 +20,7 @@ from tests.transfer.sample import ITEMS
 
 @pytest.fixture
 def cuaderno(monkeypatch, tmp_path):
-    monkeypatch.setattr(embedder, "_Local", lambda _: FakeEmbedder())
+    monkeypatch.setattr(embedder, "_Local", lambda *_: embedder._Given(FakeEmbedder()))
     monkeypatch.chdir(tmp_path)
 
     def run(memory, *arguments, input=None):
