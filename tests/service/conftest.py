@@ -13,9 +13,9 @@ from tests.support.processes import wait_until
 
 
 @contextmanager
-def _serving(memory, per_minute=100_000):
+def served(app):
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        app = create_app(memory, per_minute=per_minute)
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # As `cuaderno serve` does.
         server = uvicorn.Server(
             uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=1)
         )
@@ -27,6 +27,10 @@ def _serving(memory, per_minute=100_000):
         finally:
             server.should_exit = True
             running.join()
+
+
+def _serving(memory, per_minute=100_000):
+    return served(create_app(memory, per_minute=per_minute))
 
 
 @pytest.fixture

@@ -1,35 +1,19 @@
 """The chat of docs/chat.md, as it stands there, behind a real server and with two users."""
 
 import json
-import socket
 import threading
-from contextlib import contextmanager
 
 import httpx
 import pytest
-import uvicorn
 
 from cuaderno.models.embedder import Embedder
 from cuaderno.testing import FakeEmbedder, ScriptedModel, call
+from tests.service.conftest import served
 from tests.support.agents import text_of
 from tests.support.processes import wait_until
 from tests.test_docs import blocks
 
 WISH = '## Preferences\n- format: tables (said: "Always use tables")'
-
-
-@contextmanager
-def served(app):
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none", timeout_graceful_shutdown=1))
-        running = threading.Thread(target=server.run, args=[[listener]], daemon=True)
-        running.start()
-        wait_until(lambda: server.started)
-        try:
-            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
-        finally:
-            server.should_exit = True
-            running.join()
 
 
 @pytest.fixture

@@ -85,7 +85,8 @@ class Setup:
 
     def cached(self, key: object) -> _Cached:
         with self._lock:
-            found = self._threads[key] = self._threads.pop(key, None) or _Cached()
+            found = self._threads.setdefault(key, _Cached())
+            self._threads.move_to_end(key)
             if len(self._threads) > _CACHED_THREADS:
                 self._threads.popitem(last=False)
             return found
