@@ -67,6 +67,31 @@ def test_secrets_are_masked_and_never_embedded(scope, embedder, found):
     assert "plumtree" not in scope.thread("next").briefing("what was the db password for the API?")
 
 
+def test_a_secret_is_masked_where_it_is_repeated_or_asked_for(scope, embedder, found):
+    chat = [
+        ("user", "the wifi password is Tr0ub4dor&3", "the wifi password is [secret]"),
+        ("assistant", "Connecting with Tr0ub4dor&3. What's the PIN? I keep it safe.", None),
+        ("user", "4821", "[secret]"),
+        ("assistant", "¿Cuál es tu contraseña?", "¿Cuál es tu contraseña?"),
+        ("user", "es gato1234", "es [secret]"),
+        ("assistant", "已用gato1234登录。请输入支付密码。", "已用[secret]登录。请输入支付密码。"),
+        ("user", "880214", "[secret]"),
+        ("assistant", "Your password is set. Which order is it?", "Your password is set. Which order is it?"),
+        ("user", "ZX-4471", "ZX-4471"),
+        ("user", "my wifi drops, Tr0ub4dor&3 or not", "my wifi drops, [secret] or not"),
+    ]
+    expected = [masked or text.replace("Tr0ub4dor&3", "[secret]") for _, text, masked in chat]
+    at_once, by_turn = scope.thread("at once"), scope.thread("by turn")
+    at_once.record([each[:2] for each in chat])
+    for each in chat:
+        by_turn.record([each[:2]])
+        hits = scope.search("ZX-4471", limit=2)
+    assert [[each.text for each in scope.around(hit.ref, each_way=9)] for hit in hits] == [expected] * 2
+    assert "Tr0ub" not in repr(embedder.heard)
+    told = scope.thread("next").briefing("my wifi drops")
+    assert expected[-1] in told == scope.thread("next").briefings()[0].text
+
+
 def test_a_long_message_is_one_hit_with_the_part_that_matches(scope):
     steps = [f"Step {n} is to check valve number {n} for rust." for n in range(300)]
     steps[200] = "Then replace the impeller with a bronze one."

@@ -10,10 +10,12 @@ from cuaderno.conversations.search import Sight
 from cuaderno.core.errors import NotFound
 from cuaderno.core.labels import Labels
 from cuaderno.core.text import tokens
+from cuaderno.language.secrets import MASK
 from cuaderno.learnings.recall import When
 from cuaderno.types import Hit
 
 _LINE = re.compile(rf"^- \[[^\]\n]*, ({REF.pattern})\] (?P<text>.*)$", re.MULTILINE)
+_GAP = re.compile(f"[‹…]|{re.escape(MASK)}")
 _RECALLED, _EACH_WAY = 8, 3
 
 
@@ -57,7 +59,7 @@ def as_they_stand(parts: Parts, labels: Labels, texts: Sequence[str]) -> list[st
 
     def checked(found: re.Match[str]) -> str:
         text = " ".join(now.get(found[1], "").split())
-        stands = text and all(piece.strip() in text for piece in found["text"].replace("‹", "…").split("…"))
+        stands = text and all(piece.strip() in text for piece in _GAP.split(found["text"]))
         return found[0] if stands else f"- [removed, {found[1]}]"
 
     return [_LINE.sub(checked, text) for text in texts]

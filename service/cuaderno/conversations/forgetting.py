@@ -1,7 +1,7 @@
 """Keep the messages behind a forgotten learning out of the index, for good."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -29,13 +29,9 @@ _EMBEDDED = 500
 
 def hide_sources(index: Index, serde: Serde, thread_id: str, claims: Sequence[Claim]) -> int:
     """Of a thread that taught these. Returns how many messages it hid."""
-    database, said, after = index.database, list[Said](), queries.START
-    if not (thread := database.directly(partial(queries.thread, thread_id=thread_id))):
+    if not (thread := index.database.directly(partial(queries.thread, thread_id=thread_id))):
         return 0
-    page = partial(queries.messages_after, thread_id=thread_id, limit=_PAGE)
-    while found := database.directly(partial(page, position=after)):
-        said += filter(None, (messages.said(serde, row) for row in found))
-        after = found[-1]["position"]
+    said = list(messages.in_turn(serde, _transcript(index, thread_id)))
     closeness = np.zeros((len(claims), len(said)))
     if said and thread["searchable"]:  # The embedder may be hosted, and gets nothing of one that opted out.
         try:
@@ -68,6 +64,13 @@ def noted_and_forgotten(connection: Connection, serde: Serde, labels: Labels, th
     by_mark = {keys.fingerprint(each.text): each for each in entries}
     marks = {stone["mark"] for stone in learnings.buried(connection, labels, thread_id, by_mark)}
     return [Claim([by_mark[mark].text], by_mark[mark].marks.said) for mark in marks]
+
+
+def _transcript(index: Index, thread_id: str) -> Iterator[queries.Row]:
+    page, after = partial(queries.messages_after, thread_id=thread_id, limit=_PAGE), queries.START
+    while found := index.database.directly(partial(page, position=after)):
+        yield from found
+        after = found[-1]["position"]
 
 
 def _closeness(index: Index, claims: Sequence[Claim], said: Sequence[Said]) -> ranking.Scores:

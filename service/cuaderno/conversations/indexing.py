@@ -48,10 +48,7 @@ class Indexer:
                 return 1
             places = [*takewhile(lambda each: each["settled"], places)]
             wanted = [each["position"] for each in places if each["wanted"]]
-            found = (
-                self._database.directly(lambda c: queries.messages(c, thread_id, wanted)) if wanted else []
-            )
-            batch, is_all = self._batch(found)
+            batch, is_all = self._batch(thread_id, wanted) if wanted else ([], True)
             places = [each for each in places if is_all or each["position"] <= batch[-1][0].position]
             words = [entries.packed_words(said.text, said.role, said.speaker) for said, _ in batch]
 
@@ -98,15 +95,18 @@ class Indexer:
                 rows.locked(self._database, thread_id, save, "conversations")
             return bool(batch)
 
-    def _batch(self, found: Sequence[Row]) -> tuple[list[tuple[Said, list[str]]], bool]:
+    def _batch(self, thread_id: str, wanted: Sequence[int]) -> tuple[list[tuple[Said, list[str]]], bool]:
         """Messages with the passages to embed now, and whether they are all."""
+        found = self._database.directly(
+            lambda c: queries.leading_up_to(c, thread_id, wanted[0]) + queries.messages(c, thread_id, wanted)
+        )
         batch: list[tuple[Said, list[str]]] = []
-        for row in found:
-            if sum(len(passages) for _, passages in batch) >= _PASSAGES:
-                return batch, False
-            if said := messages.said(self._serde, row):
+        for said in messages.in_turn(self._serde, found):
+            if said.position >= wanted[0]:
                 passages = entries.passages(said.text, said.role)
                 batch.append((said, passages if len(passages) <= _AT_ONCE[said.role] else []))
+            if sum(len(passages) for _, passages in batch) >= _PASSAGES:
+                return batch, said.position == wanted[-1]
         return batch, True
 
     def _embedded(self, passages: Sequence[Sequence[str]]) -> list[bytes | None]:

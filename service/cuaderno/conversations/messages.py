@@ -1,8 +1,8 @@
 """What of a stored message belongs to the conversation. Pure."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Any
@@ -14,12 +14,13 @@ from cuaderno.language import secrets
 from cuaderno.threads.serde import Serde
 from cuaderno.types import Hit, Speaker
 
-VERSION = 1
+VERSION = 2
 """Raise it with any change to which messages count, or to what is masked. The index is then built again."""
 
 REF = re.compile(r"@([0-9a-f]{8})\.(0|-?[1-9][0-9]{0,8})(?![0-9])")
 """A digest of the thread's id, and the position."""
 
+_KNOWN_SECRETS = 50
 _ROLES: dict[object, Speaker] = {
     **dict.fromkeys(("human", "HumanMessageChunk", "user"), "user"),
     **dict.fromkeys(("ai", "AIMessageChunk", "assistant"), "assistant"),
@@ -66,6 +67,25 @@ def said(serde: Serde, row: dict[str, Any]) -> Said | None:
 
     The row of an entry has its `secrets`, which saves looking for them.
     """
+    return next(in_turn(serde, [row]), None)
+
+
+def in_turn(serde: Serde, rows: Iterable[dict[str, Any]]) -> Iterator[Said]:
+    """A thread's messages in order. A secret is masked where a later one repeats it, or gives it if asked."""
+    known, question = list[str](), ""
+    for row in rows:
+        if not (plain := _unmasked(serde, row)):
+            continue
+        if "secrets" in row:
+            spans = list(zip((row["secrets"] or [])[::2], (row["secrets"] or [])[1::2], strict=True))
+        else:
+            spans = secrets.spans(plain.text, known, question if plain.role == "user" else "")
+        known = [*dict.fromkeys([*(plain.text[start:end] for start, end in spans), *known])][:_KNOWN_SECRETS]
+        question = plain.text if plain.role == "assistant" else ""
+        yield replace(plain, text=secrets.masked(plain.text, spans), secrets=spans)
+
+
+def _unmasked(serde: Serde, row: dict[str, Any]) -> Said | None:
     try:
         message = serde.unpack(row["body"]) if row["body"] else None
     except UnreadableState:
@@ -76,10 +96,6 @@ def said(serde: Serde, row: dict[str, Any]) -> Said | None:
     text = storable(entries.bounded(str(message.text)))
     if not text.strip():
         return None
-    if "secrets" in row:
-        spans = list(zip((row["secrets"] or [])[::2], (row["secrets"] or [])[1::2], strict=True))
-    else:
-        spans = secrets.spans(text)
     speaker = storable(message.name)[:200] if message.name else None
     where = row["thread_id"], row["name"], row["position"], row["message_id"], row["at"].astimezone(UTC)
-    return Said(*where, role, speaker, secrets.masked(text, spans), spans)
+    return Said(*where, role, speaker, text, ())

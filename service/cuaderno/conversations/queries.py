@@ -19,6 +19,7 @@ START = -(2**31)
 """Before any position."""
 
 _PAGE = 5_000
+_SECRETS_REACH = 200
 _EMBEDDER = "(SELECT id FROM cuaderno.embedders WHERE is_current)"
 _UNEMBEDDED = f"embedder < coalesce({_EMBEDDER}, 1)"
 _OPTED_OUT = "EXISTS (SELECT FROM cuaderno.unsearchable WHERE scope = ANY(%(lineage)s))"
@@ -152,6 +153,17 @@ def messages(connection: Connection, thread_id: str, positions: Sequence[int]) -
     query = f"""SELECT {_MESSAGE} FROM cuaderno.transcript t
                 WHERE thread_id = %s AND position = ANY(%b::int[]) AND NOT hidden ORDER BY position"""
     return connection.execute(query, [thread_id, list(positions)], binary=True).fetchall()
+
+
+def leading_up_to(connection: Connection, thread_id: str, position: int) -> list[Row]:
+    """The entry before a position, and those not long before it that have secrets, with their messages."""
+    some = """SELECT id, secrets, thread_id, position FROM (
+                  SELECT id, secrets, thread_id, position, row_number() OVER (ORDER BY position DESC) AS back
+                  FROM cuaderno.entries WHERE thread_id = %s AND position < %s
+                  ORDER BY position DESC LIMIT %s) latest
+              WHERE back = 1 OR secrets IS NOT NULL"""
+    query = f"{_WITH_MESSAGES.format(some)} ORDER BY t.position"
+    return connection.execute(query, [thread_id, position, _SECRETS_REACH], binary=True).fetchall()
 
 
 def messages_after(connection: Connection, thread_id: str, position: int, limit: int) -> list[Row]:

@@ -187,6 +187,18 @@ _MORE_CODES = re.compile(rf"(?:,? ?\n?(?:{_DASHED}|\d{{4}} ?\d{{4}}\b))*+")
 _PARAMETER = re.compile(r"[?&][\w-]{1,40}=$")
 _NEXT_PARAMETER = re.compile(r"&[\w-]{1,40}=")
 _TO_THE_HOST = re.compile(r"@[^\s/]{0,200}(?=@)")
+_SENTENCE = re.compile(r"\w[^.!?。！？\n]*[?？]?")
+_ASKED_FOR = re.compile(rf"(?i){_PASSWORD}|\bclave\b|{_CODE}(?![a-z])|{_CARD_CODE}")
+_BARE = re.compile(r"(?i)\s*(?:it'?s |it is |es |是 ?)?((?=\S{0,40}\d)[!-~]{3,100}?)[.。]?\s*")
+
+
+def answer(question: str, text: str) -> tuple[int, int] | None:
+    """Where the value stands, if the question asks for a password or a code and the text is only that."""
+    if len(text) > 200 or not (bare := _BARE.fullmatch(text)) or _NOT_A_VALUE.fullmatch(bare[1]):
+        return None
+    sentences = _SENTENCE.findall(question[-400:])
+    asking = [each for each in sentences if each[-1] in "?？"] or sentences
+    return bare.span(1) if asking and _ASKED_FOR.search(asking[-1]) else None
 
 
 def values(text: str, forms: Sequence[Form]) -> Iterator[tuple[str, int, int]]:

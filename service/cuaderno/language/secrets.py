@@ -28,11 +28,17 @@ def found_in(text: str) -> str | None:
     return next((kind for kind, _, _ in found), None)
 
 
-def spans(text: str) -> list[_Span]:
-    """Where credentials, their repeats and payment cards' numbers stand: sorted, and not overlapping."""
+def spans(text: str, known: Iterable[str] = (), question: str = "") -> list[_Span]:
+    """Where credentials, their repeats and payment cards' numbers stand: sorted, and not overlapping.
+
+    In a chat, `known` are the secrets of earlier messages, and `question` is what this one answers.
+    """
     plain = Undecorated(text)
     found = list(_values(_TRADITIONAL.sub(lambda each: _SIMPLIFIED[each[0]], plain.text)))
-    repeats = _repeats(plain.text, found) if found else ()
+    if question and (answer := secret_forms.answer(question, plain.text)):
+        found.append(answer)
+    values = [*(plain.text[start:end] for start, end in found), *(Undecorated(each).text for each in known)]
+    repeats = _repeats(plain.text, values)
     return _merged(plain.in_original(*span) for span in _merged([*found, *repeats]))
 
 
@@ -58,9 +64,9 @@ def _values(text: str) -> Iterator[_Span]:
     yield from cards.numbers(text)
 
 
-def _repeats(text: str, found: list[_Span]) -> Iterator[_Span]:
+def _repeats(text: str, found: Iterable[str]) -> Iterator[_Span]:
     """The first values are sought everywhere, and the rest only as whole words, to keep the time linear."""
-    values = dict.fromkeys(text[start:end] for start, end in found if end - start >= _SHORTEST_REPEATED)
+    values = dict.fromkeys(value for value in found if len(value) >= _SHORTEST_REPEATED)
     for value in list(values)[:_MOST_SOUGHT]:
         end = 0
         while (start := text.find(value, end)) >= 0:
