@@ -73,3 +73,11 @@ def test_a_replaced_message_is_found_when_asked_for_and_not_briefed(scope, found
     assert found(asked) == [said]
     scope.restore(old.id)
     assert said in scope.thread("restored").briefing(asked)
+
+
+def test_forget_hides_a_repeat_of_its_names_or_of_a_chinese_quote(scope, found):
+    repeats = ["On its way to 14 Marlowe Road.", "下周订餐的时候别忘了，我对花生过敏，还有要靠窗的位子"]
+    scope.thread("t").record([("user", text) for text in repeats])
+    scope.forget(scope.remember("home address: 14 Marlowe Road, Leeds").id)
+    scope.forget(scope.remember('饮食禁忌：不能吃任何坚果制品 (said: "我对花生过敏")', kind="preference").id)
+    assert found("Marlowe 花生") == []

@@ -1,7 +1,7 @@
 """Which messages stand behind a learning. Nothing records that, so their words and meaning tell. Pure."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from cuaderno.conversations.messages import Said
@@ -11,6 +11,8 @@ from cuaderno.language.tokens import Token, tokenised
 from cuaderno.store import windows
 from cuaderno.types import Learning
 
+DISTINCT = 12
+"""A quote of this length tells its message in any thread."""
 _MOST_TEXTS = 20
 _PASSAGE_TOKENS = 150
 # benchmarks/recall/behind.py measures these. The first two are a share of the words, and a closeness.
@@ -33,7 +35,8 @@ class Claim:
         return cls([text[:2_000] for text in learning.texts[:_MOST_TEXTS]], sorted(quotes))
 
     def is_quoted_in(self, text: str, least: int = 1) -> bool:
-        quotes = [quote for quote in map(overlap.letters, self.quotes) if len(quote) >= least]
+        """`least` is in bytes, so a Chinese character counts as three letters."""
+        quotes = [quote for quote in map(overlap.letters, self.quotes) if len(quote.encode()) >= least]
         return bool(quotes) and any(map(overlap.letters(text).__contains__, quotes))
 
     def share_in(self, text: str) -> float:
@@ -49,7 +52,7 @@ class Claim:
 
     def is_repeated_in(self, text: str, closeness: float = 0) -> bool:
         """For a message of any thread, which need have had no part in the learning."""
-        return closeness >= _MEANS_IT or self.is_quoted_in(text, 12) or self.share_in(text) >= _SAYS_IT
+        return closeness >= _MEANS_IT or self.is_quoted_in(text, DISTINCT) or self.share_in(text) >= _SAYS_IT
 
     def is_likely_from(self, text: str, closeness: float, *, is_closest: bool) -> bool:
         """For a message of a thread that taught it. `is_closest` is among the person's there."""
@@ -75,6 +78,12 @@ class Claim:
     def _tokens(self) -> list[list[Token]]:
         """Each wording, and what follows its subject."""
         texts = {part for text in self.texts for part in (text, text.partition(": ")[2])}
-        counted = ([token for token in tokenised(text) if token.counts] for text in texts)
+        counted = ([_stemmed(token) for token in tokenised(text) if token.counts] for text in texts)
         whole = min((overlap.weight(tokenised(text)) for text in self.texts), default=0)
         return [tokens for tokens in counted if tokens and overlap.weight(tokens) >= min(whole, 3)]
+
+
+def _stemmed(token: Token) -> Token:
+    """A name keeps its ending as a token, and loses it among a message's terms."""
+    is_name = token.part == "name"
+    return replace(token, forms=token.forms.union(analyser.terms(token.text))) if is_name else token
