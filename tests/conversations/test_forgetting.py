@@ -2,6 +2,7 @@
 
 from langchain_core.messages import HumanMessage
 
+from cuaderno.agent import earlier
 from cuaderno.api import transfer
 from cuaderno.core.labels import Actor
 
@@ -81,3 +82,13 @@ def test_forget_hides_a_repeat_of_its_names_or_of_a_chinese_quote(scope, found):
     scope.forget(scope.remember("home address: 14 Marlowe Road, Leeds").id)
     scope.forget(scope.remember('饮食禁忌：不能吃任何坚果制品 (said: "我对花生过敏")', kind="preference").id)
     assert found("Marlowe 花生") == []
+
+
+def test_a_chat_cannot_recall_its_own_forgotten_message_once_that_is_compacted(memory, scope):
+    def recalled():
+        return repr(earlier.search(memory._parts, scope.thread("trip").id, "coeliac trains", in_sight=()))
+
+    learning = taught(scope)
+    assert "coeliac" in recalled()
+    scope.forget(learning.id)
+    assert ("coeliac" in recalled(), "trains" in recalled()) == (False, True)

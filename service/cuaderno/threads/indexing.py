@@ -41,7 +41,7 @@ class Index:
     """A stored message's label and passages."""
 
     def filled(self, without: Collection[str]) -> Records:
-        """The transcript's messages in order, but for these ids. Those that weren't indexed now are."""
+        """The messages in order, but for these ids and the hidden. Those that weren't indexed now are."""
         listed = partial(self._listed, without=[numbering.key(each) for each in without])
         for _ in range(3):  # Another search, or an edit, may get in between.
             messages = self.database.directly(listed)
@@ -64,7 +64,7 @@ class Index:
                FROM cuaderno.transcript AS t LEFT JOIN LATERAL (
                    SELECT batch, first, count, length FROM cuaderno.passages
                    WHERE thread_id = t.thread_id AND number = t.number LIMIT 1) AS indexed ON true
-               WHERE thread_id = %s AND message_id NOT IN (SELECT unnest(%s::text[]))""",
+               WHERE thread_id = %s AND NOT hidden AND message_id NOT IN (SELECT unnest(%s::text[]))""",
             [self.thread_id, without],
             binary=True,
         )
