@@ -1,9 +1,11 @@
 """The messages behind a learning that was forgotten, replaced or withdrawn."""
 
+import pytest
 from langchain_core.messages import HumanMessage
 
 from cuaderno.agent import earlier
 from cuaderno.api import transfer
+from cuaderno.conversations import search
 from cuaderno.core.labels import Actor
 
 CHAT = [
@@ -92,3 +94,35 @@ def test_a_chat_cannot_recall_its_own_forgotten_message_once_that_is_compacted(m
     assert "coeliac" in recalled()
     scope.forget(learning.id)
     assert ("coeliac" in recalled(), "trains" in recalled()) == (False, True)
+
+
+@pytest.mark.parametrize("why", ["scope opted out", "thread opted out", "backlog"])
+def test_forget_hides_repeats_that_are_not_indexed_yet(memory, scope, found, sql, monkeypatch, why):
+    memory._parts.conversations.background.close()
+    learning, other = taught(scope), scope.thread("other")
+    other.record([("user", "As I said, I have coeliac disease"), ("user", "Is it sunny?")])
+    switch = scope if why == "scope opted out" else other
+    if why == "backlog":
+        sql("UPDATE cuaderno.threads SET backlog = true")
+        monkeypatch.setattr(search, "_FOR_A_SEARCH", 1)
+    else:
+        switch.set_searchable(False)
+    assert scope.forget(learning.id).messages == 3
+    switch.set_searchable(True)
+    memory.index()
+    assert sorted(found("coeliac")) == ["Is it sunny?", *TRAINS]
+
+
+def test_what_an_ancestor_corrects_or_forgets_is_not_briefed_from_a_users_chat(memory, scope, found):
+    ana, answer = memory.scope(*scope.labels, "ana"), "Returns are accepted within 30 days of delivery."
+    asked = "what did you say, within how many days of delivery are returns accepted?"
+    old = scope.remember("returns: accepted within 30 days of delivery")
+    assert "30 days" in ana.thread("kettle").briefing(asked)
+    ana.thread("kettle").record([("user", "Can I send the kettle back?"), ("assistant", answer)])
+    assert answer in ana.thread("before").briefing(asked)
+    new = scope.correct(old.id, "returns: accepted within 14 days of delivery")
+    told = ana.thread("after").briefing(asked)
+    assert ("14 days" in told, "30 days" in told) == (True, False)
+    assert answer in found(asked, ana)
+    scope.forget(new.id)
+    assert found(asked, ana) == ["Can I send the kettle back?"]

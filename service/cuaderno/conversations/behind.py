@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Self
 
 from cuaderno.conversations.messages import Said
@@ -41,12 +42,11 @@ class Claim:
 
     def share_in(self, text: str) -> float:
         """The most of any wording that one passage has. Names and figures count double."""
-        passages = [set(analyser.terms(each)) for each in windows.windows(text, _PASSAGE_TOKENS)]
         shares = (
             overlap.weight([token for token in tokens if overlap.is_among(token, words)])
             / overlap.weight(tokens)
             for tokens in self._tokens
-            for words in passages
+            for words in _passages(text)
         )
         return max(shares, default=0)
 
@@ -81,6 +81,11 @@ class Claim:
         counted = ([_stemmed(token) for token in tokenised(text) if token.counts] for text in texts)
         whole = min((overlap.weight(tokenised(text)) for text in self.texts), default=0)
         return [tokens for tokens in counted if tokens and overlap.weight(tokens) >= min(whole, 3)]
+
+
+@lru_cache(32)  # A briefing holds its few messages against many learnings.
+def _passages(text: str) -> list[set[str]]:
+    return [set(analyser.terms(each)) for each in windows.windows(text, _PASSAGE_TOKENS)]
 
 
 def _stemmed(token: Token) -> Token:

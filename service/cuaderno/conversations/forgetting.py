@@ -42,6 +42,12 @@ def hide_sources(index: Index, serde: Serde, thread_id: str, claims: Sequence[Cl
     return hide(index, [each for some in sources for each in some])
 
 
+def hide_repeats(index: Index, serde: Serde, thread_id: str, claims: Sequence[Claim]) -> int:
+    """By their words alone, which takes neither the index nor the embedder."""
+    said = messages.in_turn(serde, _transcript(index, thread_id))
+    return hide(index, (each for each in said if any(claim.is_repeated_in(each.text) for claim in claims)))
+
+
 def hide(index: Index, said: Iterable[Said]) -> int:
     by_thread: dict[str, set[str]] = {}
     for each in said:

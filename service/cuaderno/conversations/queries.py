@@ -320,6 +320,18 @@ def in_sight_from(
     return unseen["position"] + 1 if unseen else START, row["alone"]
 
 
+def beyond_the_index(connection: Connection, labels: Labels, learnings: Collection[str]) -> list[str]:
+    """The scope's threads that aren't wholly indexed, and those under it that were shown these learnings."""
+    found = connection.execute(
+        f"""SELECT id FROM cuaderno.threads WHERE starts_with(scope, %(path)s) AND CASE
+                WHEN scope = %(path)s THEN index_from IS NOT NULL OR NOT searchable OR {_OPTED_OUT}
+                ELSE EXISTS (SELECT FROM cuaderno.shown
+                             WHERE thread_id = threads.id AND learning = ANY(%(learnings)s)) END""",
+        _scope(labels) | {"learnings": list(learnings)},
+    )
+    return [row["id"] for row in found]
+
+
 def hide(connection: Connection, thread_id: str, message_ids: Collection[str]) -> int:
     query = """UPDATE cuaderno.transcript SET hidden = true
                WHERE thread_id = %s AND message_id = ANY(%s) AND NOT hidden"""

@@ -55,7 +55,7 @@ class Conversations:
         return len(left)
 
     def hide_behind(self, labels: Labels, learnings: Sequence[Learning]) -> int:
-        """The messages that taught these, and those of the scope that repeat them. Returns how many."""
+        """The messages that taught these, and those that repeat them. Returns how many."""
         taught: dict[str, list[Claim]] = {}
         for each in learnings:
             named = {piece.thread for piece in each.evidence if piece.thread and not piece.thread_id}
@@ -65,10 +65,13 @@ class Conversations:
             for thread_id in filter(None, ids):
                 taught.setdefault(thread_id, []).append(Claim.of(each))
         count = sum(forgetting.hide_sources(self._index, self._serde, *each) for each in taught.items())
-        for each in learnings:
-            while repeats := self.finder.repeating(labels, Claim.of(each)):
+        claims, gone = list(map(Claim.of, learnings)), [each.id for each in learnings]
+        # Listed first, since the background may index one once the search is over.
+        others = self._database.directly(lambda c: queries.beyond_the_index(c, labels, gone))
+        for claim in claims:
+            while repeats := self.finder.repeating(labels, claim):
                 count += forgetting.hide(self._index, repeats)
-        return count
+        return count + sum(forgetting.hide_repeats(self._index, self._serde, id, claims) for id in others)
 
     def is_searchable(self, labels: Labels, thread_id: str | None = None) -> bool:
         def read(connection: Connection) -> bool:

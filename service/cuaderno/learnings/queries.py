@@ -449,13 +449,14 @@ def has_buried(connection: Connection, labels: Labels) -> bool:
 
 
 def ended(connection: Connection, labels: Labels, thread_ids: Collection[str]) -> list[Learning]:
-    """The replaced and withdrawn learnings that these threads taught, and the scope's latest others."""
+    """The replaced and withdrawn learnings that these threads taught, and each scope's latest others."""
     found = connection.execute(
         """SELECT learning AS id FROM cuaderno.evidence e WHERE thread_id = ANY(%(threads)s) AND NOT (
                SELECT live FROM cuaderno.learnings WHERE (scope, id) = (e.scope, e.learning))
-           UNION (SELECT id FROM cuaderno.learnings WHERE scope = %(scope)s AND NOT live
-                  ORDER BY position DESC LIMIT 50)""",
-        {"threads": list(thread_ids), "scope": scope_key(labels)},
+           UNION SELECT id FROM unnest(%(scopes)s::uuid[]) home, LATERAL (
+               SELECT id FROM cuaderno.learnings WHERE scope = home AND NOT live
+               ORDER BY position DESC LIMIT 50) latest""",
+        {"threads": list(thread_ids), "scopes": _keys(lineage(labels))},
     )
     return [
         each for each in by_id(connection, lineage(labels), [r["id"] for r in found], BRIEF) if not each.live
