@@ -1,7 +1,7 @@
 """Which messages stand behind a learning. Nothing records that, so their words and meaning tell. Pure."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Self
 
@@ -91,4 +91,4 @@ def _passages(text: str) -> list[set[str]]:
 def _stemmed(token: Token) -> Token:
     """A name keeps its ending as a token, and loses it among a message's terms."""
     is_name = token.part == "name"
-    return replace(token, forms=token.forms.union(analyser.terms(token.text))) if is_name else token
+    return token._replace(forms=token.forms.union(analyser.terms(token.text))) if is_name else token
