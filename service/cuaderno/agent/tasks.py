@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 
 from cuaderno.agent import sizes
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.texts import is_memory_tool
+from cuaderno.conversations.search import Sight
 from cuaderno.core.labels import Labels
 from cuaderno.language import overlap
 from cuaderno.language.tokens import tokenised
@@ -30,6 +32,21 @@ def without_entries(parts: Parts, labels: Labels, thread_id: str, name: str) -> 
     )
 
 
+def with_quoted(parts: Parts, task: Task, quotes: Iterable[str]) -> Task:
+    """With a person's messages in the scope's other threads that these quote, dated as they were said."""
+    if not (wanted := set(quotes)):
+        return task
+    own, found = [overlap.letters(each.text) for each in task.person_words], set[Said]()
+    for quote in wanted:
+        letters = overlap.letters(quote)
+        if any(letters in text for text in own):
+            continue
+        for each in parts.conversations.finder.quoting(task.labels, quote, Sight(task.thread_id)):
+            if at := parts.database.directly(partial(words.when, thread_id=each.thread_id, text=each.text)):
+                found.add(Said(each.text, at))
+    return replace(task, person_words=(*sorted(found, key=lambda each: each.at), *task.person_words))
+
+
 def whole(
     parts: Parts, labels: Labels, thread_id: str, name: str, notes: Notes, bookmark: Bookmark | None = None
 ) -> Task:
@@ -40,7 +57,8 @@ def whole(
     theirs = sharing.learned(edits, own, channel.parse(notes.overruled))
     entries = list({each.key: each for each in (*theirs, *own)}.values())
     task = _with_entries(parts, without_entries(parts, labels, thread_id, name), notebook, entries)
-    undated = (each.entry for each in task.entries if not _is_settled(each, bookmark))
+    undated = [each.entry for each in task.entries if not _is_settled(each, bookmark)]
+    task = with_quoted(parts, task, _quotes(undated))
     lines = [f"- {each.marked}" for each in undated if each.section != "goal" and not each.progress]
     dates = parts.database.retrying(lambda connection: timeline.first_written(connection, thread_id, lines))
     if theirs:  # Some may never have entered the task's notebook.
@@ -116,7 +134,12 @@ def just_written(
     spoken = parts.database.directly(lambda connection: latest.words(connection, thread_id))
     said = tuple(Said(text, at) for text, at in spoken)
     task = Task(labels, thread_id, name, person_words=said, read_transcript=seen)
-    return _with_entries(parts, task, notebook, entries)
+    task = _with_entries(parts, task, notebook, entries)
+    return with_quoted(parts, task, _quotes(each.entry for each in task.entries))
+
+
+def _quotes(entries: Iterable[Entry]) -> list[str]:
+    return [quote for each in entries if each.section in LASTING for quote in each.marks.said]
 
 
 def _with_entries(parts: Parts, task: Task, notebook: Notebook, entries: Iterable[Entry]) -> Task:

@@ -97,8 +97,13 @@ class Scope(LearningCalls):
             return self._learnings.remember(Task(actor.labels), new, marks, request)[0]
         arguments.refuse_secrets(text, subject, topic, *marks.said)
         thread_id = parts.database.directly(lambda c: rows.find(c, actor, thread)) if thread else None
-        task = tasks.without_entries(parts, actor.labels, thread_id, "") if thread_id else Task(actor.labels)
-        kept, report = self._learnings.remember(task, new, marks, request)
+        task = Task(actor.labels)
+        if thread_id:
+            own = tasks.without_entries(parts, actor.labels, thread_id, "")
+            task = tasks.with_quoted(parts, own, marks.said)
+        kept, report = self._learnings.remember(
+            task, new, marks, request
+        )
         return replace(kept, reply=replies.to_a_call(parts, texts_for("en"), task.thread_id, kept, report))
 
     def forget(self, id: str) -> Forgotten:

@@ -9,7 +9,7 @@ import numpy as np
 
 from cuaderno.conversations import excerpts, messages, queries
 from cuaderno.conversations.background import Background
-from cuaderno.conversations.behind import Claim
+from cuaderno.conversations.behind import DISTINCT, Claim
 from cuaderno.conversations.catalogue import Catalogue, Match
 from cuaderno.conversations.copies import Copies
 from cuaderno.conversations.indexing import Indexer
@@ -40,7 +40,7 @@ _FOR_A_SEARCH, _FOR_A_TURN = 500, 200
 """How many messages are indexed on the spot. A search also waits for all that isn't a backlog."""
 _ANSWERS = 32
 """A search embeds the long answers that wait, if they are no more than this."""
-_REPEATS = 200
+_REPEATS, _QUOTING = 200, 20
 
 
 @dataclass(frozen=True)
@@ -148,6 +148,16 @@ class Finder:
         ids = np.array([match.id for match, _ in found], np.int64)
         close = ranking.closeness(ready.catalogue.cosines(vectors, ids), baseline) if vectors else ids * 0.0
         return [said for (_, said), c in zip(found, close, strict=True) if claim.is_repeated_in(said.text, c)]
+
+    def quoting(self, labels: Labels, quote: str, sight: Sight) -> list[Said]:
+        """The users' messages with these words that a briefing could show: none hidden or outdated."""
+        claim = Claim([], [quote])
+        if not claim.is_quoted_in(quote, DISTINCT) or not (ready := self.ready(labels, sight, patient=False)):
+            return []
+        question = Question(quote, analyser.of_query(quote), [])
+        found = self._read(ready, self._ranking(ready, question, Catalogue.search), _QUOTING)
+        theirs = [each for each in found if each[1].role == "user" and claim.is_quoted_in(each[1].text)]
+        return [said for _, said in self._outdated.without(labels, ready.catalogue, theirs)]
 
     def ready(
         self, labels: Labels, sight: Sight | None, *, patient: bool, strict: bool = True

@@ -79,6 +79,13 @@ def include(connection: Connection, thread_id: str, spoken: Iterable[str]) -> bo
     return connection.execute(query, [thread_id, list(map(_digest, spoken))]).rowcount > 0
 
 
+def when(connection: Connection, thread_id: str, text: str) -> datetime | None:
+    """When a person last said this, if one did."""
+    query = "SELECT created_at FROM cuaderno.person_words WHERE thread_id = %s AND digest = %s AND confirmed"
+    row = connection.execute(query, [thread_id, _digest(text)]).fetchone()
+    return row["created_at"].astimezone(UTC) if row else None
+
+
 def _digest(text: str) -> bytes:
     """As `cuaderno.record_words` has it."""
     return hashlib.sha256(storable(text).encode()).digest()[:16]
