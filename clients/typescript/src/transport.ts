@@ -35,6 +35,14 @@ export interface ClientOptions extends Omit<CallOptions, "signal"> {
   fetch?: ((url: string, init: RequestInit) => Promise<Response>) | undefined;
 }
 
+/** The arguments that say whether a call may be sent again. */
+interface Fields {
+  requestId?: string | null;
+  interruptId?: string | null;
+  input?: unknown;
+  dryRun?: boolean;
+}
+
 /** These only read, like GETs and dry runs. */
 const READS = new Set<Operation>([
   "recall",
@@ -100,14 +108,17 @@ export class Transport {
   async call<O extends Operation>(operation: O, given: Input<O> & CallOptions): Promise<Output<O>> {
     const { signal, timeoutMs, retries, ...input } = given;
     const { method, body, returns }: Route = routes[operation];
-    const hasId = body?.includes("requestId") ?? false;
-    const fields: { requestId?: string | null; dryRun?: boolean } = input;
+    const fields: Fields = input;
+    const resumes = operation === "retry" || (operation === "submit" && fields.input == null);
+    // With a made-up id, a second click on "approve" would approve the next interrupt.
+    const needsId = !!body?.includes("requestId") && !resumes && operation !== "answer";
     const request = spell(
       operation,
-      hasId ? { ...input, requestId: fields.requestId ?? crypto.randomUUID() } : input,
+      needsId ? { ...input, requestId: fields.requestId ?? crypto.randomUUID() } : input,
     );
     const reads = method === "GET" || fields.dryRun === true || READS.has(operation);
-    const repeatable = hasId || REPEATABLE.has(operation);
+    const isNamed = operation === "answer" && !!(fields.requestId ?? fields.interruptId);
+    const repeatable = needsId || isNamed || REPEATABLE.has(operation);
     let inDoubt = false;
     for (let failures = 0; ; failures++) {
       try {

@@ -153,12 +153,14 @@ test("a worker's run is followed, answered and retried", async () => {
   const last = (await untilRest(asking)).at(-1);
   assert.ok(last?.type === "status" && last.summary.updatedAt instanceof Date);
   assert.deepEqual(last.summary.interrupts[0]?.value, { "may I": "a" });
-  await asking.answer("yes", { interruptId: last.summary.interrupts[0]!.id });
+  await asking.answer("yes");
   await untilRest(failing);
   assert.match((await failing.summary()).error!, /not yet/);
   await failing.retry();
   await Promise.all([untilRest(asking), untilRest(failing)]);
   assert.deepEqual((await asking.summary()).interrupts[0]?.value, { "may I": "b" });
+  await assert.rejects(asking.answer("yes"), /already given to an earlier interrupt/); // A second click.
+  await asking.answer("yes", { interruptId: (await asking.summary()).interrupts[0]!.id });
   assert.equal((await failing.summary()).error, null);
 
   await idle.submit("nobody", { snake_case: 1 }, { requestId: "r1" });
