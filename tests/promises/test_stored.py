@@ -36,6 +36,7 @@ def test_it_opens_whole_and_its_threads_go_on(release, source, url):
 
         ana = memory.scope(*ANA)
         assert ana.recall("ZX-4471")[0].signals["identifiers"] > 0
+        assert ana.search("three chapters")[0].thread == "half"
         assert memory.store.search(ITEMS, query="Tides 潮汐")[0].score > 1
         past = ana.recall("region", as_of="2023-07-01", kind="fact")
         assert [(each.text, str(each.until.date())) for each in past] == [("region: west", "2023-09-01")]
