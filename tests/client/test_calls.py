@@ -54,6 +54,12 @@ def test_an_id_never_reaches_another_route(client, tenant):
     assert len(tenant.learnings()) == 1
 
 
+def test_cancelling_an_unused_thread_does_nothing_as_locally(client, tenant):
+    for scope in (tenant, client.scope()):
+        scope.thread("unused").cancel()
+    assert tenant.threads() == []
+
+
 def test_a_scope_without_labels_is_the_tokens(client, tenant):
     own = client.scope()
     assert (own.labels, own.role, own.namespace) == (tenant.labels, "person", tenant.namespace)

@@ -132,7 +132,8 @@ class Thread:
     def cancel(self, *, keep_queued: bool = False) -> Steps[None]:
         """Give up the open turn and what is queued. A run stops at its next saved step."""
         # Sent again, it would cancel the turn that has started since.
-        decoded(Summary, (yield from self._post("cancel", "once", keep_queued=keep_queued)))
+        with suppress(NotFound):
+            decoded(Summary, (yield from self._post("cancel", "once", keep_queued=keep_queued)))
 
     def events(self, *, after: str | None = None) -> Generator[Update]:
         """Each message after the one with that id, and each change, until the thread is at rest."""
