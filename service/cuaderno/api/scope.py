@@ -101,9 +101,7 @@ class Scope(LearningCalls):
         if thread_id:
             own = tasks.without_entries(parts, actor.labels, thread_id, "")
             task = tasks.with_quoted(parts, own, marks.said)
-        kept, report = self._learnings.remember(
-            task, new, marks, request
-        )
+        kept, report = self._learnings.remember(task, new, marks, request)
         return replace(kept, reply=replies.to_a_call(parts, texts_for("en"), task.thread_id, kept, report))
 
     def forget(self, id: str) -> Forgotten:
