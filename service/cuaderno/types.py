@@ -11,7 +11,9 @@ from cuaderno.core.text import normalised
 Kind: TypeAlias = Literal["fact", "decision", "preference", "source", "episode"]
 Verdict: TypeAlias = Literal["reliable", "discarded"]
 Status: TypeAlias = Literal["current", "disputed", "replaced", "withdrawn"]
-Origin: TypeAlias = Literal["notebook", "judge", "said", "remember", "correct", "confirm", "restore", "share"]
+Origin: TypeAlias = Literal[
+    "notebook", "judge", "said", "file", "remember", "correct", "confirm", "restore", "share"
+]
 """`said` is an agent's or the judge's note of what a person said in the thread. The last five are calls."""
 Why: TypeAlias = Literal["preference", "relevant", "changed", "withdrawn"]
 """`changed` is both a learning that was replaced or disputed, and the one that came in its place."""
@@ -28,7 +30,7 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 
 @dataclass(frozen=True)
 class Evidence:
-    """One thread or one call that supports a learning, on one topic."""
+    """One thread, call or file that supports a learning, on one topic."""
 
     text: str
     """The notebook's entry, or what the call was given."""
@@ -46,6 +48,8 @@ class Evidence:
     """Other words in which the same thread put it."""
     said: str | None = None
     """The person's own words, if the entry quoted them."""
+    file: str | None = None
+    """The name of the file of notes that it stands in."""
 
     @property
     def topic_key(self) -> str:
@@ -161,7 +165,7 @@ class LeftOut:
 
 @dataclass(frozen=True)
 class Consolidation:
-    """What a `finish` did. Each item has a `reason`."""
+    """What a `finish` or a `learn` did. Each item has a `reason`."""
 
     promoted: tuple[Learning, ...] = ()
     merged: tuple[Learning, ...] = ()

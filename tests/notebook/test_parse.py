@@ -248,6 +248,53 @@ def test_what_fits_no_section_is_kept_apart():
     assert texts(content, "other") == ["stray", "```sh\n# Goal\n  ls\n```", "Don't touch prod", "milk"]
 
 
+@pytest.mark.parametrize(
+    ("heading", "section"),
+    [
+        ("Technical Decisions", "decisions"),
+        ("Key Architecture & Design Decisions", "decisions"),
+        ("Decision log", "decisions"),
+        ("Decisiones técnicas", "decisions"),
+        ("技术决策", "decisions"),
+        ("Research Findings", "facts"),
+        ("Hallazgos de la investigación", "facts"),
+        ("研究发现", "facts"),
+        ("Coding preferences", "preferences"),
+        ("Open decisions", "other"),
+        ("Unverified findings", "other"),
+        ("Decisiones pendientes", "other"),
+        ("Technical Decisions (proposed)", "other"),
+    ],
+)
+def test_a_section_may_be_described_but_not_doubted(heading, section):
+    assert texts(f"## {heading}\n- the queue is Redis", section) == ["the queue is Redis"]
+
+
+@pytest.mark.parametrize(
+    "heading", ["Ideas", "Future work", "Next steps", "Hypotheses", "Mejoras futuras", "后续计划"]
+)
+def test_plans_under_findings_are_no_facts(heading):
+    notebook = parse(f"# Findings\n- a\n## {heading}\n- try Redis\n## Cache\n- b")
+    assert [(each.text, each.topic) for each in notebook.section("facts")] == [("a", None), ("b", "Cache")]
+    assert "try Redis" in render(notebook)
+    assert parse(render(notebook)) == notebook
+
+
+@pytest.mark.parametrize("indent", ["   ", ""])
+def test_a_label_keeps_its_sub_items_across_a_blank_line(indent):
+    content = f"## Facts\n1. **Cache**:\n\n{indent}- in Redis\n\n{indent}- for 5 min\n\n2. **Queue**: SQS"
+    assert texts(content, "facts") == ["**Cache**: in Redis; for 5 min", "**Queue**: SQS"]
+
+
+@pytest.mark.parametrize("lead_in", ["To rebuild:", "- To rebuild:", "**To rebuild:**"])
+def test_commands_stay_with_their_lead_in(lead_in):
+    content = f"## Facts\n### Build\n{lead_in}\n\n```sh\nmake clean\nmake \\\n  -j4\n```\n- port: 80"
+    assert [(each.section, each.topic, each.text) for each in parse(content).entries] == [
+        ("facts", "Build", "To rebuild: `make clean`; `make -j4`"),
+        ("facts", "Build", "port: 80"),
+    ]
+
+
 @pytest.mark.parametrize("word", ["turn {}:", "- Turno {} -", "第{}轮：", "10:0{}"])
 def test_a_diary_is_refused_with_the_template(word):
     with pytest.raises(InvalidInput, match="where the task stands") as refusal:
@@ -280,7 +327,8 @@ LAYOUT = "\n|\n|\n|\n- |\n  - |\n  |\n# |\n## |\n### |\n## Sources\n|\n## Status
 MARKS = ": |：|; |, | |**|`|```|[x] |[ ]|[1,2]|(|)| — | → |---|1. |\x00|\u0301"
 WORDS = "Goal|fuentes descartadas|Decisions|状态|pending|Other|reliable|discarded|map-1|Beta|https://a.b/c"
 LINKS = ' (replaces #3fa9c1)|（withdraws #b07e12|(said: "|")|”）|(said: |; confirms #51d0aa|\n## This task\n'
-PIECES = st.sampled_from(f"{LAYOUT}|{MARKS}|{WORDS}|{LINKS}".split("|"))
+BLOCKS = "\n### Ideas\n|\n## Ideas\n|\n### Key findings\n|\nTo run:\n|\n```sh\nls\n```\n|\n1. Cache:\n"
+PIECES = st.sampled_from(f"{LAYOUT}|{MARKS}|{WORDS}|{LINKS}|{BLOCKS}".split("|"))
 NOTEBOOKS = st.lists(PIECES | st.text(max_size=3), max_size=40).map("".join)
 
 

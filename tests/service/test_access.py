@@ -13,6 +13,7 @@ from cuaderno.access import tokens
 ITEM = {"namespace": ["docs"], "key": "k"}
 BODIES = {
     "post /learnings": {"text": "mine"},
+    "post /learn": {"content": "- mine", "name": "notes.md"},
     "post /recall": {"query": "SECRET"},
     "put /learnings/{id}": {"text": "changed"},
     "put /threads/{name}/notes": {"content": "goal: changed"},

@@ -17,7 +17,9 @@ from typing import Any, BinaryIO, Literal, TypeAlias, cast, get_args
 
 from cuaderno_client.errors import Forbidden, InvalidInput
 
-Origin: TypeAlias = Literal["notebook", "judge", "said", "remember", "correct", "confirm", "restore", "share"]
+Origin: TypeAlias = Literal[
+    "notebook", "judge", "said", "file", "remember", "correct", "confirm", "restore", "share"
+]
 
 Role: TypeAlias = Literal["person", "agent"]
 
@@ -38,7 +40,7 @@ def normalised(text: str) -> str:
 
 @dataclass(frozen=True)
 class Evidence:
-    """One thread or one call that supports a learning, on one topic."""
+    """One thread, call or file that supports a learning, on one topic."""
 
     text: str
     """The notebook's entry, or what the call was given."""
@@ -56,6 +58,8 @@ class Evidence:
     """Other words in which the same thread put it."""
     said: str | None = None
     """The person's own words, if the entry quoted them."""
+    file: str | None = None
+    """The name of the file of notes that it stands in."""
 
     @property
     def topic_key(self) -> str:
@@ -178,7 +182,7 @@ class LeftOut:
 
 @dataclass(frozen=True)
 class Consolidation:
-    """What a `finish` did. Each item has a `reason`."""
+    """What a `finish` or a `learn` did. Each item has a `reason`."""
 
     promoted: tuple[Learning, ...] = ()
     merged: tuple[Learning, ...] = ()

@@ -15,6 +15,7 @@ from cuaderno_client import core, streams
 from cuaderno_client.core import (
     Actor,
     Annotation,
+    Consolidation,
     Erased,
     Forgotten,
     Hit,
@@ -88,6 +89,21 @@ class Scope:
         return decoded(
             Learning, (yield from self._remote.send("POST", "/learnings", "repeatable", body | source))
         )
+
+    @blocking
+    def learn(
+        self,
+        content: str,
+        *,
+        name: str,
+        by: Role | None = None,
+        topic: str | None = None,
+        at: datetime | date | str | None = None,
+        dry_run: bool = False,
+    ) -> Steps[Consolidation]:
+        """Learn what lasts in a file of notes. With the same `name` again, the learnings follow its edits."""
+        body = {"content": content, "name": name, "by": by, "topic": topic, "at": at, "dry_run": dry_run}
+        return decoded(Consolidation, (yield from self._remote.send("POST", "/learn", "repeatable", body)))
 
     @blocking
     def recall(
@@ -293,6 +309,7 @@ class Scope:
         yield from self._remote.do("DELETE", f"/tokens/{segment(id)}")
 
     aremember = twin(remember)
+    alearn = twin(learn)
     arecall = twin(recall)
     alearnings = twin(learnings)
     ahistory = twin(history)

@@ -55,7 +55,7 @@ export interface components {
       standings: components["schemas"]["Standing"][];
       reply: string | null;
     };
-    /** @description One thread or one call that supports a learning, on one topic. */
+    /** @description One thread, call or file that supports a learning, on one topic. */
     Evidence: {
       text: string;
       /** Format: date-time */
@@ -68,7 +68,8 @@ export interface components {
        * @default remember
        * @enum {string}
        */
-      origin: "notebook" | "judge" | "said" | "remember" | "correct" | "confirm" | "restore" | "share";
+      origin:
+        "notebook" | "judge" | "said" | "file" | "remember" | "correct" | "confirm" | "restore" | "share";
       /**
        * @default person
        * @enum {string}
@@ -77,6 +78,7 @@ export interface components {
       /** @default [] */
       also: string[];
       said: string | null;
+      file: string | null;
     };
     /** @description A stretch of time in which a learning held. */
     Period: {
@@ -104,6 +106,27 @@ export interface components {
     Page_Learning_: {
       items: components["schemas"]["Learning"][];
       nextOffset: number | null;
+    };
+    /** @description What a `finish` or a `learn` did. Each item has a `reason`. */
+    Consolidation: {
+      /** @default [] */
+      promoted: components["schemas"]["Learning"][];
+      /** @default [] */
+      merged: components["schemas"]["Learning"][];
+      /** @default [] */
+      replaced: components["schemas"]["Learning"][];
+      /** @default [] */
+      leftOut: components["schemas"]["LeftOut"][];
+      /** @default [] */
+      disputed: components["schemas"]["Learning"][];
+      /** @default [] */
+      withdrawn: components["schemas"]["Learning"][];
+      unjudged: string | null;
+    };
+    LeftOut: {
+      text: string;
+      reason: string;
+      learning: string | null;
     };
     /** @description What a `forget` did, and what it could not do. */
     Forgotten: {
@@ -163,7 +186,7 @@ export interface components {
       id: string;
       value: unknown;
     };
-    Notes: {
+    "Notes-Output": {
       content: string;
     };
     Saved: {
@@ -236,27 +259,6 @@ export interface components {
       agent: string;
       input: unknown;
       error: string | null;
-    };
-    /** @description What a `finish` did. Each item has a `reason`. */
-    Consolidation: {
-      /** @default [] */
-      promoted: components["schemas"]["Learning"][];
-      /** @default [] */
-      merged: components["schemas"]["Learning"][];
-      /** @default [] */
-      replaced: components["schemas"]["Learning"][];
-      /** @default [] */
-      leftOut: components["schemas"]["LeftOut"][];
-      /** @default [] */
-      disputed: components["schemas"]["Learning"][];
-      /** @default [] */
-      withdrawn: components["schemas"]["Learning"][];
-      unjudged: string | null;
-    };
-    LeftOut: {
-      text: string;
-      reason: string;
-      learning: string | null;
     };
     Annotation: {
       id: string;
@@ -375,6 +377,18 @@ export interface components {
           offset?: number;
         };
         output: components["schemas"]["Page_Learning_"];
+      };
+      learn: {
+        input: {
+          content: string;
+          name: string;
+          by?: ("person" | "agent") | null;
+          topic?: string | null;
+          at?: Date | null;
+          /** @default false */
+          dryRun?: boolean;
+        };
+        output: components["schemas"]["Consolidation"];
       };
       recall: {
         input: {
@@ -521,7 +535,7 @@ export interface components {
           /** @description The thread's name, percent-encoded. */
           name: string;
         };
-        output: components["schemas"]["Notes"];
+        output: components["schemas"]["Notes-Output"];
       };
       writeNotes: {
         input: {
@@ -910,6 +924,12 @@ export const routes = {
     query: ["kind", "limit", "offset"],
     returns: "Page_Learning_",
   },
+  learn: {
+    method: "POST",
+    path: "/learn",
+    body: ["content", "name", "by", "topic", "at", "dryRun"],
+    returns: "Consolidation",
+  },
   recall: {
     method: "POST",
     path: "/recall",
@@ -942,7 +962,7 @@ export const routes = {
   threads: { method: "GET", path: "/threads", query: ["limit", "offset"], returns: "Page_Summary_" },
   summary: { method: "GET", path: "/threads/{name}", returns: "Summary" },
   deleteThread: { method: "DELETE", path: "/threads/{name}" },
-  notes: { method: "GET", path: "/threads/{name}/notes", returns: "Notes" },
+  notes: { method: "GET", path: "/threads/{name}/notes", returns: "Notes-Output" },
   writeNotes: { method: "PUT", path: "/threads/{name}/notes", body: ["content", "base"], returns: "Saved" },
   addNote: { method: "POST", path: "/threads/{name}/notes", body: ["section", "entry"], returns: "Saved" },
   messages: {
@@ -1082,6 +1102,15 @@ export const shapes: Record<string, Record<string, string>> = {
   Period: { since: "Date", until: "Date" },
   Standing: { first: "Date", last: "Date" },
   Page_Learning_: { items: "Learning" },
+  Consolidation: {
+    promoted: "Learning",
+    merged: "Learning",
+    replaced: "Learning",
+    leftOut: "LeftOut",
+    disputed: "Learning",
+    withdrawn: "Learning",
+  },
+  LeftOut: {},
   Forgotten: { standing: "Learning" },
   Page_Hit_: { items: "Hit" },
   Hit: { at: "Date" },
@@ -1089,7 +1118,7 @@ export const shapes: Record<string, Record<string, string>> = {
   Page_Summary_: { items: "Summary" },
   Summary: { updatedAt: "Date", interrupts: "Question" },
   Question: {},
-  Notes: {},
+  "Notes-Output": {},
   Saved: {},
   Transcript: {},
   Timeline: { items: "Event" },
@@ -1102,15 +1131,6 @@ export const shapes: Record<string, Record<string, string>> = {
   Recalled: {},
   Page_QueuedInput_: { items: "QueuedInput" },
   QueuedInput: {},
-  Consolidation: {
-    promoted: "Learning",
-    merged: "Learning",
-    replaced: "Learning",
-    leftOut: "LeftOut",
-    disputed: "Learning",
-    withdrawn: "Learning",
-  },
-  LeftOut: {},
   Annotation: { createdAt: "Date" },
   Page_Annotation_: { items: "Annotation" },
   Found: { createdAt: "Date", updatedAt: "Date" },

@@ -6,6 +6,7 @@ import { Thread } from "./thread.js";
 import type { CallOptions, Transport } from "./transport.js";
 import type {
   Annotation,
+  Consolidation,
   Erased,
   Forgotten,
   Hit,
@@ -75,6 +76,11 @@ export class Scope {
   /** Keep `text`, which may end with marks. Returns it, or what it repeats or withdraws. */
   remember(text: string, options: Options<"remember", "text"> = {}): Promise<Learning> {
     return this.#transport.call("remember", { ...options, text });
+  }
+
+  /** Learn what lasts in a file of notes. With the same `name` again, the learnings follow its edits. */
+  learn(content: string, options: Options<"learn", "content">): Promise<Consolidation> {
+    return this.#transport.call("learn", { ...options, content });
   }
 
   /** The learnings of this scope and its ancestors that best answer `query`, best first. */

@@ -37,6 +37,7 @@ export interface ClientOptions extends Omit<CallOptions, "signal"> {
 
 /** These only read, like GETs and dry runs. */
 const READS = new Set<Operation>([
+  "learn",
   "recall",
   "threadRecall",
   "recorded",

@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 from datetime import date, datetime
 
 from cuaderno.api.paging import checked_page
-from cuaderno.core.labels import Actor
+from cuaderno.core.labels import Actor, Role
 from cuaderno.core.settings import read_settings
 from cuaderno.core.twins import twin
 from cuaderno.database.opening import open_database
@@ -14,7 +14,7 @@ from cuaderno.learnings.service import Learnings
 from cuaderno.models.embedder import Embedder
 from cuaderno.store.index import Index
 from cuaderno.store.sketches import Sketches
-from cuaderno.types import Learning
+from cuaderno.types import Consolidation, Learning
 
 REVIEW_DAYS = 180
 
@@ -23,6 +23,24 @@ class LearningCalls:
     def __init__(self, actor: Actor, learnings: Learnings) -> None:
         self._actor = actor
         self._learnings = learnings
+
+    def learn(
+        self,
+        content: str,
+        *,
+        name: str,
+        by: Role | None = None,
+        topic: str | None = None,
+        at: datetime | date | str | None = None,
+        dry_run: bool = False,
+    ) -> Consolidation:
+        """Learn what lasts in a file of notes. With the same `name` again, the learnings follow its edits.
+
+        `by` says whose word it is, `topic` stands before its headings, and `at` is when it was last changed.
+        """
+        name, topic = arguments.file(self._actor, content, name, by, topic)
+        when = arguments.checked_at(self._actor, at, "a file")
+        return self._learnings.learn(self._actor, content, name, by=by, topic=topic, at=when, dry_run=dry_run)
 
     def recall(
         self,
@@ -78,6 +96,7 @@ class LearningCalls:
         """Bring a replaced or withdrawn version back, in place of what replaced it."""
         return self._learnings.restore(self._actor, id)
 
+    alearn = twin(learn)
     arecall = twin(recall)
     alearnings = twin(learnings)
     ahistory = twin(history)

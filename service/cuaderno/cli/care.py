@@ -1,11 +1,13 @@
 """Commands with which a person looks after learnings: list, trace, review, correct and forget."""
 
+import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cuaderno.cli.common import JsonOption, LimitOption, OffsetOption, err, print_json, print_table, say
+from cuaderno.cli.common import JsonOption, LimitOption, OffsetOption, err, out, print_json, print_table, say
 from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, in_use, open_learnings, open_scope
+from cuaderno.core.errors import InvalidInput
 
 if TYPE_CHECKING:
     from cuaderno.types import Evidence, Learning
@@ -23,12 +25,19 @@ def learnings(
     offset: OffsetOption = 0,
     scope: ScopeOption = DEFAULT_SCOPE,
     as_json: JsonOption = False,
+    markdown: Annotated[
+        bool, typer.Option("--markdown", help="Print Markdown, which `learn` reads back.")
+    ] = False,
 ) -> None:
     """List a scope's own learnings, oldest first."""
+    if as_json and markdown:
+        raise InvalidInput("Give --json or --markdown, not both.")
     with open_learnings(scope) as opened:
         found = opened.learnings(kind, limit=limit, offset=offset)
     if as_json:
         return print_json(found)
+    if markdown and found:
+        return _print_markdown(found)
     rows = [
         (
             each.id,
@@ -39,7 +48,7 @@ def learnings(
         for each in found
     ]
     if not rows:
-        return say(f"There are no learnings. {in_use(scope)}")
+        return say(f"There are no learnings. {in_use(scope)}", console=err if markdown else out)
     print_table(["Id", "Kind", "Learning", "Evidence"], rows)
 
 
@@ -145,6 +154,16 @@ def forget(id: IdArgument, scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOpti
         say(f"Threads that wrote or saw it: {', '.join(done.threads)}")
 
 
+def _print_markdown(found: "list[Learning]") -> None:
+    from cuaderno.notefiles import writing
+
+    text, withheld = writing.markdown(found)
+    sys.stdout.buffer.write(text.encode())  # It is a file, so it is UTF-8 whatever the terminal's encoding.
+    sys.stdout.flush()
+    if withheld:
+        say(f"Left out, for holding a secret: {', '.join(each.id for each in withheld)}.", "yellow", err)
+
+
 def _done(verb: str, learning: "Learning", as_json: bool) -> None:
     if as_json:
         print_json(learning)
@@ -175,5 +194,7 @@ def _source(piece: "Evidence") -> str:
     how = {"notebook": f"noted by {who}", "judge": "noted by the judge", "said": "said by a person"}.get(
         piece.origin
     )
+    if piece.origin == "file":
+        how = f"written by {who} in {piece.file or 'a file'}"
     parts = [how or f"`{piece.origin}` by {who}", piece.thread and f"in thread {piece.thread}"]
     return " ".join(filter(None, parts)) + (f", on: {_clipped(piece.topic)}" if piece.topic else "")

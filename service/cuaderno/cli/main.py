@@ -19,6 +19,7 @@ from cuaderno.cli import (
     conversations,
     database,
     hooks,
+    learn,
     learnings,
     notes,
     queue,
@@ -103,6 +104,7 @@ app.command()(annotations.annotations)
 app.command()(learnings.finish)
 app.command()(consolidate.consolidate)
 app.command()(learnings.remember)
+app.command()(learn.learn)
 app.command()(recall.recall)
 app.command()(conversations.search)
 app.command()(conversations.searchable)

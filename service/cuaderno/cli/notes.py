@@ -14,6 +14,7 @@ from cuaderno.cli.common import JsonOption, ThreadArgument, err, print_json, say
 from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, existing, open_scope
 from cuaderno.core.errors import CuadernoError, InvalidInput
 from cuaderno.core.files import STANDARD, read_text
+from cuaderno.core.limits import NOTEBOOK_CHARS, NOTEBOOK_LINES
 from cuaderno.notebook.parse import parse
 
 if TYPE_CHECKING:
@@ -81,8 +82,15 @@ def _filled(file: Path) -> str:
     """An empty file is more often a failed save than a wish to lose the notebook."""
     if not (text := _read(file)).strip("\ufeff \t\r\n"):
         raise InvalidInput(f"{file} is empty, so the notebook was left as it is.")
-    if not parse(text).entries:
+    if not (entries := parse(text).entries):
         raise InvalidInput(f"{file} has headings and no entries, so the notebook was left as it is.")
+    is_long = sum(bool(line.strip()) for line in text.splitlines()) > NOTEBOOK_LINES
+    if is_long or len(text) > NOTEBOOK_CHARS or 2 * sum(e.section == "other" for e in entries) > len(entries):
+        say(
+            "To keep what lasts in a file of any length and with any headings, use `cuaderno learn`.",
+            "dim",
+            err,
+        )
     return text
 
 

@@ -8,7 +8,7 @@ from typing import TypeAlias, cast, get_args
 
 from cuaderno.core import limits
 from cuaderno.core.errors import InvalidInput
-from cuaderno.core.labels import Actor
+from cuaderno.core.labels import Actor, Role
 from cuaderno.core.text import checked, storable
 from cuaderno.language import secrets
 from cuaderno.learnings import keys
@@ -61,6 +61,18 @@ def learning(
     return Learning(
         keys.new_id(), known_kind, text, when, actor.labels, subject, topic, known_verdict, evidence=evidence
     )
+
+
+def file(actor: Actor, content: str, name: str, by: str | None, topic: str | None) -> tuple[str, str | None]:
+    """Returns its name and its topic."""
+    name = storable(checked(name, "A file's name", limits.NAME_CHARS))
+    if not isinstance(content, str) or content.strip():  # An empty one takes back what it taught.
+        checked(content, name, limits.FILE_CHARS)
+    if by not in (None, *get_args(Role)):
+        raise InvalidInput(f"`by` is 'person' or 'agent', not {by!r:.40}.")
+    if by == "person":
+        actor.require_person("learn a file as a person's word")
+    return name, _optional(_unless_blank(topic), "The topic", limits.NOTEBOOK_CHARS)
 
 
 def correction(old: Learning, text: str, verdict: str | None = None) -> Learning:

@@ -1,6 +1,6 @@
 """Find each candidate's neighbours, and ask the NLI model about them. This runs outside any transaction."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from cuaderno.core.labels import Labels, lineage, namespace
@@ -86,6 +86,32 @@ def compared(index: Index, batch: Batch) -> Batch:
         for each in batch.candidates
     )
     return Batch(batch.labels, candidates, batch.vectors, relations, position, batch.rounds + 1)
+
+
+def with_others(
+    index: Index, entries: Sequence[Learning], vectors: Mapping[str, Vectors], own: Collection[str]
+) -> tuple[Relations, dict[str, dict[str, float]]]:
+    """The relations and pairs of a file's new entries, among the learnings that aren't its `own`."""
+    scopes, kinds = lineage(entries[0].scope) if entries else [], set(KINDS) - {"episode"}
+    if not entries or not index.database.directly(lambda c: queries.any_of(c, scopes, kinds, live=True)):
+        return {}, {}
+    found = neighbours(index, [each for each in entries if _is_comparable(each)], vectors)
+    relations, near = {}, {}
+    for new in (each for each in entries if each.id in found):
+        close = [each for each in found[new.id] if each[0].id not in own and not _is_apart(new, each[0])]
+        near[new.id] = _pairs(new, close, ())
+        relations[new.id] = _relations(nli.beside(index.embedder), new, close, (), {})
+    return relations, near
+
+
+def _is_apart(new: Learning, known: Learning) -> bool:
+    """Two files of one rank speak of different things under different headings, however alike the words."""
+    ours = new.evidence[0]
+    theirs = [
+        each for each in known.evidence if each.file and each.role == ours.role and each.topic and ours.topic
+    ]
+    is_all_filed = len(theirs) == known.evidence_count
+    return is_all_filed and all(each.topic_key != ours.topic_key for each in theirs)
 
 
 def neighbours(

@@ -1,6 +1,5 @@
 """Which of a task's entries become candidates and on whose authority, and why the others don't."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -10,7 +9,7 @@ from cuaderno.language.tokens import lacking, tokenised
 from cuaderno.learnings import keys, reasons
 from cuaderno.learnings.records import Candidate, Task, Written
 from cuaderno.learnings.testimony import Passage, Testimony
-from cuaderno.notebook import marks
+from cuaderno.notebook import flaws, marks
 from cuaderno.notebook.entries import Entry, Section
 from cuaderno.notebook.marks import Marks
 from cuaderno.types import Evidence, Kind, Learning, LeftOut
@@ -29,26 +28,6 @@ _OF_THE_TASK: dict[Section, str] = {
     "other": "in no known section",
 }
 _COPIED_CHARS = 240
-# Code, a quotation, or a name inside the sentence: none of them hedges.
-_MENTIONED = re.compile(
-    r'`[^`]*`|"[^"]*"|“[^”]*”|《[^》]*》|«[^»]*»|「[^」]*」'
-    r"|(?<=[\w:] )[A-Z][a-z]+(?:(?: [a-z]{1,3})? [A-Z]\w*)+\??|(?<=[a-z] )Maybe\b"
-)
-_ASKS = re.compile(r"(?<=[\w)）])[?？]+[^\w?？]*$")
-_PLACEHOLDER = re.compile(
-    r"(?:^|[:：—] ?|, because |, porque |因为)<[^<>@/]+>(?: \(replaces #<id>\))?\W*$|^<[^<>]+>(?:[:：,，]|$)"
-    r"|[:：] ?(?:tb[ad]|todo|\.\.\.|…)\W*$"
-    r"|^\W*+(?:(?:none|nothing)(?: yet| so far)?|n/a|tb[ad]|todo|unknown|empty"
-    r"|ningun[oa]|nada|暂?无|待定)?\W*$",
-    re.IGNORECASE,
-)
-_RAW = re.compile(
-    r"""(?:^|[:：] )[`\[ ]*\{ ?["'][^"']+["'] ?:.*[,{\[].*$|^`*\{ ?["'][^"']+["'] ?:"""
-    r"|Traceback \(most recent call"
-    r"|File \"[^\"]+\", line \d+|^<(?:!doctype|\?xml|\w+[^<>]*>.*</\w+>$)|^```|^HTTP/[\d.]+ \d{3}\b.*: "
-    r"|^\[?\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d\S* \[?(?-i:DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\b",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -162,16 +141,14 @@ def _flaw(entry: Entry, testimony: Testimony) -> str | None:
         return reasons.MISPLACED if marks.split(entry.text)[1].links else _OF_THE_TASK[entry.section]
     if entry.marks.links and not entry.marks.replaces and (entry.marks.withdraws or not entry.text):
         return None
-    if _PLACEHOLDER.search(entry.text):
+    if flaws.is_placeholder(entry.text):
         return reasons.PLACEHOLDER
     if entry.section == "sources":
         return None if entry.verdict or entry.marks.confirms else reasons.NO_VERDICT
-    if _RAW.search(entry.text) or (len(entry.text) >= _COPIED_CHARS and testimony.is_copied(entry.text)):
+    if flaws.is_raw(entry.text) or (len(entry.text) >= _COPIED_CHARS and testimony.is_copied(entry.text)):
         return reasons.RAW
-    # A firm decision may have an uncertain reason, and a wish may be about doubt.
-    claim = lexicon.pattern("BECAUSE").split(_MENTIONED.sub("x", entry.text))[0]
-    hedges = lexicon.pattern("HEDGE").search(claim) or _ASKS.search(claim)
-    return reasons.GUESS if hedges and entry.section != "preferences" else None
+    # A wish may be about doubt.
+    return reasons.GUESS if entry.section != "preferences" and flaws.is_guess(entry.text) else None
 
 
 def _is_for_once(text: str, words: Passage) -> bool:
@@ -222,7 +199,7 @@ def draft(written: Written, task: Task) -> Learning:
     entry = written.entry
     kind, text = KINDS[entry.section], storable(keys.unframed(entry.text))
     topics = () if kind == "preference" else (entry.topic, task.goal)
-    topic = next((storable(each) for each in topics if each and not _PLACEHOLDER.search(each)), None)
+    topic = next((storable(each) for each in topics if each and not flaws.is_placeholder(each)), None)
     if topic and secrets.found_in(topic):
         topic = f"{reasons.WITHHELD} {keys.fingerprint(topic).hex[:6]}"
     subject = real_subject(entry.subject and keys.unframed(entry.subject))

@@ -10,7 +10,7 @@ from uuid import UUID
 from psycopg import sql
 from psycopg.types.json import Jsonb
 
-from cuaderno.core.labels import Labels, from_path, lineage, path
+from cuaderno.core.labels import Labels, Role, from_path, lineage, path
 from cuaderno.core.text import normalised
 from cuaderno.database.pool import Connection
 from cuaderno.database.waiting import wait_longer
@@ -32,7 +32,7 @@ WHOLE, BRIEF, TO_BRIEF = Detail(None, None), Detail(5, 16), Detail(5, None)
 _NO_EVIDENCE = Detail(0, None)
 
 _EVIDENCE = """json_agg(json_build_array(e.text, e.at AT TIME ZONE 'UTC', e.topic, e.verdict, e.thread,
-                        e.thread_id, e.origin, e.role, e.also, e.said) ORDER BY e.position)"""
+                        e.thread_id, e.origin, e.role, e.also, e.said, e.file) ORDER BY e.position)"""
 _OWN = "cuaderno.evidence e WHERE (e.scope, e.learning) = (l.scope, l.id)"
 _OPPOSED = """cuaderno.learnings other
     JOIN cuaderno.evidence e ON (e.scope, e.learning) = (other.scope, other.id)
@@ -262,6 +262,36 @@ def ended_of(connection: Connection, labels: Labels, thread_id: str, limit: int 
     return [row["learning"] for row in found]
 
 
+def taught_by(connection: Connection, labels: Labels, file: str) -> list[str]:
+    """The ids of the learnings that the file has evidence for, ended ones too."""
+    query = "SELECT DISTINCT learning FROM cuaderno.evidence WHERE (scope, file) = (%s, %s)"
+    return [row["learning"] for row in connection.execute(query, [scope_key(labels), file])]
+
+
+def file_so_far(connection: Connection, labels: Labels, file: str) -> tuple[set[Role], datetime | None]:
+    """On whose word the file backs live learnings, and when it last added to any or ended one."""
+    [row] = connection.execute(
+        """SELECT array_agg(DISTINCT e.role) FILTER (WHERE l.live) AS roles,
+                  max(greatest(e.at, (l.periods -> -1 ->> 'until')::timestamptz)) AS latest
+           FROM cuaderno.evidence e, LATERAL (
+               SELECT live, periods FROM cuaderno.learnings WHERE (scope, id) >= (e.scope, e.learning)
+               ORDER BY scope, id LIMIT 1) l
+           WHERE (e.scope, e.file) = (%s, %s)""",
+        [scope_key(labels), file],
+    )
+    return set(row["roles"] or ()), row["latest"] and row["latest"].astimezone(UTC)
+
+
+def preferences_from_files(connection: Connection, labels: Labels, *, but: str) -> int:
+    """How many of the scope's live preferences came from files, those in that one aside."""
+    return connection.execute(
+        f"""SELECT FROM cuaderno.learnings l WHERE scope = %s AND kind = 'preference' AND live
+              AND (SELECT bool_or(position = 0 AND file IS NOT NULL) AND bool_and(file IS DISTINCT FROM %s)
+                   FROM {_OWN})""",
+        [scope_key(labels), but],
+    ).rowcount
+
+
 def family(connection: Connection, labels: Labels, id: str) -> list[Learning]:
     """The learning and whatever is linked to it as a version or in a dispute, however far."""
     return _load(connection, lineage(labels), _FAMILY, WHOLE, id=id)
@@ -378,9 +408,9 @@ def save(connection: Connection, learnings: Sequence[Learning], before: Mapping[
         ]
     connection.cursor().executemany(
         """INSERT INTO cuaderno.evidence (scope, learning, position, text, at, topic, verdict,
-                                          thread, thread_id, origin, role, also, said)
+                                          thread, thread_id, origin, role, also, said, file)
            VALUES (%(scope)s, %(learning)s, %(position)s, %(text)s, %(at)s, %(topic)s, %(verdict)s,
-                   %(thread)s, %(thread_id)s, %(origin)s, %(role)s, %(also)s::text[], %(said)s)""",
+                   %(thread)s, %(thread_id)s, %(origin)s, %(role)s, %(also)s::text[], %(said)s, %(file)s)""",
         pieces,
     )
 
@@ -441,6 +471,11 @@ def buried(
              AND at > (SELECT created_at FROM cuaderno.threads WHERE id = %s)""",
         [scope_key(labels), _keys(lineage(labels)), list(fingerprints), thread_id],
     ).fetchall()
+
+
+def ever_buried(connection: Connection, labels: Labels, fingerprints: Collection[UUID]) -> set[UUID]:
+    query = "SELECT mark FROM cuaderno.forgotten WHERE scope = %s AND mark = ANY(%s::uuid[])"
+    return {row["mark"] for row in connection.execute(query, [scope_key(labels), list(fingerprints)])}
 
 
 def has_buried(connection: Connection, labels: Labels) -> bool:
@@ -542,8 +577,8 @@ def _moment(text: str) -> datetime:
 
 def _evidence(rows: list[list[Any]] | None) -> tuple[Evidence, ...]:
     return tuple(
-        Evidence(text, _moment(f"{at}Z"), topic, verdict, thread, id, origin, role, tuple(also), said)
-        for text, at, topic, verdict, thread, id, origin, role, also, said in rows or ()
+        Evidence(text, _moment(f"{at}Z"), topic, verdict, thread, id, origin, role, tuple(also), said, file)
+        for text, at, topic, verdict, thread, id, origin, role, also, said, file in rows or ()
     )
 
 

@@ -24,6 +24,8 @@ INHERITED = "it confirms a learning of an ancestor scope, which stays as it is"
 OUTRANKED = "a person stated that learning, and no person's words take it back"
 DISPUTES = "a person stated that learning, so the entry only disputes it"
 
+UNCHANGED = "unchanged"
+"""Why a report lists a learning that a file states as it did before."""
 AGAINST_A_PERSON = "a person stated otherwise"
 """Why an agent's learning is disputed."""
 SHARED = "a person shared it with an ancestor scope"

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from functools import partial
 
 from cuaderno.core.errors import Forbidden, InvalidInput, NotFound
-from cuaderno.core.labels import Actor, Labels, from_path, lineage
+from cuaderno.core.labels import Actor, Labels, Role, from_path, lineage
 from cuaderno.core.telemetry import observed
 from cuaderno.core.text import checked, storable
 from cuaderno.database.derived import Derived, bring_up_to_date
@@ -83,6 +83,21 @@ class Learnings:
         while not (done := self._database.once(commit, "remember")):
             plan = self.consolidator.refreshed(plan)
         return done
+
+    def learn(
+        self,
+        actor: Actor,
+        content: str,
+        name: str,
+        *,
+        by: Role | None,
+        topic: str | None,
+        at: datetime,
+        dry_run: bool,
+    ) -> Consolidation:
+        from cuaderno.learnings import files  # No other call needs a Markdown parser.
+
+        return files.learn(self._index, actor, content, name, by=by, topic=topic, at=at, dry_run=dry_run)
 
     def recall(
         self,

@@ -50,7 +50,9 @@ def prepare(index: Index, consolidator: Consolidator, own: Learning, target: Lab
         )
     now = datetime.now(UTC)
     words = history.word_of_a_person(own, now, "share")
-    evidence = tuple(replace(each, thread=None, thread_id=None, said=None, also=()) for each in own.evidence)
+    evidence = tuple(
+        replace(each, thread=None, thread_id=None, said=None, also=(), file=None) for each in own.evidence
+    )
     at = own.at if own.kind == "episode" else now
     draft = Learning("", own.kind, own.text, at, target, own.subject, own.topic, own.verdict)
     outdated = index.database.retrying(lambda connection: _outdated(connection, own, target))

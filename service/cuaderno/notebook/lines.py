@@ -42,6 +42,7 @@ class Line:
     level: int = 0
     rest: str = ""
     """What follows a section's name on the same line."""
+    is_numbered: bool = False
 
 
 def split(content: str) -> list[str]:
@@ -110,7 +111,7 @@ def _line(text: str, indent: int, following: str) -> Line:
     if match := _HEADING.fullmatch(text):
         return labelled(match[2], len(match[1])) or Line("heading", match[2], level=len(match[1]))
     if match := _BULLET.fullmatch(text):
-        return Line("bullet", match[1], indent)
+        return Line("bullet", match[1], indent, is_numbered=text.lstrip("(（")[0].isdigit())
     if text.startswith("|") and (cells := [cell.strip() for cell in text.split("|") if cell.strip()]):
         if "|" in following and _RULE.fullmatch(following):
             return Line("code", text)  # A table's header is no entry.

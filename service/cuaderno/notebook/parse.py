@@ -1,15 +1,17 @@
 """Markdown in: any text is a notebook, and what fits no section is kept under `other`."""
 
 import re
+import textwrap
 from dataclasses import dataclass, replace
 
 from cuaderno.core.text import normalised
-from cuaderno.notebook import items, lines, vocabulary
-from cuaderno.notebook.entries import Entry, Language, Notebook, arranged
+from cuaderno.notebook import commands, headings, items, lines, vocabulary
+from cuaderno.notebook.entries import LASTING, Entry, Language, Notebook, arranged
 from cuaderno.notebook.lines import Line
 from cuaderno.notebook.vocabulary import Label
 
 _OTHER = Label("other")
+_STATEMENTS = ("task", "decisions", "facts", "preferences")
 _WIDE = re.compile(r"[\u3000-\u9fff\uff00-\uffef]")
 _SEMICOLON = re.compile(r"[;；](?![^(（]{0,400}[)）])")  # Outside brackets.
 
@@ -21,12 +23,18 @@ def parse(content: str) -> Notebook:
     return reader.notebook()
 
 
+def _is_tentative(heading: str) -> bool:
+    return headings.meaning(heading) in ("plans", "open")
+
+
 @dataclass
 class _Item:
     text: str
     label: Label
     topic: str | None
     line: Line
+    leads: bool = False
+    """As "1. Cache:" does. The bullets that follow belong to it, indented or not."""
 
 
 class _Reader:
@@ -44,19 +52,31 @@ class _Reader:
         self.unused: str | None = None  # A heading with nothing under it yet.
         self.list_indent: int | None = 10**6  # How deep a bullet may be and still name a section.
         self.open: _Item | None = None  # The item that the next line may continue.
+        self.last: _Item | None = None  # The same, but a blank line doesn't end it.
+        self.lead_in: tuple[str, str | None] | None = None  # As "To rebuild:", with the topic before it.
+        self.paused: tuple[Label, int, int] | None = (
+            None  # A section, its level, and that of its `### Ideas`.
+        )
 
     def take(self, line: Line) -> None:
         if line.kind == "blank":
             self.open = None
-        elif line.kind == "code":
-            self.open = None
-            self._add(line, line.text, _OTHER, self.topic if self.label.section == "other" else None)
+            return
+        if line.kind == "bullet" and (last := self.last):
+            last.leads |= last.line.is_numbered and last.text.rstrip("*").endswith((":", "："))
+            if last.leads and not line.is_numbered:
+                line = replace(line, indent=max(line.indent, last.line.indent + 1))
+            self.open = last if line.indent > last.line.indent else self.open
+        lead_in, self.lead_in = self.lead_in, None
+        if line.kind == "code":
+            self._code(line, lead_in)
         elif line.kind == "heading" and line.rest and line.level > 6 and self._has_entries_with_subjects():
             self.open = self._add(Line("plain"), f"{line.text}: {line.rest}", self.label, self.topic)
         elif line.kind == "heading":
             self._heading(line)
         elif not self._bullet_as_heading(line) and not self._continued(line):
             self.open = self._add(line, line.text, self.label, self.topic)
+        self.last = self.open
 
     def notebook(self) -> Notebook:
         self._keep_unused()
@@ -72,9 +92,30 @@ class _Reader:
         named = any(entry.section != "other" for entry in entries)
         return Notebook(arranged(entries), self.title, (named and self.language) or "en")
 
+    def _code(self, line: Line, lead_in: tuple[str, str | None] | None) -> None:
+        """Commands stay with the words that lead to them. Other code is no entry."""
+        fence, _, code = line.text.rpartition("\n")[0].partition("\n")
+        listed = commands.listed(textwrap.dedent(code), fence.strip("`~ "))
+        self.open, last = None, self.last
+        if listed and lead_in:
+            (words, self.topic), self.unused = lead_in, None
+            self.open = self._add(Line("plain"), f"{words}: {'; '.join(listed)}", self.label, self.topic)
+        elif (
+            listed
+            and last
+            and last.label.section in _STATEMENTS
+            and last.text.rstrip("*").endswith((":", "："))
+        ):
+            last.text += f" {'; '.join(listed)}"
+            self.open = last
+        else:
+            is_under_it = lead_in or self.label.section == "other"
+            self._add(line, line.text, _OTHER, self.topic if is_under_it else None)
+            self.topic = lead_in[1] if lead_in else self.topic
+
     def _has_entries_with_subjects(self) -> bool:
         """Under `## Facts`, a line such as `Status: 404` is an entry, and ends no section."""
-        return 2 <= self.level <= 6 and self.label.section in ("task", "facts", "decisions", "preferences")
+        return 2 <= self.level <= 6 and self.label.section in _STATEMENTS
 
     def _add(self, line: Line, text: str, label: Label, topic: str | None) -> _Item:
         if topic == self.unused:
@@ -94,6 +135,8 @@ class _Reader:
             name = name.rstrip("#").rstrip("*_: ：")
         if name != line.text and not line.rest:
             line = lines.labelled(name, line.level) or line
+        if self.paused and line.level <= self.paused[2]:
+            (self.label, self.level, _), self.paused, self.outer = self.paused, None, None
         label = vocabulary.label(line.text)
         # Labels have no ranks of their own, so `### Topic` can stand below `**Facts**`.
         under_label = self.level >= lines.BOLD_LEVEL and self.outer is None
@@ -115,6 +158,11 @@ class _Reader:
             self._add(line, f"{name}:", self.label, None)
         else:
             self._keep_unused()
+            holds_entries = is_below and self.label.section in _STATEMENTS
+            if holds_entries and self.label.section in LASTING and _is_tentative(name):
+                self.paused, is_below = (self.label, self.level, line.level), False
+            elif holds_entries and line.level >= lines.BOLD_LEVEL:
+                self.lead_in = name, self.topic
             self.topic = self.unused = f"{name}: {line.rest}" if line.rest else name
             if not is_below or self.label.section == "goal":
                 self.label, self.level = _OTHER, 0
@@ -123,7 +171,13 @@ class _Reader:
                 self.label = replace(self.label, verdict=None)
 
     def _section(self, line: Line, label: Label) -> None:
+        is_below = self.label.section in _STATEMENTS and 0 < self.level < line.level <= 6
+        # After `## Next steps`, a `## Cache` still stands under `# Findings`.
+        is_an_aside = is_below and label.section in ("status", "open")
+        self.paused = (self.label, self.level, line.level) if is_an_aside else None
         if self.outer and (self.outer.level >= line.level or label.section in ("goal", "other")):
+            self.outer = None
+        if self.outer and label.section in _STATEMENTS and _is_tentative(self.outer.text):
             self.outer = None
         refines = label.section == self.label.section and 0 < self.level < line.level
         if not refines:
@@ -170,7 +224,7 @@ class _Reader:
                 return self._sub_step(line, item)
             if not indented or item.line.kind != "bullet" or is_source:
                 return False
-            item.text += (" " if item.text.endswith((":", "：")) else "; ") + line.text
+            item.text += (" " if item.text.rstrip("*").endswith((":", "：")) else "; ") + line.text
             return True
         runs_on = item.line.kind == "bullet" and line.text[0].islower() and ":" not in line.text
         if not (indented or runs_on or self.label.section == "goal"):

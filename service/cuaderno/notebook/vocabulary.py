@@ -93,6 +93,14 @@ _QUALIFIER = re.compile(r"\(([^()]*)\)[\W_]*$")
 _HARMLESS = re.compile(
     r"\d+|so far|current|updated|confirmed|verified|validated|(?:confirm|verific)ad[oa]s|已确认|已验证"
 )
+_DESCRIBED = re.compile(
+    r"(?:(?:key|main|major|important|core|final|technical|tech|design|architectur(?:e|al)|implementation"
+    r"|product|project|research|investigation|confirmed|verified|established|known|coding|working|personal"
+    r"|principales|and|&) |技术|架构|设计|产品|项目|研究|调研|调查|主要|重要|关键|核心|个人|开发|已确认的?)*"
+    r"(?P<name>\w+?)(?: (?:log|made|taken|so far|clave|principales|importantes|tecnic[oa]s|confirmad[oa]s"
+    r"|(?:and|&) (?:rationale|discoveries)"
+    r"|del? (?:la )?(?:diseno|arquitectura|investigacion|proyecto))|记录)?"
+)
 
 
 def label(name: str) -> Label | None:
@@ -102,12 +110,20 @@ def label(name: str) -> Label | None:
     plain = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
     qualifier = _QUALIFIER.search(plain)
     bare = _NUMBERING.sub("", plain[: qualifier.start()] if qualifier else plain)
-    found = _LABELS.get(" ".join(re.sub(r"[\W_]+$", "", bare).split()))
+    words = " ".join(re.sub(r"[\W_]+$", "", bare).split())
+    found = _LABELS.get(words) or _described(words)
     if found is None or qualifier is None or found.section in ("goal", "status", "task", "open"):
         return found
     if found.section == "sources":
         return replace(found, verdict=verdict(qualifier[1]) or found.verdict)
     return found if _HARMLESS.fullmatch(qualifier[1]) else None  # "Facts (unverified)" are no facts.
+
+
+def _described(words: str) -> Label | None:
+    """As in "Technical decisions". Only some words may stand there: "open decisions" are none."""
+    name = _DESCRIBED.fullmatch(words)
+    found = _LABELS.get(name["name"]) if name else None
+    return found if found and found.section in ("decisions", "facts", "preferences") else None
 
 
 def verdict(word: str) -> Verdict | None:

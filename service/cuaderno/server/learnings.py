@@ -7,8 +7,9 @@ from fastapi import APIRouter
 from pydantic import Field, StrictBool
 
 from cuaderno.api.learning_calls import REVIEW_DAYS
+from cuaderno.core.labels import Role
 from cuaderno.server.shared import PAGE, Body, InPath, Limit, Offset, Page, TheScope, page_from
-from cuaderno.types import Forgotten, Kind, Learning, Verdict
+from cuaderno.types import Consolidation, Forgotten, Kind, Learning, Verdict
 
 router = APIRouter(tags=["learnings"])
 
@@ -23,6 +24,16 @@ class Remember(Body):
     at: datetime | None = None
     request_id: str | None = None
     """The same one again adds nothing."""
+
+
+class Notes(Body):
+    content: str
+    name: str
+    """With the same one again, the learnings follow the file's edits."""
+    by: Role | None = None
+    topic: str | None = None
+    at: datetime | None = None
+    dry_run: StrictBool = False
 
 
 class Recall(Body):
@@ -57,6 +68,12 @@ class Sharing(Body):
 @router.post("/learnings")
 def remember(body: Remember, scope: TheScope) -> Learning:
     return scope.remember(**dict(body))
+
+
+@router.post("/learn")
+def learn(body: Notes, scope: TheScope) -> Consolidation:
+    """Learn what lasts in a file of notes."""
+    return scope.learn(**dict(body))
 
 
 @router.post("/recall")

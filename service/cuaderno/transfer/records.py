@@ -54,10 +54,11 @@ class Evidence(Fields):
     verdict: Verdict | None
     thread: Text | None
     thread_id: Text | None
-    origin: Literal["notebook", "judge", "said", "remember", "correct", "confirm", "restore", "share"]
+    origin: Literal["notebook", "judge", "said", "file", "remember", "correct", "confirm", "restore", "share"]
     role: Role
     also: list[Text]
     said: Text | None = None
+    file: Annotated[Text, Field(max_length=256)] | None = None
 
 
 class Period(Fields):

@@ -1,0 +1,120 @@
+"""Why a passage doesn't last, going by its own words."""
+
+import re
+
+from cuaderno.language import secrets
+from cuaderno.notebook import flaws, headings, marks
+from cuaderno.notebook.headings import Meaning
+from cuaderno.notefiles import prose
+
+SECRET = "holds a secret"
+CHECKLIST = "a checklist's item"
+OUTPUT = "raw output or a diagram"
+SAMPLE = "a long sample of code"
+ABOUT_THE_FILE = "about the file itself"
+UNDER: dict[Meaning | None, str] = {
+    "plans": "a plan",
+    "status": "the work's status",
+    "open": "an open question",
+    "contents": ABOUT_THE_FILE,
+}
+
+_CHECKBOX = re.compile(r"\[[ xX✓✔~>/.!?-]?\](?![(\[])|[☐☑☒⬜⏳🔄🚧🔲□]")
+_TICK = re.compile("[✅✓✔]")
+_PROGRESS_COLUMN = re.compile(
+    r"(?:^|; )(?:status|state|done|estado|状态|进度): \W*(?:[✅✓✔⏳🔄🚧⬜☐]"
+    r"|\[[ x]\]|(?:done|complete|todo|pending"
+    r"|in progress|not started|planned|blocked|hecho|completad|pendiente|en curso|已?完成|待|进行中|未开始))",
+    re.IGNORECASE,
+)
+_ABOUT_THE_FILE = re.compile(
+    r"\W*(?:(?:this|the following) (?:file|document) (?:provides|gives|contains|offers|is|serves|describes"
+    r"|tracks|records|captures|stores|holds)\b|(?:guidance|instructions) for (?:claude|ai|coding agents)\b"
+    r"|este (?:archivo|documento|fichero) (?:proporciona"
+    r"|ofrece|contiene|describe|sirve|da|es|recoge|brinda)\b"
+    r"|(?:本|此|这个|该)(?:文件|文档)(?:为|用于|提供|记录|是"
+    r"|包含))[^.。]{0,200}(?:\.ai/code\)[^.。]{0,100})?[.。]?\W*$"
+    r"|\W*(?:last (?:updated?|modified|reviewed)"
+    r"|(?:fecha (?:de )?)?[uú]ltima actualizaci[oó]n|最后更新|更新(?:时间|日期))"
+    r".{0,30}\d{4}.{0,80}$"
+    r"|\W*(?:(?:session )?date|updated|created|generated|fecha|actualizado|日期|创建时间)\W{1,4}\d{4}"
+    r"|\[[^\[\]]+\]\(#[^()]*\)$",
+    re.IGNORECASE,
+)
+_IMPORT = re.compile(r"(?:@\S+\.\w+ ?)+")
+_PLAN = re.compile(
+    r"\W*(?:(?-i:TODO|FIXME|WIP)\b(?! comments)|(?:to-?do|next(?: steps?| up)?|ideas?|future|later|planned"
+    r"|follow-?up|pendientes?|pr[oó]ximo paso|siguiente paso|待办|下一步|后续|想法)[:：]"
+    r"|(?:we|i) (?:plan|intend|still need|are going|am going) to\b|(?:it )?would be (?:nice|good) to\b"
+    r"|(?:queda|falta) (?:por |pendiente )?\w+[aei]r\b|habría que\b)",
+    re.IGNORECASE,
+)
+_UNDECIDED = re.compile(
+    r"\b(?:to be (?:decided|determined|defined)|pendiente de (?:definir|decidir|confirmar))\W*$"
+    r"|[:：] ?待(?:补充|定)\W*$",
+    re.IGNORECASE,
+)
+_STATUS = re.compile(
+    r"\b(?:(?:in |during )?this session|en esta sesión|\d+ (?:tests? )?(?:passed|passing)|commits? ahead)\b"
+    r"|^\W*(?:currently working on|(?:current|working) (?:branch|task|phase):"
+    r"|(?:last|latest) commit:)|本次会话",
+    re.IGNORECASE,
+)
+_TEMPLATE = re.compile(
+    r"(?:[^:：]{1,40}[:：] ?)?(?:\[[A-Za-z][^\[\],\"']*\]|\((?:none|empty|add|to be)[^()]*\))\W*"
+)
+_HAS_WORDS = re.compile(r"[^\W\d_].*?\w", re.DOTALL)
+
+
+def secret(*texts: str) -> str | None:
+    kind = next(filter(None, map(secrets.found_in, texts)), None)
+    return kind and f"{SECRET} ({kind})"
+
+
+def reason(text: str, columns: str, *, is_rule: bool, ticks_are_progress: bool) -> str | None:
+    """A rule may speak of doubt, and a tick in a list of dos and don'ts marks no progress."""
+    if (
+        _CHECKBOX.match(text)
+        or _PROGRESS_COLUMN.search(columns)
+        or (ticks_are_progress and _TICK.match(text))
+    ):
+        return CHECKLIST
+    if text.startswith("~~") and text.count("~~") > 1 and len(text.rpartition("~~")[2]) < 25:
+        return "struck out"
+    if _IMPORT.fullmatch(text):
+        return "an import of another file"
+    if _ABOUT_THE_FILE.match(text):
+        return ABOUT_THE_FILE
+    if _PLAN.match(text):
+        return UNDER["plans"]
+    if _UNDECIDED.search(text) or marks.split(text)[1].withdraws:
+        return UNDER["open"] if _UNDECIDED.search(text) else "it says what no longer holds"
+    if flaws.is_placeholder(text) and "`" not in text and not _has_a_value(text):
+        return "a placeholder"
+    if _TEMPLATE.fullmatch(text) or not _HAS_WORDS.search(text):
+        return "a placeholder"
+    if is_rule:
+        return None
+    if _STATUS.search(text):
+        return UNDER["status"]
+    if flaws.is_raw(text) and not text.startswith("`"):
+        return OUTPUT
+    return "a guess" if _is_guess(text) else None
+
+
+def under_a_label(text: str) -> str | None:
+    """For a lead-in such as "Still pending:"."""
+    return UNDER.get(headings.meaning(text))
+
+
+def _has_a_value(text: str) -> bool:
+    """As in "Branch names: <type>/<ticket>", which is a convention."""
+    return text.count("<") > 1 and not text.startswith("<")
+
+
+def _is_guess(text: str) -> bool:
+    """Only the opening claim counts. A question is none if its answer follows."""
+    first, *rest = prose.sentences(text)
+    return flaws.is_guess(re.split(r"[,，;；(（]| [—–-] ", first)[0].rstrip("?？" if rest else "")) or (
+        not rest and flaws.is_guess(f"it{text[-24:]}") and text.endswith(("?", "？", ")", "）"))
+    )

@@ -1,0 +1,273 @@
+"""The entries of a file that last, each with its kind and topic, and why the rest doesn't."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from cuaderno.core.labels import Role
+from cuaderno.core.text import tokens
+from cuaderno.language import secrets
+from cuaderno.notebook import commands, flaws, headings, items, marks, vocabulary
+from cuaderno.notebook.headings import Meaning
+from cuaderno.notebook.vocabulary import Label
+from cuaderno.notefiles import authorship, exclusions, outline, pieces, source, writing
+from cuaderno.notefiles.outline import Heading, Passage, Section
+from cuaderno.notefiles.writing import Stamp
+from cuaderno.types import Kind, Verdict
+
+_START = r"(?:^|[.:;!—–] |[。：；！，])[^\w`\"]*"
+_RULE = re.compile(
+    rf"{_START}(?:always|never|do not|don['’]t|avoid|prefer|use|keep|make sure|ensure|siempre|nunca|jamás"
+    r"|evitar?|usar|utilizar|preferir|mantener|no \w+[aei]r|no (?:uses|hagas))\b"
+    r"|\b(?:must|should|shall|deben?|debes|prohibido)\b|必须|禁止|严禁|不要|不得|务必|应该|一律",
+    re.IGNORECASE,
+)
+_WISH = re.compile(
+    r"^\W*(?:(?:important|critical|importante|重要)\W+)?(?:please |you (?:must|should) )?"
+    r"(?:(?:always|never|do not|don['’]t|siempre|nunca|jamás|no (?:uses|hagas)|\w+(?:[aei]r|[ae]) siempre"
+    r"|i (?:prefer|like|want|hate)|prefiero|me gusta|(?:respond|reply|answer|responder?) (?:in|en))\b"
+    r"|始终|总是|永远|一律|禁止|严禁|绝不|务必|不要|我(?:喜欢|希望|偏好)|.{0,6}[用以]\w{1,4}文(?:回答|回复|交流))",
+    re.IGNORECASE,
+)
+_WISH_TOKENS = 75
+_SAMPLE_TOKENS = 400
+_STEP_TOKENS = 40
+_TOPIC_CHARS = 200
+_OUTPUTS = ("log", "output", "diff", "patch", "mermaid", "plantuml", "dot")
+_FILE_WORDS = re.compile(
+    r"\S+\.mdc?\b|\d{4}-\d\d-\d\d|[(（]hand-?off[)）]"
+    r"|(?:^|(?<=[-—–:|] ))(?:(?:project|session|agent|long-term|auto|repository) )?"
+    r"(?:memory|notes|hand-?off|guidelines|instructions|learnings|findings)(?= *(?:$|[-—–:|&]))"
+    r"|^memoria(?: del proyecto)?|长期记忆|交接文档|项目记忆",
+    re.IGNORECASE,
+)
+_NUMBERING = re.compile(
+    r"^[^\w`.@(\[《\"/]*(?:\d{1,2}(?:\.\d+)*[.、)] ?|\d{1,2}(?:\.\d+)+ |[一二三四五六七八九十]+、)?"
+)
+
+
+@dataclass(frozen=True)
+class Noted:
+    """An entry that lasts."""
+
+    text: str
+    kind: Kind
+    topic: str | None
+    line: int
+    subject: str | None = None
+    verdict: Verdict | None = None
+    wish: int = 0
+    """As a person's word it is a preference: 2 if its heading says so, 1 if its words do."""
+    replaces: tuple[str, ...] = ()
+    """The starts of the ids in its marks."""
+    stamp: Stamp | None = None
+
+
+@dataclass(frozen=True)
+class Omitted:
+    text: str | None
+    """None for a secret."""
+    reason: str
+    line: int
+
+
+@dataclass
+class Reading:
+    author: Role
+    """Going by the file alone."""
+    entries: list[Noted] = field(default_factory=list)
+    omitted: list[Omitted] = field(default_factory=list)
+
+
+def read(content: str, name: str = "", topic: str | None = None) -> Reading:
+    """`topic` stands before the file's headings in each entry's own."""
+    text = source.read(content)
+    reading = Reading(authorship.author(name, text.fields))
+    sections = list(outline.sections(text))
+    titles = {each.line for section in sections for each in section.headings if each.level == 1}
+    named = text.fields.get("title") or text.fields.get("name") or ""
+    outer = [topic or "", "" if titles else named]
+    for section in sections:
+        _SectionReader(reading, section, outer, has_title=len(titles) == 1).read()
+    reading.omitted.sort(key=lambda each: each.line)
+    return reading
+
+
+class _SectionReader:
+    def __init__(self, reading: Reading, section: Section, outer: Sequence[str], has_title: bool) -> None:
+        self._reading, self._section, self._outer, self._has_title = reading, section, outer, has_title
+        self._headings = section.headings
+        self._meaning = _meaning(section.headings)
+        self._topic = _topic([*outer, *(self._named(each) for each in section.headings)])
+        self._nearest = self._named(section.headings[-1])[:_TOPIC_CHARS] if section.headings else ""
+        self._has_crosses = any("❌" in each.text or "✗" in each.text for each in _all(section.passages))
+
+    def read(self) -> None:
+        if self._section.is_empty:
+            return self._read_bare_heading(self._headings[-1])
+        for passage in self._with_steps_joined(self._section.passages):
+            label = passage.text.rstrip(":： ")
+            if passage.stamp:
+                self._read_stamped(passage, passage.stamp)
+            elif passage.leads and passage.below and _is_a_section(label):
+                self._within(Heading(label, 8, passage.line), passage.below)
+            elif kept := self._pruned(passage, exclusions.UNDER.get(self._meaning), self._nearest):
+                for line, text in pieces.of(kept, self._lead(kept)):
+                    self._keep(text, line, is_code=kept.language is not None)
+        return None
+
+    def _within(self, heading: Heading, passages: list[Passage]) -> None:
+        section = Section((*self._headings, heading), passages, is_empty=False)
+        _SectionReader(self._reading, section, self._outer, self._has_title).read()
+
+    def _read_bare_heading(self, heading: Heading) -> None:
+        """One such as "Never deploy on a Friday" is an entry by itself."""
+        if _RULE.search(heading.text) and not headings.forbids(heading.text):
+            section = Section(self._headings[:-1], [Passage(heading.text, heading.line)], is_empty=False)
+            _SectionReader(self._reading, section, self._outer, self._has_title).read()
+
+    def _read_stamped(self, passage: Passage, stamp: Stamp) -> None:
+        """It was a learning already, so its words aren't judged again."""
+        names = [each.text for each in self._headings if each.level > 1]
+        kind = writing.kind_under(names[0]) if names else None
+        if reason := exclusions.secret(passage.text, *names):
+            self._reading.omitted.append(Omitted(None, reason, passage.line))
+        elif passage.text:
+            topic = " › ".join(names[bool(kind) :]) or None
+            entry = _noted(passage.text, kind or "fact", topic, passage.line)
+            self._reading.entries.append(replace(entry, wish=2 * (kind == "preference"), stamp=stamp))
+
+    def _named(self, heading: Heading) -> str:
+        """A title's words for the file say nothing of its topic."""
+        if heading.level == 1 and self._has_title:
+            return " — ".join(
+                part
+                for each in re.split(" [-—–|] ", _FILE_WORDS.sub("", heading.text))
+                if (part := each.strip(" -—–:：|·&"))
+            )
+        return _NUMBERING.sub("", heading.text).strip()
+
+    def _lead(self, passage: Passage) -> str:
+        """The nearest heading, for a passage that would say nothing or the opposite without it."""
+        is_needed = passage.language is not None or not passage.text or headings.forbids(self._nearest)
+        return self._nearest if is_needed and not exclusions.secret(self._nearest) else ""
+
+    def _with_steps_joined(self, passages: list[Passage]) -> Iterator[Passage]:
+        """Short numbered steps make one entry, since their order is what they say."""
+        steps = [each for each in passages if each.number]
+        is_procedure = (
+            self._meaning is None
+            and self._headings
+            and 1 < len(steps) == len({each.number for each in steps})
+            and all(
+                tokens(pieces.whole(each)) <= _STEP_TOKENS and not _WISH.match(each.text) for each in steps
+            )
+            and tokens(pieces.whole(Passage("", 0, steps))) <= pieces.ROOM - _STEP_TOKENS
+        )
+        for each in passages:
+            if not (is_procedure and each.number):
+                yield each
+            elif each is steps[0]:
+                yield Passage("", each.line, steps)
+
+    def _pruned(self, passage: Passage, reason: str | None, above: str) -> Passage | None:
+        """Without what doesn't last. What hangs on that goes with it, for the same `reason`."""
+        # A bare value is a secret because of its column, its lead-in or its heading.
+        is_bare = len(passage.text.split()) == 1
+        labelled = pieces.led(above, passage.text) if is_bare and not exclusions.secret(above) else ""
+        if secret := exclusions.secret(passage.text, passage.columns, labelled):
+            self._reading.omitted.append(Omitted(None, secret, passage.line))
+            rest = _other_commands(passage)
+            return self._pruned(rest, reason, above) if rest else None
+        reason = reason or (self._flaw(passage) if passage.language is None else _flaw_of_code(passage))
+        if reason and passage.text:
+            self._reading.omitted.append(Omitted(passage.text, reason, passage.line))
+        below = [kept for each in passage.below if (kept := self._pruned(each, reason, passage.text))]
+        if reason or (passage.below and not below and (passage.leads or not passage.text)):
+            return None
+        return replace(passage, below=below)
+
+    def _flaw(self, passage: Passage) -> str | None:
+        if not passage.text or (passage.leads and passage.below):
+            return exclusions.under_a_label(passage.text)
+        if passage.leads and tokens(passage.text) < 20:
+            return "a lead-in with nothing under it"
+        is_rule = self._meaning in ("rules", "preferences") or bool(_RULE.search(passage.text))
+        is_progress = not (self._has_crosses or is_rule or self._meaning)
+        return exclusions.reason(
+            passage.text, passage.columns, is_rule=is_rule, ticks_are_progress=is_progress
+        )
+
+    def _keep(self, text: str, line: int, *, is_code: bool) -> None:
+        if secret := exclusions.secret(text):  # Its parts are one only together.
+            return self._reading.omitted.append(Omitted(None, secret, line))
+        bare, marked = marks.split(text)
+        is_rule = not is_code and _RULE.search(re.sub("`[^`]*`", "", bare))
+        kind: Kind = "decision" if self._meaning in ("decisions", "rules") or is_rule else "fact"
+        wish = (
+            2
+            if self._meaning == "preferences"
+            else int(bool(_WISH.match(bare)) and tokens(bare) <= _WISH_TOKENS)
+        )
+        if self._meaning == "sources":
+            label = vocabulary.label(self._headings[-1].text) or Label("sources")
+            judged = [e for e in items.read(bare, replace(label, section="sources"), None) if e.verdict]
+            self._reading.entries += [
+                Noted(e.text, "source", self._topic, line, e.subject, e.verdict) for e in judged
+            ]
+            if judged:
+                return None
+        if bare:
+            entry = _noted(bare, kind, self._topic, line)
+            self._reading.entries.append(replace(entry, wish=wish, replaces=marked.replaces))
+        return None
+
+
+def _other_commands(code: Passage) -> Passage | None:
+    """The commands of a block beside those that hold a secret."""
+    if code.language is None or not commands.listed(code.text, code.language) or "\n" not in code.text:
+        return None
+    lines = secrets.masked(code.text, secrets.spans(code.text)).replace("\\\n", " ").split("\n")
+    rest = "\n".join(line for line in lines if secrets.MASK not in line)
+    return replace(code, text=rest) if rest.strip() and not exclusions.secret(rest) else None
+
+
+def _flaw_of_code(code: Passage) -> str | None:
+    language = (code.language or "").lower()
+    is_text = language in ("", "text", "txt")
+    if language in _OUTPUTS or (is_text and flaws.is_raw(code.text[:2_000])):
+        return exclusions.OUTPUT
+    is_program = not is_text and not commands.listed(code.text, language)
+    return exclusions.SAMPLE if is_program and tokens(code.text) > _SAMPLE_TOKENS else None
+
+
+def _noted(text: str, kind: Kind, topic: str | None, line: int) -> Noted:
+    read = items.read(text[:2_000], Label("sources" if kind == "source" else "facts"), None)
+    subject, verdict = (read[0].subject, read[0].verdict) if len(read) == 1 else (None, None)
+    return Noted(text, "fact" if kind == "preference" else kind, topic, line, subject, verdict)
+
+
+def _meaning(above: Sequence[Heading]) -> Meaning | None:
+    """The nearest heading that has one decides."""
+    found: Meaning | None = None
+    for each in above:
+        meaning = headings.meaning(each.text) or ("rules" if headings.forbids(each.text) else None)
+        if each.level == 1 and len(above) > 1 and meaning not in ("plans", "preferences", "decisions"):
+            continue  # A title such as "Project status" or "Guidelines" is too broad to judge its sections.
+        found = meaning or found
+    return found
+
+
+def _is_a_section(label: str) -> bool:
+    return tokens(label) <= 8 and headings.meaning(label) not in (None, *exclusions.UNDER)
+
+
+def _topic(names: Sequence[str]) -> str | None:
+    shown = ("(withheld)" if exclusions.secret(each) else each[:_TOPIC_CHARS] for each in names if each)
+    return " › ".join(dict.fromkeys(shown)) or None
+
+
+def _all(passages: Sequence[Passage]) -> Iterator[Passage]:
+    for each in passages:
+        yield each
+        yield from _all(each.below)
