@@ -99,6 +99,8 @@ class _Reader:
         self.open, last = None, self.last
         if listed and lead_in:
             (words, self.topic), self.unused = lead_in, None
+            if self.items and (self.items[-1].text, self.items[-1].label) == (self.topic, _OTHER):
+                self.items.pop()  # The topic's heading has something under it after all.
             self.open = self._add(Line("plain"), f"{words}: {'; '.join(listed)}", self.label, self.topic)
         elif (
             listed

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from markdown_it import MarkdownIt
@@ -17,6 +17,7 @@ _FIELD = re.compile(r"\s*([\w-]+):(?: +(.*))?")
 _WRAPPER = re.compile(r"(?:`{3,}|~{3,}) ?(?:markdown|md)", re.IGNORECASE)
 _COMMENT = re.compile(r"^ ?<!--(?:(?!<!--).)*?-->", re.DOTALL | re.MULTILINE)
 _TAGS = re.compile(r"\s*(?:</?[A-Za-z][\w-]*(?: [\w-]+(?:=[^<>]*)?)?/?>\s*)+")
+_BULLET = re.compile(r"(?:[-*+]|\d{1,3}[.)])(?: |$)")
 _RETYPED = [
     (re.compile(r"^(#{2,6})(?=[^\W\d])|^(#)(?=[\u3400-\u9fff])|^(#{1,6})\u3000"), r"\1\2\3 "),
     (re.compile(r"^\s*<(?:summary|h\d)[^<>]*>(?:<\w+>)*([^<>]+)</.*"), r"**\1**"),
@@ -52,7 +53,7 @@ def read(content: str) -> Source:
     prose = "\n".join("\0" if number in code else line for number, line in enumerate(lines))
     prose = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), prose)
     tidy = (lines[n] if line == "\0" else _retyped(line) for n, line in enumerate(prose.split("\n")))
-    return Source(lines, fields, SyntaxTreeNode(_MARKDOWN.parse("\n".join(tidy))))
+    return Source(lines, fields, SyntaxTreeNode(_MARKDOWN.parse("\n".join(_outdented(tidy)))))
 
 
 def _take_front_matter(lines: list[str], start: int) -> dict[str, str]:
@@ -67,6 +68,18 @@ def _take_front_matter(lines: list[str], start: int) -> dict[str, str]:
         return {}
     lines[start : end + 1] = [""] * (end + 1 - start)
     return {each[1]: (each[2] or "").strip("\"'") for each in map(_FIELD.fullmatch, inside) if each}
+
+
+def _outdented(lines: Iterable[str]) -> Iterator[str]:
+    """To Markdown, a list that is indented as a whole is no list."""
+    shift, is_in_list = 0, False
+    for line in lines:
+        indent = len(line) - len(line.lstrip(" "))
+        if line.strip() and (indent < shift or not indent):
+            shift, is_in_list = 0, False
+        if _BULLET.match(line, indent) and not is_in_list:
+            shift, is_in_list = indent if indent >= 4 else 0, True
+        yield line[shift:]
 
 
 def _retyped(line: str) -> str:
