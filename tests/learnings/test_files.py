@@ -12,6 +12,7 @@ from cuaderno.core import faults
 from cuaderno.learnings import reasons
 from cuaderno.learnings.file_changes import PREFERENCES
 from cuaderno.models import nli
+from cuaderno.models.embedder import Embedder
 from cuaderno.testing import FakeEmbedder
 
 NOTES = """\
@@ -26,7 +27,8 @@ NOTES = """\
 
 
 @pytest.fixture(autouse=True)
-def _no_nli(request, monkeypatch):
+def _fake_models(request, monkeypatch):
+    monkeypatch.setattr("cuaderno.api.learning_calls.Embedder", lambda _: Embedder(FakeEmbedder()))
     if "with_real_models" not in request.fixturenames:
         monkeypatch.setattr(nli.shared, "infer", lambda *_: None)
 
@@ -236,7 +238,7 @@ def test_an_imported_scope_still_follows_its_files(scope, learn, new_database, m
         ({"name": ""}, "name is empty"),
         ({"by": "me"}, "'person' or 'agent'"),
     ],
-    ids=["size", "entries", "content", "name", "by"],
+    ids=["size", "lines", "content", "name", "by"],
 )
 def test_bad_input_is_refused(scope, options, message):
     with pytest.raises(InvalidInput, match=message):

@@ -74,7 +74,7 @@ def test_any_heading_is_a_topic():
         lambda text: re.sub(r"(?m)^(##+) ", r"\1", text),
         lambda text: re.sub(r"(?m)^## (.*)", r"## 📌 1. **\1**:", text),
         lambda text: re.sub(r"(?m)^## (.*)", r"\1\n-----", text),
-        lambda text: f"````markdown\n{text}````\n",
+        lambda text: f"Here it is:\n```markdown\n{text}```\n",
         lambda text: f"---\nglobs: *.ts\ntags:\n  - a\n---\n{text}",
         lambda text: f"<rules>\n{text}\n</rules>",
         lambda text: text.replace("## Convenciones", "<!--\n- hidden\n-->\n## Convenciones <!-- new -->"),
@@ -105,6 +105,13 @@ def test_however_it_is_typed_it_reads_the_same(retype):
         ("Like so:\n```py\nif a:\n    b()\n```", ["Like so:\n```py\nif a:\n    b()\n```"]),
         ("## Release\n1. Tag it\n2. Push the tag", ["Release: 1. Tag it; 2. Push the tag"]),
         ("Tests use a real db.\n\n**Why:** mocks hid a bug.", ["Tests use a real db. Why: mocks hid a bug."]),
+        ("**Do:**\n- test it\n**Don't:**\n- mock the db", ["Do: test it", "Don't: mock the db"]),
+        ("- the export runs\nat night\nThe queue is SQS", ["the export runs at night", "The queue is SQS"]),
+        ("Run both:\n\n    # first\n    make\n\nand wait", ["Run both: `# first`; `make`", "and wait"]),
+        ("Ports:\nAPI: 80\nDB: 5432", ["Ports: API: 80; DB: 5432"]),
+        ("> [!WARNING]\n> **Disk**\n> It fills up.", ["Disk: It fills up."]),
+        ("- Tests might fail if Docker is down", ["Tests might fail if Docker is down"]),
+        ("## 2026-03-02\n- Fixed the login\n- The cache is per region", ["The cache is per region"]),
         ("## Don'ts\n- Push to main", ["Don'ts: Push to main"]),
         ("## 禁止事项\n- 直接修改生产库", ["禁止事项: 直接修改生产库"]),
         ("## Never deploy on a Friday\n## Ports\n- api 80", ["Never deploy on a Friday", "api 80"]),
@@ -147,6 +154,9 @@ def test_what_stays_together_and_what_parts(content, texts):
         ("Still pending:\n- the export", "a plan"),
         ("- TODO: shard it", "a plan"),
         ("## Current status (2026-03-02)\n- on the login page", "the work's status"),
+        ("# Hand-off\n**Status:** halfway", "the work's status"),
+        ("turn 1: read the brief", "the work's status"),
+        ("## Goal\nShip the export", "the task's goal"),
         ("- All 125 tests passing", "the work's status"),
         ("## Findings (unverified)\n- the disk is slow", "an open question"),
         ("- The disk is probably slow", "a guess"),
@@ -223,7 +233,10 @@ def test_imports_are_paths_outside_code():
     assert source.read(content).imports == ["AGENTS.md", "docs/a b.md"]
 
 
-PIECES = "\n|\n|\n\n|\n- |\n  - |\n1. |\n# |\n## |\n> |  |\t|\n```\n|\n---\n|\n|-|\n||:|：|. |?|**|`|<!--|-->|<a>|\0|\u0301"
+PIECES = (
+    "\n|\n|\n\n|\n- |\n  - |\n1. |\n# |\n## |\n> |  |\t|\n```\n|\n---\n"
+    "|\n|-|\n||:|：|. |?|**|`|<!--|-->|<a>|\0|\u0301"
+)
 WORDS = "Ideas|Sources|reliable|Why:|port|80|备份|Never|(replaces #3fa9c1)| <!-- #3fa9c1 -->|[x] |\\"
 TEXTS = st.lists(
     st.sampled_from([*f"{PIECES}|{WORDS}".split("|"), "|"]) | st.text(max_size=2), max_size=30

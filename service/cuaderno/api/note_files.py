@@ -10,7 +10,7 @@ from pathlib import Path
 
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.files import STANDARD, read_text
-from cuaderno.core.limits import NAME_CHARS
+from cuaderno.core.limits import FILE_CHARS, NAME_CHARS
 from cuaderno.core.text import storable
 from cuaderno.notefiles import authorship, source
 
@@ -43,7 +43,11 @@ def with_imports(paths: Iterable[Path]) -> Iterator[NoteFile]:
             seen.add(real)
             content, (name, top) = _content(path), _place(real)
             root = root or top or real.parent
-            named = source.read(content).imports if hops < _HOPS and "@" in content else []
+            named = (
+                source.read(content).imports
+                if hops < _HOPS and "@" in content and len(content) <= FILE_CHARS
+                else []
+            )
             targets = {each: _real(real.parent / os.path.expanduser(each)) for each in named}  # noqa: PTH111
             found = {each: target for each, target in targets.items() if os.path.isfile(target)}  # noqa: PTH113
             waiting[:0] = [(each, hops + 1, root) for each in found.values() if each.is_relative_to(root)]

@@ -68,6 +68,8 @@ def file(actor: Actor, content: str, name: str, by: str | None, topic: str | Non
     name = storable(checked(name, "A file's name", limits.NAME_CHARS))
     if not isinstance(content, str) or content.strip():  # An empty one takes back what it taught.
         checked(content, name, limits.FILE_CHARS)
+    if (lines := sum(bool(line.strip()) for line in content.splitlines())) > limits.FILE_LINES:
+        raise InvalidInput(f"{name} has {lines:,} lines; the limit is {limits.FILE_LINES:,}. Split it.")
     if by not in (None, *get_args(Role)):
         raise InvalidInput(f"`by` is 'person' or 'agent', not {by!r:.40}.")
     if by == "person":

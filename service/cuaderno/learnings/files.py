@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import partial
 
 from cuaderno.core import faults
-from cuaderno.core.errors import Forbidden, InvalidInput
+from cuaderno.core.errors import Forbidden
 from cuaderno.core.labels import Actor, Labels, Role
 from cuaderno.database.pool import Connection
 from cuaderno.language import forms
@@ -20,8 +20,6 @@ from cuaderno.notefiles import reading
 from cuaderno.notefiles.reading import Noted, Omitted
 from cuaderno.store.index import Index
 from cuaderno.types import Consolidation, Evidence, Learning, LeftOut
-
-ENTRIES = 5_000
 
 
 def learn(
@@ -36,8 +34,6 @@ def learn(
     dry_run: bool,
 ) -> Consolidation:
     read, database = reading.read(content, name, topic), index.database
-    if len(read.entries) > ENTRIES:
-        raise InvalidInput(f"{name} has {len(read.entries):,} entries; the limit is {ENTRIES:,}. Split it.")
     vectors: dict[str, Vectors] = {}
 
     def save(

@@ -81,6 +81,10 @@ _FORBIDS = re.compile(
     r"|(?:lo )?(?:que )?(?:no|nunca) (?:hacer|debes hacer|se debe hacer|usar)|nunca|(?:a )?evitar|prohibido"
     r"|(?:严格)?(?:禁止|严禁|不要|避免)(?:做|事项|行为|操作|使用|的事)?|禁忌"
 )
+_STEPS = re.compile(
+    r"\b(?:(?:work)?flow|steps|process|procedure|how to|setup|install\w*|releas\w+|deploy\w*|adding|creating"
+    r"|quick ?start|getting started|flujo|pasos|proceso|como|instalacion|despliegue)\b|流程|步骤|如何|部署|安装"
+)
 _NUMBERING = re.compile(r"^[\W\d_]*(?:[一二三四五六七八九十]+、)?")
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\d{4}-\d\d(?:-\d\d)?")
 _AND = re.compile(r" (?:and|&|\+|y|e) | ?[/,、与及和] ?")
@@ -103,6 +107,11 @@ def meaning(heading: str) -> Meaning | None:
 def forbids(heading: str) -> bool:
     """Whether the entries under it would say the opposite without it, as under "Don't"."""
     return len(heading) <= _LONGEST and bool(_FORBIDS.fullmatch(_bare(_plain(heading))))
+
+
+def names_steps(heading: str) -> bool:
+    """Whether a numbered list under it is one procedure."""
+    return bool(_STEPS.search(_plain(heading)))
 
 
 def _plain(text: str) -> str:

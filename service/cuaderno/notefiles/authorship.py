@@ -10,7 +10,7 @@ _INSTRUCTIONS = re.compile(
 )
 _AGENTS_FILE = re.compile(
     r"(?<![a-z])(?:memor(?:y|ies|ia)|findings|hallazgos|hand[ _-]?(?:off|over)s?|traspaso|progress|progreso"
-    r"|scratch(?:pad)?|task[ _-]?plan|session|sesi[oó]n|learnings|lessons|active[ _-]?context)(?![a-z])"
+    r"|scratch(?:pad)?|task[ _-]?plan|session|sesi[oó]n|lessons|active[ _-]?context)(?![a-z])"
     r"|记忆|交接|发现|进度",
     re.IGNORECASE,
 )
@@ -24,11 +24,13 @@ def is_instructions(file_name: str) -> bool:
     return bool(_INSTRUCTIONS.fullmatch(file_name))
 
 
-def author(name: str, fields: Mapping[str, str]) -> Role:
+def author(name: str, fields: Mapping[str, str], *, is_written_back: bool) -> Role:
     """An agent, for the files that agents keep for themselves. Otherwise the person who hands it over."""
     folder, file_name = ["", *re.split(r"[/\\]", name)][-2:]
     if is_instructions(file_name):
         return "person"
+    if "learnings" in file_name.lower() and not is_written_back:
+        return "agent"
     is_memory = fields.get("type") in _MEMORY_TYPES and "description" in fields
     return (
         "agent"

@@ -11,6 +11,7 @@ SECRET = "holds a secret"
 CHECKLIST = "a checklist's item"
 OUTPUT = "raw output or a diagram"
 SAMPLE = "a long sample of code"
+GOAL = "the task's goal"
 ABOUT_THE_FILE = "about the file itself"
 UNDER: dict[Meaning | None, str] = {
     "plans": "a plan",
@@ -38,7 +39,7 @@ _ABOUT_THE_FILE = re.compile(
     r"|(?:fecha (?:de )?)?[uú]ltima actualizaci[oó]n|最后更新|更新(?:时间|日期))"
     r".{0,30}\d{4}.{0,80}$"
     r"|\W*(?:(?:session )?date|updated|created|generated|fecha|actualizado|日期|创建时间)\W{1,4}\d{4}"
-    r"|\[[^\[\]]+\]\(#[^()]*\)$",
+    r"|\W*(?:update|keep) this (?:file|document)\b|\[[^\[\]]+\]\(#[^()]*\)$",
     re.IGNORECASE,
 )
 _IMPORT = re.compile(r"(?:@\S+\.\w+ ?)+")
@@ -55,13 +56,22 @@ _UNDECIDED = re.compile(
     re.IGNORECASE,
 )
 _STATUS = re.compile(
-    r"\b(?:(?:in |during )?this session|en esta sesión|\d+ (?:tests? )?(?:passed|passing)|commits? ahead)\b"
+    r"\b(?:(?:in |during )?this session|en esta sesión"
+    r"|\d+ (?:tests? )?(?:passed|passing)(?! is| are)|commits? ahead)\b"
     r"|^\W*(?:currently working on|(?:current|working) (?:branch|task|phase):"
     r"|(?:last|latest) commit:)|本次会话",
     re.IGNORECASE,
 )
 _TEMPLATE = re.compile(
     r"(?:[^:：]{1,40}[:：] ?)?(?:\[[A-Za-z][^\[\],\"']*\]|\((?:none|empty|add|to be)[^()]*\))\W*"
+)
+_CONDITION = re.compile(r"\b(?:if|when|unless|after|without)\b|如果|[时后]|导致|需要", re.IGNORECASE)
+_TURN = re.compile(r"\W*(?:turno? ?#?\d+|第 ?\d+ ?轮)[:：]", re.IGNORECASE)
+_DEED = re.compile(
+    r"\W*(?:(?:fixed|added|updated|created|removed|implemented|refactored|merged|ran|wrote|started|finished"
+    r"|completed|se (?:corrigi|añadi|agreg|actualiz|cre|elimin|implement)ó)\b"
+    r"|修复了?|完成了?|新增了?|更新了)",
+    re.IGNORECASE,
 )
 _HAS_WORDS = re.compile(r"[^\W\d_].*?\w", re.DOTALL)
 
@@ -95,11 +105,16 @@ def reason(text: str, columns: str, *, is_rule: bool, ticks_are_progress: bool) 
         return "a placeholder"
     if is_rule:
         return None
-    if _STATUS.search(text):
+    if _STATUS.search(text) or _TURN.match(text):
         return UNDER["status"]
     if flaws.is_raw(text) and not text.startswith("`"):
         return OUTPUT
     return "a guess" if _is_guess(text) else None
+
+
+def in_a_diary(text: str) -> str | None:
+    """Under a date, what was done doesn't last. What was found out does."""
+    return UNDER["status"] if _DEED.match(text) else None
 
 
 def under_a_label(text: str) -> str | None:
@@ -115,6 +130,8 @@ def _has_a_value(text: str) -> bool:
 def _is_guess(text: str) -> bool:
     """Only the opening claim counts. A question is none if its answer follows."""
     first, *rest = prose.sentences(text)
+    if _CONDITION.search(first):  # "It might fail if the disk is full" is a firm finding.
+        first = re.sub(r"\bmight\b|可能", "", first)
     return flaws.is_guess(re.split(r"[,，;；(（]| [—–-] ", first)[0].rstrip("?？" if rest else "")) or (
         not rest and flaws.is_guess(f"it{text[-24:]}") and text.endswith(("?", "？", ")", "）"))
     )

@@ -64,7 +64,7 @@ def sections(source: Source) -> Iterator[Section]:
     nodes: list[SyntaxTreeNode] = []
     blocks = source.root.children
     for node, following in zip(blocks, [*blocks[1:], None], strict=False):
-        if heading := _heading(node, following):
+        if heading := _heading(source, node, following):
             passages = _passages(source, nodes)
             yield Section(above, passages, not passages and bool(above) and above[-1].level >= heading.level)
             above, nodes = (*(each for each in above if each.level < heading.level), heading), []
@@ -74,7 +74,7 @@ def sections(source: Source) -> Iterator[Section]:
     yield Section(above, passages, not passages and bool(above))
 
 
-def _heading(node: SyntaxTreeNode, following: SyntaxTreeNode | None) -> Heading | None:
+def _heading(source: Source, node: SyntaxTreeNode, following: SyntaxTreeNode | None) -> Heading | None:
     if node.type not in ("heading", "paragraph"):
         return None
     raw = node.children[0].content
@@ -82,10 +82,10 @@ def _heading(node: SyntaxTreeNode, following: SyntaxTreeNode | None) -> Heading 
     if node.type == "heading":
         # A rule right under a paragraph makes a heading of it, which nobody meant.
         is_accident = node.markup == "-" and ("\n" in raw or len(text) > 60 or text.endswith((".", "。")))
-        return None if is_accident else Heading(text.rstrip(":： "), int(node.tag[1]), _line(node))
+        return None if is_accident else Heading(text.rstrip(":： "), int(node.tag[1]), _line(source, node))
     is_label = _BOLD_LINE.fullmatch(raw) and not _SEQUEL.match(text) and following is not None
     if is_label and (not text.endswith((":", "：")) or headings.meaning(text)):
-        return Heading(text.strip(":：_【】 "), _BOLD_LEVEL, _line(node))
+        return Heading(text.strip(":：_【】 "), _BOLD_LEVEL, _line(source, node))
     return None
 
 
@@ -93,7 +93,8 @@ def _passages(source: Source, nodes: Sequence[SyntaxTreeNode], *, in_item: bool 
     found: list[Passage] = []
     previous = ""
     for node in nodes:
-        new, last = _of_block(source, node, in_item), found[-1] if found else None
+        last = found[-1] if found else None
+        new = _of_block(source, node, in_item, is_led=bool(last and last.leads))
         if last and _hangs_on(last, node.type, previous):
             last.below += new
         else:
@@ -109,32 +110,42 @@ def _hangs_on(last: Passage, block: str, previous: str) -> bool:
     if last.stamp or last.language is not None:
         return False
     if last.leads and not last.below:
-        return block in ("fence", "table", "blockquote", *_LISTS)
+        return block in ("fence", "code_block", "table", "blockquote", *_LISTS)
     return block == "fence" and previous in ("paragraph", "fence")
 
 
-def _of_block(source: Source, node: SyntaxTreeNode, in_item: bool) -> list[Passage]:
+def _of_block(source: Source, node: SyntaxTreeNode, in_item: bool, is_led: bool) -> list[Passage]:
+    line = _line(source, node)
+    if node.type in ("paragraph", "heading") and in_item:
+        text = prose.plain(reduce(prose.joined, map(str.strip, node.children[0].content.split("\n"))))
+        return [Passage(text, line)] if text else []
     if node.type in ("paragraph", "heading"):
-        content = node.children[0].content
-        parts = [(0, reduce(prose.joined, content.split("\n")))] if in_item else prose.statements(content)
-        return [Passage(text, _line(node) + offset) for offset, raw in parts if (text := prose.plain(raw))]
-    if node.type == "fence":
-        language = "".join(node.info.split()[:1])
-        return (
-            [Passage(node.content.strip("\n"), _line(node), language=language)]
-            if node.content.strip()
-            else []
-        )
+        return _statements(node.children[0].content, line)
+    # Without a lead-in, text is indented by accident more often than it is code.
+    if node.type == "code_block" and (not is_led or node.content.lstrip().startswith(("- ", "* "))):
+        return _statements(re.sub(r"(?m)^ *[-*] ", "", node.content.rstrip()), line)
+    if node.type in ("fence", "code_block"):
+        code = Passage(node.content.strip("\n"), line, language="".join(node.info.split()[:1]))
+        return [code] if code.text.strip() else []
     if node.type in _LISTS:
         return [each for item in node.children for each in _of_item(source, item)]
     if node.type == "table":
-        return list(_rows(node))
+        return list(_rows(source, node))
     return _passages(source, node.children, in_item=in_item) if node.type == "blockquote" else []
 
 
+def _statements(paragraph: str, line: int) -> list[Passage]:
+    found: list[Passage] = []
+    for offset, raw in prose.statements(paragraph):
+        if (new := Passage(prose.plain(raw), line + offset)).text:
+            (found[-1].below if found and found[-1].leads and not new.leads else found).append(new)
+    return found
+
+
 def _of_item(source: Source, item: SyntaxTreeNode) -> list[Passage]:
-    if item.level == 1 and (written := writing.read_item(source.lines[slice(*item.map or (0, 0))])):
-        return [Passage(written[0], _line(item), stamp=written[1])]
+    raw = (text for _, text in source.lines[slice(*item.map or (0, 0))])
+    if item.level == 1 and (written := writing.read_item(list(raw))):
+        return [Passage(written[0], _line(source, item), stamp=written[1])]
     inside = _passages(source, item.children, in_item=True)
     if not inside or inside[0].language is not None or item.children[0].type in _LISTS:
         return inside
@@ -143,7 +154,7 @@ def _of_item(source: Source, item: SyntaxTreeNode) -> list[Passage]:
     return inside[:1]
 
 
-def _rows(table: SyntaxTreeNode) -> Iterator[Passage]:
+def _rows(source: Source, table: SyntaxTreeNode) -> Iterator[Passage]:
     rows = [row for part in table.children for row in part.children]
     names, *body = ([prose.plain(cell.children[0].content) for cell in row.children] for row in rows)
     for row, cells in zip(rows[1:], body, strict=True):
@@ -153,10 +164,10 @@ def _rows(table: SyntaxTreeNode) -> Iterator[Passage]:
         named = [f"{name}: {cell}" if name else cell for name, cell in filled]
         if len(filled) > 1:
             rest = filled[1][1] if len(names) == 2 else "; ".join(named[1:])
-            yield Passage(f"{filled[0][1]}: {rest}", _line(row), columns="; ".join(named))
+            yield Passage(f"{filled[0][1]}: {rest}", _line(source, row), columns="; ".join(named))
         elif filled:
-            yield Passage(filled[0][1], _line(row), columns=named[0])
+            yield Passage(filled[0][1], _line(source, row), columns=named[0])
 
 
-def _line(node: SyntaxTreeNode) -> int:
-    return node.map[0] + 1 if node.map else 0
+def _line(source: Source, node: SyntaxTreeNode) -> int:
+    return source.lines[node.map[0]][0] if node.map else 0

@@ -43,7 +43,8 @@ def of(passage: Passage, lead: str = "") -> Iterator[tuple[int, str]]:
 def led(lead: str, text: str) -> str:
     if not lead or not text:
         return lead or text
-    lead = lead if lead.endswith((":", "：", ".", "。", "!", "?", "？")) else f"{lead}:"
+    mark = " —" if ": " in lead or "：" in lead else ":"
+    lead = lead if lead.endswith((":", "：", ".", "。", "!", "?", "？")) else f"{lead}{mark}"
     return f"{lead}\n{text}" if text.startswith("```") else prose.joined(lead, text)
 
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 _LABEL = re.compile(
     r"\*\*[^*]{1,60}(?:[:：]\*\*|\*\* ?[:：])|[^\W\da-z][\w /-]{0,24}(?:: |：)|[^\w\s\0-\u25ff]"
 )
+_BOLD = re.compile(r"\*\*[^*]{0,60}[^*:：.。!]\*\*")
 _STOP = re.compile(r"[.!?。！？][*_)\"”）]*$")
 _SENTENCE = re.compile(r"(?<=[.!?]) (?=[A-Z¿¡`ÁÉÍÓÚ])|(?<=[。！？])")
 _DECORATION = re.compile(
@@ -34,14 +35,20 @@ def statements(paragraph: str) -> list[tuple[int, str]]:
     for offset, (before, line) in enumerate(pairwise(lines), 1):
         has_ended, width = _STOP.search(before), widths[offset - 1]
         is_full = is_wrapped and width >= _WRAPS_FROM and not (has_ended and width > _WRAPS_UP_TO)
-        runs_on = before.endswith((",", "，", "、", ":", "：")) or (
-            is_prose and line[:1].islower() and not has_ended
-        )
-        if (is_full or runs_on) and not _LABEL.match(line):
+        goes_on = before.endswith((",", "，", "、")) or (is_prose and line[:1].islower() and not has_ended)
+        if (is_full or goes_on) and not _is_labelled(line):
             found[-1] = found[-1][0], joined(found[-1][1], line)
         else:
             found.append((offset, line))
-    return found
+    # A line in bold leads to those under it.
+    return [(n, f"{text}:" if len(found) > 1 and _BOLD.fullmatch(text) else text) for n, text in found]
+
+
+def runs_on(before: str, line: str) -> bool:
+    """Whether the line is the rest of a wrapped one."""
+    is_cut = line[:1].islower() or _width(before) >= _WRAPS_FROM or before.endswith((",", "，", ":", "："))
+    is_a_lead_in = line.endswith((":", "：")) and not line[:1].islower()
+    return is_cut and not (_STOP.search(before) or _is_labelled(line) or is_a_lead_in or line[:3] == "---")
 
 
 def joined(start: str, rest: str) -> str:
@@ -51,6 +58,10 @@ def joined(start: str, rest: str) -> str:
 
 def sentences(text: str) -> list[str]:
     return [each.strip() for each in _SENTENCE.split(text) if each.strip()]
+
+
+def _is_labelled(line: str) -> bool:
+    return bool(_LABEL.match(line) or _BOLD.fullmatch(line))
 
 
 def _width(line: str) -> int:

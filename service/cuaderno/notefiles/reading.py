@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from cuaderno.core.labels import Role
 from cuaderno.core.text import tokens
 from cuaderno.language import secrets
-from cuaderno.notebook import commands, flaws, headings, items, marks, vocabulary
+from cuaderno.notebook import commands, flaws, headings, items, lines, marks, vocabulary
 from cuaderno.notebook.headings import Meaning
 from cuaderno.notebook.vocabulary import Label
 from cuaderno.notefiles import authorship, exclusions, outline, pieces, source, writing
@@ -26,7 +26,8 @@ _WISH = re.compile(
     r"^\W*(?:(?:important|critical|importante|重要)\W+)?(?:please |you (?:must|should) )?"
     r"(?:(?:always|never|do not|don['’]t|siempre|nunca|jamás|no (?:uses|hagas)|\w+(?:[aei]r|[ae]) siempre"
     r"|i (?:prefer|like|want|hate)|prefiero|me gusta|(?:respond|reply|answer|responder?) (?:in|en))\b"
-    r"|始终|总是|永远|一律|禁止|严禁|绝不|务必|不要|我(?:喜欢|希望|偏好)|.{0,6}[用以]\w{1,4}文(?:回答|回复|交流))",
+    r"|始终|总是|永远|一律|禁止|严禁|绝不|务必|不要|我(?:喜欢|希望|偏好)"
+    r"|.{0,6}[用以]\w{1,4}文(?:回答|回复|交流))",
     re.IGNORECASE,
 )
 _WISH_TOKENS = 75
@@ -37,7 +38,8 @@ _OUTPUTS = ("log", "output", "diff", "patch", "mermaid", "plantuml", "dot")
 _FILE_WORDS = re.compile(
     r"\S+\.mdc?\b|\d{4}-\d\d-\d\d|[(（]hand-?off[)）]"
     r"|(?:^|(?<=[-—–:|] ))(?:(?:project|session|agent|long-term|auto|repository) )?"
-    r"(?:memory|notes|hand-?off|guidelines|instructions|learnings|findings)(?= *(?:$|[-—–:|&]))"
+    r"(?:memory|notes|hand-?off|guidelines|instructions"
+    r"|learnings|findings(?: & decisions)?)(?= *(?:$|[-—–:|&]))"
     r"|^memoria(?: del proyecto)?|长期记忆|交接文档|项目记忆",
     re.IGNORECASE,
 )
@@ -82,23 +84,34 @@ class Reading:
 def read(content: str, name: str = "", topic: str | None = None) -> Reading:
     """`topic` stands before the file's headings in each entry's own."""
     text = source.read(content)
-    reading = Reading(authorship.author(name, text.fields))
     sections = list(outline.sections(text))
+    is_written_back = any(each.stamp for section in sections for each in section.passages)
+    reading = Reading(authorship.author(name, text.fields, is_written_back=is_written_back))
     titles = {each.line for section in sections for each in section.headings if each.level == 1}
     named = text.fields.get("title") or text.fields.get("name") or ""
-    outer = [topic or "", "" if titles else named]
+    outer = topic or "", "" if titles else named
+    file = _File(reading, outer, len(titles) == 1, authorship.is_instructions(name.rpartition("/")[2]))
     for section in sections:
-        _SectionReader(reading, section, outer, has_title=len(titles) == 1).read()
+        _SectionReader(file, section).read()
     reading.omitted.sort(key=lambda each: each.line)
     return reading
 
 
+@dataclass(frozen=True)
+class _File:
+    reading: Reading
+    outer: tuple[str, ...]
+    """The topics above all its headings."""
+    has_title: bool
+    is_instructions: bool
+
+
 class _SectionReader:
-    def __init__(self, reading: Reading, section: Section, outer: Sequence[str], has_title: bool) -> None:
-        self._reading, self._section, self._outer, self._has_title = reading, section, outer, has_title
+    def __init__(self, file: _File, section: Section) -> None:
+        self._file, self._reading, self._section = file, file.reading, section
         self._headings = section.headings
         self._meaning = _meaning(section.headings)
-        self._topic = _topic([*outer, *(self._named(each) for each in section.headings)])
+        self._topic = _topic([*file.outer, *(self._named(each) for each in section.headings)])
         self._nearest = self._named(section.headings[-1])[:_TOPIC_CHARS] if section.headings else ""
         self._has_crosses = any("❌" in each.text or "✗" in each.text for each in _all(section.passages))
 
@@ -111,20 +124,34 @@ class _SectionReader:
                 self._read_stamped(passage, passage.stamp)
             elif passage.leads and passage.below and _is_a_section(label):
                 self._within(Heading(label, 8, passage.line), passage.below)
-            elif kept := self._pruned(passage, exclusions.UNDER.get(self._meaning), self._nearest):
+            elif kept := self._pruned(passage, self._ruled_out(passage), self._nearest):
                 for line, text in pieces.of(kept, self._lead(kept)):
                     self._keep(text, line, is_code=kept.language is not None)
         return None
 
+    def _ruled_out(self, passage: Passage) -> str | None:
+        """By its headings or, where there are none, by a notebook's label such as `Status:`."""
+        if reason := exclusions.UNDER.get(self._meaning):
+            return reason
+        is_loose = all(each.level == 1 for each in self._headings)
+        line = lines.labelled(passage.text) if is_loose and passage.language is None else None
+        label = vocabulary.label(line.text if line else self._nearest)
+        if label and label.section == "goal" and not self._file.is_instructions:
+            return exclusions.GOAL  # In a project's instructions, it is the project's.
+        if line and (reason := exclusions.under_a_label(line.text)) and line.text.lower() != "plan":
+            return reason
+        is_dated = any(re.search(r"\d{4}-\d\d-\d\d", each.text) for each in self._headings)
+        return exclusions.in_a_diary(passage.text) if is_dated and not self._meaning else None
+
     def _within(self, heading: Heading, passages: list[Passage]) -> None:
         section = Section((*self._headings, heading), passages, is_empty=False)
-        _SectionReader(self._reading, section, self._outer, self._has_title).read()
+        _SectionReader(self._file, section).read()
 
     def _read_bare_heading(self, heading: Heading) -> None:
         """One such as "Never deploy on a Friday" is an entry by itself."""
         if _RULE.search(heading.text) and not headings.forbids(heading.text):
             section = Section(self._headings[:-1], [Passage(heading.text, heading.line)], is_empty=False)
-            _SectionReader(self._reading, section, self._outer, self._has_title).read()
+            _SectionReader(self._file, section).read()
 
     def _read_stamped(self, passage: Passage, stamp: Stamp) -> None:
         """It was a learning already, so its words aren't judged again."""
@@ -139,7 +166,7 @@ class _SectionReader:
 
     def _named(self, heading: Heading) -> str:
         """A title's words for the file say nothing of its topic."""
-        if heading.level == 1 and self._has_title:
+        if heading.level == 1 and self._file.has_title:
             return " — ".join(
                 part
                 for each in re.split(" [-—–|] ", _FILE_WORDS.sub("", heading.text))
@@ -156,8 +183,7 @@ class _SectionReader:
         """Short numbered steps make one entry, since their order is what they say."""
         steps = [each for each in passages if each.number]
         is_procedure = (
-            self._meaning is None
-            and self._headings
+            headings.names_steps(self._nearest)
             and 1 < len(steps) == len({each.number for each in steps})
             and all(
                 tokens(pieces.whole(each)) <= _STEP_TOKENS and not _WISH.match(each.text) for each in steps
@@ -227,8 +253,8 @@ def _other_commands(code: Passage) -> Passage | None:
     """The commands of a block beside those that hold a secret."""
     if code.language is None or not commands.listed(code.text, code.language) or "\n" not in code.text:
         return None
-    lines = secrets.masked(code.text, secrets.spans(code.text)).replace("\\\n", " ").split("\n")
-    rest = "\n".join(line for line in lines if secrets.MASK not in line)
+    masked = secrets.masked(code.text, secrets.spans(code.text)).replace("\\\n", " ").split("\n")
+    rest = "\n".join(line for line in masked if secrets.MASK not in line)
     return replace(code, text=rest) if rest.strip() and not exclusions.secret(rest) else None
 
 
@@ -252,7 +278,8 @@ def _meaning(above: Sequence[Heading]) -> Meaning | None:
     found: Meaning | None = None
     for each in above:
         meaning = headings.meaning(each.text) or ("rules" if headings.forbids(each.text) else None)
-        if each.level == 1 and len(above) > 1 and meaning not in ("plans", "preferences", "decisions"):
+        is_narrow = meaning in ("plans", "preferences") or (meaning == "decisions" and "&" not in each.text)
+        if each.level == 1 and len(above) > 1 and not is_narrow:
             continue  # A title such as "Project status" or "Guidelines" is too broad to judge its sections.
         found = meaning or found
     return found

@@ -1,24 +1,24 @@
-"""A file's text as Markdown's blocks, however it was saved or typed. Lines keep their numbers."""
+"""A file's text as Markdown's blocks, however it was saved or typed."""
 
 import re
 import textwrap
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from cuaderno.notebook import lines as notebook_lines
+from cuaderno.notefiles import prose
 
 # Text stays as it was typed: the inline rules would take the underscores of `__init__.py` for emphasis.
-# Notes are indented by accident more often than they hold code without a fence.
-_MARKDOWN = MarkdownIt("js-default").disable(["inline", "reference", "code"])
+_MARKDOWN = MarkdownIt("js-default").disable(["inline", "reference"])
 _FIELD = re.compile(r"\s*([\w-]+):(?: +(.*))?")
-_WRAPPER = re.compile(r"(?:`{3,}|~{3,}) ?(?:markdown|md)", re.IGNORECASE)
 _COMMENT = re.compile(r"^ ?<!--(?:(?!<!--).)*?-->", re.DOTALL | re.MULTILINE)
 _TAGS = re.compile(r"\s*(?:</?[A-Za-z][\w-]*(?: [\w-]+(?:=[^<>]*)?)?/?>\s*)+")
 _BULLET = re.compile(r"(?:[-*+]|\d{1,3}[.)])(?: |$)")
 _RETYPED = [
+    (re.compile(r"^> ?\[![A-Z]+\] ?"), "> "),
     (re.compile(r"^(#{2,6})(?=[^\W\d])|^(#)(?=[\u3400-\u9fff])|^(#{1,6})\u3000"), r"\1\2\3 "),
     (re.compile(r"^\s*<(?:summary|h\d)[^<>]*>(?:<\w+>)*([^<>]+)</.*"), r"**\1**"),
     (re.compile(r"^(\s*)(?:[•·‣▪◦●○・■➢►\uf0b7]\s*|[–—－] |-(?=[\u3400-\u9fff]|\[|[A-Z][a-z]))"), r"\1- "),
@@ -29,7 +29,8 @@ _IMPORT = re.compile(r"(?<![^\s(])@((?:\\ |[^\s`@,;()])+\.(?:md|mdc|markdown|txt
 
 @dataclass(frozen=True)
 class Source:
-    lines: list[str]
+    lines: Sequence[tuple[int, str]]
+    """For each line that `root` was parsed from: its number in the file, and its text there."""
     fields: Mapping[str, str]
     """The plain values of its front matter."""
     root: SyntaxTreeNode
@@ -43,17 +44,42 @@ class Source:
 
 
 def read(content: str) -> Source:
-    lines = textwrap.dedent("\n".join(notebook_lines.split(content))).split("\n")
+    lines = _unwrapped(textwrap.dedent("\n".join(notebook_lines.split(content))).split("\n"))
+    fields = _take_front_matter(lines, next((number for number, line in enumerate(lines) if line), 0))
+    code = {number for _, start, end in _fences(lines) for number in range(start, end)}
+    text = "\n".join("\0" if number in code else line for number, line in enumerate(lines))
+    text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
+    tidy = (lines[n] if line == "\0" else _retyped(line) for n, line in enumerate(text.split("\n")))
+    parsed, origins, is_in_list = [""], [(0, "")], False
+    for number, line in enumerate(_outdented(tidy)):
+        is_text = bool(line[:1].strip()) and not _BULLET.match(line) and not line.startswith("|")
+        # To Markdown, a "Don't:" right under a list of dos would be the rest of its last item.
+        is_apart = is_in_list and is_text and not prose.runs_on(parsed[-1], line)
+        if is_apart and number not in code:
+            parsed.append("")
+            origins.append((number, ""))
+        is_in_list = bool(
+            line.startswith(" ") or _BULLET.match(line) or (is_in_list and line and not is_apart)
+        )
+        parsed.append(line)
+        origins.append((number + 1, lines[number]))
+    return Source(origins, fields, SyntaxTreeNode(_MARKDOWN.parse("\n".join(parsed))))
+
+
+def _fences(lines: Sequence[str]) -> Iterator[tuple[str, int, int]]:
+    for token in _MARKDOWN.parse("\n".join(lines)):
+        if token.type == "fence" and token.map:
+            yield token.info.strip().lower(), token.map[0], token.map[1]
+
+
+def _unwrapped(lines: list[str]) -> list[str]:
+    """Without a fence around all of it, as when it was copied from a chat."""
     filled = [number for number, line in enumerate(lines) if line]
-    if len(filled) > 1 and _WRAPPER.fullmatch(lines[filled[0]]) and not lines[filled[-1]].strip("`~"):
-        lines[filled.pop(0)] = lines[filled.pop()] = ""
-    fields = _take_front_matter(lines, filled[0]) if filled else {}
-    fences = (token.map for token in _MARKDOWN.parse("\n".join(lines)) if token.type == "fence" and token.map)
-    code = {number for start, end in fences for number in range(start, end)}
-    prose = "\n".join("\0" if number in code else line for number, line in enumerate(lines))
-    prose = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), prose)
-    tidy = (lines[n] if line == "\0" else _retyped(line) for n, line in enumerate(prose.split("\n")))
-    return Source(lines, fields, SyntaxTreeNode(_MARKDOWN.parse("\n".join(_outdented(tidy)))))
+    start = next((n for n in filled[:2] if re.fullmatch(r"(?:`{3,}|~{3,}) ?(?:markdown|md)", lines[n])), None)
+    end = next((n for n in filled[:-3:-1] if not lines[n].strip("`~")), None)
+    if start is None or end is None or lines[filled[0]].startswith("#"):
+        return lines
+    return [line if start < number < end else "" for number, line in enumerate(lines)]
 
 
 def _take_front_matter(lines: list[str], start: int) -> dict[str, str]:
