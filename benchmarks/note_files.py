@@ -16,6 +16,8 @@ from cuaderno.core.settings import read_settings
 from cuaderno.testing import throwaway_memory
 
 JUNK = "✗"
+HEADING = re.compile(r"#+ .*|.{1,40}[:：]\**|\*\*[^*]+\*\*")
+UNDER_A_HEAD = re.compile(r"[-|: ]*\|[-|: ]*")
 
 
 def words(text: str) -> set[str]:
@@ -33,9 +35,8 @@ def units(labelled: str) -> Iterator[tuple[list[str], bool]]:
             block = None if block else ([], not line.startswith(JUNK))
         elif block:
             block[0].extend([bare] if words(bare) else [])
-        elif words(bare) and not re.fullmatch(r"#+ .*|.{1,40}[:：]\**|\*\*[^*]+\*\*", bare):
-            if not re.fullmatch(r"[-|: ]*\|[-|: ]*", following):
-                yield [re.sub(r"^\d+[.)] ", "", bare)], not line.startswith(JUNK)
+        elif words(bare) and not HEADING.fullmatch(bare) and not UNDER_A_HEAD.fullmatch(following):
+            yield [re.sub(r"^\d+[.)] ", "", bare)], not line.startswith(JUNK)
 
 
 def score(scope: Scope, file: Path, verbose: bool) -> Counter[str]:

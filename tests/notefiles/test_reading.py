@@ -113,6 +113,8 @@ def test_however_it_is_typed_it_reads_the_same(retype):
         ("- Tests might fail if Docker is down", ["Tests might fail if Docker is down"]),
         ("## 2026-03-02\n- Fixed the login\n- The cache is per region", ["The cache is per region"]),
         ("## Don'ts\n- Push to main", ["Don'ts: Push to main"]),
+        ("## Don'ts\n### Git\n- Rebase main\n- Never force", ["Don'ts: Rebase main", "Never force"]),
+        ("## Decisions\n### Rejected\n- Use MongoDB", ["Rejected: Use MongoDB"]),
         ("## 禁止事项\n- 直接修改生产库", ["禁止事项: 直接修改生产库"]),
         ("## Never deploy on a Friday\n## Ports\n- api 80", ["Never deploy on a Friday", "api 80"]),
         ("| Command | Does |\n|--|--|\n| `make` | builds |", ["`make`: builds"]),

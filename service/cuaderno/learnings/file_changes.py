@@ -16,7 +16,7 @@ from cuaderno.learnings import keys, reasons, reports
 from cuaderno.learnings.history import Ledger, rank
 from cuaderno.learnings.reconciliation import Relations
 from cuaderno.notefiles import writing
-from cuaderno.types import Consolidation, Evidence, Learning, LeftOut
+from cuaderno.types import Consolidation, Evidence, Kind, Learning, LeftOut
 
 PREFERENCES = 20
 """How many preferences a scope takes from files. Every task is shown them, beside those that people said."""
@@ -139,7 +139,7 @@ class Changes:
         if not keys.fingerprints(new).isdisjoint(self._stored.forgotten):
             self._left_out.append(reports.FORGOTTEN)
             return False
-        if ended := next(filter(self._bars, self._by_text.get(forms.exact(new.text), ())), None):
+        if ended := next(filter(self._bars, self._by_text.get(_said(new), ())), None):
             reason = reasons.SHARED if ended.reason == reasons.SHARED else reasons.ENDED
             self._left_out.append(LeftOut(new.text, reason, ended.id))
         return ended is None
@@ -155,29 +155,24 @@ class Changes:
 
     def _with_preferences(self, drafts: Sequence[Draft]) -> Iterable[Draft]:
         """A wish that is a preference already keeps its place. Then headings count for more than words."""
-        wishes = [each for each in drafts if each.wish and each.evidence.role == "person"]
-        known = {each.learning.id: self._repeated(each.learning) for each in wishes}
-        settled = {id for id, each in known.items() if each and each.kind == "preference"}
-        taken = len({each.id for id in settled if (each := known[id]) and each.id in self.taught})
-        room = max(PREFERENCES - self._stored.preferences - taken, 0)
-        waiting = [each for each in wishes if each.learning.id not in settled]
+        wishes = {_said(e.learning): e for e in drafts if e.wish and e.evidence.role == "person"}
+        known = {text: self._repeated(each.learning) for text, each in wishes.items()}
+        settled = {text: each for text, each in known.items() if each and each.kind == "preference"}
+        taken = sum(each.id in self.taught for each in settled.values())
+        room = PREFERENCES - self._stored.preferences - taken
         # One that was a decision for want of room doesn't take the place of one that has just been reworded.
-        waiting.sort(key=lambda each: (-each.wish, known[each.learning.id] is not None))
-        chosen = settled | {
-            each.learning.id for place, each in enumerate(waiting) if place < room or each.is_stamped
-        }
-        self._crowded_out = {each.learning.id for each in waiting} - chosen
+        waiting = [text for text in wishes if text not in settled]
+        waiting.sort(key=lambda text: (-wishes[text].wish, known[text] is not None))
+        self._crowded_out = {text for text in waiting[max(room, 0) :] if not wishes[text].is_stamped}
         for each in drafts:
-            if each.learning.id in chosen:
-                yield replace(each, learning=replace(each.learning, kind="preference"))
-            elif each.learning.id in self._crowded_out:
-                yield replace(each, learning=replace(each.learning, kind="decision"))
-            else:
-                yield each
+            if (text := _said(each.learning)) in wishes and each.evidence.role == "person" and each.wish:
+                kind: Kind = "decision" if text in self._crowded_out else "preference"
+                each = replace(each, learning=replace(each.learning, kind=kind))
+            yield each
 
     def _repeated(self, new: Learning) -> Learning | None:
         """The live learning that has these words, as whatever kind."""
-        found = [each for each in self._by_text.get(forms.exact(new.text), ()) if each.live]
+        found = [each for each in self._by_text.get(_said(new), ()) if each.live]
         found = [each for each in found if each.verdict == new.verdict]
         best = max(found, key=lambda each: (each.id in self.taught, each.kind == new.kind), default=None)
         return self._by_wording.get(keys.wording(new)) or best
@@ -189,7 +184,9 @@ class Changes:
         if not (home and home.live):
             home = self._by_wording[keys.wording(new)] = replace(new, near=compared.near.get(new.id, {}))
             self.ledger.add(home)
-            self._done["promoted"][new.id] = _NO_ROOM if new.id in self._crowded_out else f"a new {new.kind}"
+            self._done["promoted"][new.id] = (
+                _NO_ROOM if _said(new) in self._crowded_out else f"a new {new.kind}"
+            )
         self._stating[home.id].append(new.evidence[0])
         return home.id
 
@@ -332,6 +329,10 @@ class Changes:
             for name, done in self._done.items()
         }
         return reports.shortened(Consolidation(left_out=tuple(self._left_out), unjudged=None, **lists))
+
+
+def _said(learning: Learning) -> str:
+    return forms.exact(learning.text)
 
 
 def _gist(piece: Evidence) -> tuple[str, str | None, Role]:

@@ -93,8 +93,13 @@ def _named(entry: Noted) -> tuple[str, ...]:
 def _drafts(file: File, entries: Sequence[Noted], ids: Mapping[str, str]) -> list[Draft]:
     """A label that siblings share, such as "Tip", is no subject, or a later tip would replace them all."""
     subjects = Counter((each.topic, forms.subject(each.subject or "")) for each in entries)
+    # What a file says twice is one learning, of the stronger kind.
+    strongest = {forms.exact(e.text): e for e in sorted(entries, key=lambda e: (e.wish, e.kind != "fact"))}
     drafts = []
     for each in entries:
+        if not each.stamp and not each.verdict:
+            twin = strongest[forms.exact(each.text)]
+            each = replace(each, kind=each.kind if twin.stamp or twin.verdict else twin.kind, wish=twin.wish)
         names = tuple(ids[start] for start in _named(each) if start in ids)
         # A person who edits an agent's learning in the file makes it their own. One that is copied stays.
         role: Role = "agent" if each.stamp and each.stamp.by_agent and not names else file.role

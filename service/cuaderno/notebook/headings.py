@@ -22,7 +22,7 @@ _WHOLE: dict[Meaning, str] = {
     r"|next(?: \w+){0,2}|up next|pending(?: \w+)?"
     r"|remaining(?: \w+)?|upcoming(?: \w+)?|future(?: \w+){0,2}|follow[ -]?ups?|action items|later|someday"
     r"|nice[ -]to[ -]haves?|proposals?|brainstorm\w*|milestones"
-    r"|not (?:yet )?(?:done|started|implemented)(?: yet)?"
+    r"|(?:not (?:yet )?|to be )(?:done|started|implemented)(?: yet)?"
     r"|(?:what|things?) to (?:do|try)(?: next)?|what(?:'s| is| comes| might come) (?:next|left)|what remains"
     r"|(?:where|how) to (?:resume|continue|pick up)|resume here|(?:for|in) (?:the )?next \w+)"
     r"|(?:possible|potential|proposed|suggested) (?:improvements"
@@ -80,10 +80,16 @@ _FORBIDS = re.compile(
     r"(?: this| these)?|anti[ -]?patterns?(?: to avoid)?|(?:common )?mistakes to avoid"
     r"|(?:lo )?(?:que )?(?:no|nunca) (?:hacer|debes hacer|se debe hacer|usar)|nunca|(?:a )?evitar|prohibido"
     r"|(?:严格)?(?:禁止|严禁|不要|避免)(?:做|事项|行为|操作|使用|的事)?|禁忌"
+    r"|(?:rejected|discarded|failed|abandoned|deprecated|obsolete|ruled out)(?: \w+)?|dead ends"
+    r"|(?:alternatives|options|approaches) (?:considered|rejected)"
+    r"|(?:what|things that) (?:did ?n[o']t work|failed)"
+    r"|out of scope|non[ -]goals|(?:\w+ )?(?:descartad|rechazad|obsolet)[oa]s?|(?:lo )?que no funciono"
+    r"|fuera de alcance|已?(?:废弃|弃用|否决|排除|放弃|失败)的?\w{0,2}|备选方案|非目标"
 )
 _STEPS = re.compile(
     r"\b(?:(?:work)?flow|steps|process|procedure|how to|setup|install\w*|releas\w+|deploy\w*|adding|creating"
-    r"|quick ?start|getting started|flujo|pasos|proceso|como|instalacion|despliegue)\b|流程|步骤|如何|部署|安装"
+    r"|quick ?start|getting started|flujo|pasos|proceso"
+    r"|como|instalacion|despliegue)\b|流程|步骤|如何|部署|安装"
 )
 _NUMBERING = re.compile(r"^[\W\d_]*(?:[一二三四五六七八九十]+、)?")
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\d{4}-\d\d(?:-\d\d)?")
@@ -105,7 +111,7 @@ def meaning(heading: str) -> Meaning | None:
 
 
 def forbids(heading: str) -> bool:
-    """Whether the entries under it would say the opposite without it, as under "Don't"."""
+    """Whether the entries under it would say the opposite without it, as under "Don't" or "Rejected"."""
     return len(heading) <= _LONGEST and bool(_FORBIDS.fullmatch(_bare(_plain(heading))))
 
 

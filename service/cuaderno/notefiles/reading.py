@@ -30,6 +30,7 @@ _WISH = re.compile(
     r"|.{0,6}[用以]\w{1,4}文(?:回答|回复|交流))",
     re.IGNORECASE,
 )
+_DENIES = re.compile(r"\W*(?:(?:do not|don['’]t|never|no|avoid|nunca|evitar?)\b|[不禁勿]|严禁|避免)", re.I)
 _WISH_TOKENS = 75
 _SAMPLE_TOKENS = 400
 _STEP_TOKENS = 40
@@ -175,8 +176,11 @@ class _SectionReader:
         return _NUMBERING.sub("", heading.text).strip()
 
     def _lead(self, passage: Passage) -> str:
-        """The nearest heading, for a passage that would say nothing or the opposite without it."""
-        is_needed = passage.language is not None or not passage.text or headings.forbids(self._nearest)
+        """A heading, for a passage that would say nothing or the opposite without it."""
+        denials = [self._named(each) for each in self._headings if headings.forbids(each.text)]
+        if denials and self._meaning != "sources" and not _DENIES.match(passage.text):
+            return denials[-1]
+        is_needed = passage.language is not None or not passage.text
         return self._nearest if is_needed and not exclusions.secret(self._nearest) else ""
 
     def _with_steps_joined(self, passages: list[Passage]) -> Iterator[Passage]:
