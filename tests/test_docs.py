@@ -90,6 +90,11 @@ def test_notebook(run, memory):
     assert "47 min" in memory.scope("acme").thread("export").notes()
 
 
+def test_notes_files(run, capsys):
+    run("notes-files.md")
+    assert capsys.readouterr().out == "Port: 8000\n"
+
+
 def test_learnings(run, memory):
     run("learnings.md", ["## Goal\nChat\n## Facts\n- region: west"])
     assert [each.text for each in memory.scope("acme", "ana").learnings()] == ["region: west"]

@@ -369,6 +369,11 @@ def test_recall_and_briefings_find_the_entries_by_meaning(with_real_models):
     notes = "## Gotchas\n- The nightly export runs at 04:00\n## Database\n- Postgres 16\n"
     notes += "## Convenciones\n- Los commits se escriben en inglés\n## 构建\n重新编译：\n```\nmake all\n```"
     assert texts(scope.learn(notes, name="CLAUDE.md").disputed) == ["The nightly export runs at 02:00"]
+    others = {"MEMORY.md": "## Jobs\n- The nightly export runs at 05:00", "web.md": "## Web\n- Postgres 15"}
+    assert [texts(scope.learn(text, name=name).disputed) for name, text in others.items()] == [
+        ["The nightly export runs at 05:00"],
+        [],
+    ]
     asked = {"Which database do we use?": "Postgres", "What language are commit messages in?": "inglés"}
     for question, word in (asked | {"How do I recompile?": "make all"}).items():
         assert word in scope.recall(question)[0].text

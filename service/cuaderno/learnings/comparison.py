@@ -98,20 +98,19 @@ def with_others(
     found = neighbours(index, [each for each in entries if _is_comparable(each)], vectors)
     relations, near = {}, {}
     for new in (each for each in entries if each.id in found):
-        close = [each for each in found[new.id] if each[0].id not in own and not _is_apart(new, each[0])]
-        near[new.id] = _pairs(new, close, ())
+        close = [each for each in found[new.id] if each[0].id not in own]
+        near[new.id] = _pairs(new, [each for each in close if not _is_apart(new, each[0])], ())
+        # An agent's file may go against a person's under any heading.
+        is_a_persons = new.evidence[0].role == "person"
+        close = [e for e in close if not _is_apart(new, e[0]) or bool(e[0].stated_at) != is_a_persons]
         relations[new.id] = _relations(nli.beside(index.embedder), new, close, (), {})
     return relations, near
 
 
 def _is_apart(new: Learning, known: Learning) -> bool:
-    """Two files of one rank speak of different things under different headings, however alike the words."""
-    ours = new.evidence[0]
-    theirs = [
-        each for each in known.evidence if each.file and each.role == ours.role and each.topic and ours.topic
-    ]
-    is_all_filed = len(theirs) == known.evidence_count
-    return is_all_filed and all(each.topic_key != ours.topic_key for each in theirs)
+    """Two files speak of different things under different headings, however alike the words."""
+    topic = new.evidence[0].topic_key
+    return bool(topic) and all(each.file and each.topic_key not in ("", topic) for each in known.evidence)
 
 
 def neighbours(

@@ -102,8 +102,8 @@ def meaning(heading: str) -> Meaning | None:
         return None
     plain = _plain(heading)
     asides = [each.strip("()[]") for each in _ASIDE.findall(plain)]
-    if found := next((each for each in map(_whole, asides) if each in ("plans", "open")), None):
-        return found  # As in "Findings (unverified)".
+    if doubt := next((each for each in map(_whole, asides) if each in ("plans", "open")), None):
+        return doubt  # As in "Findings (unverified)".
     for phrase in re.split(r" ?[:—–·|] ?| - ", _ASIDE.sub(" ", plain)):
         if found := _whole(phrase) or _whole(_AND.split(phrase)[0]):
             return found
