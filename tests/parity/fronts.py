@@ -151,6 +151,10 @@ class CliScope:
     def scopes(self):
         return [SimpleNamespace(labels=tuple(each["labels"])) for each in self.run("scopes")]
 
+    def learn(self, content, **options):
+        [report] = self.run("learn", "-", input=content, **options)
+        return decoded(shapes.Consolidation, report)
+
     def learnings(self, kind=None, **options):
         return decoded(list[shapes.Learning], self.run("learnings", kind=kind, **options))
 

@@ -29,6 +29,13 @@ def learnings(front, see):
     assert see(scope.recall("export", min_score=99)) == []
 
 
+def files_of_notes(front, see):
+    scope = front.scope()
+    see(scope.learn("## API\n- Port: 80\n- [ ] mend it", name="notes.md", by="agent"))
+    assert len(see(scope.learn("## API\n- Port: 81", name="notes.md", dry_run=True)).replaced) == 1
+    assert [(each.text, each.stated_at) for each in see(scope.learnings())] == [("Port: 80", None)]
+
+
 def care_and_history(front, see):
     scope = front.scope()
     old = scope.remember("region: west", at="2025-01-01")
@@ -201,6 +208,7 @@ def errors(front, see):
 
 ALL = [
     learnings,
+    files_of_notes,
     care_and_history,
     threads_and_notes,
     briefings,

@@ -267,7 +267,8 @@ class Changes:
         ledger, new = self.ledger, draft.learning
         for named in filter(None, map(ledger.get, draft.names)):
             is_overruled = self._file.role == "person" or not named.stated_at
-            if named.live and named.id not in self._stating and is_overruled and named.at <= new.at:
+            is_there = named.id in self._stating or named.id in self._copied
+            if named.live and is_overruled and not is_there and named.at <= new.at:
                 self._retire(named.id, home)
             self._contest(home, named.id)
         if home != new.id:
@@ -289,7 +290,7 @@ class Changes:
             and each.subject
             and each.id not in self.taught
             and keys.about(each) == keys.about(new)
-            if any(piece.topic_key in topics for piece in each.evidence)
+            if each.scope == new.scope and any(piece.topic_key in topics for piece in each.evidence)
         ]
 
     def _contest(self, ours: str, theirs: str) -> None:

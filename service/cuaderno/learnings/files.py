@@ -35,6 +35,7 @@ def learn(
 ) -> Consolidation:
     read, database = reading.read(content, name, topic), index.database
     vectors: dict[str, Vectors] = {}
+    ids: set[str] = set()  # The neighbours that the models have found.
 
     def save(
         connection: Connection, file: File, ids: Collection[str], stored: Stored, changes: Changes
@@ -47,11 +48,11 @@ def learn(
 
     while True:
         file, left_out = database.retrying(partial(_file, actor, name, read, by, at))
-        changes = Changes(file, database.retrying(partial(_stored, file=file, ids=())))
+        changes = Changes(file, database.retrying(partial(_stored, file=file, ids=ids)))
         new = [each.learning for each in changes.new]
         vectors |= items.embed(index, new, to_save=not dry_run)
         compared = Compared(*comparison.with_others(index, new, vectors, changes.taught))
-        ids = {id for found in (*compared.relations.values(), *compared.near.values()) for id in found}
+        ids |= {id for found in (*compared.relations.values(), *compared.near.values()) for id in found}
         stored = database.retrying(partial(_stored, file=file, ids=ids))
         changes = Changes(file, stored)
         if [each.learning for each in changes.new] != new:

@@ -59,6 +59,13 @@ test("a learning's life", async () => {
   assert.deepEqual(await team.learnings(), []);
 });
 
+test("a file of notes", async () => {
+  const scope = client.scope("acme", "files");
+  await scope.learn("- Port: 80", { name: "notes.md" });
+  const { replaced } = await scope.learn("- Port: 81", { name: "notes.md" });
+  assert.equal(replaced[0]?.evidence[0]?.file, "notes.md");
+});
+
 test("a conversation", async () => {
   const scope = client.scope("acme", "chat");
   const thread = scope.thread("lamp");
