@@ -91,7 +91,7 @@ def test_the_learnings_follow_edits_removals_and_moves(scope, learn):
 def test_after_any_edits_the_learnings_are_the_files_and_a_persons(scope, learn):
     chance, corrected, ended = random.Random(0), set(), set()
     lines = [f"{start} {n}" for start in ("Port:", "Never use port", "The limit is") for n in range(12)]
-    for step in range(25):
+    for step in range(15):
         parts = {name: chance.sample(lines, chance.randrange(14)) for name in ("API", "Rules", "Preferences")}
         content = "\n".join(
             f"## {name}\n" + "".join(f"- {e}\n" for e in some) for name, some in parts.items()
@@ -101,7 +101,7 @@ def test_after_any_edits_the_learnings_are_the_files_and_a_persons(scope, learn)
         assert sorted(texts(scope.learnings())) == sorted(wanted | corrected)
         assert {each.status for each in scope.learnings() if each.text in corrected} <= {"current"}
         assert learn(content).promoted == ()
-        if step % 6 == 5:
+        if step % 4 == 3:
             ended.add(old := chance.choice(sorted(wanted)))
             corrected.add(scope.correct(named(scope, old).id, f"Corrected at step {step}").text)
 

@@ -11,7 +11,6 @@ from pathlib import Path
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.files import STANDARD, read_text
 from cuaderno.core.limits import FILE_CHARS, NAME_CHARS
-from cuaderno.core.text import storable
 from cuaderno.notefiles import authorship, source
 
 _BYTES = 2_000_000
@@ -79,7 +78,7 @@ def _place(real: Path) -> tuple[str, Path | None]:
     if top and shared and is_linked and _git(real.parent, "ls-files", "--", f":(literal){real.name}"):
         real = (shared.parent if shared.name == ".git" else shared) / real.relative_to(top)
     home = _real(Path.home())
-    name = storable(
+    name = _spelled(
         f"~/{real.relative_to(home).as_posix()}" if real.is_relative_to(home) else real.as_posix()
     )
     if len(name) > NAME_CHARS:
@@ -91,7 +90,12 @@ def _topic(real: Path, top: Path | None) -> str | None:
     if not top or not authorship.is_instructions(real.name) or not real.is_relative_to(top):
         return None
     folders = [each for each in real.parent.relative_to(top).parts if not each.startswith(".")]
-    return storable("/".join(folders)) or None
+    return _spelled("/".join(folders)) or None
+
+
+def _spelled(path: str) -> str:
+    """The same in any locale, and different for each file."""
+    return os.fsencode(path).decode(errors="backslashreplace")
 
 
 def _git(folder: Path, *arguments: str) -> list[str]:

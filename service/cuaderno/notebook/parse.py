@@ -139,6 +139,7 @@ class _Reader:
             line = lines.labelled(name, line.level) or line
         if self.paused and line.level <= self.paused[2]:
             (self.label, self.level, _), self.paused, self.outer = self.paused, None, None
+            self.topic = None
         label = vocabulary.label(line.text)
         # Labels have no ranks of their own, so `### Topic` can stand below `**Facts**`.
         under_label = self.level >= lines.BOLD_LEVEL and self.outer is None

@@ -82,8 +82,8 @@ def _item(text: str, stamp: str) -> str:
     if "\n" not in text:
         return f"- {text} {stamp}"
     body = textwrap.indent(f"{text}\n{stamp}", "  ")
-    # On the bullet's own line, a row of dashes would be a rule.
-    return f"-\n{body}" if text.startswith("-") else f"- {body[2:]}"
+    # On the bullet's own line, a row of dashes would be a rule, and a bar might start a table.
+    return f"-\n{body}" if text.startswith("-") or "|" in text.partition("\n")[0] else f"- {body[2:]}"
 
 
 def _tidied(text: str) -> str:
