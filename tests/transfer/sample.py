@@ -28,7 +28,7 @@ _LEASE = "who runs it in this installation"
 CARRIED = {
     "learnings": "path id kind subject topic verdict text at status successor reason "
     "scope wording about marks live periods near evidence_count stated_at said",
-    "evidence": "scope learning position text at topic verdict thread thread_id origin role also said",
+    "evidence": "scope learning position text at topic verdict thread thread_id origin role also said file",
     "forgotten": "scope mark path at",
     "namespaces": "path digest indexed length",
     "items": "key digest value texts length traits created_at updated_at ttl expires_at",
