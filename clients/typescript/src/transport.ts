@@ -45,6 +45,7 @@ interface Fields {
 
 /** These only read, like GETs and dry runs. */
 const READS = new Set<Operation>([
+  "learn",
   "recall",
   "threadRecall",
   "recorded",
