@@ -4,7 +4,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt $(PIP_OPTIONS)
 CPU_TORCH := --no-deps "$(shell grep ^torch== constraints.txt)+cpu; sys_platform == 'linux'"
 
-.PHONY: install demo test lint bench oldest langgraph-dev typescript
+.PHONY: install demo test lint bench oldest newest schema langgraph-dev typescript
 
 install: .venv/installed
 
@@ -25,6 +25,16 @@ oldest: install
 	rm -rf .venv/oldest
 	$(BIN)/uv pip install --no-deps --target .venv/oldest --requirements .venv/oldest.txt
 	PYTHONPATH=$(CURDIR)/.venv/oldest $(BIN)/pytest --numprocesses 2 --dist worksteal $(TESTS)
+
+# The same with the newest LangGraph and LangChain, even where pyproject.toml doesn't allow them yet.
+newest: install
+	rm -rf .venv/newest
+	$(BIN)/python -m pip install --disable-pip-version-check --no-deps --target .venv/newest \
+		$$(grep -oE '^lang(graph|chain)[a-z-]*' constraints.txt)
+	PYTHONPATH=$(CURDIR)/.venv/newest $(BIN)/pytest --numprocesses 2 --dist worksteal $(TESTS)
+
+schema: install
+	$(BIN)/python -m tests.database.test_schema
 
 # The real `langgraph dev`, whose pins don't suit .venv. The full install must resolve beside it; the slim one is run.
 langgraph-dev: install

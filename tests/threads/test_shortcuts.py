@@ -13,7 +13,7 @@ from cuaderno import Cuaderno, CuadernoError, DatabaseUnavailable
 from cuaderno.core import faults
 from cuaderno.testing import Crash, FakeEmbedder
 from cuaderno.threads import committing, numbering, saving
-from cuaderno.threads.serde import Serde
+from cuaderno.upstream.serde import Serde
 from tests.support import network
 from tests.support.agents import chain, contents, echo
 

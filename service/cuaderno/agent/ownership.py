@@ -12,13 +12,12 @@ from cuaderno.core.errors import Forbidden
 from cuaderno.core.labels import Labels
 from cuaderno.database.pool import Connection
 from cuaderno.notebook.sharing import CALLED
-from cuaderno.threads import calls, rows, words
+from cuaderno.threads import functions, rows
 from cuaderno.threads.address import TASK, Address, Member, address_in, checked_name, epoch_in
 from cuaderno.threads.callers import ActorOf as ActorOf
 from cuaderno.threads.callers import Callers
-from cuaderno.threads.calls import Call
-
-_CHECKPOINTER = "__pregel_checkpointer"
+from cuaderno.upstream import names
+from cuaderno.upstream.graphs import checkpointer_in
 
 
 @dataclass(frozen=True)
@@ -34,8 +33,7 @@ def owner(parts: Parts, actor_of: ActorOf | None, *, claiming: bool = False) -> 
     given = config.get("configurable", {})
     is_ours = _saves_with_us(config)
     task, epoch = config.get("metadata", {}).get(TASK) or (None, None)
-    *above, _ = str(given.get("checkpoint_ns", "")).split("|")
-    title = str(config.get("metadata", {}).get("lc_agent_name") or (above or ["agent"])[-1].partition(":")[0])
+    above, title = names.graphs_above(config), names.agent_name(config)
     if task and task != str(given.get("thread_id")):  # It was called with a thread id of its own.
         name = f"{title}{CALLED}{given.get('thread_id')}"
         row = parts.database.directly(lambda connection: rows.read(connection, task))
@@ -87,7 +85,7 @@ def _owner(parts: Parts, actor_of: ActorOf | None, config: RunnableConfig, claim
 
 def _saves_with_us(config: RunnableConfig) -> bool:
     """LangGraph's server wraps the checkpointer in one of its own, which passes attributes on."""
-    return isinstance(getattr(config.get("configurable", {}).get(_CHECKPOINTER), "callers", None), Callers)
+    return isinstance(getattr(checkpointer_in(config), "callers", None), Callers)
 
 
 def _check_option(actor_of: ActorOf | None, address: Address) -> None:
@@ -104,12 +102,12 @@ def _check_option(actor_of: ActorOf | None, address: Address) -> None:
 
 def _claim(parts: Parts, address: Address) -> None:
     step = get_runtime().execution_info
-    settle = words.settling(address.id, address.actor.role, step.checkpoint_id if step else None)
+    settle = functions.settle_words(address.id, address.actor.role, step.checkpoint_id if step else None)
 
     def claim(connection: Connection, row: rows.Row | None) -> None:
         rows.claim(connection, row, address)
-        calls.make(connection, settle)
+        functions.make(connection, settle)
 
-    gate = Call("admit", address.id, None, labels.path(address.actor.labels), None, None)
-    if calls.shortcut(parts.database, gate, settle) is None:
+    gate = functions.admit(address.id, None, labels.path(address.actor.labels), None, None)
+    if functions.shortcut(parts.database, gate, settle) is None:
         rows.locked(parts.database, address.id, claim)

@@ -8,7 +8,7 @@ from cuaderno.database.pool import Database
 from cuaderno.learnings.service import Learnings
 from cuaderno.models.embedder import Embedder
 from cuaderno.threads.checkpointer import Checkpointer
-from cuaderno.threads.serde import Serde
+from cuaderno.upstream.serde import Serde
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,9 @@ from cuaderno.notebook.channel import Notes, Own, Sync, Write
 from cuaderno.notebook.entries import Notebook
 from cuaderno.notebook.render import render
 from cuaderno.notebook.sharing import CALLED
-from cuaderno.threads import head, inbox
+from cuaderno.threads import inbox
 from cuaderno.threads.address import Member
+from cuaderno.upstream import head
 
 
 def sync(parts: Parts, whose: Owner, notes: Notes, messages: Sequence[BaseMessage]) -> Sync:

@@ -17,8 +17,8 @@ from cuaderno.language.analyser import folded
 from cuaderno.store.index import checked_query
 from cuaderno.threads import rows, transcript
 from cuaderno.threads.address import Address
-from cuaderno.threads.serde import Serde
 from cuaderno.types import Annotation, AnnotationOrigin
+from cuaderno.upstream.serde import Serde
 
 TEXT_CHARS = 10_000
 _EXCERPT_CHARS = 120

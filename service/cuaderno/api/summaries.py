@@ -2,17 +2,16 @@
 
 import functools
 
-from langgraph.checkpoint.serde.types import INTERRUPT
-
 from cuaderno.api import plain
 from cuaderno.database.pool import Connection
 from cuaderno.notebook import channel
 from cuaderno.runs.situation import Situation
 from cuaderno.threads import inbox, requests, rows
-from cuaderno.threads.head import Head
-from cuaderno.threads.serde import Serde
 from cuaderno.threads.status import status_of
 from cuaderno.types import Question, Summary
+from cuaderno.upstream.head import Head
+from cuaderno.upstream.names import INTERRUPT
+from cuaderno.upstream.serde import Serde
 
 
 def read(connection: Connection, serde: Serde, thread_id: str) -> Summary | None:

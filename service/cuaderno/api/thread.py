@@ -20,7 +20,6 @@ from cuaderno.notebook import channel, edits, rules
 from cuaderno.runs import controls, graphs, inputs, streams
 from cuaderno.runs.consolidate import consolidate, preview
 from cuaderno.runs.finish import end_task
-from cuaderno.runs.graphs import Graph
 from cuaderno.runs.run import Run
 from cuaderno.threads import inbox, queue, recording, rows, timeline, transcript
 from cuaderno.threads.address import Address, checked_name, name_key
@@ -35,6 +34,8 @@ from cuaderno.types import (
     Summary,
     ThreadStatus,
 )
+from cuaderno.upstream.graphs import Graph
+from cuaderno.upstream.names import names_interrupts
 
 BRIEFING_TOKENS, RECALL_TOKENS = briefing.TOKENS, recall_calls.TOKENS
 
@@ -209,7 +210,7 @@ class Thread:
         if value is None:
             raise InvalidInput("An answer can be anything but None.")
         if interrupt_id is not None and not (
-            isinstance(interrupt_id, str) and inputs.names_interrupts({interrupt_id: value})
+            isinstance(interrupt_id, str) and names_interrupts({interrupt_id: value})
         ):
             raise InvalidInput(f"An interrupt's id has 32 hexadecimal digits; not {interrupt_id!r:.60}.")
         resume = value if interrupt_id is None else {interrupt_id: value}

@@ -18,7 +18,7 @@ from cuaderno.notebook import channel
 from cuaderno.store import ranking, windows
 from cuaderno.store.index import Index
 from cuaderno.threads import inbox, rows
-from cuaderno.threads.serde import Serde
+from cuaderno.upstream.serde import Serde
 
 log = logging.getLogger(__name__)
 

@@ -17,7 +17,7 @@ from cuaderno.database.pool import Connection
 from cuaderno.store import identity
 from cuaderno.store.index import Index
 from cuaderno.threads import rows
-from cuaderno.threads.serde import Serde
+from cuaderno.upstream.serde import Serde
 
 log = logging.getLogger(__name__)
 

@@ -11,8 +11,8 @@ from cuaderno.conversations import entries
 from cuaderno.core.errors import UnreadableState
 from cuaderno.core.text import storable
 from cuaderno.language import secrets
-from cuaderno.threads.serde import Serde
 from cuaderno.types import Hit, Speaker
+from cuaderno.upstream.serde import Serde
 
 VERSION = 2
 """Raise it with any change to which messages count, or to what is masked. The index is then built again."""

@@ -30,8 +30,8 @@ from cuaderno.store.index import Index, checked_query
 from cuaderno.store.matching import Question
 from cuaderno.store.operations import check_count
 from cuaderno.threads.numbering import key
-from cuaderno.threads.serde import Serde
 from cuaderno.types import Hit
+from cuaderno.upstream.serde import Serde
 
 log = logging.getLogger(__name__)
 

@@ -18,8 +18,8 @@ from cuaderno.store.index import Index
 from cuaderno.store.reindexing import Progress
 from cuaderno.threads import rows
 from cuaderno.threads.address import Address
-from cuaderno.threads.serde import Serde
 from cuaderno.types import Learning
+from cuaderno.upstream.serde import Serde
 
 log = logging.getLogger(__name__)
 

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import psycopg
-from langgraph.checkpoint.postgres import PostgresSaver
 from psycopg import sql
 
 from cuaderno.core import faults
@@ -11,6 +10,7 @@ from cuaderno.core.errors import DatabaseError, DatabaseUnavailable
 from cuaderno.database import schemas
 from cuaderno.database.connections import Connection, connect, translated
 from cuaderno.database.urls import describe
+from cuaderno.upstream import tables
 
 _LOCK = int.from_bytes(b"cuaderno", "big")
 _OLDEST_POSTGRES = 15
@@ -55,11 +55,7 @@ def _apply(connection: Connection) -> list[str]:
         schemas.check_search_path(connection)
     else:
         schemas.prepare(connection)
-    # This is `PostgresSaver.setup`, in our transaction. Its concurrent index builds can't be rolled back,
-    # and they deadlock with processes that wait for the lock.
-    for number in _missing_from_langgraph(connection):
-        connection.execute(PostgresSaver.MIGRATIONS[number].replace(" CONCURRENTLY", ""))
-        connection.execute("INSERT INTO checkpoint_migrations (v) VALUES (%s)", [number])
+    tables.migrate(connection, _missing_from_langgraph(connection))
     missing = _missing(connection)
     schemas.see_pgvector(connection)
     for number, file in missing.items():
@@ -97,8 +93,7 @@ def _missing(connection: Connection) -> dict[int, Path]:
 
 
 def _missing_from_langgraph(connection: Connection) -> range:
-    latest = max(_applied(connection, "checkpoint_migrations"), default=-1)
-    return range(latest + 1, len(PostgresSaver.MIGRATIONS))
+    return tables.missing_migrations(_applied(connection, tables.MIGRATED))
 
 
 def _check_server(connection: Connection) -> None:

@@ -14,7 +14,7 @@ from cuaderno.magallanes.library import Library
 from cuaderno.magallanes.rules import RuleBasedModel
 from cuaderno.magallanes.tools import ReportState, make_tools
 from cuaderno.models import chat
-from cuaderno.runs.graphs import Graph
+from cuaderno.upstream.graphs import Graph
 
 NO_LLM = "The model is a set of rules, not an LLM: it quotes sentences that match each part's words."
 _PROMPT = """\

@@ -10,7 +10,7 @@ from cuaderno.magallanes import documents
 from cuaderno.magallanes.agent import chat_model, magallanes
 from cuaderno.magallanes.library import Library
 from cuaderno.magallanes.progress import Watcher
-from cuaderno.runs.graphs import Graph
+from cuaderno.upstream.graphs import Graph
 
 
 class _Settings(BaseSettings):

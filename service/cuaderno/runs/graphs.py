@@ -1,44 +1,29 @@
 """Questions about a compiled graph: can it run this thread, and is it the graph that left off?"""
 
-from collections.abc import Iterator, Mapping
-from concurrent.futures import Future
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.graph import START, add_messages
-from langgraph.pregel import Pregel
-from langgraph.pregel._loop import PregelLoop
 from langgraph.types import Command, Overwrite
 
 from cuaderno.core.errors import InvalidInput
 from cuaderno.notebook import channel, rules
 from cuaderno.notebook.render import render
 from cuaderno.threads.checkpointer import Checkpointer
-from cuaderno.threads.head import Head
-from cuaderno.threads.serde import Serde
 from cuaderno.threads.transcript import checked_messages
-
-Graph = Pregel[Any, Any, Any, Any]
-
-
-class _NothingToSave(Future[None]):
-    def __await__(self) -> Iterator[None]:
-        yield from ()
-
-
-# A sub-agent with `checkpointer=False` inherits our `durability="sync"`, and LangGraph then waits for a save
-# that it never began, with an AttributeError.
-PregelLoop._put_checkpoint_fut = _saved = _NothingToSave()
-_saved.set_result(None)
+from cuaderno.upstream.graphs import Graph, is_graph, reducer_of
+from cuaderno.upstream.head import Head
+from cuaderno.upstream.serde import Serde
 
 
 class OtherGraph(InvalidInput):
     """The graph is not the one that left the thread unfinished. That is no fault of the input."""
 
 
-def check_usable(agent: object, checkpointer: Checkpointer) -> None:
-    if not isinstance(agent, Pregel):
+def check_usable(agent: Graph, checkpointer: Checkpointer) -> None:
+    if not is_graph(agent):
         raise InvalidInput(f"The agent must be a compiled LangGraph graph, not {type(agent).__name__}.")
     theirs = agent.checkpointer
     if not isinstance(theirs, Checkpointer) or theirs.database.url != checkpointer.database.url:
@@ -50,7 +35,7 @@ def checked_input(agent: Graph, given: Any) -> Any:
     if isinstance(given, Command):
         return replace(given, update=checked_input(agent, given.update))
     for name, value in given.items() if isinstance(given, Mapping) else ():
-        reducer = getattr(agent.channels.get(name), "operator", None)
+        reducer = reducer_of(agent, name)
         if reducer is channel.reduce and value:
             # Of a state that is passed back, only the text counts: the rest says what a person wrote.
             text = value["text"] if isinstance(value, Mapping) and "text" in value else value

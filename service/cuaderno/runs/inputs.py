@@ -3,7 +3,6 @@
 import copy
 import dataclasses
 import hashlib
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -15,9 +14,8 @@ from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Role
 from cuaderno.threads.address import Address, checked_name
 from cuaderno.threads.queue import Queued
-from cuaderno.threads.serde import Serde
+from cuaderno.upstream.serde import Serde
 
-_INTERRUPT_ID = re.compile(r"[0-9a-f]{32}")
 UNKNOWN = "No result: the run was stopped at this call. It may or may not have taken effect."
 NOT_RUN = "This call did not run: it was waiting for approval, and new input came instead."
 PARTLY_RUN = (
@@ -114,12 +112,6 @@ def digest(serde: Serde, given: object, from_checkpoint: str | None = None) -> b
 
 def is_answer(given: object) -> bool:
     return isinstance(given, Command) and given.resume is not None
-
-
-def names_interrupts(resume: object) -> bool:
-    """Whether an answer maps interrupts' ids to values, as against being one bare value."""
-    keys = list(resume) if isinstance(resume, dict) else []
-    return bool(keys) and all(isinstance(key, str) and _INTERRUPT_ID.fullmatch(key) for key in keys)
 
 
 def after(unread: object, given: Any) -> Any:

@@ -28,12 +28,14 @@ from cuaderno.core.errors import (
 from cuaderno.core.telemetry import observed
 from cuaderno.database.pool import Connection
 from cuaderno.runs import inputs
-from cuaderno.runs.graphs import Graph, OtherGraph
+from cuaderno.runs.graphs import OtherGraph
 from cuaderno.runs.run import Run
 from cuaderno.threads import queue, requests, rows
 from cuaderno.threads.address import Address, epoch_in
-from cuaderno.threads.head import Head
 from cuaderno.threads.queue import Queued
+from cuaderno.upstream import tables
+from cuaderno.upstream.graphs import Graph
+from cuaderno.upstream.head import Head
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +66,7 @@ class Job:
         self._given_up = threading.Event()
 
     def has_progressed(self) -> bool:
-        progress = self._parts.database.retrying(lambda c: queue.progress(c, self.address.id))
+        progress = self._parts.database.retrying(lambda c: tables.latest(c, self.address.id))
         return progress != self.queued.progress
 
     def run(self, agent: Agent, control: RunControl) -> None:
@@ -131,7 +133,7 @@ class Job:
             return "handed over"
         reason, progressed = (
             f"{type(error).__name__}: {error}",
-            queue.progress(connection, thread_id) != queued.progress,
+            tables.latest(connection, thread_id) != queued.progress,
         )
         if not isinstance(error, _HOPELESS) and not _is_spent(queued, self._max_attempts, progressed):
             queue.reschedule(
@@ -179,7 +181,7 @@ def claim(parts: Parts, thread_id: str, agents: set[str], max_attempts: int, *, 
         queued = queue.next_up(connection, thread_id)
         if row is None or row.running or queued is None or not queued.due or queued.agent not in agents:
             return False
-        progress = queue.progress(connection, thread_id)
+        progress = tables.latest(connection, thread_id)
         attempts = queued.attempts if progress == queued.progress else 0
         if queued.vanished and _is_spent(queued, max_attempts, progress != queued.progress):
             reason = f"Its worker died {attempts or queued.tries} times while running it."

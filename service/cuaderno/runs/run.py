@@ -11,7 +11,6 @@ from dataclasses import replace
 from typing import Any, Self
 
 from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.serde.types import INTERRUPT, RESUME
 from langgraph.constants import END
 from langgraph.errors import GraphDrained
 from langgraph.types import Command
@@ -31,14 +30,16 @@ from cuaderno.database.pool import Connection
 from cuaderno.runs import graphs, inputs, situation
 from cuaderno.runs.consolidate import consolidate
 from cuaderno.runs.finish import end_task
-from cuaderno.runs.graphs import Graph
 from cuaderno.runs.inputs import Call
 from cuaderno.runs.situation import Situation
-from cuaderno.threads import answers, queue, requests, rows, timeline, words
+from cuaderno.threads import queue, requests, rows, timeline, words
 from cuaderno.threads.address import TASK, Address
-from cuaderno.threads.head import Head
 from cuaderno.threads.leases import Lease
 from cuaderno.threads.requests import Request
+from cuaderno.upstream import answers, tables
+from cuaderno.upstream.graphs import Graph
+from cuaderno.upstream.head import Head
+from cuaderno.upstream.names import INTERRUPT, RESUME
 
 log = logging.getLogger(__name__)
 
@@ -289,6 +290,7 @@ class Run:
             stored = Situation.read(connection, now.serde, thread_id) if now.refused else now
             if corrected := set(ids) & set(stored.refused):
                 answers.withdraw(connection, now.serde, thread_id, corrected)
+                requests.unmark_taken(connection, thread_id, corrected)
             requests.add(connection, thread_id, request)
             words.record(connection, thread_id, words.spoken(call.given), call.role)
             rows.touch(connection, thread_id, reopen=True, resume=True)
@@ -326,7 +328,7 @@ class Run:
             tasks = self._agent.get_state(self._config()).tasks if now.head.interrupted else ()
             if not tasks or not all(task.interrupts or task.result is not None for task in tasks):
                 return inputs.UNKNOWN
-        latest = self._parts.database.directly(lambda c: queue.progress(c, self._address.id))
+        latest = self._parts.database.directly(lambda c: tables.latest(c, self._address.id))
         has_gone_on = latest != now.head.id or any(name == RESUME for _, name, _ in now.head.writes)
         return inputs.PARTLY_RUN if has_gone_on else inputs.NOT_RUN
 

@@ -10,10 +10,12 @@ from cuaderno.core.caching import cached_property
 from cuaderno.core.errors import InvalidInput
 from cuaderno.database.pool import Connection
 from cuaderno.runs import inputs
-from cuaderno.threads import answers, requests, rows
-from cuaderno.threads.head import Head
+from cuaderno.threads import requests, rows
 from cuaderno.threads.requests import Request
-from cuaderno.threads.serde import Serde
+from cuaderno.upstream import answers
+from cuaderno.upstream.head import Head
+from cuaderno.upstream.names import names_interrupts
+from cuaderno.upstream.serde import Serde
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ def repeated(turn: Sequence[Request], given: Any, digest: bytes, pending: Sequen
         return digest == turn[0].digest and last.state != "dropped" and (last.state != "done" or last.finish)
     if all(digest != request.digest for request in turn) or last.state == "dropped":
         return False
-    if last.state == "waiting" and pending and not inputs.names_interrupts(given.resume):
+    if last.state == "waiting" and pending and not names_interrupts(given.resume):
         raise InvalidInput(
             "This answer was already given to an earlier interrupt, and may be a retry. "
             f"The thread now waits on {_named(pending)}. "
@@ -92,7 +94,7 @@ def bound(answer: Command[Any], pending: Sequence[Interrupt]) -> Command[Any]:
     """The answer, addressed to the interrupts that are pending now and to no later one."""
     if not pending:
         raise InvalidInput("The thread waits on no interrupt, so there is nothing to answer.")
-    if inputs.names_interrupts(answer.resume):
+    if names_interrupts(answer.resume):
         if unknown := set(answer.resume or ()) - {interrupt.id for interrupt in pending}:
             raise InvalidInput(
                 f"No interrupt {min(unknown)} is pending. The thread waits on {_named(pending)}."

@@ -5,12 +5,11 @@ from contextlib import aclosing, closing
 from dataclasses import dataclass
 from typing import Any, Literal, Self, cast
 
-from langgraph.checkpoint.serde.types import INTERRUPT
-
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.twins import in_thread
-from cuaderno.runs.graphs import Graph
 from cuaderno.runs.run import Run
+from cuaderno.upstream.graphs import Graph
+from cuaderno.upstream.names import INTERRUPT
 
 Version = Literal["v1", "v2"]
 

@@ -6,23 +6,23 @@ from langgraph.constants import START
 
 from cuaderno.core.errors import InvalidInput, NotFound
 from cuaderno.database.pool import Connection
-from cuaderno.threads import calls, rows, transcript, words
+from cuaderno.threads import functions, rows, transcript, words
 from cuaderno.threads.address import Address
 from cuaderno.threads.checkpointer import Checkpointer
+from cuaderno.upstream import tables
 
 
 def adopt(checkpointer: Checkpointer, address: Address) -> None:
     """Give the thread its scope and name, and gather its transcript from its whole history."""
     database = checkpointer.database
-    query = "SELECT checkpoint_id FROM checkpoints WHERE thread_id = %s AND checkpoint_ns = '' ORDER BY 1"
-    history = database.retrying(lambda connection: connection.execute(query, [address.id]).fetchall())
+    history = database.retrying(lambda connection: tables.history(connection, address.id))
     if not history:
         raise NotFound(f"This database has no checkpoints of a thread with the id {address.id!r}.")
 
     messages: dict[str, BaseMessage] = {}
     spoken: list[str] = []
-    for found in history:  # One at a time: with stock, each holds all messages so far.
-        config: RunnableConfig = {"configurable": {"thread_id": address.id, **found}}
+    for id in history:  # One at a time: with stock, each holds all messages so far.
+        config: RunnableConfig = {"configurable": {"thread_id": address.id, "checkpoint_id": id}}
         values = saved.checkpoint["channel_values"] if (saved := checkpointer.get_tuple(config)) else {}
         spoken += words.spoken(values.get(START))
         if isinstance(values.get("messages"), list):
@@ -38,6 +38,6 @@ def adopt(checkpointer: Checkpointer, address: Address) -> None:
             # Saves through our checkpointer may have listed the later messages already.
             transcript.put_first(connection, row.id, [m.id for m in messages.values() if m.id])
             words.record(connection, row.id, spoken, address.actor.role)
-            calls.make(connection, words.settling(row.id, address.actor.role))
+            functions.make(connection, functions.settle_words(row.id, address.actor.role))
 
     rows.locked(database, address.id, take, "adopt")

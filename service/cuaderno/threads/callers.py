@@ -6,17 +6,13 @@ is reading. So the graph is taken from the call stack. If it hides its agent, th
 asked. Unless they give one scope, a thread that has a scope stays closed.
 """
 
-import contextvars
-import inspect
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import var_child_runnable_config
-from langgraph.pregel import Pregel
-from langgraph.runtime import ExecutionInfo, Runtime
+from langgraph.runtime import Runtime
 
 from cuaderno.core import labels
 from cuaderno.core.caching import Recent
@@ -25,17 +21,22 @@ from cuaderno.core.labels import Actor, Labels
 from cuaderno.database.pool import Database
 from cuaderno.threads import address, rows
 from cuaderno.threads.address import Address
+from cuaderno.upstream.graphs import (
+    Graph,
+    as_in_a_node,
+    calls_on_the_stack,
+    functions_in,
+    is_of_a_run,
+    is_of_a_send,
+    is_of_a_subgraphs_run,
+)
 
 ActorOf = Callable[[Runtime[Any]], Actor | None]
-Graph = Pregel[Any, Any, Any, Any]
 
 _OPTION = "cuaderno_scope"
 _OPTIONS = 8
 """A program with more makes them for each tenant or request."""
-_UPDATES = ("bulk_update_state", "abulk_update_state")
 _HOW = "Pass scope.thread(name).config as the config."
-_PUSH = "__pregel_push"
-_RUNTIME, _PARENTS_CHECKPOINTER = "__pregel_runtime", "__pregel_checkpointer"
 
 
 @dataclass
@@ -79,7 +80,7 @@ class Callers:
     def admit(self, config: RunnableConfig, stack: Stack) -> Address | None:
         """Raise `Forbidden` unless the thread is the caller's or nobody's. A write makes it the caller's."""
         given, thread_id = config["configurable"], address.thread_id(config)
-        if _PUSH in config.get("metadata", {}).get("langgraph_path", ()):
+        if is_of_a_send(config):
             self.sent.add(given.get("checkpoint_ns"))
         caller, graphs = address.address_in(config) or stack.address, stack.graphs
         if address.epoch_in(config) or not (caller or graphs):
@@ -89,11 +90,11 @@ class Callers:
         row = self.database.directly(lambda connection: rows.read(connection, thread_id))
         owner = row and row.scope
         if not caller:
-            is_nested = _PARENTS_CHECKPOINTER in given and _RUNTIME in given and given.get("checkpoint_ns")
+            is_nested = is_of_a_subgraphs_run(config)
             if owner and (options or (self.has_scope_options and not is_nested)):
                 problem = f"The thread {thread_id!r} belongs to a scope, and this call names none."
                 raise Forbidden(f"{problem} {_HOW}") from failure
-            if options and failure and _RUNTIME in given:
+            if options and failure and is_of_a_run(config):
                 raise failure
             if options and failure and stack.is_update:
                 raise Forbidden(f"This call names no scope for the thread {thread_id!r}. {_HOW}") from failure
@@ -102,11 +103,11 @@ class Callers:
             raise rows.not_yours(thread_id)
         if not owner and named.is_guess:
             return None
-        if not owner and (_RUNTIME in given or stack.is_update):
+        if not owner and (is_of_a_run(config) or stack.is_update):
             # Under the lock, so that of two scopes that start it at once, one is refused.
             address.checked_name(caller.name, "A thread_id")
             rows.locked(self.database, thread_id, lambda c, row: rows.claim(c, row, caller))
-        if _RUNTIME in given:
+        if is_of_a_run(config):
             address.put_in(config, caller)  # The run's own copy, which its saves carry.
         return caller
 
@@ -128,37 +129,20 @@ class Callers:
 
 def on_the_stack(config: RunnableConfig | None) -> Stack:
     """It is needed only if the config has no scope."""
-    stack, frame = Stack(), inspect.currentframe()
+    stack = Stack()
     if not config or "thread_id" not in config.get("configurable", {}) or address.address_in(config):
         return stack
-    while frame := frame and frame.f_back:
-        names = frame.f_locals if frame.f_globals.get("__name__") == Pregel.__module__ else {}
-        if isinstance(graph := names.get("self"), Pregel):
-            stack.graphs.append(graph)
-            stack.is_update |= len(stack.graphs) <= 2 and frame.f_code.co_name in _UPDATES
-            outer = (names.get("config") or {}).get("configurable", {})
-            if str(outer.get("thread_id")) == address.thread_id(config):
-                stack.address = stack.address or address.address_in({"configurable": outer})
+    for call in calls_on_the_stack():
+        stack.graphs.append(call.graph)
+        stack.is_update |= len(stack.graphs) <= 2 and call.is_update
+        if str(call.configurable.get("thread_id")) == address.thread_id(config):
+            stack.address = stack.address or address.address_in({"configurable": call.configurable})
     return stack
 
 
 def _options(graphs: Sequence[Graph]) -> Iterator[ActorOf | None]:
-    for graph in graphs:
-        for each in (graph, *(subgraph for _, subgraph in graph.get_subgraphs(recurse=True))):
-            for node in getattr(each, "nodes", {}).values():
-                yield from _declared(getattr(node, "bound", None))
-
-
-def _declared(runnable: object) -> Iterator[ActorOf | None]:
-    """In it, in its tools, or in what it wraps, as `with_retry` and `|` do."""
-    if hasattr(function := getattr(runnable, "func", None), _OPTION):
-        yield getattr(function, _OPTION)
-    with suppress(TypeError):
-        own = vars(runnable)
-        inner = [own.get(name) for name in ("bound", "runnable", "first", "last")]
-        inner += [*own.get("middle", ()), *getattr(runnable, "tools_by_name", {}).values()]
-        for each in filter(None, inner):
-            yield from _declared(each)
+    functions = (each for graph in graphs for each in functions_in(graph))
+    return (getattr(each, _OPTION) for each in functions if hasattr(each, _OPTION))
 
 
 def _asked(options: Iterable[ActorOf], config: RunnableConfig) -> tuple[list[Actor], Exception | None]:
@@ -166,18 +150,8 @@ def _asked(options: Iterable[ActorOf], config: RunnableConfig) -> tuple[list[Act
     actors, failure = dict[Labels, Actor](), None
     for option in options:
         try:
-            if actor := _ask(option, config):
+            if actor := as_in_a_node(option, config, address.thread_id(config)):
                 actors.setdefault(actor.labels, actor)
         except Exception as error:  # noqa: BLE001 - such as the lack of a context, in `get_state`.
             failure = error
     return list(actors.values()), failure
-
-
-def _ask(option: ActorOf, config: RunnableConfig) -> Actor | None:
-    """As in a node, where the function may call `get_config` or `get_runtime`."""
-    runtime: Runtime[Any] = config["configurable"].get(_RUNTIME) or Runtime()
-    runtime = replace(runtime, execution_info=ExecutionInfo("", "", "", address.thread_id(config)))
-    context = contextvars.copy_context()
-    seen: RunnableConfig = {**config, "configurable": {**config["configurable"], _RUNTIME: runtime}}
-    context.run(var_child_runnable_config.set, seen)
-    return context.run(option, runtime)

@@ -16,8 +16,6 @@ from langgraph.checkpoint.base import (
     CheckpointTuple,
     DeltaChannelHistory,
 )
-from langgraph.checkpoint.postgres import PostgresSaver
-from langgraph.checkpoint.serde.types import RESUME
 from langgraph.constants import START
 
 from cuaderno.core.errors import Cancelled, InvalidInput
@@ -25,16 +23,14 @@ from cuaderno.core.twins import in_thread, twin
 from cuaderno.database.pool import Connection, Database
 from cuaderno.notebook import channel
 from cuaderno.notebook.channel import CHANNEL
-from cuaderno.threads import answers, inbox, pruning, reading, requests, rows, saving, transcript, words
+from cuaderno.threads import functions, inbox, pruning, requests, rows, saving, transcript, words
 from cuaderno.threads.address import Address, address_in, carried, epoch_in, thread_id
 from cuaderno.threads.callers import Callers, Stack, on_the_stack
-from cuaderno.threads.calls import Call
 from cuaderno.threads.committing import Committer
 from cuaderno.threads.loader import Loader
-from cuaderno.threads.serde import Serde
-
-_COMMAND_TASK = "00000000-0000-0000-0000-000000000000"
-"""LangGraph's task id for the writes of a `Command` given as input."""
+from cuaderno.upstream import answers, tables
+from cuaderno.upstream.names import COMMAND_TASK, RESUME
+from cuaderno.upstream.serde import Serde
 
 
 class Checkpointer(BaseCheckpointSaver[str]):
@@ -80,7 +76,9 @@ class Checkpointer(BaseCheckpointSaver[str]):
         self, *, config: RunnableConfig, channels: Sequence[str]
     ) -> Mapping[str, DeltaChannelHistory]:
         def read(connection: Connection) -> Mapping[str, DeltaChannelHistory]:
-            histories = self._stock(connection).get_delta_channel_history(config=config, channels=channels)
+            histories = tables.stock(connection, self.serde).get_delta_channel_history(
+                config=config, channels=channels
+            )
             loader = Loader(self.serde, thread_id(config))
             for history in histories.values():
                 history["writes"] = loader.writes(connection, history["writes"])
@@ -106,12 +104,12 @@ class Checkpointer(BaseCheckpointSaver[str]):
             if "messages" in new_versions and not isinstance(values.get("messages"), list):
                 save.first.append(partial(self._list_deltas, config=config))
             if fenced and metadata.get("source") != "update":
-                save.also.append(Call("mark_started", thread))
+                save.also.append(functions.mark_started(thread))
             if not fenced and metadata.get("source") == "input":
                 _refuse_internal_forms(values)
                 address, spoken = address_in(config), words.texts(words.spoken(values.get(START)))
-                role = address and address.actor.role
-                save.also.append(Call("take_input", thread, checkpoint["id"], spoken, role))
+                role = address.actor.role if address else None
+                save.also.append(functions.take_input(thread, checkpoint["id"], spoken, role))
         is_cancelled = self._committer.commit(save)
         if not namespace and "messages" in new_versions:
             self.on_messages(thread)
@@ -129,8 +127,8 @@ class Checkpointer(BaseCheckpointSaver[str]):
             task = {**config["configurable"], "thread_id": thread, "task_id": task_id}
             requests.mark_taken(connection, thread, answers.awaited(connection, self.serde, task))
 
-        if epoch_in(config) and task_id == _COMMAND_TASK:
-            save.also.append(Call("mark_started", thread))
+        if epoch_in(config) and task_id == COMMAND_TASK:
+            save.also.append(functions.mark_started(thread))
         elif epoch_in(config) and any(name == RESUME for name, _ in writes):
             save.first.append(mark_taken)
         self._committer.commit(save)
@@ -180,18 +178,17 @@ class Checkpointer(BaseCheckpointSaver[str]):
     ) -> Iterator[CheckpointTuple]:
         is_one_thread = config and "thread_id" in config.get("configurable", {})
         caller = self.callers.admit(config, stack) if config and is_one_thread else None
-        found = self.database.retrying(lambda connection: [*self._stock(connection).list(config, **options)])
+        found = self.database.retrying(
+            lambda connection: [*tables.stock(connection, self.serde).list(config, **options)]
+        )
         loaders: dict[str, Loader] = {}
         for saved in found:
             thread = thread_id(saved.config)
             loader = loaders.setdefault(thread, Loader(self.serde, thread))
             yield _addressed(self.database.directly(partial(loader.checkpoint, saved=saved)), caller)
 
-    def _stock(self, connection: Connection) -> PostgresSaver:
-        return PostgresSaver(connection, serde=self.serde)
-
     def _read(self, connection: Connection, config: RunnableConfig) -> CheckpointTuple | None:
-        saved = reading.checkpoint(connection, self.serde, config)
+        saved = tables.checkpoint(connection, self.serde, config)
         return saved and Loader(self.serde, thread_id(config)).checkpoint(connection, saved)
 
     def _list_deltas(self, connection: Connection, config: RunnableConfig) -> None:

@@ -8,12 +8,12 @@ from contextlib import contextmanager
 
 from cuaderno.core.errors import NotFound
 from cuaderno.database.pool import Connection, Database
-from cuaderno.threads import calls, numbering, rows, transcript, words
+from cuaderno.threads import functions, numbering, rows, transcript, words
 from cuaderno.threads.address import address_in, epoch_in, thread_id
-from cuaderno.threads.calls import Call
+from cuaderno.threads.functions import SqlCall
 from cuaderno.threads.numbering import Known, Packed
 from cuaderno.threads.saving import Save
-from cuaderno.threads.serde import Serde
+from cuaderno.upstream.serde import Serde
 
 _FIRST_SAVE_SECONDS = 1.0
 """How long a new thread's writes may be ahead of its first checkpoint, which is saved beside them."""
@@ -88,9 +88,9 @@ class Committer:
             return None
         known = known if lists else None
         expected = (known.revision, [*known.lacking(lists)] or None) if known else (None, None)
-        gate = Call("admit", thread_id(save.config), *save.author, *expected)
+        gate = functions.admit(thread_id(save.config), *save.author, *expected)
         changes, after = self._changes(group, known)
-        row = calls.shortcut(self._database, gate, *changes, names=[each.name for each in group])
+        row = functions.shortcut(self._database, gate, *changes, names=[each.name for each in group])
         return (row["abandoned"], after) if row else None
 
     def _in_a_transaction(self, group: list[Save], known: Known | None) -> tuple[bool, Known | None]:
@@ -110,12 +110,12 @@ class Committer:
                     connection, thread, transcript.rewritten(connection, self._serde, thread, lists, now)
                 )
             changes, after = self._changes(group, now)
-            calls.make(connection, *changes)
+            functions.make(connection, *changes)
             return row.abandoned, after
 
         return rows.locked(self._database, thread, guarded, save.name)
 
-    def _changes(self, group: list[Save], known: Known | None) -> tuple[list[Call], Known | None]:
+    def _changes(self, group: list[Save], known: Known | None) -> tuple[list[SqlCall], Known | None]:
         changes, after = known.storing(thread_id(group[0].config), _lists(group)) if known else ([], None)
 
         def stored(value: Packed | tuple[str, bytes]) -> tuple[str, bytes]:

@@ -11,21 +11,9 @@ from cuaderno.notebook import channel
 from cuaderno.notebook.channel import Edit, Notes
 from cuaderno.threads import rows, timeline
 from cuaderno.threads.address import Address, Member
-from cuaderno.threads.head import Head
-from cuaderno.threads.serde import Serde
-
-# The task went on from a sub-agent's checkpoint with its first child, which a rewind leaves off the line.
-_REWOUND = """
-WITH RECURSIVE root AS NOT MATERIALIZED (
-    SELECT checkpoint_id AS id, parent_checkpoint_id AS parent FROM checkpoints
-    WHERE thread_id = %(thread)s AND checkpoint_ns = '' AND checkpoint_id >= %(oldest)s
-), line AS (
-    (SELECT * FROM root ORDER BY id DESC LIMIT 1)
-    UNION ALL SELECT root.* FROM root JOIN line ON root.id = line.parent
-)
-SELECT id FROM root AS ran WHERE id = ANY(%(ran)s) AND coalesce(
-    (SELECT id FROM root WHERE id > ran.id AND parent = ran.id ORDER BY id LIMIT 1), id
-) NOT IN (SELECT id FROM line)"""
+from cuaderno.upstream import tables
+from cuaderno.upstream.head import Head
+from cuaderno.upstream.serde import Serde
 
 
 def edits(connection: Connection, thread_id: str, after: int = 0) -> list[Edit]:
@@ -33,9 +21,8 @@ def edits(connection: Connection, thread_id: str, after: int = 0) -> list[Edit]:
     query = """SELECT number, role, base, text, agent, checkpoint FROM cuaderno.inbox
                WHERE thread_id = %s AND number > %s ORDER BY number"""
     found, rewound = connection.execute(query, [thread_id, after]).fetchall(), set()
-    if ran := sorted({row["checkpoint"] for row in found} - {None}):
-        given = {"thread": thread_id, "oldest": ran[0], "ran": ran}
-        rewound = {row["id"] for row in connection.execute(_REWOUND, given)}
+    if ran := {row["checkpoint"] for row in found} - {None}:
+        rewound = tables.rewound(connection, thread_id, ran)
     return [Edit(**row) for row in found if row.pop("checkpoint") not in rewound]
 
 

@@ -15,9 +15,8 @@ from cuaderno.core import labels
 from cuaderno.core.errors import Cancelled, DatabaseError
 from cuaderno.core.labels import Role
 from cuaderno.database.pool import Connection, Database
-from cuaderno.threads import calls, holder, rows, words
+from cuaderno.threads import functions, holder, rows, words
 from cuaderno.threads.address import Address, epoch_in, thread_id
-from cuaderno.threads.calls import Call
 from cuaderno.threads.holder import Holder
 from cuaderno.threads.requests import Request
 from cuaderno.threads.rows import Row
@@ -55,20 +54,30 @@ class Lease:
 
     def start_turn(self, request: Request, spoken: list[str], role: Role) -> Request | None:
         """Acquire and record a request at once, if the thread is free and at rest. Returns it, numbered."""
-        taker = labels.path(self._address.actor.labels), Jsonb(asdict(self._holder)), self._seconds
-        asked = request.request_id, request.digest, request.input, request.finish, Jsonb(request.graph)
-        function = "start_consolidated_turn" if request.consolidate else "start_turn"
-        start = Call(function, self._address.id, *taker, *asked, words.texts(spoken), role)
+        start = functions.start_turn(
+            self._address.id,
+            labels.path(self._address.actor.labels),
+            asdict(self._holder),
+            self._seconds,
+            request_id=request.request_id,
+            digest=request.digest,
+            input=request.input,
+            finish=request.finish,
+            consolidate=request.consolidate,
+            graph=request.graph,
+            spoken=words.texts(spoken),
+            role=role,
+        )
         with self._taking():
-            if (row := calls.shortcut(self._database, start, names=["start"])) is None:
+            if (row := functions.shortcut(self._database, start, names=["start"])) is None:
                 return None
             self.epoch = row["lease"]
         return replace(request, number=row["request"], turn=row["request"])
 
     def end_turn(self, request: Request) -> bool:
         """End the request and release at once, if the graph has run to its end."""
-        end = Call("end_turn", self._address.id, self.epoch, request.number)
-        if calls.shortcut(self._database, end, names=["end"]) is None:
+        end = functions.end_turn(self._address.id, self.epoch, request.number)
+        if functions.shortcut(self._database, end, names=["end"]) is None:
             return False
         self._let_go()
         self.epoch = None

@@ -8,7 +8,7 @@ from langgraph.checkpoint.base import CheckpointTuple, PendingWrite
 
 from cuaderno.database.pool import Connection
 from cuaderno.threads import transcript
-from cuaderno.threads.serde import Ranges, Serde
+from cuaderno.upstream.serde import Ranges, Serde
 
 
 class Loader:

@@ -13,8 +13,9 @@ from langchain_core.messages import BaseMessage
 
 from cuaderno.core.text import storable
 from cuaderno.database.pool import Connection
-from cuaderno.threads.calls import Call
-from cuaderno.threads.serde import Ranges, Serde
+from cuaderno.threads import functions
+from cuaderno.threads.functions import SqlCall
+from cuaderno.upstream.serde import Ranges, Serde
 
 _ID_CHARS = 256
 _SPARE = 200
@@ -71,7 +72,7 @@ class Known:
         pairs = ((self.versions.get(id), packed.versions[id]) for packed in lists for id in packed.human)
         return any(old not in (None, new) for old, new in pairs)
 
-    def storing(self, thread_id: str, lists: Sequence[Packed]) -> tuple[list[Call], "Known"]:
+    def storing(self, thread_id: str, lists: Sequence[Packed]) -> tuple[list[SqlCall], "Known"]:
         """What stores the messages that aren't known, and what is known once that is committed."""
         new = self.lacking(lists)
         versions = {id: digest for packed in lists for id, digest in packed.versions.items()}
@@ -83,9 +84,8 @@ class Known:
         if len(numbers) > held + (_SPARE if versions else len(self.versions) + _MOST_UNLISTED):
             numbers = {digest: numbers[digest] for packed in lists for digest in packed.bodies}
         after = Known(uuid.uuid4(), self.last + len(new), numbers, versions or self.versions)
-        arrays = [*new], [*new.values()], [*changed], [numbers[digest] for digest in changed.values()]
-        store = Call("store_messages", thread_id, after.revision, self.last, *(a or None for a in arrays))
-        return [store], after
+        listed = {id: numbers[digest] for id, digest in changed.items()}
+        return [functions.store_messages(thread_id, after.revision, self.last, new, listed)], after
 
 
 def looked_up(connection: Connection, thread_id: str, lists: Sequence[Packed], known: Known | None) -> Known:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 
-from langgraph.checkpoint.postgres import PostgresSaver
 from psycopg.errors import DeadlockDetected, SerializationFailure
 
 from cuaderno.core import labels
@@ -14,7 +13,8 @@ from cuaderno.core.errors import InvalidInput, ThreadBusy
 from cuaderno.core.labels import Labels
 from cuaderno.database.pool import Connection, Database
 from cuaderno.threads import inbox, rows
-from cuaderno.threads.serde import RANGES, Serde
+from cuaderno.upstream import tables
+from cuaderno.upstream.serde import RANGES, Serde
 
 
 @dataclass(frozen=True)
@@ -42,19 +42,15 @@ def prune(database: Database, scope: Labels | None, idle_for: timedelta) -> Iter
 
 
 def keep_latest(database: Database, thread_id: str) -> int:
-    def count(connection: Connection) -> int:
-        query = "SELECT count(*) FROM checkpoints WHERE thread_id = %s"
-        return int(connection.execute(query, [thread_id]).fetchall()[0]["count"])
-
     def before(connection: Connection) -> int:
         if (row := rows.read(connection, thread_id)) and row.running:
             raise rows.busy(row)
         inbox.drop_rewound(connection, thread_id)
-        return count(connection)
+        return tables.count(connection, thread_id)
 
     def after(connection: Connection, _: rows.Row | None) -> int:
         _drop_unused_messages(connection, thread_id)
-        return count(connection)
+        return tables.count(connection, thread_id)
 
     had = database.retrying(before)
     while not _has_pruned(database, thread_id):
@@ -66,7 +62,7 @@ def _has_pruned(database: Database, thread_id: str) -> bool:
     """False if another transaction, such as a second prune, changed the same rows."""
     with database.connection() as connection:  # Stock opens its own transaction, with its own isolation.
         try:
-            PostgresSaver(connection).prune([thread_id])
+            tables.stock(connection).prune([thread_id])
         except NotImplementedError as error:
             raise InvalidInput(str(error)) from None
         except (SerializationFailure, DeadlockDetected):
@@ -76,12 +72,8 @@ def _has_pruned(database: Database, thread_id: str) -> bool:
 
 def _drop_unused_messages(connection: Connection, thread_id: str) -> None:
     """Earlier versions of edited messages, and sub-agents' own."""
-    blobs = connection.execute(
-        """SELECT blob FROM checkpoint_blobs WHERE thread_id = %(thread)s AND type = %(type)s
-           UNION SELECT blob FROM checkpoint_writes WHERE thread_id = %(thread)s AND type = %(type)s""",
-        {"thread": thread_id, "type": RANGES},
-    ).fetchall()
-    used = {number for row in blobs for number in Serde().loads_typed((RANGES, row["blob"])).numbers()}
+    blobs = tables.values_of_type(connection, thread_id, RANGES)
+    used = {number for blob in blobs for number in Serde().loads_typed((RANGES, blob)).numbers()}
     connection.execute(
         """WITH _ AS (UPDATE cuaderno.threads SET revision = DEFAULT WHERE id = %(thread)s)
            DELETE FROM cuaderno.messages WHERE thread_id = %(thread)s AND number NOT IN (

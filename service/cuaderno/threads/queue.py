@@ -9,6 +9,7 @@ from cuaderno.core.text import storable
 from cuaderno.database.pool import Connection
 from cuaderno.threads import requests
 from cuaderno.threads.holder import Holder
+from cuaderno.upstream import tables
 
 LONGEST_WAIT = 300
 """Seconds between two tries of an input."""
@@ -106,16 +107,15 @@ def due(connection: Connection, agents: Collection[str], after: int) -> list[Due
             return sorted(free, key=lambda each: (each.tenant <= after, each.tenant))
 
 
-def still_held(connection: Connection, request_ids: Mapping[str, str]) -> dict[str, str | None]:
-    """Of these threads, those whose queue still has that request, each with its `progress`."""
+def still_held(connection: Connection, request_ids: Mapping[str, str]) -> Mapping[str, str | None]:
+    """Of these threads, those whose queue still has that request, each with its latest checkpoint."""
     found = connection.execute(
-        """SELECT thread_id,
-                  (SELECT max(checkpoint_id) FROM checkpoints WHERE thread_id = queue.thread_id) AS id
+        """SELECT thread_id
            FROM cuaderno.queue JOIN unnest(%s::text[], %s::text[]) AS asked (thread_id, request_id)
                 USING (thread_id, request_id)""",
         [list(request_ids), list(request_ids.values())],
     )
-    return {row["thread_id"]: row["id"] for row in found}
+    return tables.latest_of_each(connection, [row["thread_id"] for row in found])
 
 
 def reschedule(connection: Connection, thread_id: str, queued: Queued, seconds: float) -> None:
@@ -179,13 +179,6 @@ def drop_answers(connection: Connection, thread_id: str, *, but: str | None = No
     """The thread has moved on from what they answer."""
     query = "DELETE FROM cuaderno.queue WHERE thread_id = %s AND is_answer AND request_id IS DISTINCT FROM %s"
     connection.execute(query, [thread_id, but])
-
-
-def progress(connection: Connection, thread_id: str) -> str | None:
-    """The thread's latest checkpoint, in its root graph or a subgraph."""
-    query = "SELECT max(checkpoint_id) AS id FROM checkpoints WHERE thread_id = %s"
-    latest: str | None = connection.execute(query, [thread_id]).fetchall()[0]["id"]
-    return latest
 
 
 def clear(connection: Connection, thread_id: str) -> None:

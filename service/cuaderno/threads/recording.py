@@ -9,7 +9,7 @@ from cuaderno.database.pool import Connection, Database
 from cuaderno.threads import responses, rows, transcript, words
 from cuaderno.threads.address import Address
 from cuaderno.threads.numbering import Packed
-from cuaderno.threads.serde import Serde
+from cuaderno.upstream.serde import Serde
 
 
 def record(

@@ -1,6 +1,6 @@
 """The record of what `run` was asked. Writers hold the thread's lock."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Literal, TypeAlias
 
@@ -9,8 +9,7 @@ from psycopg.types.json import Jsonb
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.text import storable
 from cuaderno.database.pool import Connection
-from cuaderno.threads import calls
-from cuaderno.threads.calls import Call
+from cuaderno.threads import functions
 
 State: TypeAlias = Literal["open", "waiting", "done", "failed", "dropped"]
 
@@ -100,11 +99,11 @@ def mark_taken(connection: Connection, thread_id: str, interrupt_ids: Sequence[s
 
 def end(connection: Connection, thread_id: str, state: Literal["waiting", "done"]) -> None:
     """End the open request at the latest checkpoint."""
-    calls.make(connection, Call("end_request", thread_id, state, ["open"]))
+    functions.make(connection, functions.end_request(thread_id, state, ["open"]))
 
 
 def drop_unended(connection: Connection, thread_id: str) -> None:
-    calls.make(connection, Call("end_request", thread_id, "dropped", ["open", "waiting", "failed"]))
+    functions.make(connection, functions.end_request(thread_id, "dropped", ["open", "waiting", "failed"]))
 
 
 def fail(connection: Connection, thread_id: str, reason: str, request_id: str | None = None) -> None:
@@ -122,3 +121,11 @@ def detach(connection: Connection, thread_id: str, request_id: str) -> None:
     """Part a request from its queued input, which then outlives it and can be run afresh."""
     query = "UPDATE cuaderno.requests SET request_id = NULL WHERE thread_id = %s AND request_id = %s"
     connection.execute(query, [thread_id, request_id])
+
+
+def unmark_taken(connection: Connection, thread_id: str, interrupt_ids: Collection[str]) -> None:
+    connection.execute(
+        """UPDATE cuaderno.requests SET taken = ARRAY(SELECT unnest(taken) EXCEPT SELECT unnest(%s::text[]))
+           WHERE thread_id = %s AND taken <> '{}'""",
+        [list(interrupt_ids), thread_id],
+    )

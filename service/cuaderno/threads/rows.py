@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
-from langgraph.checkpoint.postgres import PostgresSaver
-
 from cuaderno.core import labels
 from cuaderno.core.errors import Forbidden, InvalidInput, LeaseLost, ThreadBusy
 from cuaderno.core.labels import Actor, Labels
 from cuaderno.database.pool import Connection, Database
 from cuaderno.threads.address import Address, name_key
 from cuaderno.threads.holder import Holder
+from cuaderno.upstream import tables
 
 T = TypeVar("T")
 
@@ -221,7 +220,7 @@ def ids_under(connection: Connection, scope: Labels) -> list[str]:
 def delete(connection: Connection, thread_id: str) -> None:
     """Remove a thread and all that hangs on it, and leave only the hash of its id."""
     connection.execute("DELETE FROM cuaderno.threads WHERE id = %s", [thread_id])
-    PostgresSaver(connection).delete_thread(thread_id)
+    tables.stock(connection).delete_thread(thread_id)
     connection.execute(
         "INSERT INTO cuaderno.deleted_threads (id_hash) VALUES (%s) ON CONFLICT DO NOTHING",
         [_hash(thread_id)],

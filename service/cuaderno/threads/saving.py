@@ -9,24 +9,22 @@ from typing import Any
 from langchain_core.messages import BaseMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import (
-    WRITES_IDX_MAP,
     ChannelVersions,
     Checkpoint,
     CheckpointMetadata,
     get_checkpoint_id,
     get_serializable_checkpoint_metadata,
 )
-from langgraph.checkpoint.serde.types import ERROR, INTERRUPT
-from psycopg.types.json import Jsonb
 
 from cuaderno.core.caching import cached_property
 from cuaderno.core.errors import InvalidInput
 from cuaderno.database.pool import Connection
-from cuaderno.threads import head
+from cuaderno.threads import functions
 from cuaderno.threads.address import epoch_in, scope_in, thread_id
-from cuaderno.threads.calls import Call
+from cuaderno.threads.functions import SqlCall
 from cuaderno.threads.numbering import Packed
-from cuaderno.threads.serde import Serde, fits_json
+from cuaderno.upstream import head, tables
+from cuaderno.upstream.serde import Serde
 
 _SMALL_BYTES = 1_000_000
 """Larger writes share no statement: Postgres takes 1 GB in one, and a failure would be everybody's."""
@@ -37,11 +35,11 @@ class Save:
     name: str
     config: RunnableConfig
     values: list[Packed | tuple[str, bytes]]
-    writing: Callable[[list[tuple[str, bytes]]], Call]
+    writing: Callable[[list[tuple[str, bytes]]], SqlCall]
     """What writes the rows, given each value's type and bytes."""
     opens: bool = False
     """A thread's first checkpoint may reuse a deleted id."""
-    also: list[Call] = field(default_factory=list)
+    also: list[SqlCall] = field(default_factory=list)
     first: list[Callable[[Connection], None]] = field(default_factory=list)
     """Work that has to read under the thread's lock, which takes a transaction."""
     lingers: bool = False
@@ -68,19 +66,14 @@ def checkpoint(
 ) -> Save:
     namespace, parent = config["configurable"]["checkpoint_ns"], config["configurable"].get("checkpoint_id")
     values = saved["channel_values"]
-    inline = {name: value for name, value in values.items() if fits_json(value)}
-    names = [name for name in new if name in values and name not in inline]
-    inline |= {name: True for name, value in values.items() if type(value).__name__ == "_DeltaSnapshot"}
-    row = (
-        Jsonb(saved | {"channel_values": inline}),
-        Jsonb(get_serializable_checkpoint_metadata(config, metadata)),
-    )
+    inline, apart = tables.inline_values(saved)
+    names = [name for name in new if name in apart]
+    row = saved | {"channel_values": inline}, get_serializable_checkpoint_metadata(config, metadata)
     at_rest = not head.leaves_a_step_open(values)
 
-    def writing(stored: list[tuple[str, bytes]]) -> Call:
-        channels = Jsonb([[name, new[name], kind] for name, (kind, _) in zip(names, stored, strict=True)])
-        blobs = [blob for _, blob in stored]
-        return Call("save_checkpoint", thread_id(config), namespace, parent, *row, channels, blobs, at_rest)
+    def writing(stored: list[tuple[str, bytes]]) -> SqlCall:
+        rows = [(name, new[name], *each) for name, each in zip(names, stored, strict=True)]
+        return functions.save_checkpoint(thread_id(config), namespace, parent, *row, rows, at_rest)
 
     packed = [
         _packed(serde, name, values[name], listed=not namespace and name == "messages") for name in names
@@ -90,7 +83,7 @@ def checkpoint(
         for name, version in saved["channel_versions"].items()
         if name not in new and name not in inline and type(values.get(name)) in (str, int, float)
     }
-    moving = [Call("move_to_blobs", thread_id(config), namespace, Jsonb(unchanged))] if unchanged else []
+    moving = [functions.move_to_blobs(thread_id(config), namespace, unchanged)] if unchanged else []
     return Save("checkpoint", config, packed, writing, opens=not namespace and not parent, also=moving)
 
 
@@ -99,11 +92,11 @@ def writes(
 ) -> Save:
     at = thread_id(config), config["configurable"]["checkpoint_ns"], config["configurable"]["checkpoint_id"]
     names = [name for name, _ in made]
-    replacing = all(name in WRITES_IDX_MAP for name in names)
+    places, replacing = tables.places(names)
 
-    def writing(stored: list[tuple[str, bytes]]) -> Call:
-        channels = Jsonb([[name, WRITES_IDX_MAP.get(name, n), stored[n][0]] for n, name in enumerate(names)])
-        return Call("save_writes", *at, task_id, task_path, channels, [blob for _, blob in stored], replacing)
+    def writing(stored: list[tuple[str, bytes]]) -> SqlCall:
+        rows = [(name, place, *each) for name, place, each in zip(names, places, stored, strict=True)]
+        return functions.save_writes(*at, task_id, task_path, rows, replacing)
 
     packed = [_packed(serde, name, value) for name, value in made]
     size = sum(sum(map(len, v.bodies.values())) if isinstance(v, Packed) else len(v[1]) for v in packed)
@@ -111,10 +104,7 @@ def writes(
 
 
 def _packed(serde: Serde, name: str, value: object, *, listed: bool = False) -> Packed | tuple[str, bytes]:
-    if name == ERROR and isinstance(value, BaseException):  # As stock does: a failure must always be saved.
-        value = repr(value)
-    elif name == INTERRUPT and isinstance(value, tuple):  # LangGraph's own, which it reads back as a list.
-        value = [*value]
+    value = tables.as_saved(name, value)
     if type(value) is list and value and all(isinstance(item, BaseMessage) for item in value):
         with suppress(InvalidInput):  # It is refused again below, by name.
             return Packed(serde, value, listed=listed)

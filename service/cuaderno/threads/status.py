@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from cuaderno.database.pool import Connection
 from cuaderno.threads import queue, requests, rows, transcript
-from cuaderno.threads.head import Head
 from cuaderno.types import ThreadStatus
+from cuaderno.upstream.head import Head
 
 
 def status(connection: Connection, thread_id: str) -> ThreadStatus:

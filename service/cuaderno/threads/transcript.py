@@ -8,9 +8,9 @@ from langchain_core.messages import BaseMessage, convert_to_messages
 
 from cuaderno.core.errors import InvalidInput, NotFound, UnreadableState
 from cuaderno.database.pool import Connection, Database
-from cuaderno.threads import calls
+from cuaderno.threads import functions
 from cuaderno.threads.numbering import Known, Packed, key, looked_up
-from cuaderno.threads.serde import Serde
+from cuaderno.upstream.serde import Serde
 
 _PAGE = 500
 
@@ -34,7 +34,7 @@ def store(connection: Connection, serde: Serde, thread_id: str, messages: Sequen
     """Enter messages in the transcript, and store those that are new."""
     lists = [Packed(serde, messages, listed=True)]
     storing, _ = looked_up(connection, thread_id, lists, None).storing(thread_id, lists)
-    calls.make(connection, *storing)
+    functions.make(connection, *storing)
 
 
 def rewritten(

@@ -11,8 +11,7 @@ from langgraph.types import Command
 from cuaderno.core.labels import Role
 from cuaderno.core.text import storable
 from cuaderno.database.pool import Connection
-from cuaderno.threads import calls
-from cuaderno.threads.calls import Call
+from cuaderno.threads import functions
 from cuaderno.threads.transcript import as_messages
 
 _WORD = re.compile(r"[^\s\u3000-\u9fff\uff00-\uffef]+|\S")
@@ -40,7 +39,7 @@ def texts(spoken: Iterable[str]) -> list[str]:
 
 
 def record(connection: Connection, thread_id: str, spoken: Iterable[str], role: Role) -> None:
-    calls.make(connection, Call("record_words", thread_id, texts(spoken), role))
+    functions.make(connection, functions.record_words(thread_id, texts(spoken), role))
 
 
 def record_past(connection: Connection, thread_id: str, spoken: Iterable[str], at: datetime) -> None:
@@ -97,8 +96,3 @@ def read(connection: Connection, thread_id: str) -> list[tuple[str, datetime]]:
     return [
         (row["text"], row["created_at"].astimezone(UTC)) for row in connection.execute(query, [thread_id])
     ]
-
-
-def settling(thread_id: str, role: Role, checkpoint_id: str | None = None) -> Call:
-    """Says who sent the inputs so far, and any up to `checkpoint_id` that are still to be saved."""
-    return Call("settle_words", thread_id, role, checkpoint_id)

@@ -8,6 +8,7 @@ from psycopg.types.json import Jsonb
 from cuaderno.database.pool import Connection
 from cuaderno.transfer import records
 from cuaderno.transfer.records import Part
+from cuaderno.upstream.tables import CHECKPOINTS, VALUES, WRITES
 
 
 @dataclass(frozen=True)
@@ -76,14 +77,14 @@ TABLES = {
         Table("cuaderno.briefings", records.Briefing, "position", lists_as_json=("learnings", "left_out")),
         Table("cuaderno.bookmarks", records.Bookmark, "at", lists_as_json=("entries",)),
         Table(
-            "checkpoints",
+            CHECKPOINTS,
             records.Checkpoint,
             "checkpoint_ns, checkpoint_id",
             {"namespace": "checkpoint_ns", "id": "checkpoint_id", "parent_id": "parent_checkpoint_id"},
         ),
-        Table("checkpoint_blobs", records.ChannelValue, "checkpoint_ns, channel, version", _SAVED),
+        Table(VALUES, records.ChannelValue, "checkpoint_ns, channel, version", _SAVED),
         Table(
-            "checkpoint_writes",
+            WRITES,
             records.TaskWrite,
             "checkpoint_ns, checkpoint_id, task_id, idx",
             {"index": "idx", **_SAVED},

@@ -9,13 +9,14 @@ from cuaderno.database.pool import Connection
 from cuaderno.learnings import reports
 from cuaderno.threads import inbox
 from cuaderno.threads.address import name_key
-from cuaderno.threads.serde import Serde
 from cuaderno.transfer.conversions import from_report, to_report
 from cuaderno.transfer.cursors import streamed
 from cuaderno.transfer.outcome import ADDED, DIFFERENT, SAME, Ruling
 from cuaderno.transfer.records import FinishReport, Part, Record, Thread, Unsearchable
 from cuaderno.transfer.staging import Batch
 from cuaderno.transfer.tables import TABLES
+from cuaderno.upstream.serde import Serde
+from cuaderno.upstream.tables import CHECKPOINTS
 
 _COLUMNS = [name for name in Thread.model_fields if name not in ("type", "notebook")]
 _TAKEN = Ruling("kept", "another thread in this database has its id")
@@ -44,10 +45,10 @@ def write(connection: Connection, thread: Thread) -> Ruling:
     values = dict(thread) | {"scope": path(actor.labels), "name_key": name_key(actor, thread.name)}
     # Looking first, because an insert would wait for a thread that is finishing, which waits for our lock.
     [found] = connection.execute(
-        """SELECT (SELECT (id, updated_at) = (%(id)s, %(updated_at)s) FROM cuaderno.threads
+        f"""SELECT (SELECT (id, updated_at) = (%(id)s, %(updated_at)s) FROM cuaderno.threads
                    WHERE name_key = %(name_key)s) AS same,
                   EXISTS (SELECT FROM cuaderno.threads WHERE id = %(id)s)
-                  OR EXISTS (SELECT FROM checkpoints WHERE thread_id = %(id)s) AS taken""",
+                  OR EXISTS (SELECT FROM {CHECKPOINTS} WHERE thread_id = %(id)s) AS taken""",
         values,
     )
     if found["same"] is not None:

@@ -22,7 +22,7 @@ from langgraph.store.base import Item
 from langgraph.types import Send
 from ormsgpack import Ext
 
-from cuaderno.threads import classes, zones
+from cuaderno.upstream import classes, zones
 
 OURS = "cuaderno"
 """The module that our forms name. A reader that doesn't know them then refuses them."""

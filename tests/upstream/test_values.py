@@ -47,7 +47,7 @@ from cuaderno.core.labels import Actor
 from cuaderno.runs import inputs
 from cuaderno.server.app import create_app
 from cuaderno.threads import pruning
-from cuaderno.threads.serde import Serde
+from cuaderno.upstream.serde import Serde
 from tests.support.agents import chain
 
 T = TypeVar("T")

@@ -1,8 +1,10 @@
 """What we rely on that LangGraph doesn't promise. A failure here means that an upgrade has changed it."""
 
 import operator
+import re
 from datetime import date
 from http import HTTPStatus
+from pathlib import Path
 from typing import Annotated, TypedDict
 from uuid import UUID
 
@@ -17,13 +19,13 @@ from langgraph.checkpoint.serde import jsonplus
 from langgraph.graph import START, StateGraph
 from langgraph.types import Command, Send, interrupt
 
+import cuaderno
 from cuaderno import NotebookState
 from cuaderno.notebook import channel
-from cuaderno.runs import inputs
 from cuaderno.testing import call
-from cuaderno.threads import checkpointer, head
-from cuaderno.threads.head import Head
-from cuaderno.threads.serde import Serde
+from cuaderno.upstream import head, names
+from cuaderno.upstream.head import Head
+from cuaderno.upstream.serde import Serde
 from tests.support.agents import Log, chain
 
 
@@ -43,10 +45,10 @@ def test_a_checkpoint_names_the_next_nodes_and_the_sends(memory, scope):
 def test_an_interrupts_id_and_a_commands_task(memory, scope):
     graph, thread = chain(memory.checkpointer, ("a", lambda _: interrupt("?"))), scope.thread("t")
     (asked,) = thread.run(graph, {"log": []})["__interrupt__"]
-    assert inputs.names_interrupts({asked.id: "yes"})
+    assert names.names_interrupts({asked.id: "yes"})
     thread.run(graph, Command(update={"log": ["x"]}))
     writes = [write for saved in memory.checkpointer.list(thread.config) for write in saved.pending_writes]
-    assert (checkpointer._COMMAND_TASK, "log", ["x"]) in writes
+    assert (names.COMMAND_TASK, "log", ["x"]) in writes
 
 
 def test_a_handled_failure_saves_nothing_that_looks_like_a_result(memory, scope):
@@ -55,9 +57,9 @@ def test_a_handled_failure_saves_nothing_that_looks_like_a_result(memory, scope)
     thread.run(graph.add_edge(START, "a").compile(memory.checkpointer), {"log": []})
     writes = [write for saved in memory.checkpointer.list(thread.config) for write in saved.pending_writes]
     (failed,) = {task for task, name, _ in writes if name == head.ERROR}
-    names = {name for task, name, _ in writes if task == failed}
-    assert len(names) == 2
-    assert names <= head._NO_RESULT
+    written = {name for task, name, _ in writes if task == failed}
+    assert len(written) == 2
+    assert written <= head._NO_RESULT
 
 
 def test_our_config_keys_reach_subgraphs_and_stay_out_of_metadata(memory, scope):
@@ -132,3 +134,10 @@ def test_we_write_and_read_the_rows_that_stock_would(memory, url, monkeypatch):
             rows = [connection.execute(query, [thread]).fetchall() for thread in ("ours", "stock")]
             assert rows[0] == rows[1] != []
     assert "'deltas': True" in str(rows[0])
+
+
+def test_only_upstream_names_stocks_tables_and_private_keys():
+    private = re.compile(r"__pregel|branch:to|checkpoint_(blobs|writes)|(FROM|JOIN|INTO|UPDATE) checkpoints")
+    package = Path(cuaderno.__file__).parent
+    naming = {file for file in package.rglob("*.py") if private.search(file.read_text(encoding="utf-8"))}
+    assert {file.parent.name for file in naming} == {"upstream"}

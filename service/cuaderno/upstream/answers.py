@@ -3,10 +3,9 @@
 from collections.abc import Collection
 from typing import Any
 
-from langgraph.checkpoint.serde.types import INTERRUPT, RESUME
-
-from cuaderno.database.pool import Connection
-from cuaderno.threads.serde import Serde
+from cuaderno.upstream.names import INTERRUPT, RESUME
+from cuaderno.upstream.serde import Serde
+from cuaderno.upstream.tables import Connection
 
 _TASK = """thread_id = %(thread_id)s AND checkpoint_ns = %(checkpoint_ns)s
            AND checkpoint_id = %(checkpoint_id)s AND task_id = %(task_id)s AND channel = %(channel)s"""
@@ -47,8 +46,3 @@ def withdraw(connection: Connection, serde: Serde, thread_id: str, ids: Collecti
             f"UPDATE checkpoint_writes SET type = %(type)s, blob = %(blob)s WHERE {_TASK}",
             task | {"channel": RESUME, "type": kind, "blob": blob},
         )
-    connection.execute(
-        """UPDATE cuaderno.requests SET taken = ARRAY(SELECT unnest(taken) EXCEPT SELECT unnest(%s::text[]))
-           WHERE thread_id = %s AND taken <> '{}'""",
-        [list(ids), thread_id],
-    )

@@ -15,8 +15,8 @@ from langgraph.types import Send
 from pydantic_core import PydanticUndefined
 
 from cuaderno.core.errors import UnreadableState
-from cuaderno.threads import classes, zones
-from cuaderno.threads.packing import FACTORIES, OURS
+from cuaderno.upstream import classes, zones
+from cuaderno.upstream.packing import FACTORIES, OURS
 
 _Named = dict[str, Any]
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from langgraph.checkpoint.base import writes_sort_key
-from langgraph.checkpoint.serde.types import ERROR, INTERRUPT, RESUME, TASKS
 from langgraph.constants import START
 from langgraph.types import Interrupt
 
-from cuaderno.database.pool import Connection
 from cuaderno.notebook import channel
-from cuaderno.threads import reading
-from cuaderno.threads.serde import Serde
+from cuaderno.upstream import tables
+from cuaderno.upstream.names import ERROR, INTERRUPT, RESUME, TASKS
+from cuaderno.upstream.serde import Serde
+from cuaderno.upstream.tables import Connection
 
 _TRIGGER = "branch:to:"
 _JOIN = "join:"
@@ -65,7 +65,7 @@ class Head:
         if (first := found.fetchone()) is None:
             return None
         if first["format"] < 4:  # An old LangGraph's, whose sends stock has to gather.
-            old = reading.checkpoint(connection, Undecoded(), {"configurable": {"thread_id": thread_id}})
+            old = tables.checkpoint(connection, Undecoded(), {"configurable": {"thread_id": thread_id}})
             return old and cls(
                 old.checkpoint["id"], old.checkpoint["channel_values"], old.pending_writes or []
             )

@@ -11,7 +11,7 @@ from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.text import storable
-from cuaderno.threads import packing, unpacking
+from cuaderno.upstream import packing, unpacking
 
 RANGES = "cuaderno.messages"
 

@@ -1,0 +1,1 @@
+"""All that relies on what LangGraph doesn't promise. tests/upstream says when an upgrade has changed it."""
