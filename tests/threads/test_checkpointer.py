@@ -153,11 +153,11 @@ def all_messages(current, writes):
     return add_messages(current, [message for write in writes for message in write])
 
 
-class DeltaState(TypedDict):
-    messages: Annotated[list, DeltaChannel(all_messages, snapshot_frequency=4)]
+@pytest.mark.parametrize("frequency", [1, 4, 1_000])
+def test_a_delta_channel_works_and_is_never_pruned(memory, thread, database, frequency):
+    class DeltaState(TypedDict):
+        messages: Annotated[list, DeltaChannel(all_messages, snapshot_frequency=frequency)]
 
-
-def test_a_delta_channel_works_and_is_never_pruned(memory, thread, database):
     graph = chain(memory.checkpointer, ("reply", lambda _: {"messages": [AIMessage("ok")]}), state=DeltaState)
     for n in range(3):
         thread.run(graph, str(n))

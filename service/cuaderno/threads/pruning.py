@@ -45,6 +45,8 @@ def keep_latest(database: Database, thread_id: str) -> int:
     def before(connection: Connection) -> int:
         if (row := rows.read(connection, thread_id)) and row.running:
             raise rows.busy(row)
+        if tables.has_deltas(connection, thread_id):
+            raise InvalidInput(f"The thread {thread_id!r} uses a DeltaChannel, whose state is its history.")
         inbox.drop_rewound(connection, thread_id)
         return tables.count(connection, thread_id)
 
@@ -63,7 +65,7 @@ def _has_pruned(database: Database, thread_id: str) -> bool:
     with database.connection() as connection:  # Stock opens its own transaction, with its own isolation.
         try:
             tables.stock(connection).prune([thread_id])
-        except NotImplementedError as error:
+        except NotImplementedError as error:  # It has just begun to use a DeltaChannel.
             raise InvalidInput(str(error)) from None
         except (SerializationFailure, DeadlockDetected):
             return False

@@ -138,6 +138,22 @@ def latest(connection: Connection, thread_id: str) -> str | None:
     return latest_of_each(connection, [thread_id])[thread_id]
 
 
+def has_deltas(connection: Connection, thread_id: str) -> bool:
+    """Whether it uses a `DeltaChannel`, which leaves counters, or a flag in place of a stored snapshot."""
+    found = connection.execute(
+        """SELECT FROM checkpoints AS saved WHERE thread_id = %s AND (
+               metadata ? 'counters_since_delta_snapshot' OR EXISTS (
+                   SELECT FROM jsonb_each(checkpoint -> 'channel_values') AS inline, LATERAL (
+                       SELECT FROM checkpoint_blobs
+                       WHERE (thread_id, checkpoint_ns, channel) = (saved.thread_id, saved.checkpoint_ns, key)
+                           AND version = checkpoint -> 'channel_versions' ->> key LIMIT 1) AS snapshot
+                   WHERE value = 'true'))
+           LIMIT 1""",
+        [thread_id],
+    )
+    return found.rowcount > 0
+
+
 def rewound(connection: Connection, thread_id: str, ids: Collection[str]) -> set[str]:
     """Those of these checkpoints whose next step is on a branch that the thread has left."""
     given = {"thread": thread_id, "oldest": min(ids), "ran": list(ids)}
