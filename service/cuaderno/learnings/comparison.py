@@ -114,13 +114,18 @@ def _is_apart(new: Learning, known: Learning) -> bool:
 
 
 def neighbours(
-    index: Index, learnings: Sequence[Learning], vectors: Mapping[str, Vectors], least: float = NEAR
+    index: Index,
+    learnings: Sequence[Learning],
+    vectors: Mapping[str, Vectors],
+    least: float = NEAR,
+    most: int = _NEIGHBOURS,
 ) -> dict[str, list[Neighbour]]:
     """By each learning's id, the closest that its scope recalls, the closest first."""
+    if not learnings:
+        return {}
     found = {}
-    for each in learnings:
-        cosines = items.neighbours(index, each, vectors, _NEIGHBOURS).items()
-        scaled = {id: ranking.closeness(cosine, index.embedder.baseline) for id, cosine in cosines}
+    for each, cosines in zip(learnings, items.neighbours(index, learnings, vectors, most), strict=True):
+        scaled = {id: ranking.closeness(cosine, index.embedder.baseline) for id, cosine in cosines.items()}
         found[each.id] = {id: closeness for id, closeness in scaled.items() if closeness >= least}
     if not (ids := {id for close in found.values() for id in close}):
         return {}

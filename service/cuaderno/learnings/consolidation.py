@@ -115,7 +115,7 @@ class Consolidator:
         if not drafts or not self._database.directly(lambda c: queries.any_of(c, scopes, kinds, live=True)):
             return []
         vectors = items.embed(self._index, drafts, to_save=False)
-        found = comparison.neighbours(self._index, drafts, vectors, _WORTH_A_LOOK)
+        found = comparison.neighbours(self._index, drafts, vectors, _WORTH_A_LOOK, _NEAREST + 1)
         ranked = [
             (place, -closeness, other)
             for new in drafts

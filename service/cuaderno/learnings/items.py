@@ -3,7 +3,7 @@
 A replaced or withdrawn learning moves to a hidden namespace, which only a recall of the past searches.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 from cuaderno.core.labels import Labels, lineage, namespace
 from cuaderno.database.pool import Connection
@@ -62,18 +62,28 @@ def complete_past(index: Index, labels: Labels) -> None:
 
 
 def neighbours(
-    index: Index, learning: Learning, vectors: Mapping[str, Vectors], limit: int
-) -> dict[str, float]:
-    """By id, the cosines of the closest learnings that its scope recalls, given `embed`'s vectors."""
-    own = [vectors[window] for window in windows.spread(_draft(learning).windows, windows.QUERY_WINDOWS)]
+    index: Index, learnings: Sequence[Learning], vectors: Mapping[str, Vectors], limit: int
+) -> list[dict[str, float]]:
+    """For each of one scope's learnings, the cosines of the closest that the scope recalls, by id."""
 
-    def closest(connection: Connection, found: matching.Found) -> dict[str, float]:
-        places = ranking.best(found.matches.cosines, limit)
-        rows = found.rows(connection, places)
-        return {row.key: float(found.matches.cosines[at]) for row, at in zip(rows, places, strict=True)}
+    def question(learning: Learning) -> matching.Question:
+        own = windows.spread(_draft(learning).windows, windows.QUERY_WINDOWS)
+        return matching.Question(learning.text, (), [vectors[window] for window in own])
 
-    question, no_episodes = matching.Question(learning.text, (), own), {"kind": {"$ne": "episode"}}
-    return index.search(of(lineage(learning.scope)), question, filters.condition(no_episodes), closest)
+    def closest(connection: Connection, results: Iterator[matching.Found]) -> list[dict[str, float]]:
+        homes, cosines = dict[int, int](), list[dict[int, float]]()
+        for found in results:
+            places = ranking.best(found.matches.cosines, limit)
+            items = found.matches.ids[places].tolist()
+            homes.update(zip(items, found.homes[places].tolist(), strict=True))
+            cosines.append(dict(zip(items, found.matches.cosines[places].tolist(), strict=True)))
+        ids = reading.keys_of(connection, homes)
+        return [{ids[item]: cosine for item, cosine in each.items()} for each in cosines]
+
+    no_episodes = filters.condition({"kind": {"$ne": "episode"}})
+    return index.search_each(
+        of(lineage(learnings[0].scope)), [*map(question, learnings)], no_episodes, closest
+    )
 
 
 def _namespace(labels: Labels, live: bool) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """The model work of the Store, all of which happens before a transaction or after it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -68,8 +68,18 @@ class Index:
         read: Callable[[Connection, Found], T],
     ) -> T:
         """Match the question against some namespaces, and `read` the outcome in the same snapshot."""
+        return self.search_each(where, [question], condition, lambda c, found: read(c, next(found)))
+
+    def search_each(
+        self,
+        where: Callable[[Connection], Searched],
+        questions: Sequence[Question],
+        condition: sql.Composable | None,
+        read: Callable[[Connection, Iterator[Found]], T],
+    ) -> T:
+        """As `search`, for one or more questions in one snapshot."""
         # Another thread may take a sketch past this snapshot. What was held before it can't be ahead of it.
-        earlier, dimensions = self.sketches.held, len(question.vectors[0])
+        earlier, dimensions = self.sketches.held, len(questions[0].vectors[0])
 
         def work(connection: Connection) -> T:
             reading.snapshot(connection)
@@ -82,7 +92,8 @@ class Index:
                 for home in searched.by_id.values()
                 if (sketch := self.sketches.of(connection, searched, home, dimensions, earlier))
             }
-            return read(connection, matching.find(connection, searched, sketches, question, condition))
+            found = (matching.find(connection, searched, sketches, each, condition) for each in questions)
+            return read(connection, found)
 
         return self.database.retrying(work)
 

@@ -82,6 +82,17 @@ def by_id(connection: Connection, homes: Sequence[int], ids: Sequence[int], *, t
     return [Row(**row) for row in rows]
 
 
+def keys_of(connection: Connection, homes: Mapping[int, int]) -> dict[int, str]:
+    """By id, the keys of some items, given each one's namespace. All must exist."""
+    rows = connection.execute(
+        """SELECT item, key FROM unnest(%s::bigint[], %s::bigint[]) AS k (item, home), LATERAL (
+               SELECT key FROM cuaderno.items
+               WHERE (namespace, id) >= (k.home, k.item) ORDER BY namespace, id LIMIT 1) i""",
+        [numbers(homes), numbers(homes.values())],
+    )
+    return {row["item"]: row["key"] for row in rows}
+
+
 def latest(
     connection: Connection, searched: Searched, condition: sql.Composable | None, limit: int, offset: int
 ) -> list[Row]:
