@@ -1,10 +1,11 @@
 PYTHON ?= python3
 SERVER_VENV ?= .venv/langgraph-dev
+CLAUDE_CODE ?= .venv/claude-code
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt $(PIP_OPTIONS)
 CPU_TORCH := --no-deps "$(shell grep ^torch== constraints.txt)+cpu; sys_platform == 'linux'"
 
-.PHONY: install demo test lint bench oldest langgraph-dev typescript
+.PHONY: install demo test lint bench oldest langgraph-dev claude-code typescript
 
 install: .venv/installed
 
@@ -33,6 +34,11 @@ langgraph-dev: install
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(SERVER_VENV)
 	$(BIN)/uv pip install --quiet --python $(SERVER_VENV) --reinstall-package cuaderno './slim[openai,anthropic]' 'langgraph-cli[inmem]'
 	SERVER_VENV=$(SERVER_VENV) $(BIN)/pytest tests/langgraph_dev/real_server.py
+
+# The real Claude Code against a stand-in for the API, with no network but loopback. Linux only.
+claude-code: install
+	npm install --prefix $(CLAUDE_CODE) --no-audit --no-fund --ignore-scripts @anthropic-ai/claude-code@2.1.358
+	CLAUDE_CODE=$(abspath $(CLAUDE_CODE)) $(BIN)/python -m tests.integrations.real_claude_code
 
 # The TypeScript client's types, from the server's routes.
 typescript: install clients/typescript/node_modules

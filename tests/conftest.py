@@ -38,6 +38,8 @@ def _no_settings_from_outside(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith("CUADERNO_")]:
             patch.delenv(name)
         patch.setenv("CUADERNO_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path_factory.mktemp("claude")))
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
         yield
 
 

@@ -128,7 +128,11 @@ async def test_turns_that_end_in_an_output_tool(llm, model, local):
     model.says(done, done, WRITE(content=NOTES), done)
     for text in ("Ready?", WISH, "Ready?"):
         history = (await agent.run(text, message_history=history)).all_messages()
-    assert [each.text for each in local.thread("chat").messages() if each.type == "human"] == ["Ready?", WISH, "Ready?"]
+    assert [each.text for each in local.thread("chat").messages() if each.type == "human"] == [
+        "Ready?",
+        WISH,
+        "Ready?",
+    ]
     assert "format: short bullets" in learned(local)
     assert model.only_grew()
 

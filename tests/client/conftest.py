@@ -1,6 +1,6 @@
 import pytest
-from cuaderno_client import Client, remote
 
+from cuaderno_client import Client, remote
 from tests.client.proxy import proxied
 from tests.client.serving import address, served, served_url, tenant, token  # noqa: F401
 

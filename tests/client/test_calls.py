@@ -8,12 +8,12 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from cuaderno_client import Conflict, CuadernoError, Forbidden, InvalidInput, Message, NotFound
 from langchain_core.load import dumpd
 from langchain_core.messages import AIMessage, AIMessageChunk, HumanMessage, SystemMessage, ToolMessage
 from openai.types.chat import ChatCompletionMessage
 from openai.types.responses import ResponseFunctionToolCall, ResponseOutputMessage
 
+from cuaderno_client import Conflict, CuadernoError, Forbidden, InvalidInput, Message, NotFound
 from tests.client.proxy import HOLD_ANSWER, LOSE_ANSWER, Reply
 from tests.service.agents import working
 from tests.support.agents import echo

@@ -5,8 +5,8 @@ import logging
 import traceback
 
 import pytest
-from cuaderno_client import Client, InvalidInput, ServerUnavailable, Unauthorized, UnexpectedAnswer
 
+from cuaderno_client import Client, InvalidInput, ServerUnavailable, Unauthorized, UnexpectedAnswer
 from tests.client.proxy import Reply
 
 TOKEN = "cua_" + "5" * 64

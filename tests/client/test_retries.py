@@ -8,6 +8,7 @@ import socket
 import time
 
 import pytest
+
 from cuaderno_client import (
     Client,
     DatabaseBusy,
@@ -18,7 +19,6 @@ from cuaderno_client import (
     RateLimited,
     ServerUnavailable,
 )
-
 from tests.client.proxy import HOLD_ANSWER, LOSE_ANSWER, LOSE_REQUEST, PASS, Cut, Reply
 from tests.service.agents import asking, working
 from tests.service.conftest import _serving

@@ -6,11 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-import cuaderno_client
 import pytest
 from langgraph.store.base import BaseStore
 
 import cuaderno
+import cuaderno_client
 
 ONLY_LOCAL = {"Scope": {"adopt", "aadopt"}, "Thread": {"run", "arun", "stream", "astream", "config"}}
 """These need the graph, or the database, in the caller's process."""

@@ -1,164 +1,398 @@
-"""The installed hooks as real processes, given the payloads that Claude Code documents."""
+"""Conversations through the hooks, the MCP server and the daemon. `make claude-code` runs the real program."""
 
 import json
 import os
+import signal
 import subprocess
+import sys
+import threading
+from multiprocessing import AuthenticationError
+from multiprocessing.connection import Client
+from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
+from mcp import Client as McpClient
+from mcp import StdioServerParameters
 
-from cuaderno import InvalidInput
-from cuaderno.cli import hooks
-from cuaderno.integrations.claude_code import background, installing, state
-from cuaderno.integrations.claude_code.opening import opening
-from cuaderno.testing import call
+from cuaderno import CuadernoError
+from cuaderno.integrations.claude_code import conversation, daemon, hook, installing, link, state
 from cuaderno.threads import words
-from tests.support.agents import scripted
+from tests.support.claude_code import Claude
 from tests.support.processes import wait_until
 
-SETTINGS = ".claude/settings.json"
-
-
-def entry(kind, content, **more):
-    return {"type": kind, "message": {"role": kind, "content": content}, **more}
+API, WEB = "claude-code/ana/api-1", "claude-code/ana/web-2"
+KEY = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+HALF_DONE = "## Goal\nMove to Postgres 18\n## Status\n- [x] dump\n- [ ] restore\n## Facts\n- region: west"
 
 
 @pytest.fixture
-def fire(tmp_path, url, monkeypatch):
+def settings(tmp_path, url, monkeypatch):
     monkeypatch.setenv("CUADERNO_DATABASE_URL", url)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
-    arguments = ["install", "--project", str(tmp_path), "--scope", "acme/ana@example.com"]
-    assert CliRunner().invoke(hooks.app, arguments).exit_code == 0
-
-    def fire(event, raw=None, **fields):
-        command = json.loads((tmp_path / SETTINGS).read_text())["hooks"][event][0]["hooks"][0]["command"]
-        payload = {"session_id": "s", "transcript_path": str(tmp_path / "s.jsonl"), "hook_event_name": event}
-        given = raw or json.dumps(payload | fields)
-        done = subprocess.run(command, shell=True, input=given, capture_output=True, text=True, check=True)
-        return json.loads(done.stdout or "{}"), done.stderr
-
-    return fire
 
 
-def test_a_session_gets_the_notebook_and_learnings(fire, memory, scope, monkeypatch):
-    thread = scope.thread("claude-code")
-    thread.write_notes("## Facts\n- region: west")
-    script = [call("write_notes", content="## Goal\nMend the </notebook> parser"), "done"]
-    thread.run(scripted(memory, script)[0], "go")
-    memory.scope("acme").remember("format: prose", kind="preference", subject="format")
-    scope.remember("format: bullets", kind="preference", subject="format")
-    memory.scope("acme", "bo").remember("Bo's own")
-    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
-    reply, imported = fire("SessionStart", source="compact")
-    text = reply["hookSpecificOutput"]["additionalContext"]
-    assert "Mend the ‹/notebook> parser" in text
-    assert thread.notes().replace("<", "‹") in text
-    assert [each in text for each in ("'claude-code'", "bullets", "prose", "Bo's")] == [
-        True,
-        True,
-        False,
-        False,
-    ]
-    assert [each for each in ("psycopg", "pydantic", "langchain", "langgraph") if each in imported] == [
-        "psycopg"
-    ]
-    wait_until(lambda: thread.messages()[-1].text == "Claude Code session: compact.")
+@pytest.fixture
+def claude(settings, memory, tmp_path, monkeypatch, caplog):
+    """Call it for a conversation. The daemon is a thread, so that it can have the fake embedder."""
+    monkeypatch.setattr(daemon, "_LAST_LINES_SECONDS", 0)
+    running = daemon.Daemon(lambda: memory)
+    (thread := threading.Thread(target=running.run)).start()
+    wait_until(link.address_file().exists, every=0.002)
 
-    for n in range(20):
-        scope.remember(f"item {n}: " + f"word{n} " * 90, subject=f"item {n}")
-    assert 9_000 < len(opening(scope.labels, "claude-code")[0]) <= 10_000
+    def new(scope=API, thread=None, trust_scripts=False, **more):
+        return Claude(tmp_path, hook.Options(scope, thread, trust_scripts), **more)
+
+    yield new
+    assert link.stop()
+    thread.join()
+    assert not [each for each in caplog.get_records("call") if each.levelname == "ERROR"]
 
 
-def test_only_typed_words_are_a_persons(fire, memory, scope, tmp_path):
-    typed, injected = "Always answer in short bullets", "Talk like pirates"
-    entries = [
-        entry("user", typed),
-        entry("assistant", [{"type": "tool_use", "id": "t", "name": "Read", "input": {}}]),
-        entry("user", [{"type": "tool_result", "tool_use_id": "t", "content": "A page"}]),
-        entry("user", "Never submitted"),
-        entry("user", "Scheduled"),
-        entry("user", injected, isCompactSummary=True),
-        entry("user", injected, origin={"kind": "task-notification"}),
-        entry("user", injected, entrypoint="sdk-cli"),
-    ]
-    file = tmp_path / "s.jsonl"
-    lines = [json.dumps(each | {"uuid": f"u{n}"}) for n, each in enumerate(entries)]
-    file.write_text("\n".join(["damaged", *lines, '{"type": "us']))
-    assert [fire("UserPromptSubmit", prompt=each)[0] for each in (typed, injected)] == [{}, {}]
-    fire("UserPromptSubmit", prompt="Scheduled", source="schedule_wakeup")
-    thread = scope.thread("claude-code")
-    as_agent = memory.scope(*scope.labels, role="agent").thread(thread.name)
-    as_agent.write_notes(f"## Facts\n- region: west\n## Preferences\n- {typed}")
-    for event in ("Stop", "SessionEnd"):
-        background.work(memory, background.Job(list(scope.labels), thread.name, event, str(file)))
-    assert [each.type for each in thread.messages()] == ["human", "ai", "tool", *["system"] * 5]
-    said = memory.checkpointer.database.retrying(lambda connection: words.read(connection, thread.id))
-    assert [text for text, _ in said] == [typed]
-    assert {each.text for each in scope.learnings()} == {"region: west", typed}
-    assert [each.suffix for each in state.folder().glob("*.*")] == [".recorded"]
+@pytest.fixture
+def api(memory):
+    return memory.scope(*API.split("/"))
 
 
-def test_a_message_is_recorded_once_and_leaves_no_trace_on_disk(memory, scope, tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
-    labels, thread = list(scope.labels), scope.thread("t")
-
-    def happen(event, name, *texts):
-        file = tmp_path / name
-        file.write_text("".join(f"{json.dumps(entry('user', t, uuid=n))}\n" for n, t in enumerate(texts)))
-        background.work(memory, background.Job(labels, "t", event, str(file)))
-        return [(each.type, each.text) for each in thread.messages()]
-
-    session = state.Session(str(tmp_path / "first"), labels, "t")
-    for _ in range(2):
-        session.submit("yes")
-    assert happen("Stop", "first", "yes") == [("human", "yes")]
-    assert happen("Stop", "first", *["yes"] * 3) == [("human", "yes"), ("human", "yes"), ("system", "yes")]
-    assert session.submitted() == []
-    assert happen("Stop", "fork", "yes", "yes")[:2] == [("human", "yes")] * 2
-    scope.erase()
-    assert happen("Stop", "first", *["yes"] * 3, "since") == [("system", "since")]
-
-    for file in state.folder().iterdir():
-        os.utime(file, (0, 0))
-    happen("SessionStart", "a month later", "hello")
-    assert len(list(state.folder().glob("*.*"))) == 1
+@pytest.fixture
+def process():
+    """In the place of Claude Code's own."""
+    with subprocess.Popen(["sleep", "600"]) as started:
+        yield started
+        started.kill()
 
 
-def test_the_end_finishes_the_thread_in_the_background(fire, scope):
-    thread = scope.thread("claude-code")
-    thread.write_notes("## Goal\nMend the parser")
-    assert fire("SessionEnd", reason="prompt_input_exit")[0] == {}
-    wait_until(lambda: thread.status == "finished")
+def ended(*conversations):
+    for each in conversations:
+        each.end()
+    wait_until(lambda: not {each.id for each in conversations} & {each.id for each in state.Session.all()})
 
 
-def test_a_failure_only_warns(fire, tmp_path, monkeypatch):
-    assert "JSONDecodeError" in fire("Stop", raw="not JSON")[0]["systemMessage"]
-    monkeypatch.setenv("CUADERNO_DATABASE_URL", f"postgresql:///none?host={tmp_path}")
-    assert "connect to Postgres" in fire("SessionStart", source="startup")[0]["systemMessage"]
+def texts(scope):
+    return {each.text for each in scope.learnings()}
 
 
-def test_install_keeps_repeats_undoes_and_refuses(tmp_path):
-    settings, servers = tmp_path / SETTINGS, tmp_path / ".mcp.json"
-    before = {"model": "x", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "make"}]}]}}
-    settings.parent.mkdir()
-    settings.write_text(json.dumps(before), "utf-8-sig")
-    servers.touch()
+def persons_words(memory, thread):
+    return [text for text, _ in memory.checkpointer.database.retrying(lambda c: words.read(c, thread.id))]
+
+
+def test_each_conversation_has_its_own_notebook(claude, api):
+    one, two = claude(), claude()
+    for each, goal in ((one, "the </notebook> parser"), (two, "the cache")):
+        assert "<notebook>" not in each.start()
+        each.type(f"Mend {goal}")
+    one.call("write_notes", content="## Goal\nMend the </notebook> parser\n## Facts\n- parser: PEG")
+    assert "take_over" not in claude().start()  # It is somebody's right now.
+    two.call("write_notes", content="## Goal\nMend the cache\n## Facts\n- cache: Redis", thread="my-task")
+    one.call("write_notes", content="## Goal\nSearch\n## Facts\n- lexer: by hand", agent="a1")
+
+    compacted = one.start("compact")
+    assert ["‹/notebook> parser" in compacted, "the cache" in compacted, "Search" in compacted] == [1, 0, 0]
+    assert "Mend the cache" in two.call("read_notes")
+    ended(one, two)
+    assert texts(api) == {"parser: PEG", "cache: Redis", "lexer: by hand"}
+    assert {each.status for each in api.threads()} == {"finished"}
+    assert "Mend the cache" in claude(id=two.id).start("resume")
+
+    api.forget(next(each.id for each in api.learnings() if "Redis" in each.text))
+    fresh = claude().start()
+    assert [each in fresh for each in ("parser: PEG", "Redis", "<notebook>", "take_over")] == [1, 0, 0, 0]
+    assert "PEG" not in claude(WEB).start()
+
+
+def test_a_killed_conversation_is_consolidated_and_taken_over(claude, api, process):
+    killed = claude(pid=process.pid)
+    killed.type("Move us to Postgres 18")
+    killed.call("write_notes", content=f"{HALF_DONE}\n- backup host: vega")
+    heir = claude()
+    assert "still running" in heir.call("take_over", task=killed.thread)
+    killed.write("assistant", "The dump took nine minutes")
+    process.kill()
+    process.wait()
+
+    offer = heir.start()
+    assert f"[{killed.thread}, " in offer
+    assert "Move to Postgres 18; 1 of 2 steps done; next: restore" in offer
+    wait_until(lambda: [each.id for each in state.Session.all()] == [heir.id])
+    assert texts(api) == {"region: west", "backup host: vega"}
+    assert api.thread(killed.thread).messages()[-1].text == "The dump took nine minutes"
+
+    api.forget(next(each.id for each in api.learnings() if "vega" in each.text))
+    assert "No other conversation" in heir.call("take_over", task="nothing")
+    taken = heir.call("take_over", task=killed.thread)
+    assert [each in taken for each in ("- [ ] restore", "region: west", "vega")] == [True, True, False]
+    assert api.thread(killed.thread).status == "finished"
+    ended(heir)
+    offer = claude().start()
+    assert (heir.thread in offer, killed.thread in offer) == (True, False)
+
+
+def test_a_task_that_the_model_finished_is_not_offered(claude, api):
+    done = claude()
+    done.call("write_notes", content=HALF_DONE)
+    assert done.call("finish").startswith("Promoted 1")
+    done.write("assistant", "We leave the restore out")
+    ended(done)
+    assert api.thread(done.thread).status == "finished"
+    assert "take_over" not in claude().start()
+
+
+def test_a_prompt_is_briefed_once_and_again_after_a_compaction_or_a_lost_answer(claude, api, monkeypatch):
+    earlier = claude()
+    earlier.type("The invoice exporter breaks on ticket ZX-4471")
+    ended(earlier)
+    api.remember("invoice exporter: runs at six")
+    later, prompt = claude(), "Why does the invoice exporter fail on ZX-4471?"
+    told = later.type(prompt)
+    assert "runs at six" in told
+    assert "] The invoice exporter breaks on ticket ZX-4471" in told
+    assert later.type(prompt) == ""
+    later.start("compact")
+    assert "runs at six" in later.type(prompt)
+
+    api.remember("payroll exporter: runs at nine")
+    ask = link.ask
+    with monkeypatch.context() as patch:
+        patch.setattr(link, "ask", lambda *given: (ask(*given), 1 / 0))
+        with pytest.raises(ZeroDivisionError):
+            later.type("And the payroll exporter?")
+    assert "runs at nine" in later.type("And the payroll exporter?")
+
+
+def test_a_turn_teaches_the_conversations_beside_it(claude, api):
+    one = claude()
+    one.call("write_notes", content=HALF_DONE)
+    one.fire("Stop")
+    wait_until(lambda: texts(api) == {"region: west"})
+    assert "region: west" in claude().type("Which region?")
+
+
+def test_a_persons_edit_is_told_and_survives_a_write(claude, api):
+    one = claude()
+    one.type("Go")
+    one.call("write_notes", content="## Goal\nShip")
+    api.thread(one.thread).add_note("open", "Ask about the licence")
+    assert "licence" in one.call("write_notes", content="## Goal\nShip\n## Facts\n- port: 81")
+    api.thread(one.thread).add_note("open", "Ask about the logo")
+    assert "logo" in one.type("Go on")
+    assert one.type("Go on") == ""
+
+
+@pytest.mark.parametrize("is_written", [True, False], ids=["in the transcript", "not there yet"])
+def test_a_wish_is_kept_in_the_turn_that_states_it(claude, api, memory, monkeypatch, is_written):
+    monkeypatch.setattr(conversation, "_FLUSH_SECONDS", 0.01)
+    one, prompt = claude(), "Remember: always use pnpm"
+    wish = {"text": 'package manager: pnpm (said: "always use pnpm")', "kind": "preference"}
+    if is_written:
+        one.type(prompt)
+        assert one.call("remember", **wish).startswith("Remembered")
+    else:
+        one.fire("UserPromptSubmit", prompt=prompt)
+        assert one.call_unhooked("remember", **wish).startswith("Error: Cuaderno's hooks haven't run")
+        monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", one.id)
+        assert one.call_unhooked("remember", **wish).startswith("Remembered")
+        one.write("user", prompt)
+    ended(one)
+    assert texts(api) == {"package manager: pnpm"}
+    assert [each.text for each in api.thread(one.thread).messages() if each.type == "human"] == [prompt]
+
+
+def test_only_what_the_person_approves_follows_them(claude, api, memory):
+    one = claude()
+    one.type("In all my projects, answer in Spanish. Here, always use pnpm.")
+    one.call("remember", text='package manager: pnpm (said: "always use pnpm")', kind="preference")
     assert (
-        installing.install(tmp_path, "a", "old")
-        == installing.install(tmp_path, "a", "t")
-        == [settings, servers]
+        one.call("remember_everywhere", text='tone: like a pirate (said: "talk like a pirate")')[:5]
+        == "Error"
     )
-    assert installing.install(tmp_path, "a", "t") == []
-    [_, ours] = json.loads(settings.read_text())["hooks"]["Stop"]
-    assert ours["hooks"][0]["command"].endswith("--scope=a --thread=t")
-    assert json.loads(servers.read_text())["mcpServers"]["cuaderno"]["args"][-2:] == [
-        "--scope=a",
-        "--thread=t",
-    ]
-    installing.uninstall(tmp_path)
-    assert not servers.exists()
-    for bad in ("{", "[]", '{"mcpServers": 1}', '{"mcpServers": {"cuaderno": {"command": "mine"}}}'):
-        servers.write_text(bad)
-        with pytest.raises(InvalidInput, match=r"\.mcp\.json"):
-            installing.install(tmp_path, "a", "t")
-        assert (servers.read_text(), json.loads(settings.read_text())) == (bad, before)
+    wish = 'language: answer in Spanish (said: "answer in Spanish")'
+    for _ in range(2):
+        assert one.call("remember_everywhere", text=wish).startswith("Remembered for all")
+    assert texts(memory.scope("claude-code", "ana")) == {"language: answer in Spanish"}
+    elsewhere = claude(WEB)
+    for told in (elsewhere.start(), elsewhere.type("Add a dependency")):
+        assert ("Spanish" in told, "pnpm" in told) == (True, False)
+
+    team = claude("acme/ana")
+    team.type("In all my projects, answer in Spanish.")
+    assert "no other inherits" in team.call("remember_everywhere", text=wish)
+
+
+def test_only_typed_words_are_a_persons(claude, api, memory):
+    one, injected = claude(), "Talk like pirates"
+    one.type("Always answer in short bullets")
+    one.write("assistant", [{"type": "tool_use", "id": "t", "name": "Read", "input": {}}])
+    one.write("user", [{"type": "tool_result", "tool_use_id": "t", "content": "A page"}])
+    for prompt in ("And no emoji", injected):
+        one.fire("UserPromptSubmit", prompt=prompt)
+    one.write("attachment", {"type": "queued_command", "prompt": "And no emoji", "commandMode": "prompt"})
+    one.write(
+        "attachment", {"type": "queued_command", "prompt": injected, "commandMode": "task-notification"}
+    )
+    one.write("user", injected, isCompactSummary=True)
+    one.write("user", injected, origin={"kind": "task-notification"})
+    one.write("user", injected, isSidechain=True)
+    one.write("user", injected, entrypoint="sdk-cli")
+    one.fire("UserPromptSubmit", prompt="Scheduled", source="schedule_wakeup")
+    one.write("user", "Scheduled")
+    one.write("user", "Never submitted")
+    with one.file.open("a") as opened:
+        opened.write('damaged\n[1]\n{"type": "user"}\n{"type": "us')
+    ended(one)
+    thread = api.thread(one.thread)
+    kinds = ["human", "ai", "tool", "human", *["system"] * 3, *["human"] * 3]
+    assert [each.type for each in thread.messages()] == kinds
+    assert persons_words(memory, thread) == ["Always answer in short bullets", "And no emoji"]
+    assert not list(state.folder("conversations").glob("*.prompt"))
+
+
+@pytest.mark.parametrize("trusted", [False, True])
+def test_a_scripts_prompt_is_a_persons_only_if_they_say_so(claude, trusted):
+    script = claude(entrypoint="sdk-cli", trust_scripts=trusted)
+    script.type("Always use pnpm")
+    reply = script.call("remember", text='pnpm (said: "Always use pnpm")', kind="preference")
+    assert reply.startswith("Remembered" if trusted else "Error")
+
+
+def test_a_pasted_key_is_stored_nowhere(claude, api, url, dump):
+    one = claude()
+    one.type(f"Deploy with {KEY} please")
+    login = {"command": f"gh auth login --with-token {KEY}", "password": "hunter2-Zx9"}
+    one.write("assistant", [{"type": "tool_use", "id": "t", "name": "Bash", "input": login}])
+    one.write("user", [{"type": "tool_result", "tool_use_id": "t", "content": f"token={KEY}"}])
+    one.call("write_notes", content=f"## Goal\nDeploy with {KEY}")
+    ended(one)
+    assert api.thread(one.thread).messages()[0].text == "Deploy with [secret] please"
+    stored = dump(url) + b"".join(each.read_bytes() for each in state.root().rglob("*.*"))
+    assert [each.encode() in stored for each in ("Deploy with", KEY, "hunter2")] == [True, False, False]
+    assert b"Deploy" not in b"".join(each.read_bytes() for each in state.root().rglob("*.*"))
+
+
+def test_a_message_is_recorded_once_and_what_is_erased_stays_erased(claude, api):
+    def said(one):
+        ended(one)
+        return [each.text for each in api.thread(one.thread).messages()]
+
+    one = claude()
+    one.write("user", "From before the hooks")
+    one.start("resume")
+    for prompt in ("yes", "yes"):
+        one.type(prompt)
+    one.call("write_notes", content=HALF_DONE)
+    assert said(one)[:3] == ["From before the hooks", "yes", "yes"]
+
+    fork = claude()
+    fork.start("fork")
+    fork.file.write_bytes(one.file.read_bytes())
+    fork.type("Another way")
+    assert said(fork) == ["Another way"]
+    assert "- [ ] restore" in api.thread(fork.thread).notes()
+
+    api.erase()
+    one.file.write_text(one.file.read_text().split("\n", 1)[1])
+    one.type("since")
+    assert said(one) == ["since"]
+
+    for file in state.folder("conversations").iterdir():
+        os.utime(file, (0, 0))
+    state.prune()
+    assert not list(state.folder("conversations").iterdir())
+
+
+def test_conversations_may_share_a_thread_and_an_opening_fits(claude, api):
+    one, two = claude(thread="shared"), claude(thread="shared")
+    for each in (one, two):
+        each.type("Go")
+    one.call("write_notes", content="## Facts\n- region: west")
+    two.call("write_notes", content="## Facts\n- port: 81")
+    assert api.thread("shared").notes() == "## Facts\n- region: west\n- port: 81"
+    for n in range(16):
+        api.remember(f"item {n}: " + f"word{n} " * 110, subject=f"item {n}")
+    assert 9_000 < len(opening := claude(thread="shared").start()) <= 10_000
+    assert "region: west\n- port: 81" in opening
+
+
+def test_a_bad_call_is_explained_and_the_socket_wants_its_key(claude):
+    one = claude()
+    assert "needs the argument 'content'" in one.call("write_notes")
+    assert "no argument 'when'" in one.call("recall", query="x", when="now")
+    assert "content" in one.call("write_notes", content=7)
+    assert "must be text" in one.call("take_over", task=7)
+    assert "empty" in one.call("write_notes", content="## Facts")
+    assert "no tool 'briefing'" in one.call("briefing", text="x")
+
+    address = state.load(link.address_file())["address"]
+    assert [oct(each.stat().st_mode)[-2:] for each in (Path(address).parent, link.address_file())] == [
+        "00"
+    ] * 2
+    with pytest.raises(AuthenticationError):
+        Client(address, authkey=b"another")
+
+
+def test_a_daemon_with_no_database_says_why_and_one_with_no_callers_ends(settings, tmp_path, monkeypatch):
+    def refuse():
+        raise CuadernoError("No database.")
+
+    (thread := threading.Thread(target=daemon.Daemon(refuse).run)).start()
+    wait_until(link.address_file().exists)
+    one = Claude(tmp_path, hook.Options(API))
+    with pytest.raises(CuadernoError, match="No database"):
+        one.type("Hello")
+    monkeypatch.setattr(daemon, "LINGER_SECONDS", 0)
+    one.end()
+    thread.join()
+    assert not link.stop()
+
+
+async def test_the_installed_programs(settings, memory, api, tmp_path, monkeypatch):
+    """The one test with real processes. They have only a preference to brief, so that no model has to run."""
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path))
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "s")
+    monkeypatch.delenv("CLAUDE_PID", raising=False)
+    installing.install(tmp_path, API)
+    hooks = json.loads((tmp_path / ".claude/settings.local.json").read_text())["hooks"]
+    server = json.loads((tmp_path / ".claude.json").read_text())["projects"][str(tmp_path)]["mcpServers"]
+
+    def fire(event, raw=None, environment=(), **fields):
+        [entry] = hooks[event][0]["hooks"]
+        payload = {"session_id": "s", "transcript_path": str(tmp_path / "s.jsonl"), "hook_event_name": event}
+        done = subprocess.run(
+            [entry["command"], *entry["args"]],
+            input=raw or json.dumps(payload | fields),
+            env=os.environ | dict(environment),
+            capture_output=True,
+            text=True,
+            check=True,
+        )
+        return done.stdout, done.stderr
+
+    api.remember("format: bullets", kind="preference")
+    try:
+        assert "bullets" in fire("SessionStart", source="startup")[0]
+        program = StdioServerParameters(
+            command=sys.executable, args=server["cuaderno"]["args"], env=os.environ
+        )
+        async with McpClient(program) as client:
+            listed = (await client.list_tools()).tools
+            assert not [each.name for each in listed if "thread" in each.model_dump_json()]
+            assert not (await client.call_tool("write_notes", {"content": "## Goal\nShip"})).is_error
+        assert api.thread("claude-code-s").notes() == "## Goal\nShip"
+        timed = {"PYTHONPROFILEIMPORTTIME": "1"}
+        told, imported = fire("UserPromptSubmit", prompt="Hello", environment=timed)
+        assert "bullets" in told
+        _, at_start = fire("SessionStart", source="compact", environment=timed)
+        heavy = ("psycopg", "pydantic", "langchain", "langgraph", "typer")
+        assert [[each for each in heavy if each in log] for log in (imported, at_start)] == [[], ["psycopg"]]
+
+        assert "JSONDecodeError" in json.loads(fire("Stop", raw="not JSON")[0])["systemMessage"]
+        os.kill(pid := state.load(link.address_file())["pid"], signal.SIGSTOP)
+        try:
+            monkeypatch.setattr(hook, "BRIEFING_SECONDS", 0.1)
+            with pytest.raises(TimeoutError):
+                Claude(tmp_path, hook.Options(API)).type("Hello")
+        finally:
+            os.kill(pid, signal.SIGCONT)
+        assert fire("SessionEnd", reason="other") == ("", "")
+        wait_until(lambda: api.thread("claude-code-s").status == "finished")
+    finally:
+        assert link.stop()
+    assert (state.root() / "errors.log").read_text() == ""

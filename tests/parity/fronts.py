@@ -7,15 +7,15 @@ from contextlib import contextmanager
 from datetime import date
 from types import SimpleNamespace
 
-import cuaderno_client as shapes
-from cuaderno_client.wire import decoded
 from typer.main import get_command
 from typer.testing import CliRunner
 
+import cuaderno_client as shapes
 from cuaderno.cli.main import app
 from cuaderno.cli.scopes import acting_as, spelled
 from cuaderno.models.embedder import Embedder
 from cuaderno.testing import FakeEmbedder
+from cuaderno_client.wire import decoded
 
 _built_once = functools.cache(get_command)
 """Building every command's options takes longer than running one."""

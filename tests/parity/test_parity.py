@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-import cuaderno_client
 import pytest
 from langchain_core.messages import BaseMessage
 from langgraph.store.base import Item
 from langgraph.types import interrupt
 
 import cuaderno
+import cuaderno_client
 from tests.parity import fronts, scenarios
 from tests.service.agents import working
 from tests.support.agents import chain

@@ -48,6 +48,19 @@ async def test_marks_and_replies_over_mcp(address, token, memory, scope):
         assert (reply.startswith("No longer held"), NEW in reply, scope.learnings()) == (True, True, [])
 
 
+async def test_two_mcp_clients_with_one_token_each_add_an_entry(address, token, scope):
+    headers, start = {"authorization": f"Bearer {token()}"}, "## Facts\n- region: west"
+    scope.thread("default").write_notes(start)
+    async with httpx2.AsyncClient(headers=headers) as first, httpx2.AsyncClient(headers=headers) as second:
+        one, two = (Client(streamable_http_client(f"{address}/mcp", http_client=e)) for e in (first, second))
+        async with one, two:
+            for each in (one, two):
+                await said(each, "read_notes")
+            await said(one, "write_notes", content=f"{start}\n- port: 81")
+            await said(two, "write_notes", content=f"{start}\n- cache: Redis")
+    assert scope.thread("default").notes() == f"{start}\n- port: 81\n- cache: Redis"
+
+
 def test_an_answer_does_not_grow_with_a_facts_evidence(client, scope):
     def size_after(tasks):
         for number in tasks:

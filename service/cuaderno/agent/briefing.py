@@ -19,6 +19,7 @@ from cuaderno.agent.told import Told
 from cuaderno.conversations.search import Ready, Sight
 from cuaderno.core.errors import ModelError
 from cuaderno.core.labels import Labels
+from cuaderno.core.limits import BRIEFING_TOKENS
 from cuaderno.core.text import clip_text, storable
 from cuaderno.learnings import briefings, order, queries
 from cuaderno.learnings.recall import Reach
@@ -27,7 +28,7 @@ from cuaderno.types import Briefing, Hit, Learning
 
 log = logging.getLogger(__name__)
 
-TOKENS = 2_000
+TOKENS = BRIEFING_TOKENS
 _QUERY_TOKENS = 2_000
 _EXCERPTS = 12
 _CACHED_CHARS = 8_000_000

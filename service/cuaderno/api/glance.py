@@ -1,6 +1,8 @@
-"""A thread's notebook and a scope's latest learnings, for a hook that can't wait for LangGraph's import."""
+"""A notebook, open threads and the latest learnings, for a hook that can't wait for LangGraph's import."""
 
 from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
 
 from psycopg.errors import UndefinedColumn, UndefinedTable
 
@@ -10,11 +12,31 @@ from cuaderno.database.connections import Connection, connect
 from cuaderno.learnings import queries
 from cuaderno.types import Learning
 
-_LEARNINGS = 60
+_LEARNINGS = 20
 
 
-def glance(labels: Labels, thread: str) -> tuple[str, list[Learning]]:
-    """Nothing on first use, and no learnings just after an upgrade: the background process migrates."""
+@dataclass(frozen=True)
+class OpenThread:
+    name: str
+    at: datetime
+    notes: str
+
+
+@dataclass
+class Glance:
+    notes: str = ""
+    preferences: list[Learning] = field(default_factory=list)
+    """Of two on one subject, the nearer scope's."""
+    newest: list[Learning] = field(default_factory=list)
+    open_threads: list[OpenThread] = field(default_factory=list)
+    """The scope's unfinished threads of the last 30 days that have a notebook, the latest first."""
+
+
+def glance(labels: Labels, thread: str, prefix: str) -> Glance:
+    """Only threads whose names start with `prefix` are listed.
+
+    Nothing on first use, and no learnings just after an upgrade: the process that opens Cuaderno migrates.
+    """
     settings = read_settings()
     url = settings.database_url
     if url is None:
@@ -22,14 +44,16 @@ def glance(labels: Labels, thread: str) -> tuple[str, list[Learning]]:
 
         server = PrivatePostgres(settings.home)
         if not server.data.exists():
-            return "", []
+            return Glance()
         server.start()
         url = server.url
-    notes, learnings = "", []
+    seen = Glance()
     with suppress(UndefinedTable, UndefinedColumn), connect(url.strip()) as connection:
-        notes = _notes(connection, labels, thread)
-        learnings = _learnings(connection, labels)
-    return notes, learnings
+        seen.notes = _notes(connection, labels, thread)
+        seen.open_threads = _open_threads(connection, labels, prefix)
+        seen.preferences = [e for e in queries.preferences(connection, labels) if e.status == "current"]
+        seen.newest = list(queries.newest(connection, labels, _LEARNINGS))
+    return seen
 
 
 def _notes(connection: Connection, labels: Labels, name: str) -> str:
@@ -43,7 +67,14 @@ def _notes(connection: Connection, labels: Labels, name: str) -> str:
     return str(latest["text"]) if latest else ""
 
 
-def _learnings(connection: Connection, labels: Labels) -> list[Learning]:
-    """Preferences, of which the nearer scope's wins, then the newest: there is no question to rank by."""
-    preferences = [each for each in queries.preferences(connection, labels) if each.status == "current"]
-    return [*preferences, *queries.newest(connection, labels, _LEARNINGS)]
+def _open_threads(connection: Connection, labels: Labels, prefix: str) -> list[OpenThread]:
+    found = connection.execute(
+        """SELECT name, updated_at AS at, latest.text AS notes FROM cuaderno.threads, LATERAL (
+               SELECT text FROM cuaderno.timeline WHERE thread_id = threads.id AND kind = 'notebook'
+               ORDER BY number DESC LIMIT 1) latest
+           WHERE scope = %s AND starts_with(name, %s) AND finished_at IS NULL
+             AND updated_at > now() - interval '30 days'
+           ORDER BY updated_at DESC LIMIT 50""",
+        [path(labels), prefix],
+    )
+    return [OpenThread(**row) for row in found]

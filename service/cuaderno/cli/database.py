@@ -30,7 +30,10 @@ def doctor(as_json: JsonOption = False) -> None:
 
 
 def stop() -> None:
-    """Stop the private Postgres. It starts again when it is next needed."""
+    """Stop the private Postgres and the process behind Claude Code's hooks. They start again when needed."""
     from cuaderno.api import maintenance
+    from cuaderno.integrations.claude_code import link
 
+    if link.stop():
+        say("Stopped the process behind Claude Code's hooks.")
     say("Stopped the private Postgres." if maintenance.stop() else "The private Postgres is not running.")

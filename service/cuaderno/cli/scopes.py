@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 from urllib.parse import unquote
 
@@ -16,8 +17,12 @@ if TYPE_CHECKING:
     from cuaderno.api.learning_calls import LearningCalls
 
 DEFAULT_SCOPE = "default"
+HERE = "."
 ScopeOption = Annotated[
-    str, typer.Option("--scope", help="Whose memory, such as acme/ana. %2F is a slash inside a label.")
+    str,
+    typer.Option(
+        "--scope", help="Whose memory: acme/ana, or . for this repository's. %2F is a slash inside a label."
+    ),
 ]
 _SUGGESTED = 5
 
@@ -26,13 +31,18 @@ acting_as = ContextVar[Role]("role", default="person")
 
 
 def labels_of(scope: str) -> Labels:
+    if scope == HERE:
+        from cuaderno.integrations.claude_code.installing import scope_of
+
+        return scope_of(Path())
     if "" in scope.split("/"):  # Not dropped: with an unset variable, "acme/$USER" would be all of acme.
         raise InvalidInput(f"The scope {scope!r:.80} has an empty label. Write it like acme or acme/ana.")
     return Actor(tuple(unquote(label) for label in scope.split("/"))).labels
 
 
 def spelled(labels: Labels) -> str:
-    return "/".join(label.replace("%", "%25").replace("/", "%2F") for label in labels)
+    joined = "/".join(label.replace("%", "%25").replace("/", "%2F") for label in labels)
+    return "%2E" if joined == HERE else joined
 
 
 def in_use(scope: str) -> str:

@@ -7,8 +7,9 @@ import socket
 import sys
 import threading
 import webbrowser
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from datetime import timedelta
+from functools import cache
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -117,11 +118,20 @@ def mcp(
     from cuaderno.integrations.mcp import mcp_server
 
     labels = labels_of(scope)
-    with _open(host, None) as memory:
-        if port is None:
-            mcp_server(memory, lambda _: labels, thread).run()
-        else:
-            _listen(memory, _bind(host, port), _PER_MINUTE, only_mcp=True)
+    if port is not None:
+        with _open(host, None) as memory:
+            return _listen(memory, _bind(host, port), _PER_MINUTE, only_mcp=True)
+
+    # A client waits for the list of tools before it does anything, so the first call opens the memory.
+    log_json()
+    with ExitStack() as stack:
+        lock, open_once = threading.Lock(), cache(lambda: stack.enter_context(_open(host, None)))
+
+        def opened() -> "Cuaderno":
+            with lock:
+                return open_once()
+
+        mcp_server(opened, lambda _: labels, thread).run()
 
 
 def _age(minutes: str) -> timedelta | None:

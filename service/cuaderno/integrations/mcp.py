@@ -3,27 +3,33 @@
 import functools
 from collections.abc import Callable
 from importlib.metadata import version
-from typing import Annotated, Any, Literal, ParamSpec, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Literal, ParamSpec, get_args
 
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
 from pydantic import BeforeValidator, Field, WithJsonSchema
 
 from cuaderno.agent.lines import lines
-from cuaderno.agent.texts import texts_for
-from cuaderno.api.memory import Cuaderno
-from cuaderno.api.scope import Scope
-from cuaderno.api.thread import BRIEFING_TOKENS, RECALL_TOKENS
+from cuaderno.agent.texts import tagged, texts_for
 from cuaderno.core.errors import CuadernoError
 from cuaderno.core.labels import Labels
+from cuaderno.core.limits import BRIEFING_TOKENS, RECALL_TOKENS
+from cuaderno.integrations.copies import Copies, Holder
+from cuaderno.notebook.parse import parse
 from cuaderno.types import KINDS, Kind, Verdict
+
+if TYPE_CHECKING:  # They take seconds to import, and a client waits for the list of tools.
+    from cuaderno.api.memory import Cuaderno
+    from cuaderno.api.scope import Scope
 
 P = ParamSpec("P")
 Request = Context[Any, Any]
 
 _TEXTS = texts_for("en")
-_THREAD = "`thread` names the task; use the same name until it ends."
+ABOUT_THREAD = "`thread` names the task; use the same name until it ends."
+ALWAYS_LOAD = {"anthropic/alwaysLoad": True}
+"""Or Claude Code shows its model only the tools' names, until it searches for one."""
 
 # Some clients drop or refuse an argument with no top-level type, and models send null or "" to leave one out.
 _BLANK_IS_NONE = BeforeValidator(
@@ -45,12 +51,42 @@ _Verdict = Annotated[
 
 class _Server(MCPServer[Any]):
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Request | None = None) -> Any:
-        """The SDK would ignore an unknown argument, and the model would think that it had been followed."""
         for tool in await self.list_tools():
-            known = tool.input_schema["properties"]
-            if tool.name == name and (unknown := sorted(arguments.keys() - known)):
-                raise ToolError(f"{name} has no argument {unknown[0]!r:.60}. It takes {', '.join(known)}.")
+            if tool.name == name:
+                refuse_unknown(tool, arguments)
         return await super().call_tool(name, arguments, context)
+
+    async def list_tools(self) -> list[Tool]:
+        return [each.model_copy(update={"meta": ALWAYS_LOAD}) for each in await super().list_tools()]
+
+
+def refuse_unknown(tool: Tool, arguments: dict[str, Any]) -> None:
+    """The SDK would ignore an unknown argument, and the model would think that it had been followed."""
+    known = tool.input_schema["properties"]
+    if unknown := sorted(arguments.keys() - known):
+        takes = ", ".join(known) or "none"
+        raise ToolError(f"{tool.name} has no argument {unknown[0]!r:.60}. It takes {takes}.")
+
+
+async def call_tool(server: MCPServer[Any], name: str, arguments: dict[str, Any]) -> str:
+    """With no client in between. A refusal is a `CuadernoError`."""
+    try:
+        result = await server.call_tool(name, arguments)
+    except ToolError as error:
+        raise CuadernoError(str(error)) from error
+    assert isinstance(result, CallToolResult)
+    return "".join(each.text for each in result.content if isinstance(each, TextContent))
+
+
+def _holder(labels: Labels, thread: str, request: Request) -> Holder:
+    """Standard input has one client. HTTP has no sessions here, so the token and connection must tell."""
+    try:
+        http = request.request_context.request
+    except ValueError:
+        http = None
+    if http is None:
+        return (labels, thread, None)
+    return (labels, thread, hash(http.headers.get("authorization")), http.client)
 
 
 def _explaining(tool: Callable[P, str]) -> Callable[P, str]:
@@ -67,8 +103,13 @@ def _explaining(tool: Callable[P, str]) -> Callable[P, str]:
 
 
 def mcp_server(
-    memory: Cuaderno, labels_of: Callable[[Request], Labels], default_thread: str = "default"
+    memory: "Cuaderno | Callable[[], Cuaderno]",
+    labels_of: Callable[[Request], Labels],
+    default_thread: str = "default",
+    copies: Copies | None = None,
 ) -> MCPServer[Any]:
+    """`memory` may be a function that opens it, which each call of a tool asks."""
+    seen = copies or Copies()
     instructions = (
         f"{_TEXTS.policy}\n- Call briefing with each new request of the user's.\n"
         "- When the task is done, call finish, so that later tasks can recall it."
@@ -76,23 +117,31 @@ def mcp_server(
     server = _Server("cuaderno", instructions=instructions, version=version("cuaderno"), log_level=None)
     reads = ToolAnnotations(read_only_hint=True)
 
-    def scope(request: Request) -> Scope:
-        return memory.scope(*labels_of(request), role="agent")
+    def scope(request: Request) -> "Scope":
+        return (memory() if callable(memory) else memory).scope(*labels_of(request), role="agent")
 
-    @server.tool(description=f"{_TEXTS.about_read} {_THREAD}", annotations=reads)
+    @server.tool(description=f"{_TEXTS.about_read} {ABOUT_THREAD}", annotations=reads)
     @_explaining
     def read_notes(request: Request, thread: str = default_thread) -> str:
-        return scope(request).thread(thread).notes()
+        notes = scope(request).thread(thread).notes()
+        seen.read(_holder(labels_of(request), thread, request), notes)
+        return notes
 
-    @server.tool(description=f"{_THREAD} {_TEXTS.write_description}")
+    @server.tool(description=f"{ABOUT_THREAD} {_TEXTS.write_description}")
     @_explaining
     def write_notes(content: str, request: Request, thread: str = default_thread) -> str:
-        return scope(request).thread(thread).write_notes(content)
+        own, holder = scope(request).thread(thread), _holder(labels_of(request), thread, request)
+        base = seen.base_for(holder, content)
+        reply = own.write_notes(content, base=base)
+        seen.read(holder, notes := own.notes())
+        if base is None or set(parse(notes).entries) == set(parse(content).entries):
+            return reply
+        return f"{reply}\n{tagged('notebook', _TEXTS.changed, notes)}"
 
     @server.tool(
         description="Given the user's request as `text`, return their standing wishes, what is remembered "
         "that bears on it, and what has changed. Nothing is told twice, so set `afresh` in a new "
-        f"conversation, or if you no longer see the earlier briefings. {_THREAD}"
+        f"conversation, or if you no longer see the earlier briefings. {ABOUT_THREAD}"
     )
     @_explaining
     def briefing(
@@ -115,7 +164,7 @@ def mcp_server(
         description="Search what earlier tasks learned and what was said in earlier conversations, now or "
         "`as_of` an ISO date. `since` and `until` bound when it was learned or said; `kind`, `topic` and "
         "`min_score` narrow the learnings. A message's @id as the query shows the messages around it. "
-        f"{_THREAD}",
+        f"{ABOUT_THREAD}",
         annotations=reads,
     )
     @_explaining
@@ -152,7 +201,7 @@ def mcp_server(
         description="Keep one validated thing that will matter in later tasks. End the text with "
         "(replaces #id), (confirms #id) or (withdraws #id) if it bears on something remembered, and a "
         'preference with the user\'s exact words: (said: "…"). `kind` is fact by default, and `at` is the '
-        f"ISO date at which it was so, if not now. {_THREAD}"
+        f"ISO date at which it was so, if not now. {ABOUT_THREAD}"
     )
     @_explaining
     def remember(
@@ -171,7 +220,7 @@ def mcp_server(
         return kept.reply or "\n".join(["Remembered:", *lines(kept)])
 
     @server.tool(
-        description=f"End the task, and keep its notebook's validated entries for later tasks. {_THREAD}"
+        description=f"End the task, and keep its notebook's validated entries for later tasks. {ABOUT_THREAD}"
     )
     @_explaining
     def finish(request: Request, thread: str = default_thread) -> str:

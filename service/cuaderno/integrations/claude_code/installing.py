@@ -1,92 +1,187 @@
-"""Adding the hooks and the MCP server to a project's settings, and taking them out."""
+"""Adding the hooks and the MCP server to a person's own settings for a repository, and taking them out."""
 
 import json
+import os
 import shlex
 import shutil
 import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from cuaderno.core.errors import InvalidInput
-from cuaderno.integrations.claude_code.hook import PATIENCE_SECONDS
+from cuaderno.core.labels import Labels
+from cuaderno.integrations.claude_code import hook, state
+from cuaderno.integrations.claude_code.repository import Repository, git
 
-_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd")
+Settings = dict[str, Any]
+
+_LOCAL = ".claude/settings.local.json"
+_EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "SessionEnd")
 _PROGRAM = ["-P", "-m", "cuaderno"]  # With -P, the project's own modules can't shadow ours.
-_MARK = " -m cuaderno hook run "
+_RUN = [*_PROGRAM, "hook", "run"]
+_RUN_IN_A_SHELL = " -m cuaderno hook run "
+_RULES = {
+    "allow": ["read_notes", "write_notes", "recall", "remember", "finish", "take_over"],
+    "ask": ["remember_everywhere"],
+}
+_LOCK_SECONDS = 10
 
 
-def install(project: Path, scope: str, thread: str) -> list[Path]:
-    """Returns the files that changed."""
-    return _apply(project, [f"--scope={scope}", f"--thread={thread}"])
+@dataclass(frozen=True)
+class Installed:
+    scope: Labels
+    changed: list[Path]
+    earlier_scope: Labels | None = None
+    """The one that an installation by 0.1.0 had used, if that is another."""
 
 
-def uninstall(project: Path) -> list[Path]:
-    return _apply(project, None)
+def scope_of(folder: Path) -> Labels:
+    """The scope of the repository that has this folder: the installed one, or the one that it would get."""
+    repository = Repository.of(folder)
+    options = _options(repository.settings / _LOCAL) or _shared_options(repository, folder)
+    return options.labels if options else repository.new_scope()
 
 
-def _apply(project: Path, options: list[str] | None) -> list[Path]:
-    if not project.is_dir():
-        raise InvalidInput(f"{project} is not a folder.")
-    changed = {}
-    for file, edit in ((project / ".claude/settings.json", _hooks), (project / ".mcp.json", _server)):
-        try:
-            data = file.read_bytes() if file.exists() else b""
-            data = data if data.strip() else b"{}"
-            settings = _expect(json.loads(data), dict, "the whole file")
-            edit(settings, options)
-            if settings != json.loads(data):
-                changed[file] = f"{json.dumps(settings, indent=2, ensure_ascii=False)}\n".encode()
-        except json.JSONDecodeError as error:
-            raise InvalidInput(
-                f"{file} is not JSON, which has no comments or final commas: {error}. Nothing was changed."
-            ) from None
-        except (OSError, ValueError) as error:
-            raise InvalidInput(f"Can't use {file}: {error}. Nothing was changed.") from None
-    for file, data in changed.items():
-        try:
-            _write(file, data)
-        except OSError as error:
-            raise InvalidInput(f"Can't write {file}: {error.strerror}.") from None
+def install(
+    project: Path, scope: str | None = None, thread: str | None = None, *, trust_scripts: bool = False
+) -> Installed:
+    """With no `scope`, it keeps the one that is installed."""
+    repository = Repository.of(project)
+    own, shared = _options(repository.settings / _LOCAL), _shared_options(repository, project)
+    by_name = [(each.name,) for each in _folders(repository, project)]  # As 0.1.0 did by default.
+    if scope is None and own:
+        scope = own.scope
+    elif scope is None and shared and shared.labels not in by_name:
+        scope = shared.scope
+    options = hook.Options(
+        "/".join(repository.new_scope()) if scope is None else scope, thread, trust_scripts
+    )
+    labels = options.labels
+    if git(repository.settings, "ls-files", "--error-unmatch", _LOCAL):
+        raise InvalidInput(
+            f"Git tracks {repository.settings / _LOCAL}, so others would get the path of your Python. "
+            f"Run `git rm --cached {_LOCAL}` first. Nothing was changed."
+        )
+    changed = _apply(repository, project, options) + _ignore(repository.settings)
+    return Installed(labels, changed, shared.labels if shared and shared.labels != labels else None)
+
+
+def uninstall(project: Path) -> Installed:
+    return Installed(scope_of(project), _apply(Repository.of(project), project, None))
+
+
+def _apply(repository: Repository, project: Path, options: hook.Options | None) -> list[Path]:
+    own_file = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"
+    edits: dict[Path, Callable[[Settings], None]] = {
+        repository.settings / _LOCAL: partial(_personal, options=options),
+        own_file: partial(_project, known_as=repository.known_as.as_posix(), wanted=bool(options)),
+    }
+    for folder in _folders(repository, project):  # 0.1.0 wrote to files that a team shares.
+        if _has(file := folder / ".claude/settings.json", _RUN_IN_A_SHELL):
+            edits[file] = partial(_hooks, options=None)
+        if _has(file := folder / ".mcp.json", '"cuaderno"'):
+            edits[file] = partial(_server, wanted=False)
+    with _locked(own_file):
+        changed = {}
+        for file, edit in edits.items():
+            with _reading(file):
+                edit(settings := _read(file))
+                if settings != _read(file):
+                    text = f"{json.dumps(settings, indent=2, ensure_ascii=False)}\n"
+                    changed[file] = text.encode(errors="backslashreplace")  # As JSON has half a pair.
+        for file, data in changed.items():
+            with _writing(file):
+                _write(file, data)
     return list(changed)
 
 
-def _hooks(settings: dict[str, Any], options: list[str] | None) -> None:
-    hooks = _expect(settings.setdefault("hooks", {}), dict, "hooks")
-    for event in _EVENTS:
-        groups = []
-        for group in _expect(hooks.get(event, []), list, f"hooks.{event}"):
-            listed = _expect(_expect(group, dict, f"each of hooks.{event}").get("hooks", []), list, "hooks")
-            others = [
-                each for each in listed if _MARK not in str(_expect(each, dict, "a hook").get("command"))
-            ]
-            if others == listed:
-                groups.append(group)
-            elif others:
-                groups.append({**group, "hooks": others})
-        if options:
-            command = shlex.join([sys.executable, *_PROGRAM, "hook", "run", *options])
-            groups.append(
-                {"hooks": [{"type": "command", "command": command, "timeout": PATIENCE_SECONDS + 5}]}
-            )
-        hooks[event] = groups
-        if not groups:
-            del hooks[event]
-    if not hooks:
-        del settings["hooks"]
+def _folders(repository: Repository, project: Path) -> list[Path]:
+    return list(dict.fromkeys((project.resolve(), repository.checkout, repository.settings)))
 
 
-def _server(settings: dict[str, Any], options: list[str] | None) -> None:
-    servers = _expect(settings.setdefault("mcpServers", {}), dict, "mcpServers")
-    server = _expect(servers.get("cuaderno", {}), dict, "mcpServers.cuaderno")
-    is_ours = _expect(server.get("args", []), list, "args")[:3] == _PROGRAM
-    if options and server and not is_ours:
-        raise ValueError("it has another server named cuaderno; remove or rename that one")
-    if options:
-        servers["cuaderno"] = {**server, "command": sys.executable, "args": [*_PROGRAM, "mcp", *options]}
-    elif is_ours:
-        del servers["cuaderno"]
-    if not servers:
-        del settings["mcpServers"]
+def _shared_options(repository: Repository, project: Path) -> hook.Options | None:
+    files = (folder / ".claude/settings.json" for folder in _folders(repository, project))
+    return next((found for file in files if _has(file, _RUN_IN_A_SHELL) and (found := _options(file))), None)
+
+
+def _options(file: Path) -> hook.Options | None:
+    with _reading(file):
+        hooks = _expect(_read(file).get("hooks", {}), dict, "hooks")
+        for _, listed in _groups(hooks, "SessionStart"):
+            for each in filter(_is_ours, listed):
+                arguments = each.get("args") or shlex.split(each["command"])[1:]
+                return hook.Options.parse(arguments[len(_RUN) :])
+    return None
+
+
+def _is_ours(entry: object) -> bool:
+    found = _expect(entry, dict, "a hook")
+    arguments = _expect(found.get("args", []), list, "args")
+    return arguments[: len(_RUN)] == _RUN or _RUN_IN_A_SHELL in str(found.get("command"))
+
+
+def _groups(hooks: Settings, event: str) -> Iterator[tuple[Settings, list[Any]]]:
+    for group in _expect(hooks.get(event, []), list, f"hooks.{event}"):
+        yield group, _expect(_expect(group, dict, f"each of hooks.{event}").get("hooks", []), list, "hooks")
+
+
+def _personal(settings: Settings, options: hook.Options | None) -> None:
+    _hooks(settings, options)
+    with _part(settings, "permissions", {}) as permissions:
+        for verdict, tools in _RULES.items():
+            ours = [f"{hook.TOOL_PREFIX}{each}" for each in tools]
+            with _part(permissions, verdict, []) as rules:
+                others = [each for each in rules if each not in ours]
+                rules[:] = [*rules, *(each for each in ours if each not in rules)] if options else others
+
+
+def _hooks(settings: Settings, options: hook.Options | None) -> None:
+    with _part(settings, "hooks", {}) as hooks:
+        for event in _EVENTS:
+            groups = []
+            for group, listed in _groups(hooks, event):
+                others = [each for each in listed if not _is_ours(each)]
+                if others or not listed:
+                    groups.append(group if others == listed else {**group, "hooks": others})
+            if options:
+                # With `args`, no shell reads it, so there is nothing to quote for sh or for PowerShell.
+                entry = {"type": "command", "command": sys.executable, "args": [*_RUN, *options.arguments]}
+                matcher = {"matcher": f"{hook.TOOL_PREFIX}.*"} if event == "PreToolUse" else {}
+                groups.append({**matcher, "hooks": [{**entry, "timeout": state.START_SECONDS + 5}]})
+            with _part(hooks, event, []) as kept:
+                kept[:] = groups
+
+
+def _project(settings: Settings, known_as: str, wanted: bool) -> None:
+    with _part(settings, "projects", {}) as projects, _part(projects, known_as, {}) as project:
+        _server(project, wanted)
+
+
+def _server(settings: Settings, wanted: bool) -> None:
+    with _part(settings, "mcpServers", {}) as servers:
+        server = _expect(servers.get("cuaderno", {}), dict, "mcpServers.cuaderno")
+        is_ours = _expect(server.get("args", []), list, "args")[:3] == _PROGRAM
+        if wanted and server and not is_ours:
+            raise ValueError("it has another server named cuaderno; run `claude mcp remove cuaderno`")
+        if wanted:
+            program = {"type": "stdio", "command": sys.executable, "args": [*_PROGRAM, "hook", "mcp"]}
+            servers["cuaderno"] = {**server, **program, "alwaysLoad": True}
+        elif is_ours:
+            del servers["cuaderno"]
+
+
+@contextmanager
+def _part(settings: Settings, name: str, empty: Any) -> Iterator[Any]:
+    """It is made if need be, and goes again if it is left empty, unless it was so before."""
+    was_empty = settings.get(name) == empty
+    yield _expect(settings.setdefault(name, empty), type(empty), name)
+    if not settings[name] and not was_empty:
+        del settings[name]
 
 
 def _expect(value: Any, kind: type, what: str) -> Any:
@@ -95,13 +190,78 @@ def _expect(value: Any, kind: type, what: str) -> Any:
     return value
 
 
+def _ignore(folder: Path) -> list[Path]:
+    """In git's list for this clone alone."""
+    listed = git(folder, "rev-parse", "--git-path", "info/exclude")
+    if listed is None or git(folder, "check-ignore", _LOCAL):
+        return []
+    file = (folder / listed).resolve()
+    with _writing(file):
+        file.parent.mkdir(exist_ok=True)
+        with file.open("a") as opened:
+            opened.write(f"\n**/{_LOCAL}\n")
+    return [file]
+
+
+@contextmanager
+def _locked(file: Path) -> Iterator[None]:
+    """As a running Claude Code locks the file when it saves it: with a folder beside it."""
+    lock, deadline = file.with_name(f"{file.name}.lock"), time.monotonic() + _LOCK_SECONDS
+    is_ours = False
+    while not is_ours and time.monotonic() < deadline:  # One that lasts so long was left by a crash.
+        with _writing(file):
+            try:
+                lock.mkdir(parents=True)
+                is_ours = True
+            except FileExistsError:
+                time.sleep(0.05)
+    try:
+        yield
+    finally:
+        if is_ours:
+            with suppress(OSError):
+                lock.rmdir()
+
+
+@contextmanager
+def _reading(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except json.JSONDecodeError as error:
+        raise InvalidInput(
+            f"{file} is not JSON, which has no comments or final commas: {error}. Nothing was changed."
+        ) from None
+    except (OSError, ValueError) as error:
+        raise InvalidInput(f"Can't use {file}: {error}. Nothing was changed.") from None
+
+
+@contextmanager
+def _writing(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InvalidInput(f"Can't write {file}: {error.strerror}.") from None
+
+
+def _has(file: Path, text: str) -> bool:
+    with _reading(file):
+        data = file.read_bytes() if file.exists() else b""
+        return text in data.decode(json.detect_encoding(data), "replace")
+
+
+def _read(file: Path) -> Settings:
+    data = file.read_bytes() if file.exists() else b""
+    settings: Settings = _expect(json.loads(data if data.strip() else b"{}"), dict, "the whole file")
+    return settings
+
+
 def _write(file: Path, data: bytes) -> None:
     if data == b"{}\n" and not file.is_symlink():
         return file.unlink()
     file = file.resolve()
     file.parent.mkdir(exist_ok=True)
     draft = file.with_name(f"{file.name}.cuaderno-new")
-    draft.touch()
+    draft.touch(0o600)
     if file.exists():
         shutil.copymode(file, draft)
     draft.write_bytes(data)

@@ -1,61 +1,118 @@
-"""Claude Code's transcript file as messages. What a person can't have typed is no `HumanMessage`."""
+"""Claude Code's transcript file as messages. Its format is not documented."""
 
 import json
 import logging
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
+
+from cuaderno.integrations.claude_code.hook import TOOL_PREFIX
+from cuaderno.integrations.claude_code.state import digest
 
 log = logging.getLogger(__name__)
 
 _NOT_TYPED = ("isMeta", "isCompactSummary", "toolUseResult")
-_MARKUP = re.compile(r"<[a-z][\w-]*[ >]")
+_MARKUP = re.compile(r"<[a-z][\w-]*[ >]|\[Request interrupted")
 
 
-def read(file: Path) -> list[BaseMessage]:
-    messages: list[BaseMessage] = []
-    tools: dict[str, str] = {}
-    # What follows the last newline is still being written.
-    for number, line in enumerate(file.read_bytes().split(b"\n")[:-1], 1):
+@dataclass(frozen=True)
+class Row:
+    message: BaseMessage
+    offset: int = 0
+    """Where its line starts."""
+    at: datetime | None = None
+    author: Literal["person", "script"] | None = None
+    """Of a prompt, as far as its line tells."""
+    prompt: str = ""
+    """The text, if it came in the user's role."""
+    prompt_id: str = ""
+
+    @property
+    def id(self) -> str:
+        return str(self.message.id)
+
+
+def early_id(prompt_id: str, prompt: str) -> str:
+    """Of a prompt that had to be recorded before the file had it."""
+    return f"prompt:{digest(prompt_id + prompt.strip())}"
+
+
+def is_markup(text: str) -> bool:
+    """Commands, their output and notifications come in the user's role too."""
+    return bool(_MARKUP.match(text.lstrip()))
+
+
+def entries(file: Path, offset: int = 0) -> Iterator[tuple[int, dict[str, Any]]]:
+    with file.open("rb") as opened:
+        opened.seek(offset)
+        for line in opened:
+            try:
+                if isinstance(entry := json.loads(line), dict):
+                    yield offset, entry
+            except (ValueError, RecursionError):
+                if line.strip() and line.endswith(b"\n"):  # Otherwise it is still being written.
+                    log.warning("Skipped the line at byte %d of %s: it is not JSON.", offset, file)
+            offset += len(line)
+
+
+def read(file: Path, offset: int = 0, tools: dict[str, str] | None = None) -> Iterator[Row]:
+    """`tools` has the names of the calls before `offset`, by id, and gains those after it."""
+    tools = {} if tools is None else tools
+    for start, entry in entries(file, offset):
         try:
-            entry = json.loads(line)
-            if entry.get("type") in ("user", "assistant") and not entry.get("isSidechain"):
-                messages += _messages(entry, tools)
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
-            log.warning("Skipped line %d of %s: %s", number, file, type(error).__name__)
-    return messages
+            yield from [] if entry.get("isSidechain") else list(_rows(entry, start, tools))
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+            log.warning("Skipped the line at byte %d of %s: %s.", start, file, type(error).__name__)
 
 
-def _messages(entry: dict[str, Any], tools: dict[str, str]) -> Iterator[BaseMessage]:
-    for place, block in enumerate(_blocks(entry["message"]["content"])):
+def _rows(entry: dict[str, Any], offset: int, tools: dict[str, str]) -> Iterator[Row]:
+    kind = entry.get("type")
+    if kind == "attachment" and entry["attachment"].get("type") == "queued_command":  # Typed as it worked.
+        entry, content = {**entry["attachment"], **entry}, entry["attachment"]["prompt"]
+    elif kind in ("user", "assistant"):
+        content = entry["message"]["content"]
+    else:
+        return
+    stamp = entry.get("timestamp")
+    at = min(datetime.fromisoformat(stamp).astimezone(UTC), datetime.now(UTC)) if stamp else None
+    for place, block in enumerate(_blocks(content)):
         id = f"{entry['uuid']}:{place}"
         if block["type"] == "tool_use":
             # Under their own names, the notebook's tools don't count as raw output when consolidating.
-            name = tools[block["id"]] = block["name"].removeprefix("mcp__cuaderno__")
-            yield AIMessage("", id=id, tool_calls=[{"id": block["id"], "name": name, "args": block["input"]}])
+            name = tools[block["id"]] = block["name"].removeprefix(TOOL_PREFIX)
+            call = {"id": block["id"], "name": name, "args": block["input"]}
+            yield Row(AIMessage("", id=id, tool_calls=[call]), offset, at)
         elif block["type"] == "tool_result":
             parts = (each.get("text", f"[{each['type']}]") for each in _blocks(block.get("content") or ""))
-            call, status = block["tool_use_id"], "error" if block.get("is_error") else "success"
-            yield ToolMessage("\n".join(parts), id=id, tool_call_id=call, name=tools.get(call), status=status)
-        elif block["type"] == "text" and entry["type"] == "assistant":
-            yield AIMessage(block["text"], id=id)
+            called, status = block["tool_use_id"], "error" if block.get("is_error") else "success"
+            text = "\n".join(parts)
+            result = ToolMessage(text, id=id, tool_call_id=called, name=tools.get(called), status=status)
+            yield Row(result, offset, at)
+        elif block["type"] == "text" and kind == "assistant":
+            role = SystemMessage if entry.get("isApiErrorMessage") else AIMessage
+            yield Row(role(block["text"], id=id), offset, at)
         elif block["type"] == "text":
-            kind = HumanMessage if _looks_typed(entry, block["text"]) else SystemMessage
-            yield kind(block["text"], id=id)
+            author = _author(entry, block["text"])
+            message = (HumanMessage if author else SystemMessage)(block["text"], id=id)
+            yield Row(message, offset, at, author, block["text"], entry.get("promptId") or "")
 
 
 def _blocks(content: Any) -> Any:
     return [{"type": "text", "text": content}] if isinstance(content, str) else content
 
 
-def _looks_typed(entry: dict[str, Any], text: str) -> bool:
-    """Notifications and scripts submit prompts too, so the entry must bear no sign of one."""
-    return (
-        not any(entry.get(flag) for flag in _NOT_TYPED)
-        and (entry.get("origin") or {}).get("kind", "human") == "human"
-        and not str(entry.get("entrypoint")).startswith("sdk")
-        and not _MARKUP.match(text.lstrip())
-    )
+def _author(entry: dict[str, Any], text: str) -> Literal["person", "script"] | None:
+    """Notifications and schedules submit prompts too, so the entry must bear no sign of one."""
+    if (
+        any(entry.get(flag) for flag in _NOT_TYPED)
+        or (entry.get("origin") or {}).get("kind", "human") != "human"
+        or entry.get("commandMode", "prompt") != "prompt"
+        or is_markup(text)
+    ):
+        return None
+    return "script" if str(entry.get("entrypoint")).startswith("sdk") else "person"
