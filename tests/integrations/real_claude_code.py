@@ -50,9 +50,8 @@ class Api(Provider):
 
     def respond(self, path, headers, body):
         """Claude Code also puts system messages among the others, which the stand-in doesn't know."""
-        messages = [
-            each | {"role": "user"} if each["role"] == "system" else each for each in body["messages"]
-        ]
+        given = [each for each in body["messages"] if each["role"] != "system" or each["content"]]
+        messages = [each | {"role": "user"} if each["role"] == "system" else each for each in given]
         return super().respond(path, headers, body | {"messages": messages, "model": "stand-in"})
 
     @property
@@ -201,17 +200,13 @@ def test_two_at_once_through_compact_clear_resume_and_fork(world):
         assert "<notebook>\n## Goal\nMend the parser" in api.seen
         assert "## Goal\nMend the cache" not in api.seen
 
-        before = one.id
+        before = one.thread
         one.turn("/clear")
         one.turn("Something else", tool("write_notes", content="## Goal\nWrite the docs"))
         assert "<notebook>" not in api.seen
     settled()
-    assert [
-        each.goal for each in map(lambda id: scope.thread(f"claude-code-{id}").summary(), (before, one.id))
-    ] == [
-        "Mend the parser",
-        "Write the docs",
-    ]
+    goals = [scope.thread(each).summary().goal for each in (before, one.thread)]
+    assert goals == ["Mend the parser", "Write the docs"]
     assert texts(scope) == {"parser: PEG", "cache: Redis"}
 
     world.run(folder, "Where were we?", tool("read_notes"), options=["--resume", two.id])

@@ -1,4 +1,4 @@
-"""Conversations through the hooks, the MCP server and the daemon. `make claude-code` runs the real program."""
+"""Conversations through the hooks, MCP server and daemon. `make claude-code` runs the real program."""
 
 import json
 import os

@@ -66,7 +66,7 @@ class Conversation:
         if agent:
             with self._progress() as progress:
                 progress.agents = sorted({*progress.agents, thread})
-        elif name not in ("read_notes", "recall"):
+        elif name != "recall":
             self._record_up_to(call)
         if name in ("take_over", "remember_everywhere") and agent:
             raise InvalidInput(f"Only the main conversation can call {name}.")
@@ -172,6 +172,7 @@ class Conversation:
         parent = next((each for each in self._scope.threads(limit=50) if each.recorded(ids)), None)
         if parent and (notes := tasks.handed_over(parent.notes())):
             self._thread.write_notes(notes)
+            self._copies.read(self._copy, self._thread.notes())
 
     def _record_up_to(self, call: str | None) -> None:
         """An entry is held against what the person and the tools have said, this turn included."""
