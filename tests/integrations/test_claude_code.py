@@ -267,6 +267,21 @@ def test_a_pasted_key_is_stored_nowhere(claude, api, url, dump):
     assert b"Deploy" not in b"".join(each.read_bytes() for each in state.root().rglob("*.*"))
 
 
+def test_any_text_is_recorded_however_the_file_was_saved(claude, api):
+    one, prompts = claude(), ["nul \0 and half \ud83d", "año 项目 \u2028 😀", "  "]
+    for prompt in prompts:
+        one.type(prompt)
+    one.write("assistant", [{"type": "tool_use", "id": "t", "name": "Read", "input": "no object"}])
+    one.write("assistant", "Last", timestamp="2999-01-01T00:00:00Z")
+    one.file.write_bytes(b"\xef\xbb\xbf" + one.file.read_bytes().replace(b"\n", b"\r\n\r\n").rstrip())
+    ended(one)
+    assert [each.text for each in api.thread(one.thread).messages()] == [
+        "nul \0 and half ?",
+        *prompts[1:],
+        "Last",
+    ]
+
+
 def test_a_message_is_recorded_once_and_what_is_erased_stays_erased(claude, api):
     def said(one):
         ended(one)

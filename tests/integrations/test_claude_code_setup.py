@@ -63,6 +63,8 @@ def test_a_repository_has_one_scope_and_no_other_has_it(api, tmp_path, home, mon
     assert scope_of(tmp_path / "one") == scope_of(tmp_path / "two")
     assert len({own, scope_of(tmp_path / "one"), *map(scope_of, others)}) == 7
     assert scope_of(odd)[2].startswith("año-项目-x-")
+    git(home, "config", "--global", "user.email", "ana@example.com")
+    assert (own := scope_of(api))[:2] == ("claude-code", "ana@example.com")
     assert install(worktree).scope == own
     assert install(inner).changed == []
     assert (api / LOCAL).exists()

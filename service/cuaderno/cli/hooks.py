@@ -70,7 +70,8 @@ def scope_(
     """Print the repository's scope."""
     from cuaderno.integrations.claude_code import installing, repository
 
-    say(spelled(repository.personal_scope() if personal else installing.scope_of(project)))
+    own = installing.scope_of(project)
+    say(spelled((repository.person_above(own) or repository.personal_scope()) if personal else own))
 
 
 @app.command("import")

@@ -1,6 +1,7 @@
 """What the daemon does for one conversation: record it, brief it, answer its tools, and close it."""
 
 import asyncio
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -85,7 +86,7 @@ class Conversation:
     def record(self) -> None:
         """What the transcript has gained. What was recorded and then erased stays erased."""
         file = Path(self.session.transcript)
-        if not file.is_file():
+        if not (file.is_file() and os.access(file, os.R_OK)):
             return
         with self._progress() as progress:
             found = file.stat()

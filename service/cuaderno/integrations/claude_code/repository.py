@@ -5,6 +5,7 @@ import hashlib
 import os
 import re
 import subprocess
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Labels
 
 _ROOT_LABEL = "claude-code"
+_ELSEWHERE = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
 
 
 @dataclass(frozen=True)
@@ -38,11 +40,9 @@ class Repository:
         checkout, own, common = ((folder / line).resolve() for line in found.split("\n"))
         if checkout == Path.home().resolve():  # It keeps dotfiles, and doesn't make projects one.
             return cls(folder, folder, folder, checkout)
-        if own == common:
-            return cls(checkout, checkout, checkout, checkout)
         if common.name == ".git":
             return cls(common.parent, checkout, common.parent, common.parent)
-        return cls(common, checkout, checkout, common)  # A worktree of a bare repository.
+        return cls(common, checkout, checkout, checkout if own == common else common)  # Bare, or a submodule.
 
     def new_scope(self) -> Labels:
         """The remote counts too, or a project would get the memory of the last one in its place."""
@@ -53,11 +53,11 @@ class Repository:
 
 
 def personal_scope() -> Labels:
-    """Above all of this person's repositories, which inherit its learnings."""
-    try:
-        return (_ROOT_LABEL, _label(getpass.getuser()))
-    except (KeyError, OSError):  # A container's user may have no name.
-        return (_ROOT_LABEL, "user")
+    """Above all of this person's repositories. Many people log in as `ubuntu`, and may share a database."""
+    name = git(Path.home(), "config", "--global", "user.email")
+    with suppress(KeyError, OSError):  # A container's user may have no name.
+        name = name or getpass.getuser()
+    return (_ROOT_LABEL, _label(name or "user"))
 
 
 def person_above(labels: Labels) -> Labels | None:
@@ -78,9 +78,6 @@ def git(folder: Path, *arguments: str) -> str | None:
     return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
 
 
-_ELSEWHERE = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
-
-
 def _label(name: str) -> str:
     """One that needs no quotes in a shell."""
-    return re.sub(r"[^\w.@-]+", "-", name)[:60].strip("-") or "root"
+    return re.sub(r"[^\w.@+-]+", "-", name)[:60].strip("-") or "root"
