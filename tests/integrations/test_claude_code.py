@@ -235,13 +235,16 @@ def test_only_typed_words_are_a_persons(claude, api, memory):
     one.fire("UserPromptSubmit", prompt="Scheduled", source="schedule_wakeup")
     one.write("user", "Scheduled")
     one.write("user", "Never submitted")
+    blocks = ["<ide_opened_file>a.py</ide_opened_file>", "From an editor"]
+    one.fire("UserPromptSubmit", prompt="\n".join(blocks))
+    one.write("user", [{"type": "text", "text": each} for each in blocks])
     with one.file.open("a") as opened:
         opened.write('damaged\n[1]\n{"type": "user"}\n{"type": "us')
     ended(one)
     thread = api.thread(one.thread)
-    kinds = ["human", "ai", "tool", "human", *["system"] * 3, *["human"] * 3]
+    kinds = ["human", "ai", "tool", "human", *["system"] * 3, *["human"] * 3, "system", "human"]
     assert [each.type for each in thread.messages()] == kinds
-    assert persons_words(memory, thread) == ["Always answer in short bullets", "And no emoji"]
+    assert persons_words(memory, thread) == ["Always answer in short bullets", "And no emoji", blocks[1]]
     assert not list(state.folder("conversations").glob("*.prompt"))
 
 
@@ -347,13 +350,14 @@ def test_a_daemon_with_no_database_says_why_and_one_with_no_callers_ends(setting
     def refuse():
         raise CuadernoError("No database.")
 
+    monkeypatch.setattr(daemon, "_RETRY_SECONDS", 0.02)
     (thread := threading.Thread(target=daemon.Daemon(refuse).run)).start()
     wait_until(link.address_file().exists)
     one = Claude(tmp_path, hook.Options(API))
+    del one.environment["CLAUDE_PID"]  # A running conversation would keep it.
     with pytest.raises(CuadernoError, match="No database"):
         one.type("Hello")
     monkeypatch.setattr(daemon, "LINGER_SECONDS", 0)
-    one.end()
     thread.join()
     assert not link.stop()
 

@@ -153,19 +153,19 @@ class Conversation:
         own = [row for row in rows if not (row.at and row.at.timestamp() < forked_at)]
         for row in own:
             self._unwritten.pop(row.prompt, None)
-        used: list[Path] = []
+        used: dict[int, Path] = {}  # By the line's offset.
 
         def is_persons(row: Row) -> bool:
             """It must use up a prompt that a hook saw submitted, if a hook could have seen it."""
             if row.author == "script" and not self.session.trusts_scripts:
                 return False
-            fresh = [each for each in self.session.submitted(row.prompt) if each not in used][:1]
-            used.extend(fresh)
-            return bool(fresh or (row.at and row.at.timestamp() < self.session.resumed_at))
+            if fresh := set(self.session.submitted(row.prompt)) - set(used.values()):
+                used.setdefault(row.offset, fresh.pop())
+            return row.offset in used or bool(row.at and row.at.timestamp() < self.session.resumed_at)
 
         thread = self._scope.thread(self.session.thread)
         recording.record(thread, recording.unknown(thread, own), is_persons)
-        for each in used:  # Only now, or a failure would take the person's word from them.
+        for each in used.values():  # Only now, or a failure would take the person's word from them.
             each.unlink(missing_ok=True)
 
     def _inherit(self, ids: list[str]) -> None:

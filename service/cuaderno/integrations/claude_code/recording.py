@@ -1,7 +1,7 @@
 """Putting a transcript's rows into a thread: each once, dated, masked, and in its author's role."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage
@@ -15,9 +15,9 @@ _SAME_TIME_SECONDS = 60
 
 
 def batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    """A transcript can have hundreds of megabytes."""
-    rest = iter(rows)
-    while batch := list(islice(rest, _BATCH)):
+    """A transcript can have hundreds of megabytes. The rows of one line stay together."""
+    lines = (list(of_one) for _, of_one in groupby(rows, lambda row: row.offset))
+    while batch := [row for line in islice(lines, _BATCH) for row in line]:
         yield batch
 
 

@@ -29,7 +29,7 @@ class Row:
     author: Literal["person", "script"] | None = None
     """Of a prompt, as far as its line tells."""
     prompt: str = ""
-    """The text, if it came in the user's role."""
+    """In the user's role, all the texts of its line, as a hook gets them. An editor adds some of its own."""
     prompt_id: str = ""
 
     @property
@@ -99,7 +99,8 @@ def _rows(entry: dict[str, Any], offset: int, tools: dict[str, str]) -> Iterator
         elif block["type"] == "text":
             author = _author(entry, block["text"])
             message = (HumanMessage if author else SystemMessage)(block["text"], id=id)
-            yield Row(message, offset, at, author, block["text"], entry.get("promptId") or "")
+            prompt = "\n".join(each["text"] for each in _blocks(content) if each["type"] == "text")
+            yield Row(message, offset, at, author, prompt, entry.get("promptId") or "")
 
 
 def _blocks(content: Any) -> Any:
@@ -111,6 +112,7 @@ def _author(entry: dict[str, Any], text: str) -> Literal["person", "script"] | N
     if (
         any(entry.get(flag) for flag in _NOT_TYPED)
         or (entry.get("origin") or {}).get("kind", "human") != "human"
+        or entry.get("turnOrigin") == "peer"
         or entry.get("commandMode", "prompt") != "prompt"
         or is_markup(text)
     ):
