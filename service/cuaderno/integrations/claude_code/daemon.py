@@ -88,7 +88,6 @@ class Daemon:
                 self._swept.notify_all()
 
     def _keep_house(self, address: str) -> None:
-        state.prune()
         after_a_turn = True
         while not self._stopping.is_set() and self._is_needed(address):
             if self._memory or self._open():

@@ -111,6 +111,7 @@ def _exchange(connection: "Connection[Any, Any]", request: dict[str, Any]) -> st
 
 def _start() -> None:
     """With none of our pipes, which Claude Code would wait on, and nothing that names one conversation."""
+    state.prune()
     with (state.root() / "errors.log").open("a") as log:
         subprocess.Popen(
             [sys.executable, "-P", "-m", f"{__package__}.daemon"],

@@ -1,7 +1,7 @@
 """Bringing in what came before the hooks: past conversations, or an older scope's learnings."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -10,6 +10,7 @@ from cuaderno.api.scope import Scope
 from cuaderno.core.errors import InvalidInput
 from cuaderno.integrations.claude_code import recording, state, tasks, transcript
 from cuaderno.integrations.claude_code.repository import Repository
+from cuaderno.types import Learning, Standing
 
 _SHARED_THREAD = "claude-code"
 """Where 0.1.0 recorded every conversation."""
@@ -75,7 +76,8 @@ def copy_learnings(source: Scope, target: Scope, *, dry_run: bool = False) -> in
     learnings = sorted((each for each in source.learnings() if each.status == "current"), key=lambda e: e.at)
     for learning in [] if dry_run else learnings:
         writer = target if learning.stated_at or learning.kind == "preference" else target.as_agent()
-        for number, each in enumerate(learning.standings or [learning]):
+        verdicts: Sequence[Standing | Learning] = learning.standings or [learning]
+        for number, each in enumerate(verdicts):
             writer.remember(
                 each.text,
                 kind=learning.kind,

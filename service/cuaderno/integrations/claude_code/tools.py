@@ -62,7 +62,7 @@ class Server(MCPServer[Any]):
         mcp.refuse_unknown(tool, arguments)
         if missing := [each for each in tool.input_schema.get("required", ()) if each not in arguments]:
             raise ToolError(f"{name} needs the argument {missing[0]!r}.")
-        request = {"do": "call", "name": name, "arguments": arguments}
+        request: dict[str, Any] = {"do": "call", "name": name, "arguments": arguments}
         request |= {each: caller.get(each) for each in ("key", "agent", "call")}
         try:
             text = await anyio.to_thread.run_sync(link.ask, request, _SECONDS, abandon_on_cancel=True)
