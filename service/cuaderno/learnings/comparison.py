@@ -1,6 +1,6 @@
 """Find each candidate's neighbours, and ask the NLI model about them. This runs outside any transaction."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from cuaderno.core.labels import Labels, lineage, namespace
@@ -86,6 +86,31 @@ def compared(index: Index, batch: Batch) -> Batch:
         for each in batch.candidates
     )
     return Batch(batch.labels, candidates, batch.vectors, relations, position, batch.rounds + 1)
+
+
+def with_others(
+    index: Index, entries: Sequence[Learning], vectors: Mapping[str, Vectors], own: Collection[str]
+) -> tuple[Relations, dict[str, dict[str, float]]]:
+    """The relations and pairs of a file's new entries, among the learnings that aren't its `own`."""
+    scopes, kinds = lineage(entries[0].scope) if entries else [], set(KINDS) - {"episode"}
+    if not entries or not index.database.directly(lambda c: queries.any_of(c, scopes, kinds, live=True)):
+        return {}, {}
+    found = neighbours(index, [each for each in entries if _is_comparable(each)], vectors)
+    relations, near = {}, {}
+    for new in (each for each in entries if each.id in found):
+        close = [each for each in found[new.id] if each[0].id not in own]
+        near[new.id] = _pairs(new, [each for each in close if not _is_apart(new, each[0])], ())
+        # An agent's file may go against a person's under any heading.
+        is_a_persons = new.evidence[0].role == "person"
+        close = [e for e in close if not _is_apart(new, e[0]) or bool(e[0].stated_at) != is_a_persons]
+        relations[new.id] = _relations(nli.beside(index.embedder), new, close, (), {})
+    return relations, near
+
+
+def _is_apart(new: Learning, known: Learning) -> bool:
+    """Two files speak of different things under different headings, however alike the words."""
+    topic = new.evidence[0].topic_key
+    return bool(topic) and all(each.file and each.topic_key not in ("", topic) for each in known.evidence)
 
 
 def neighbours(
