@@ -197,6 +197,7 @@ def test_past_conversations_come_in_once_dated_and_masked(api, command, memory, 
 
     preview = past.import_conversations(scope, worktree, dry_run=True)
     assert (preview, len(scope.threads())) == (past.Imported(4, 6, 1), 1)
+    assert command("learn", "--conversations", "--dry-run").startswith("Would bring 6 messages of 4")
     assert command("hook", "import").startswith("Brought 6 messages of 4 conversations into claude-code/")
     [hit, *_] = scope.search("ZX-4471")
     assert (hit.thread, hit.at) == ("claude-code-first", datetime(2026, 3, 2, 10, tzinfo=UTC))
@@ -205,4 +206,4 @@ def test_past_conversations_come_in_once_dated_and_masked(api, command, memory, 
     assert [each.text for each in scope.thread("claude-code-fork").messages()] == ["Another way"]
 
     keep("first", api, *first, line("user", "Resumed"))  # It is now younger than its fork.
-    assert json.loads(command("hook", "import", "--json")) == vars(past.Imported(1, 1, 4))
+    assert json.loads(command("learn", "--conversations", "--json")) == vars(past.Imported(1, 1, 4))

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from cuaderno.cli import hooks
 from cuaderno.cli.common import JsonOption, err, print_json, print_table, say
-from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, open_learnings
+from cuaderno.cli.scopes import DEFAULT_SCOPE, open_learnings
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.files import STANDARD
 from cuaderno.types import Consolidation, Learning
@@ -22,8 +23,11 @@ _LISTS = ("promoted", "merged", "replaced", "withdrawn", "disputed")
 
 def learn(
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="Such as CLAUDE.md. - is standard input.")
-    ],
+        list[Path] | None, typer.Argument(metavar="FILE...", help="Such as CLAUDE.md. - is standard input.")
+    ] = None,
+    conversations: Annotated[
+        bool, typer.Option("--conversations", help="No files, but this project's past ones in Claude Code.")
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the outcome, and change nothing.")] = False,
     by: Annotated[
         Literal["person", "agent"] | None,
@@ -35,12 +39,21 @@ def learn(
     withdraw: Annotated[
         bool, typer.Option("--withdraw", help="Take back what the files taught. They need not exist.")
     ] = False,
-    scope: ScopeOption = DEFAULT_SCOPE,
+    scope: Annotated[
+        str | None,
+        typer.Option(help="Whose memory; . is this repository's. Default: default, or . for conversations."),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Learn what lasts in files of notes. Run it again after an edit, and the learnings follow."""
+    if conversations:
+        if files or by or name or withdraw:
+            raise InvalidInput("--conversations takes no file, --by, --name or --withdraw.")
+        return hooks.import_(scope=scope, dry_run=dry_run, as_json=as_json)
+    if not files:
+        raise InvalidInput("Name a file to learn, such as CLAUDE.md, or give --conversations.")
     found, reports = _read(files, name, withdraw), []
-    with open_learnings(scope) as opened:
+    with open_learnings(DEFAULT_SCOPE if scope is None else scope) as opened:
         for file in found:
             # An empty file is more often a failed save than a wish to lose what it taught.
             is_empty = not withdraw and not file.content.strip("\ufeff \t\r\n")
@@ -66,6 +79,17 @@ def learn(
         print_json(reports)
     if dry_run:
         say("A dry run: nothing was changed.", "dim", err)
+    if scope is None and _has_hooks():
+        say("That was the scope default. For Claude Code to be told here, add `--scope .`.", "yellow", err)
+
+
+def _has_hooks() -> bool:
+    from cuaderno.integrations.claude_code.installing import installed_scope
+
+    try:
+        return installed_scope(Path()) not in (None, (DEFAULT_SCOPE,))
+    except InvalidInput:  # Settings that can't be read are no fault of the files'.
+        return False
 
 
 def _read(files: list[Path], name: str | None, withdraw: bool) -> list["NoteFile"]:

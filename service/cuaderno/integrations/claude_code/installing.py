@@ -42,9 +42,13 @@ class Installed:
 
 def scope_of(folder: Path) -> Labels:
     """The scope of the repository that has this folder: the installed one, or the one that it would get."""
+    return installed_scope(folder) or Repository.of(folder).new_scope()
+
+
+def installed_scope(folder: Path) -> Labels | None:
     repository = Repository.of(folder)
     options = _options(repository.settings / _LOCAL) or _shared_options(repository, folder)
-    return options.labels if options else repository.new_scope()
+    return options.labels if options else None
 
 
 def install(
