@@ -107,7 +107,13 @@ def test_however_it_is_typed_it_reads_the_same(retype):
         ("Tests use a real db.\n\n**Why:** mocks hid a bug.", ["Tests use a real db. Why: mocks hid a bug."]),
         ("**Do:**\n- test it\n**Don't:**\n- mock the db", ["Do: test it", "Don't: mock the db"]),
         ("- the export runs\nat night\nThe queue is SQS", ["the export runs at night", "The queue is SQS"]),
-        ("Run both:\n\n    # first\n    make\n\nand wait", ["Run both: `# first`; `make`", "and wait"]),
+        ("Run both:\n\n    # first\n    make\n\nand wait", ["Run both: `make` (first)", "and wait"]),
+        (
+            "## Tests\n```sh\n# run everything\nmake test\n\nmake lint\n"
+            "# 数据库：\nmake up\nmake seed\n\n# old\n```",
+            ["Tests: `make test` (run everything); `make lint`; `make up`, `make seed` (数据库); `# old`"],
+        ),
+        ("Run:\n```console\n# apt update\nDone\n```", ["Run: `# apt update`; `Done`"]),
         ("Ports:\nAPI: 80\nDB: 5432", ["Ports: API: 80; DB: 5432"]),
         ("> [!WARNING]\n> **Disk**\n> It fills up.", ["Disk: It fills up."]),
         ("- Tests might fail if Docker is down", ["Tests might fail if Docker is down"]),
@@ -204,6 +210,15 @@ def test_what_is_too_long_for_a_briefing_parts_and_keeps_its_lead_in():
     sentences = [f"The job number {n} reads from the replica." for n in range(60)]
     pieces = kept(" ".join(sentences))
     assert (" ".join(pieces), max(map(tokens, pieces)) < 200) == (" ".join(sentences), True)
+
+
+def test_a_long_block_never_parts_a_command_from_its_comment():
+    block = "".join(f"# start the worker number {n}\nmake worker-{n}\n" for n in range(40))
+    pieces = kept(f"```sh\n{block}```")
+    assert len(pieces) > 1
+    assert "; ".join(pieces) == "; ".join(
+        f"`make worker-{n}` (start the worker number {n})" for n in range(40)
+    )
 
 
 def test_a_verdict_under_sources_is_a_source():

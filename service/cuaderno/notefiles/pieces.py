@@ -1,5 +1,6 @@
 """A passage and what hangs on it, as texts that a briefing shows whole. Each keeps its lead-in."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import reduce
@@ -12,6 +13,7 @@ from cuaderno.notefiles.outline import Passage
 ROOM = 190
 """In tokens. A briefing cuts the middle out of a learning of over 200."""
 _LEAD_IN = 50
+_COMMENTED = re.compile(r"(?:#.*\n){0,2}.+")
 
 
 def whole(passage: Passage) -> str:
@@ -71,7 +73,7 @@ def _blocks(code: Passage, room: int) -> Iterator[str]:
         yield code.text
         return
     for block in filter(str.strip, code.text.split("\n\n")):
-        yield from _packed(block.replace("\\\n", " ").split("\n"), "\n", room - 10)
+        yield from _packed(_COMMENTED.findall(block.replace("\\\n", " ")), "\n", room - 10)
 
 
 def _packed(parts: Iterable[str], between: str, room: int) -> Iterator[str]:
