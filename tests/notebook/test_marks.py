@@ -69,6 +69,16 @@ def test_entries_that_differ_in_a_capital_both_stay():
     assert len(notebook.entries) == 2
 
 
+@pytest.mark.parametrize(
+    "content",
+    ["## Facts\n- (replaces #3fa9c1) port: 80;", "## Sources\n- wiki: reliable\n  withdraws #3fa9c1"],
+)
+def test_a_mark_reads_the_same_once_it_is_rendered_last(content):
+    notebook = parse(content)
+    assert notebook.entries[0].marks
+    assert parse(render(notebook)) == notebook
+
+
 PIECES = '(|)|（|）|[|]|"|“|”|said: |replaces |withdraws #3fa9c1|#b07e12|; |.| |a: b|wiki: reliable|*|~~|- '
 
 

@@ -50,7 +50,10 @@ def read(text: str, label: Label, topic: str | None) -> list[Entry]:
     """The entries in one item. Reading an entry's own text gives that entry again."""
     bare, marked = marks.split(text) if label.section in LASTING else (text, None)
     if not marked or re.fullmatch(r"~~.+~~", text):
-        return _unmarked(text, label, topic)
+        found = _unmarked(text, label, topic)
+        # A source's reason gains a dash, after which "withdraws #id" is a mark.
+        is_marked_now = len(found) == 1 and found[0].text != text and marks.split(found[0].text)[1]
+        return read(found[0].text, label, topic) if is_marked_now and found[0].verdict else found
     entries = _unmarked(bare, label, topic) or [Entry(label.section, "", topic)]
     if entries[0].section == "other":
         return [Entry("other", text, None, _subject(text))]

@@ -70,6 +70,7 @@ def split(text: str) -> tuple[str, Marks]:
             text[end:].removeprefix(opening["emphasis"]),
         )
         text, at = (before + after if after.strip(" .。;；,，") else before).strip(), 0
+        text = text.rstrip(" ;；,，")  # As it would be if the mark stood last, where it is rendered.
     return text, Marks(**{name: tuple(dict.fromkeys(values)) for name, values in found.items()})
 
 
