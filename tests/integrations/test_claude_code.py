@@ -15,7 +15,7 @@ from mcp import Client as McpClient
 from mcp import StdioServerParameters
 
 from cuaderno import CuadernoError
-from cuaderno.integrations.claude_code import conversation, daemon, hook, installing, link, state
+from cuaderno.integrations.claude_code import conversation, daemon, hook, installing, link, state, tasks
 from cuaderno.threads import words
 from tests.support.claude_code import Claude
 from tests.support.processes import wait_until
@@ -124,6 +124,21 @@ def test_a_killed_conversation_is_consolidated_and_taken_over(claude, api, proce
     ended(heir)
     offer = claude().start()
     assert (heir.thread in offer, killed.thread in offer) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("status", "unfinished"),
+    [
+        ("- Done: dump\n- Next: restore", True),
+        ("- [x] dump\n- TODO: restore", True),
+        ("- restaurar (en curso)", True),
+        ("- 已完成：导出\n- 下一步：导入", True),
+        ("- Done: dump and restore\n- Next: nothing", False),
+        ("- All is moved", False),
+    ],
+)
+def test_steps_need_no_checkbox(status, unfinished):
+    assert tasks.is_unfinished(f"## Goal\nMove\n## Status\n{status}", ended=True) == unfinished
 
 
 def test_a_task_that_the_model_finished_is_not_offered(claude, api):
@@ -262,8 +277,9 @@ def test_a_pasted_key_is_stored_nowhere(claude, api, url, dump):
     login = {"command": f"gh auth login --with-token {KEY}", "password": "hunter2-Zx9"}
     one.write("assistant", [{"type": "tool_use", "id": "t", "name": "Bash", "input": login}])
     one.write("user", [{"type": "tool_result", "tool_use_id": "t", "content": f"token={KEY}"}])
-    one.call("write_notes", content=f"## Goal\nDeploy with {KEY}")
+    one.call("write_notes", content=f"## Goal\nDeploy with {KEY}\n## Facts\n- deploy token: {KEY}")
     ended(one)
+    assert texts(api) == set()
     assert api.thread(one.thread).messages()[0].text == "Deploy with [secret] please"
     stored = dump(url) + b"".join(each.read_bytes() for each in state.root().rglob("*.*"))
     assert [each.encode() in stored for each in ("Deploy with", KEY, "hunter2")] == [True, False, False]

@@ -13,6 +13,7 @@ _ASKS = re.compile(r"(?<=[\w)）])[?？]+[^\w?？]*$")
 _PLACEHOLDER = re.compile(
     r"(?:^|[:：—] ?|, because |, porque |因为)<[^<>@/]+>(?: \(replaces #<id>\))?\W*$|^<[^<>]+>(?:[:：,，]|$)"
     r"|[:：] ?(?:tb[ad]|todo|\.\.\.|…)\W*$"
+    r"|^[^:：,，;；]{1,40}(?:[:：=是]| is| es) ?`?\[secret\]\W*$"  # What masking leaves of a credential.
     r"|^\W*+(?:(?:none|nothing)(?: yet| so far)?|n/a|tb[ad]|todo|unknown|empty"
     r"|ningun[oa]|nada|暂?无|待定)?\W*$",
     re.IGNORECASE,
