@@ -120,7 +120,7 @@ def test_a_persons_correction_stands_whatever_the_file_does(scope, learn):
 
 def test_what_was_forgotten_or_withdrawn_stays_so(scope, learn, url, dump):
     learn(NOTES)
-    scope.forget(named(scope, "Tip: the logs rotate at noon").id)
+    assert "from CLAUDE.md too" in scope.forget(named(scope, "Tip: the logs rotate at noon").id).note
     scope.remember(f"gone (withdraws #{named(scope, 'Port: 3000').id})")
     done = learn(NOTES.replace("## API", "## Server"))
     assert (done.promoted, {each.reason for each in done.left_out}) == (

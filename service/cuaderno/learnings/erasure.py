@@ -60,6 +60,9 @@ def forget(connection: Connection, index: Index, learning: Learning) -> Forgotte
         each for each in queries.by_id(connection, lineage(labels), known, queries.BRIEF) if each.live
     ]
     done = Forgotten(len(versions), tuple(sorted(threads)), standing=tuple(standing))
+    if files := sorted({piece.file for each in versions for piece in each.evidence if piece.file}):
+        advice = f"Remove it from {', '.join(files[:5])} too: if it is edited there, it is learned anew."
+        done = replace(done, note=f"{advice} {done.note}")
     if not standing:
         return done
     ids_left = ", ".join(each.id for each in standing[:5])
