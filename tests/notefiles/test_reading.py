@@ -122,6 +122,15 @@ def test_however_it_is_typed_it_reads_the_same(retype):
         ("## Don'ts\n### Git\n- Rebase main\n- Never force", ["Don'ts: Rebase main", "Never force"]),
         ("## Decisions\n### Rejected\n- Use MongoDB", ["Rejected: Use MongoDB"]),
         ("## 禁止事项\n- 直接修改生产库", ["禁止事项: 直接修改生产库"]),
+        ("## Files you must not edit\n- `gen.ts`", ["Files you must not edit: `gen.ts`"]),
+        ("## Common mistakes\n- Use floats\n- Always round", ["Common mistakes: Use floats", "Always round"]),
+        ("## Cosas que NO hay que hacer\n- Tocar vendor", ["Cosas que NO hay que hacer: Tocar vendor"]),
+        ("## 禁止的操作\n- 直接修改生产库", ["禁止的操作: 直接修改生产库"]),
+        ("## Do's and Don'ts\n- Use uv", ["Use uv"]),
+        ("**Never**\n- skip hooks\n\nRun the linter first.", ["Never: skip hooks", "Run the linter first."]),
+        ("Do none of the following.\n\n- Force push", ["Do none of the following. Force push"]),
+        ("| Don't | Do |\n|-|-|\n| Use pip | Use uv |", ["Don't: Use pip; Do: Use uv"]),
+        ("## Blockers / Gotchas\n- The sandbox resets on Sundays", ["The sandbox resets on Sundays"]),
         ("## Never deploy on a Friday\n## Ports\n- api 80", ["Never deploy on a Friday", "api 80"]),
         ("| Command | Does |\n|--|--|\n| `make` | builds |", ["`make`: builds"]),
         ("| # | Name | Port | Owner |\n|-|-|-|-|\n| 1 | api | 80 | - |", ["api: Port: 80"]),
@@ -210,6 +219,31 @@ def test_what_is_too_long_for_a_briefing_parts_and_keeps_its_lead_in():
     sentences = [f"The job number {n} reads from the replica." for n in range(60)]
     pieces = kept(" ".join(sentences))
     assert (" ".join(pieces), max(map(tokens, pieces)) < 200) == (" ".join(sentences), True)
+
+
+@pytest.mark.parametrize(
+    ("heading", "deed", "lasting"),
+    [
+        ("What was done", "Bumped psycopg", "Found that the replica lags by 90 s"),
+        ("What was done", "Only two tests still fail", "The importer now skips empty rows"),
+        ("What was done", "Added a read-only user", "Kept cents because Decimal broke the encoder"),
+        ("Current state", "Waiting because Ops is away", "Never reset staging"),
+        ("Current state", "Never got it to build", "Never embed the key"),
+        ("2026-03-02", "Fixed the login", "Fixed the export. Root cause: the pool has 5 connections"),
+        ("Qué se hizo", "Se migró el login", "Descubrimos que el SAT rechaza tres decimales"),
+        ("已完成工作", "新增了导出接口", "注意：测试库每天凌晨会被清空"),
+    ],
+)
+def test_a_finding_among_deeds_lasts(heading, deed, lasting):
+    assert kept(f"## {heading}\n- {deed}\n- {lasting}") == [lasting]
+    assert kept(f"## Next steps\n- {lasting}") == []
+
+
+def test_a_cause_stays_with_what_was_fixed():
+    content = "## Completed\n1. Fixed double invoices\n   - Root cause: webhooks are retried\n"
+    content += "   - Fix: an index\n   - Told the team\n2. Tidied up"
+    assert kept(content) == ["Fixed double invoices: Root cause: webhooks are retried; Fix: an index"]
+    assert reasons(content) == ["the work's status"] * 2
 
 
 def test_a_long_block_never_parts_a_command_from_its_comment():

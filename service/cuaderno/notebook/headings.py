@@ -86,6 +86,20 @@ _FORBIDS = re.compile(
     r"|out of scope|non[ -]goals|(?:\w+ )?(?:descartad|rechazad|obsolet)[oa]s?|(?:lo )?que no funciono"
     r"|fuera de alcance|已?(?:废弃|弃用|否决|排除|放弃|失败)的?\w{0,2}|备选方案|非目标"
 )
+_WARNS = re.compile(
+    r"\b(?:not|never|don'?ts?|\w+n't|avoid\w*|forbidden|prohibited|banned|disallowed|off[ -]limits|mistakes"
+    r"|anti[ -]?patterns?|nunca|jamas|evitar|prohibid[oa]s?|antipatrones|errores (?:comunes|frecuentes)"
+    r"|malas? practicas?|no (?:hay|se|debes?|\w+[aei]r))\b"
+    r"|禁止|严禁|不要|不得|不能|不允许|不推荐|避免|切勿|请勿"
+    r"|反模式|常见错误|错误(?:示例|做法|写法)|^[❌✗🚫⛔]|^\W*(?:bad|wrong|incorrect[oa]?|mal|反例)\b"
+)
+_BOTH_WAYS = re.compile(r"\bdo'?s? ?(?:and|&|/|vs\.?) ?do")
+_DEEDS = re.compile(
+    r"\b(?:done|did|accomplish\w+|completed|finished|happened"
+    r"|(?<!files )(?<!file )chang(?:ed|es)(?! files)|log|summary|session"
+    r"|hizo|hecho|realizad\w+|completad\w+|cambios|sesion|bitacora)\b|完成|本次|本轮|记录|日志"
+)
+_LESSONS = re.compile(r"\b(?:gotchas|pitfalls|workarounds|findings|lessons|hallazgos|lecciones)\b|踩坑|教训")
 _STEPS = re.compile(
     r"\b(?:(?:work)?flow|steps|process|procedure|how to|setup|install\w*|releas\w+|deploy\w*|adding|creating"
     r"|quick ?start|getting started|flujo|pasos|proceso"
@@ -105,14 +119,29 @@ def meaning(heading: str) -> Meaning | None:
     if doubt := next((each for each in map(_whole, asides) if each in ("plans", "open")), None):
         return doubt  # As in "Findings (unverified)".
     for phrase in re.split(r" ?[:—–·|] ?| - ", _ASIDE.sub(" ", plain)):
-        if found := _whole(phrase) or _whole(_AND.split(phrase)[0]):
-            return found
+        first, *others = _AND.split(phrase)
+        if found := _whole(phrase) or _whole(first):
+            is_mixed = found in ("open", "status") and any(map(_LESSONS.search, others))
+            return "facts" if is_mixed else found  # As in "Blockers / Gotchas".
     return next((name for name, words in _ANYWHERE.items() if re.search(words, plain)), None)
 
 
 def forbids(heading: str) -> bool:
     """Whether the entries under it would say the opposite without it, as under "Don't" or "Rejected"."""
     return len(heading) <= _LONGEST and bool(_FORBIDS.fullmatch(_bare(_plain(heading))))
+
+
+def warns(heading: str) -> bool:
+    """Whether they may, as under "Files you must not edit" or "Common mistakes"."""
+    plain = _plain(heading)
+    return forbids(heading) or bool(
+        len(heading) <= _LONGEST and _WARNS.search(plain) and not _BOTH_WAYS.search(plain)
+    )
+
+
+def names_deeds(heading: str) -> bool:
+    """Whether it tells what was done, where findings turn up too, and not just how things stand."""
+    return meaning(heading) == "status" and bool(_DEEDS.search(_plain(heading)))
 
 
 def names_steps(heading: str) -> bool:

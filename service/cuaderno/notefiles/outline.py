@@ -20,6 +20,11 @@ _SEQUEL = re.compile(
     r"|原因|理由|根因|解决(?:方案|方法|办法)?|修复|影响)[:：]",
     re.IGNORECASE,
 )
+_ANNOUNCES = re.compile(
+    r"\b(?:the following|any of these|l[oa]s? siguientes?)(?: \w+)?\.?$|(?:以下|下列|如下)\w{0,4}。?$",
+    re.IGNORECASE,
+)
+_OUTDATED = re.compile(r"old|before|instead of|antes|en (?:vez|lugar) de|旧\w*|错误", re.IGNORECASE)
 _LISTS = ("bullet_list", "ordered_list")
 
 
@@ -69,9 +74,18 @@ def sections(source: Source) -> Iterator[Section]:
             yield Section(above, passages, not passages and bool(above) and above[-1].level >= heading.level)
             above, nodes = (*(each for each in above if each.level < heading.level), heading), []
         else:
+            if _ends_a_warning(above, nodes, node):
+                yield Section(above, _passages(source, nodes), is_empty=False)
+                above, nodes = above[:-1], []
             nodes.append(node)
     passages = _passages(source, nodes)
     yield Section(above, passages, not passages and bool(above))
+
+
+def _ends_a_warning(above: Sequence[Heading], nodes: Sequence[SyntaxTreeNode], node: SyntaxTreeNode) -> bool:
+    """A "Never" in bold covers its list, and not the text after that."""
+    is_a_warning = above and above[-1].level == _BOLD_LEVEL and headings.warns(above[-1].text)
+    return bool(is_a_warning and nodes and nodes[-1].type in _LISTS and node.type not in _LISTS)
 
 
 def _heading(source: Source, node: SyntaxTreeNode, following: SyntaxTreeNode | None) -> Heading | None:
@@ -106,11 +120,13 @@ def _passages(source: Source, nodes: Sequence[SyntaxTreeNode], *, in_item: bool 
 
 
 def _hangs_on(last: Passage, block: str, previous: str) -> bool:
-    """Code goes with the paragraph before it. A list needs a colon."""
+    """Code goes with the paragraph before it. A list needs a colon, or words such as "the following"."""
     if last.stamp or last.language is not None:
         return False
     if last.leads and not last.below:
         return block in ("fence", "code_block", "table", "blockquote", *_LISTS)
+    if block in _LISTS and previous == "paragraph" and _ANNOUNCES.search(last.text):
+        return True
     return block == "fence" and previous in ("paragraph", "fence")
 
 
@@ -157,12 +173,16 @@ def _of_item(source: Source, item: SyntaxTreeNode) -> list[Passage]:
 def _rows(source: Source, table: SyntaxTreeNode) -> Iterator[Passage]:
     rows = [row for part in table.children for row in part.children]
     names, *body = ([prose.plain(cell.children[0].content) for cell in row.children] for row in rows)
+    # Under "Do" and "Don't", a cell says nothing or the opposite without its column's name.
+    is_a_contrast = any(headings.warns(name) or _OUTDATED.fullmatch(name) for name in names[:2])
     for row, cells in zip(rows[1:], body, strict=True):
         filled = [(name, cell) for name, cell in zip(names, cells, strict=True) if cell.strip("-–— ")]
         if len(filled) > 2 and filled[0][1].isdigit() and filled[0][0] in ("#", "No.", "Nº", "序号", ""):
             del filled[0]
         named = [f"{name}: {cell}" if name else cell for name, cell in filled]
-        if len(filled) > 1:
+        if filled and is_a_contrast:
+            yield Passage("; ".join(named), _line(source, row), columns="; ".join(named))
+        elif len(filled) > 1:
             rest = filled[1][1] if len(names) == 2 else "; ".join(named[1:])
             yield Passage(f"{filled[0][1]}: {rest}", _line(source, row), columns="; ".join(named))
         elif filled:

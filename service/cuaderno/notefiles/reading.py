@@ -10,7 +10,7 @@ from cuaderno.language import secrets
 from cuaderno.notebook import commands, flaws, headings, items, lines, marks, vocabulary
 from cuaderno.notebook.headings import Meaning
 from cuaderno.notebook.vocabulary import Label
-from cuaderno.notefiles import authorship, exclusions, outline, pieces, source, writing
+from cuaderno.notefiles import authorship, exclusions, findings, outline, pieces, source, writing
 from cuaderno.notefiles.outline import Heading, Passage, Section
 from cuaderno.notefiles.writing import Stamp
 from cuaderno.types import Kind, Verdict
@@ -31,13 +31,15 @@ _WISH = re.compile(
     re.IGNORECASE,
 )
 _DENIES = re.compile(r"\W*(?:(?:do not|don['’]t|never|no|avoid|nunca|evitar?)\b|[不禁勿]|严禁|避免)", re.I)
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _WISH_TOKENS = 75
 _SAMPLE_TOKENS = 400
 _STEP_TOKENS = 40
+_ITEM_TOKENS = 30
 _TOPIC_CHARS = 200
 _OUTPUTS = ("log", "output", "diff", "patch", "mermaid", "plantuml", "dot")
 _FILE_WORDS = re.compile(
-    r"\S+\.mdc?\b|\d{4}-\d\d-\d\d|[(（]hand-?off[)）]"
+    r"\S+\.mdc?\b|[(（](?:hand-?off|\d{4}-\d\d-\d\d)[)）]|\d{4}-\d\d-\d\d"
     r"|(?:^|(?<=[-—–:|] ))(?:(?:project|session|agent|long-term|auto|repository) )?"
     r"(?:memory|notes|hand-?off|guidelines|instructions"
     r"|learnings|findings(?: & decisions)?)(?= *(?:$|[-—–:|&]))"
@@ -114,6 +116,7 @@ class _SectionReader:
         self._meaning = _meaning(section.headings)
         self._topic = _topic([*file.outer, *(self._named(each) for each in section.headings)])
         self._nearest = self._named(section.headings[-1])[:_TOPIC_CHARS] if section.headings else ""
+        self._is_dated = not self._meaning and any(_DATE.search(each.text) for each in section.headings)
         self._has_crosses = any("❌" in each.text or "✗" in each.text for each in _all(section.passages))
 
     def read(self) -> None:
@@ -125,10 +128,32 @@ class _SectionReader:
                 self._read_stamped(passage, passage.stamp)
             elif passage.leads and passage.below and _is_a_section(label):
                 self._within(Heading(label, 8, passage.line), passage.below)
-            elif kept := self._pruned(passage, self._ruled_out(passage), self._nearest):
+            elif kept := self._lasting(passage):
                 for line, text in pieces.of(kept, self._lead(kept)):
                     self._keep(text, line, is_code=kept.language is not None)
         return None
+
+    def _lasting(self, passage: Passage) -> Passage | None:
+        """A finding among deeds keeps its lead-in, since a cause says little without what was fixed."""
+        reason = self._ruled_out(passage)
+        if reason != exclusions.UNDER["status"] or not any(map(self._is_a_finding, _all([passage]))):
+            return self._pruned(passage, reason, self._nearest)
+        below = []
+        for each in passage.below:
+            is_part = self._is_a_finding(passage) or findings.is_part_of_one(each.text)
+            if is_part or any(map(self._is_a_finding, _all([each]))):
+                below.append(each)
+            else:
+                self._pruned(each, reason, passage.text)
+        return self._pruned(replace(passage, below=below), None, self._nearest)
+
+    def _is_a_finding(self, passage: Passage) -> bool:
+        if passage.language is not None:
+            return False
+        is_among_deeds = self._is_dated or any(headings.names_deeds(each.text) for each in self._headings)
+        text = passage.text
+        is_stated = _WISH.match(text) or (is_among_deeds and findings.is_implied(text))
+        return findings.is_announced(text) or bool(is_stated and not findings.is_recounted(text))
 
     def _ruled_out(self, passage: Passage) -> str | None:
         """By its headings or, where there are none, by a notebook's label such as `Status:`."""
@@ -141,8 +166,7 @@ class _SectionReader:
             return exclusions.GOAL  # In a project's instructions, it is the project's.
         if line and (reason := exclusions.under_a_label(line.text)) and line.text.lower() != "plan":
             return reason
-        is_dated = any(re.search(r"\d{4}-\d\d-\d\d", each.text) for each in self._headings)
-        return exclusions.in_a_diary(passage.text) if is_dated and not self._meaning else None
+        return exclusions.in_a_diary(passage.text) if self._is_dated else None
 
     def _within(self, heading: Heading, passages: list[Passage]) -> None:
         section = Section((*self._headings, heading), passages, is_empty=False)
@@ -180,8 +204,13 @@ class _SectionReader:
         denials = [self._named(each) for each in self._headings if headings.forbids(each.text)]
         if denials and self._meaning != "sources" and not _DENIES.match(passage.text):
             return denials[-1]
-        is_needed = passage.language is not None or not passage.text
+        is_needed = passage.language is not None or not passage.text or self._is_warned_of(passage.text)
         return self._nearest if is_needed and not exclusions.secret(self._nearest) else ""
+
+    def _is_warned_of(self, text: str) -> bool:
+        """A short item under "Common mistakes" may be the mistake. Prose and rules speak for themselves."""
+        is_clear = _DENIES.match(text) or _WISH.match(text) or text[0] == "✅" or tokens(text) > _ITEM_TOKENS
+        return headings.warns(self._nearest) and not is_clear and self._meaning != "sources"
 
     def _with_steps_joined(self, passages: list[Passage]) -> Iterator[Passage]:
         """Short numbered steps make one entry, since their order is what they say."""
