@@ -20,7 +20,7 @@ Speaker: TypeAlias = Literal["user", "assistant"]
 ThreadStatus: TypeAlias = Literal[
     "new", "queued", "running", "stalled", "waiting", "idle", "finished", "failed"
 ]
-EventKind: TypeAlias = Literal["notebook", "compaction", "resume"]
+EventKind: TypeAlias = Literal["notebook", "compaction", "resume", "failure", "answer", "cancel"]
 AnnotationOrigin: TypeAlias = Literal["web", "cli", "api", "agent"]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -151,6 +151,42 @@ class Learning:
 
 
 @dataclass(frozen=True)
+class Dispute:
+    scope: Labels
+    """Where it is settled. The first side may be an ancestor's."""
+    sides: tuple[Learning, ...]
+    """The one that is in force, then those that it disputes."""
+
+
+@dataclass(frozen=True)
+class Count:
+    """How many learnings are of one sort."""
+
+    place: Literal["own", "ancestors", "descendants"]
+    kind: Kind
+    status: Status
+    by: Role
+    """`person` if a person has stated, corrected or confirmed them."""
+    count: int
+
+
+@dataclass(frozen=True)
+class NotebookEntry:
+    section: str
+    """In English and in lower case, such as `facts`. This task is `task`."""
+    heading: str
+    """The section's name in the notebook's language."""
+    topic: str | None
+    text: str
+    progress: Literal["done", "doing", "todo"] | None
+    by: Role
+    lasts: bool
+    """Whether it would outlive the task, if that ended now."""
+    reason: str | None
+    """Why it wouldn't, though its section does."""
+
+
+@dataclass(frozen=True)
 class LeftOut:
     text: str
     """The entry. A secret or a forgotten text is withheld."""
@@ -262,6 +298,8 @@ class Question:
     id: str
     value: Any
     """As JSON has it."""
+    response_schema: Any = None
+    """The JSON Schema of the answer, if the graph gave one."""
 
 
 @dataclass(frozen=True)
@@ -280,6 +318,10 @@ class Summary:
     steps: int
     """How many entries under Status are steps, of which so many are `done`."""
     interrupts: list[Question]
+    """Of a failed thread, those that can be answered afresh."""
+    scope: Labels = ()
+    rewrites: int = 0
+    """Rises whenever a message of the transcript is replaced."""
 
 
 @dataclass(frozen=True)
@@ -290,10 +332,12 @@ class Event:
     kind: EventKind
     after_message: str | None
     role: Role | None
-    """Who wrote the notebook."""
+    """Who wrote the notebook, answered or cancelled."""
     at: datetime
     diff: list[str]
-    """The notebook's lines that went, marked `-`, and came, marked `+`, among a little context."""
+    """The notebook's lines that went, marked `-`, and came, marked `+`, under their headings."""
+    detail: Any = None
+    """A failure's error. For an answer, the `question` and the `answer`, with long texts cut short."""
 
 
 @dataclass(frozen=True)

@@ -83,6 +83,7 @@ LEFT_OUT = {
     "queue.set_aside": _RETRIES,
     "queue.tenant": "a trigger works it out",
     "threads.revision": "it only tells a process whether its own memory of the thread is stale",
+    "threads.rewrites": "it only tells a reader whether its copy of the transcript is stale",
     "threads.idle_from": "an imported thread is looked at once it has been idle here",
     "threads.resting_at": "a shortcut, which the next save restores",
     "inbox.folded": "a shortcut, which the next edit restores",

@@ -71,7 +71,7 @@ class Remote:
             raise failures.UnexpectedAnswer(f"{self.url} answered, but not as Cuaderno does.")
 
     def listed(
-        self, shape: type[T], path: str, limit: int | None, by: str = "offset", **query: object
+        self, shape: type[T], path: str, limit: int | None, by: str = "offset", /, **query: object
     ) -> Steps[list[T]]:
         """Up to `limit` items, or all, page by page. `by` is the argument that says where a page starts."""
         if limit is not None and (type(limit) is not int or limit < 1):

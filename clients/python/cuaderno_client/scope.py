@@ -15,6 +15,8 @@ from cuaderno_client import core, streams
 from cuaderno_client.core import (
     Actor,
     Annotation,
+    Count,
+    Dispute,
     Erased,
     Forgotten,
     Hit,
@@ -22,6 +24,7 @@ from cuaderno_client.core import (
     Learning,
     NewToken,
     Role,
+    Status,
     Summary,
     Token,
     Toolkit,
@@ -33,6 +36,10 @@ from cuaderno_client.steps import Steps, blocking, run, twin
 from cuaderno_client.store import Store
 from cuaderno_client.thread import Thread, or_new
 from cuaderno_client.wire import decoded, segment
+
+
+def _moment(given: datetime | date | str | None) -> str | None:
+    return given.isoformat() if isinstance(given, date) else given
 
 
 class Scope:
@@ -117,16 +124,49 @@ class Scope:
 
     @blocking
     def learnings(
-        self, kind: str | None = None, *, limit: int | None = None, offset: int = 0
+        self,
+        kind: str | None = None,
+        *,
+        query: str | None = None,
+        status: Status | None = None,
+        by: Role | None = None,
+        as_of: datetime | date | str | None = None,
+        own: bool = True,
+        ancestors: bool = False,
+        descendants: bool = False,
+        newest_first: bool = False,
+        limit: int | None = None,
+        offset: int = 0,
     ) -> Steps[list[Learning]]:
-        """This scope's own learnings, replaced and withdrawn ones aside. A page has the latest evidence."""
-        found = yield from self._remote.listed(Learning, "/learnings", limit, offset=offset, kind=kind)
+        """By default this scope's own, replaced and withdrawn ones aside. A page has the latest evidence."""
+        only = {"kind": kind, "query": query, "status": status, "by": by, "as_of": _moment(as_of)}
+        where = {"own": own, "ancestors": ancestors, "descendants": descendants, "newest_first": newest_first}
+        found = yield from self._remote.listed(
+            Learning, "/learnings", limit, "offset", offset=offset, **only, **where
+        )
         for number, each in enumerate(found):
             if limit is None and len(each.evidence) < each.evidence_count:
                 with suppress(NotFound):  # Forgotten since it was listed.
-                    versions = yield from self._remote.listed(Learning, f"/learnings/{each.id}/history", None)
+                    is_below = descendants and len(each.scope) > len(self.labels)
+                    home = Scope(self._remote, each.scope, self._role) if is_below else self
+                    versions = yield from home._remote.listed(Learning, f"/learnings/{each.id}/history", None)
                     found[number] = next((version for version in versions if version.id == each.id), each)
         return found
+
+    @blocking
+    def counts(
+        self, *, as_of: datetime | date | str | None = None, descendants: bool = False
+    ) -> Steps[list[Count]]:
+        """How many learnings of each sort this scope and its ancestors have, ended ones too."""
+        found = yield from self._remote.get("/counts", as_of=_moment(as_of), descendants=descendants)
+        return decoded(list[Count], found, "items")
+
+    @blocking
+    def disputes(
+        self, *, descendants: bool = False, limit: int | None = None, offset: int = 0
+    ) -> Steps[list[Dispute]]:
+        """The open disputes, each with all its sides, the newest first. `confirm` settles one."""
+        return self._remote.listed(Dispute, "/disputes", limit, offset=offset, descendants=descendants)
 
     @blocking
     def history(self, id: str, *, limit: int | None = None, offset: int = 0) -> Steps[list[Learning]]:
@@ -207,9 +247,19 @@ class Scope:
         return [self.thread(each.name) for each in found]
 
     @blocking
-    def summaries(self, *, limit: int | None = None, offset: int = 0) -> Steps[list[Summary]]:
-        """The `summary` of each of `threads`."""
-        return self._remote.listed(Summary, "/threads", limit, offset=offset)
+    def summaries(
+        self,
+        query: str | None = None,
+        *,
+        status: str | Sequence[str] | None = None,
+        descendants: bool = False,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> Steps[list[Summary]]:
+        """The `summary` of each of `threads`, and with `descendants` of those of the scopes below."""
+        return self._remote.listed(
+            Summary, "/threads", limit, offset=offset, query=query, status=status, descendants=descendants
+        )
 
     @blocking
     def scopes(self, *, limit: int | None = None, offset: int = 0) -> Steps[list["Scope"]]:
@@ -295,6 +345,8 @@ class Scope:
     aremember = twin(remember)
     arecall = twin(recall)
     alearnings = twin(learnings)
+    acounts = twin(counts)
+    adisputes = twin(disputes)
     ahistory = twin(history)
     areview = twin(review)
     acorrect = twin(correct)

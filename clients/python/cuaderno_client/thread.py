@@ -13,6 +13,7 @@ from cuaderno_client.core import (
     Briefing,
     Consolidation,
     Event,
+    NotebookEntry,
     QueuedInput,
     Summary,
     ThreadStatus,
@@ -175,6 +176,17 @@ class Thread:
         return decoded(str, (yield from self._remote.get(f"{self._path}/notes")), "content")
 
     @blocking
+    def entries(self) -> Steps[list[NotebookEntry]]:
+        """The notebook's entries: who wrote each, and whether it will outlive the task."""
+        return decoded(list[NotebookEntry], (yield from self._remote.get(f"{self._path}/entries")), "items")
+
+    @blocking
+    def message_behind(self, learning_id: str) -> Steps[str | None]:
+        """The id of the message from which this thread's evidence for a learning came, if one is found."""
+        found = yield from self._remote.get(f"{self._path}/behind/{segment(learning_id)}")
+        return decoded(dict[str, str | None], found)["message_id"]
+
+    @blocking
     def write_notes(self, content: str, *, base: str | None = None) -> Steps[str]:
         """Apply what `content` adds to and removes from `base`, by default the notebook as it is now.
 
@@ -275,7 +287,7 @@ class Thread:
 
     @blocking
     def timeline(self, *, after: int = 0, limit: int | None = None) -> Steps[list[Event]]:
-        """Notebook writes, compactions and resumes. `after` is an event's number."""
+        """What happened between the messages. `after` is an event's number."""
         return self._remote.listed(Event, f"{self._path}/timeline", limit, "after", after=after)
 
     @property
@@ -327,6 +339,8 @@ class Thread:
     amessages = twin(messages)
     arecord = twin(record)
     atimeline = twin(timeline)
+    aentries = twin(entries)
+    amessage_behind = twin(message_behind)
     aset_searchable = twin(set_searchable)
     aannotate = twin(annotate)
     aannotations = twin(annotations)

@@ -105,6 +105,30 @@ export interface components {
       items: components["schemas"]["Learning"][];
       nextOffset: number | null;
     };
+    Page_Count_: {
+      items: components["schemas"]["Count"][];
+      nextOffset: number | null;
+    };
+    /** @description How many learnings are of one sort. */
+    Count: {
+      /** @enum {string} */
+      place: "own" | "ancestors" | "descendants";
+      /** @enum {string} */
+      kind: "fact" | "decision" | "preference" | "source" | "episode";
+      /** @enum {string} */
+      status: "current" | "disputed" | "replaced" | "withdrawn";
+      /** @enum {string} */
+      by: "person" | "agent";
+      count: number;
+    };
+    Page_Dispute_: {
+      items: components["schemas"]["Dispute"][];
+      nextOffset: number | null;
+    };
+    Dispute: {
+      scope: string[];
+      sides: components["schemas"]["Learning"][];
+    };
     /** @description What a `forget` did, and what it could not do. */
     Forgotten: {
       versions: number;
@@ -157,11 +181,16 @@ export interface components {
       done: number;
       steps: number;
       interrupts: components["schemas"]["Question"][];
+      /** @default [] */
+      scope: string[];
+      /** @default 0 */
+      rewrites: number;
     };
     /** @description An interrupt that waits for an answer. */
     Question: {
       id: string;
       value: unknown;
+      responseSchema: unknown;
     };
     Notes: {
       content: string;
@@ -170,6 +199,21 @@ export interface components {
       content: string;
       reply: string;
     };
+    Page_NotebookEntry_: {
+      items: components["schemas"]["NotebookEntry"][];
+      nextOffset: number | null;
+    };
+    NotebookEntry: {
+      section: string;
+      heading: string;
+      topic: string | null;
+      text: string;
+      progress: ("done" | "doing" | "todo") | null;
+      /** @enum {string} */
+      by: "person" | "agent";
+      lasts: boolean;
+      reason: string | null;
+    };
     Transcript: {
       items: {
         [key: string]: unknown;
@@ -177,6 +221,9 @@ export interface components {
       nextAfter: string | null;
     };
     JsonValue: unknown;
+    Behind: {
+      messageId: string | null;
+    };
     Timeline: {
       items: components["schemas"]["Event"][];
       nextAfter: number | null;
@@ -185,12 +232,13 @@ export interface components {
     Event: {
       number: number;
       /** @enum {string} */
-      kind: "notebook" | "compaction" | "resume";
+      kind: "notebook" | "compaction" | "resume" | "failure" | "answer" | "cancel";
       afterMessage: string | null;
       role: ("person" | "agent") | null;
       /** Format: date-time */
       at: Date;
       diff: string[];
+      detail: unknown;
     };
     Briefings: {
       items: components["schemas"]["Briefing"][];
@@ -369,6 +417,18 @@ export interface components {
       learnings: {
         input: {
           kind?: ("fact" | "decision" | "preference" | "source" | "episode") | null;
+          query?: string | null;
+          status?: ("current" | "disputed" | "replaced" | "withdrawn") | null;
+          by?: ("person" | "agent") | null;
+          asOf?: string | null;
+          /** @default true */
+          own?: boolean;
+          /** @default false */
+          ancestors?: boolean;
+          /** @default false */
+          descendants?: boolean;
+          /** @default false */
+          newestFirst?: boolean;
           /** @default 100 */
           limit?: number;
           /** @default 0 */
@@ -391,6 +451,25 @@ export interface components {
           minScore?: number | null;
         };
         output: components["schemas"]["Page_Learning_"];
+      };
+      counts: {
+        input: {
+          asOf?: string | null;
+          /** @default false */
+          descendants?: boolean;
+        };
+        output: components["schemas"]["Page_Count_"];
+      };
+      disputes: {
+        input: {
+          /** @default false */
+          descendants?: boolean;
+          /** @default 100 */
+          limit?: number;
+          /** @default 0 */
+          offset?: number;
+        };
+        output: components["schemas"]["Page_Dispute_"];
       };
       history: {
         input: {
@@ -495,6 +574,11 @@ export interface components {
       };
       threads: {
         input: {
+          query?: string | null;
+          status?:
+            ("new" | "queued" | "running" | "stalled" | "waiting" | "idle" | "finished" | "failed")[] | null;
+          /** @default false */
+          descendants?: boolean;
           /** @default 100 */
           limit?: number;
           /** @default 0 */
@@ -541,6 +625,13 @@ export interface components {
         };
         output: components["schemas"]["Saved"];
       };
+      entries: {
+        input: {
+          /** @description The thread's name, percent-encoded. */
+          name: string;
+        };
+        output: components["schemas"]["Page_NotebookEntry_"];
+      };
       messages: {
         input: {
           /** @description The thread's name, percent-encoded. */
@@ -561,6 +652,14 @@ export interface components {
           at?: string | null;
         };
         output: unknown;
+      };
+      messageBehind: {
+        input: {
+          id: string;
+          /** @description The thread's name, percent-encoded. */
+          name: string;
+        };
+        output: components["schemas"]["Behind"];
       };
       timeline: {
         input: {
@@ -907,7 +1006,19 @@ export const routes = {
   learnings: {
     method: "GET",
     path: "/learnings",
-    query: ["kind", "limit", "offset"],
+    query: [
+      "kind",
+      "query",
+      "status",
+      "by",
+      "asOf",
+      "own",
+      "ancestors",
+      "descendants",
+      "newestFirst",
+      "limit",
+      "offset",
+    ],
     returns: "Page_Learning_",
   },
   recall: {
@@ -915,6 +1026,13 @@ export const routes = {
     path: "/recall",
     body: ["query", "limit", "kind", "maxTokens", "thread", "asOf", "since", "until", "topic", "minScore"],
     returns: "Page_Learning_",
+  },
+  counts: { method: "GET", path: "/counts", query: ["asOf", "descendants"], returns: "Page_Count_" },
+  disputes: {
+    method: "GET",
+    path: "/disputes",
+    query: ["descendants", "limit", "offset"],
+    returns: "Page_Dispute_",
   },
   history: {
     method: "GET",
@@ -939,12 +1057,18 @@ export const routes = {
   setScopeSearchable: { method: "PUT", path: "/searchable", body: ["searchable"] },
   threadSearchable: { method: "GET", path: "/threads/{name}/searchable", returns: "Searchable" },
   setThreadSearchable: { method: "PUT", path: "/threads/{name}/searchable", body: ["searchable"] },
-  threads: { method: "GET", path: "/threads", query: ["limit", "offset"], returns: "Page_Summary_" },
+  threads: {
+    method: "GET",
+    path: "/threads",
+    query: ["query", "status", "descendants", "limit", "offset"],
+    returns: "Page_Summary_",
+  },
   summary: { method: "GET", path: "/threads/{name}", returns: "Summary" },
   deleteThread: { method: "DELETE", path: "/threads/{name}" },
   notes: { method: "GET", path: "/threads/{name}/notes", returns: "Notes" },
   writeNotes: { method: "PUT", path: "/threads/{name}/notes", body: ["content", "base"], returns: "Saved" },
   addNote: { method: "POST", path: "/threads/{name}/notes", body: ["section", "entry"], returns: "Saved" },
+  entries: { method: "GET", path: "/threads/{name}/entries", returns: "Page_NotebookEntry_" },
   messages: {
     method: "GET",
     path: "/threads/{name}/messages",
@@ -952,6 +1076,7 @@ export const routes = {
     returns: "Transcript",
   },
   record: { method: "POST", path: "/threads/{name}/messages", body: ["messages", "at"] },
+  messageBehind: { method: "GET", path: "/threads/{name}/behind/{id}", returns: "Behind" },
   timeline: {
     method: "GET",
     path: "/threads/{name}/timeline",
@@ -1082,6 +1207,10 @@ export const shapes: Record<string, Record<string, string>> = {
   Period: { since: "Date", until: "Date" },
   Standing: { first: "Date", last: "Date" },
   Page_Learning_: { items: "Learning" },
+  Page_Count_: { items: "Count" },
+  Count: {},
+  Page_Dispute_: { items: "Dispute" },
+  Dispute: { sides: "Learning" },
   Forgotten: { standing: "Learning" },
   Page_Hit_: { items: "Hit" },
   Hit: { at: "Date" },
@@ -1091,7 +1220,10 @@ export const shapes: Record<string, Record<string, string>> = {
   Question: {},
   Notes: {},
   Saved: {},
+  Page_NotebookEntry_: { items: "NotebookEntry" },
+  NotebookEntry: {},
   Transcript: {},
+  Behind: {},
   Timeline: { items: "Event" },
   Event: { at: "Date" },
   Briefings: { items: "Briefing" },

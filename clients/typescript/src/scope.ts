@@ -6,6 +6,8 @@ import { Thread } from "./thread.js";
 import type { CallOptions, Transport } from "./transport.js";
 import type {
   Annotation,
+  Count,
+  Dispute,
   Erased,
   Forgotten,
   Hit,
@@ -49,14 +51,14 @@ export class Scope {
   }
 
   /** This scope's own threads, the most recently changed first. */
-  threads(options: Options<"threads"> = {}): Listing<Thread> {
+  threads(options: Options<"threads", "descendants"> = {}): Listing<Thread> {
     return byOffset(options, async (slice) => {
       const page = await this.#transport.call("threads", { ...options, ...slice });
       return { ...page, items: page.items.map(({ name }) => this.thread(name)) };
     });
   }
 
-  /** The summaries of those threads, in the same order. */
+  /** The summaries of those threads, and with `descendants` of those of the scopes below. */
   summaries(options: Options<"threads"> = {}): Listing<Summary> {
     return byOffset(options, (slice) => this.#transport.call("threads", { ...options, ...slice }));
   }
@@ -82,9 +84,19 @@ export class Scope {
     return (await this.#transport.call("recall", { ...options, query })).items;
   }
 
-  /** This scope's own learnings, replaced and withdrawn ones aside. */
+  /** By default this scope's own learnings, replaced and withdrawn ones aside. */
   learnings(options: Options<"learnings"> = {}): Listing<Learning> {
     return byOffset(options, (slice) => this.#transport.call("learnings", { ...options, ...slice }));
+  }
+
+  /** How many learnings of each sort this scope and its ancestors have, ended ones too. */
+  async counts(options: Options<"counts"> = {}): Promise<Count[]> {
+    return (await this.#transport.call("counts", options)).items;
+  }
+
+  /** The open disputes, each with all its sides, the newest first. `confirm` settles one. */
+  disputes(options: Options<"disputes"> = {}): Listing<Dispute> {
+    return byOffset(options, (slice) => this.#transport.call("disputes", { ...options, ...slice }));
   }
 
   /** A learning's versions, and what it disputes or is disputed by, oldest first. */

@@ -12,6 +12,7 @@ import type {
   Consolidation,
   Message,
   NewMessage,
+  NotebookEntry,
   Options,
   QueuedInput,
   Status,
@@ -95,7 +96,7 @@ export class Thread {
     });
   }
 
-  /** Notebook writes, compactions and resumes. `after` is an event's number. */
+  /** What happened between the messages. `after` is an event's number. */
   timeline(options: Own<"timeline"> = {}): Listing<TimelineEvent> {
     return paged(options.limit, options.after ?? 0, async (limit, after) => {
       const page = await this.#call("timeline", { ...options, limit, after });
@@ -106,6 +107,16 @@ export class Thread {
   /** The notebook, as Markdown. */
   async notes(options: CallOptions = {}): Promise<string> {
     return (await this.#call("notes", options)).content;
+  }
+
+  /** The notebook's entries: who wrote each, and whether it will outlive the task. */
+  async entries(options: CallOptions = {}): Promise<NotebookEntry[]> {
+    return (await this.#call("entries", options)).items;
+  }
+
+  /** The id of the message from which this thread's evidence for a learning came, if one is found. */
+  async messageBehind(learningId: string, options: CallOptions = {}): Promise<string | null> {
+    return (await this.#call("messageBehind", { ...options, id: learningId })).messageId;
   }
 
   /** Apply what `content` changes in `base`, by default the notebook as it is. Returns the reply for a model. */

@@ -61,7 +61,8 @@ export function spell(operation: Operation, input: object): Spelled {
   const query = (route.query ?? []).flatMap((name) =>
     [take(name) ?? []]
       .flat()
-      .map((value) => `${snake(name)}=${value === "" ? "" : escaped(`${value}`, name)}`),
+      .map((value) => (value instanceof Date ? value.toISOString() : `${value}`))
+      .map((value) => `${snake(name)}=${value === "" ? "" : escaped(value, name)}`),
   );
   const body = route.body?.map((name) => [snake(name), take(name)]);
   // The server would ignore a misspelt `dryRun`.

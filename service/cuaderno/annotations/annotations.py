@@ -13,7 +13,7 @@ from cuaderno.core.errors import Conflict, InvalidInput, NotFound
 from cuaderno.core.labels import Actor
 from cuaderno.core.text import checked, storable
 from cuaderno.database.pool import Connection, Database
-from cuaderno.language.analyser import folded
+from cuaderno.language.analyser import having_all
 from cuaderno.store.index import checked_query
 from cuaderno.threads import rows, transcript
 from cuaderno.threads.address import Address
@@ -102,11 +102,10 @@ def listed(
 ) -> list[Annotation]:
     """In timeline order. A query finds those that have all its words, whatever their accents and case."""
     actor.require_person("read annotations")
-    wanted = set(folded(checked_query(query or "")).split())
+    matches = having_all(checked_query(query or ""))
 
     def has_the_words(row: dict[str, Any]) -> bool:
-        text = folded(f"{row['text']} {row['excerpt']}")
-        return all(word in text for word in wanted)
+        return matches(f"{row['text']} {row['excerpt']}")
 
     def read(connection: Connection) -> list[Annotation]:
         with connection.cursor("annotations") as found:  # Fetched as far as the page goes.

@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from datetime import date, datetime
 
 from cuaderno.api.paging import checked_page
-from cuaderno.core.labels import Actor
+from cuaderno.core.labels import Actor, Role
 from cuaderno.core.settings import read_settings
 from cuaderno.core.twins import twin
 from cuaderno.database.opening import open_database
 from cuaderno.learnings import arguments
+from cuaderno.learnings.listing import Filter
 from cuaderno.learnings.service import Learnings
 from cuaderno.models.embedder import Embedder
-from cuaderno.store.index import Index
+from cuaderno.store.index import Index, checked_query
 from cuaderno.store.sketches import Sketches
-from cuaderno.types import Learning
+from cuaderno.types import Count, Dispute, Learning, Status
 
 REVIEW_DAYS = 180
 
@@ -50,11 +52,47 @@ class LearningCalls:
         )
 
     def learnings(
-        self, kind: str | None = None, *, limit: int | None = None, offset: int = 0
+        self,
+        kind: str | None = None,
+        *,
+        query: str | None = None,
+        status: Status | None = None,
+        by: Role | None = None,
+        as_of: datetime | date | str | None = None,
+        own: bool = True,
+        ancestors: bool = False,
+        descendants: bool = False,
+        newest_first: bool = False,
+        limit: int | None = None,
+        offset: int = 0,
     ) -> list[Learning]:
-        """This scope's own learnings, replaced and withdrawn ones aside. A page has the latest evidence."""
-        checked_page(limit, offset)
-        return self._learnings.own(self._actor, kind, limit, offset)
+        """By default this scope's own, replaced and withdrawn ones aside. A page has the latest evidence.
+
+        A `query` keeps those that have all its words, and `as_of` those that held at that moment.
+        `by` is `person` for what a person has stated, corrected or confirmed, and `agent` for the rest.
+        """
+        wanted = replace(
+            self._everywhere(as_of, descendants),
+            kind=None if kind is None else arguments.checked_kind(kind),
+            query=checked_query(query or "").strip(),
+            status=status,
+            by=by,
+            own=own,
+            ancestors=ancestors,
+        )
+        return self._learnings.listed(self._actor, wanted, checked_page(limit, offset), newest_first)
+
+    def counts(self, *, as_of: datetime | date | str | None = None, descendants: bool = False) -> list[Count]:
+        """How many learnings of each sort this scope and its ancestors have, ended ones too."""
+        return self._learnings.counts(self._actor, self._everywhere(as_of, descendants))
+
+    def disputes(
+        self, *, descendants: bool = False, limit: int | None = None, offset: int = 0
+    ) -> list[Dispute]:
+        """The open disputes, each with all its sides, the newest first. `confirm` settles one."""
+        if descendants:
+            self._require_descendants("list the disputes of the scopes under its own")
+        return self._learnings.disputes(self._actor, checked_page(limit, offset), descendants=descendants)
 
     def history(self, id: str, *, limit: int | None = None, offset: int = 0) -> list[Learning]:
         """A learning's versions, and what it disputes or is disputed by, oldest first."""
@@ -85,6 +123,17 @@ class LearningCalls:
     acorrect = twin(correct)
     aconfirm = twin(confirm)
     arestore = twin(restore)
+    acounts = twin(counts)
+    adisputes = twin(disputes)
+
+    def _everywhere(self, as_of: arguments.Moment, descendants: bool) -> Filter:
+        if descendants:
+            self._require_descendants("list the learnings of the scopes under its own")
+        moment = arguments.checked_when(as_of, None, None).as_of
+        return Filter(as_of=moment, ancestors=True, descendants=descendants)
+
+    def _require_descendants(self, action: str) -> None:
+        """Only a `Scope` that serves a token refuses."""
 
 
 @contextmanager

@@ -4,7 +4,6 @@ import io
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime
-from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -24,6 +23,7 @@ from cuaderno.core.labels import Actor, Labels, Role
 from cuaderno.core.twins import twin
 from cuaderno.learnings import arguments, sharing
 from cuaderno.learnings.records import Task
+from cuaderno.store.index import checked_query
 from cuaderno.store.scoped import ScopedStore
 from cuaderno.store.store import Store
 from cuaderno.threads import adoption, rows
@@ -161,18 +161,23 @@ class Scope(LearningCalls):
         """This scope's own threads, the most recently changed first."""
         return [Thread(self, row.name or row.id) for row in self._rows(limit, offset)]
 
-    def summaries(self, *, limit: int | None = None, offset: int = 0) -> list[Summary]:
-        """The `summary` of each of `threads`."""
-        parts, found = self._parts, dict[str, Summary]()
-        while True:
-            listed = self._rows(limit, offset)
-            for id in (row.id for row in listed if row.id not in found):
-                if read := parts.database.retrying(partial(summaries.read, serde=parts.serde, thread_id=id)):
-                    found[id] = read
-            whole = [found[row.id] for row in listed if row.id in found]
-            # Some may have been deleted since they were listed, and a short page would pass for the last.
-            if len(listed) != limit or len(whole) == limit:
-                return whole
+    def summaries(
+        self,
+        query: str | None = None,
+        *,
+        status: str | Sequence[str] | None = None,
+        descendants: bool = False,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> list[Summary]:
+        """The `summary` of each of `threads`, and with `descendants` of those of the scopes under this one.
+
+        A `query` keeps those whose name, notebook and error have all its words.
+        """
+        if descendants:
+            self._require_descendants("list the threads of the scopes under its own")
+        page, words = checked_page(limit, offset), checked_query(query or "").strip()
+        return summaries.listed(self._parts, self.labels, words, status, page, descendants=descendants)
 
     def adopt(self, thread_id: str, name: str) -> Thread:
         """Take in a thread that stock `PostgresSaver` wrote to this database."""

@@ -8,11 +8,12 @@ from langchain_core.messages import BaseMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command
 
-from cuaderno.agent import briefing, briefing_calls, recall_calls, replies
+from cuaderno.agent import briefing, briefing_calls, outlook, recall_calls, replies
 from cuaderno.agent.texts import texts_for
 from cuaderno.annotations import annotations
 from cuaderno.api import summaries
 from cuaderno.api.paging import checked_page
+from cuaderno.conversations import tracing
 from cuaderno.core.errors import InvalidInput, NotFound
 from cuaderno.core.twins import in_thread, twin
 from cuaderno.learnings import arguments as checks
@@ -31,6 +32,7 @@ from cuaderno.types import (
     Briefing,
     Consolidation,
     Event,
+    NotebookEntry,
     QueuedInput,
     Summary,
     ThreadStatus,
@@ -262,6 +264,10 @@ class Thread:
             lambda connection: inbox.notes(connection, parts.serde, thread_id)
         ).text
 
+    def entries(self) -> list[NotebookEntry]:
+        """The notebook's entries: who wrote each, and whether it will outlive the task. No judge is asked."""
+        return outlook.entries(self._parts, self._address())
+
     def write_notes(self, content: str, *, base: str | None = None) -> str:
         """Apply what `content` adds to and removes from `base`, by default the notebook as it is now.
 
@@ -331,7 +337,7 @@ class Thread:
             self._parts.learnings.mark_shown(rows.opened(self._parts.database, self._actor, self.name), ids)
 
     def timeline(self, *, after: int = 0, limit: int | None = None) -> list[Event]:
-        """Notebook writes, compactions and resumes. For a page, pass the last one's number as `after`."""
+        """What happened between the messages. For a page, pass the last event's number as `after`."""
         checked_page(limit, after, "after")
         thread_id = self.id
         return self._parts.database.retrying(lambda c: timeline.read(c, thread_id, after, limit))
@@ -347,6 +353,14 @@ class Thread:
         return list(
             transcript.read(self._parts.database, self._parts.serde, self.id, after=after, limit=limit)
         )
+
+    def message_behind(self, learning_id: str) -> str | None:
+        """The id of the message from which this thread's evidence for a learning came, if one is found."""
+        parts, thread_id = self._parts, self.id
+        learning = parts.learnings.one(self._actor, learning_id)
+        pieces = learning.evidence if learning.scope == self._actor.labels else ()
+        piece = next((each for each in reversed(pieces) if each.thread == self.name), None)
+        return piece and tracing.message_behind(parts.database, parts.serde, thread_id, piece)
 
     def recorded(self, ids: Sequence[str]) -> list[str]:
         """Those of these ids that name a message of the transcript."""
@@ -419,6 +433,8 @@ class Thread:
     arecall = twin(recall)
     amark_shown = twin(mark_shown)
     atimeline = twin(timeline)
+    aentries = twin(entries)
+    amessage_behind = twin(message_behind)
 
     def _agent(self, given: str | None) -> str:
         last = self.summary().agent

@@ -44,13 +44,16 @@ def serve(
     metrics_port: MetricsPort = None,
     browse: Annotated[bool, typer.Option("--open", help="Open the web page, signed in to --scope.")] = False,
     scope: ScopeOption = DEFAULT_SCOPE,
+    descendants: Annotated[
+        bool, typer.Option("--descendants", help="With --open: also to the scopes under it.")
+    ] = False,
     consolidate_idle: ConsolidateIdle = _IDLE_MINUTES,
 ) -> None:
     """Serve the web page, the HTTP API, and MCP at /mcp. Each request for data needs a token."""
     actor = Actor(labels_of(scope))
     with _open(host, metrics_port, _age(consolidate_idle)) as memory, _bind(host, port) as listener:
         if browse:
-            _browse(listener, actor)
+            _browse(listener, actor, descendants)
         _listen(memory, listener, rate_limit, only_mcp=False)
 
 
@@ -157,13 +160,14 @@ def _bind(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _browse(listener: socket.socket, actor: Actor) -> None:
+def _browse(listener: socket.socket, actor: Actor, descendants: bool) -> None:
     from cuaderno.api.maintenance import create_token
 
     host, port = listener.getsockname()[:2]
     host = "localhost" if host in ("0.0.0.0", "::", "::1") else host
+    token = create_token(actor, "serve --open", days=0.5, descendants=descendants)
     # After the #, the token is sent to no server and lands in no log.
-    url = f"http://{host}:{port}/#token={create_token(actor, 'serve --open', days=0.5).secret}"
+    url = f"http://{host}:{port}/#token={token.secret}"
     print(url, flush=True)
     threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 

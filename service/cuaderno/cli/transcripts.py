@@ -70,12 +70,12 @@ def timeline(
     scope: ScopeOption = DEFAULT_SCOPE,
     as_json: JsonOption = False,
 ) -> None:
-    """List a thread's notebook writes, compactions and resumes."""
+    """List a thread's notebook writes, compactions, resumes, failures, answers and cancels."""
     with open_scope(scope) as opened:
         found = existing(opened, thread).timeline(after=after, limit=limit)
     if as_json:
         return print_json(found)
-    rows = [(each.number, each.at, each.kind, each.role, "\n".join(each.diff)) for each in found]
+    rows = [(e.number, e.at, e.kind, e.role, "\n".join(e.diff) or str(e.detail or "")) for e in found]
     print_table(["", "When", "What", "By", "Change"], rows, empty="Nothing has happened.")
 
 

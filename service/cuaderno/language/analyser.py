@@ -7,7 +7,7 @@ import re
 import threading
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -128,6 +128,12 @@ def folded(text: str) -> str:
     if text.isascii():
         return text.lower()
     return unicodedata.normalize("NFC", _ACCENT.sub("", in_form("NFKD", text).casefold()))
+
+
+def having_all(query: str) -> Callable[[str], bool]:
+    """A test of whether a text has all the query's words, whatever their accents and case."""
+    wanted = set(folded(query).split())
+    return lambda text: all(map(folded(text).__contains__, wanted))
 
 
 def _unspaced(run: str) -> Iterator[Word]:

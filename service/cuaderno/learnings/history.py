@@ -179,6 +179,8 @@ def confirm(ledger: Ledger, id: str, now: datetime, *, alone: bool, paired: Coll
             ledger.put(replace(each, near={other: n for other, n in each.near.items() if other != id}))
         if alone and each.id != id and (each.id in (*sides, *paired) or each.successor in sides):
             ledger.retire(each.id, id, "a person confirmed another in its place", now, "person")
+    if alone and ledger[sides[0]].live and ledger[sides[0]].scope != ledger.labels:
+        ledger.retire(sides[0], id, "a person confirmed another in its place", now, "person")
     return ledger[id]
 
 

@@ -18,6 +18,7 @@ from cuaderno.learnings import (
     history,
     items,
     keys,
+    listing,
     order,
     queries,
     reasons,
@@ -36,7 +37,7 @@ from cuaderno.store.index import Index
 from cuaderno.store.matching import Question
 from cuaderno.threads import rows as threads
 from cuaderno.threads.address import checked_name
-from cuaderno.types import Consolidation, Erased, Forgotten, Learning, LeftOut
+from cuaderno.types import Consolidation, Count, Dispute, Erased, Forgotten, Learning, LeftOut
 
 _ALL = slice(None)
 
@@ -118,10 +119,21 @@ class Learnings:
         """What may enter a prompt unasked, best first, from one search. `preferences` are all in force."""
         return recall.bearing_on(self._index, labels, question, reach, preferences)
 
-    def own(self, actor: Actor, kind: str | None, limit: int | None, offset: int) -> list[Learning]:
-        wanted = None if kind is None else arguments.checked_kind(kind)
-        detail = queries.WHOLE if limit is None else queries.BRIEF
-        return self._database.retrying(lambda c: queries.live(c, actor.labels, wanted, detail, limit, offset))
+    def listed(self, actor: Actor, wanted: listing.Filter, page: slice, newest_first: bool) -> list[Learning]:
+        return self._database.retrying(
+            lambda c: listing.listed(c, actor.labels, wanted, page, newest_first=newest_first)
+        )
+
+    def counts(self, actor: Actor, wanted: listing.Filter) -> list[Count]:
+        return self._database.directly(lambda connection: listing.counts(connection, actor.labels, wanted))
+
+    def disputes(self, actor: Actor, page: slice, *, descendants: bool) -> list[Dispute]:
+        return self._database.retrying(
+            lambda connection: listing.disputes(connection, actor.labels, page, descendants=descendants)
+        )
+
+    def one(self, actor: Actor, id: str) -> Learning:
+        return self._database.retrying(lambda connection: _visible(connection, actor.labels, id))
 
     def preferences(self, labels: Labels) -> list[Learning]:
         """The nearer scope's and the newer first, with neighbours side by side."""

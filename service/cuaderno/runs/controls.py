@@ -13,9 +13,10 @@ from cuaderno.core.labels import Labels
 from cuaderno.database.pool import Connection
 from cuaderno.runs import inputs, situation
 from cuaderno.runs.situation import Situation
-from cuaderno.threads import queue, requests, retention, rows
+from cuaderno.threads import queue, requests, retention, rows, timeline
 from cuaderno.threads.address import Address, checked_name
 from cuaderno.threads.retention import Expired
+from cuaderno.threads.status import status
 
 
 def submit(
@@ -77,6 +78,8 @@ def cancel(parts: Parts, address: Address, *, keep_queued: bool) -> None:
     def give_up(connection: Connection, row: rows.Row | None) -> None:
         if "person" in queue.roles(connection, address.id):
             address.actor.require_person("cancel what a person has queued")
+        if status(connection, address.id) not in ("new", "idle", "finished") and not (row and row.abandoned):
+            timeline.add(connection, address.id, "cancel", address.actor.role)
         if keep_queued:
             queue.drop_answers(connection, address.id)
             queue.release(connection, address.id, set_aside=False)

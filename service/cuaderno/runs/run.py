@@ -289,7 +289,9 @@ class Run:
             stored = Situation.read(connection, now.serde, thread_id) if now.refused else now
             if corrected := set(ids) & set(stored.refused):
                 answers.withdraw(connection, now.serde, thread_id, corrected)
-            requests.add(connection, thread_id, request)
+            is_new = requests.add(connection, thread_id, request)
+            for asked in (each for each in now.answerable if each.id in ids) if is_new and ids else ():
+                timeline.answered(connection, thread_id, call.role, asked.value, self._given.resume[asked.id])
             words.record(connection, thread_id, words.spoken(call.given), call.role)
             rows.touch(connection, thread_id, reopen=True, resume=True)
 

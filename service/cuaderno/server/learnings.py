@@ -7,8 +7,9 @@ from fastapi import APIRouter
 from pydantic import Field, StrictBool
 
 from cuaderno.api.learning_calls import REVIEW_DAYS
+from cuaderno.core.labels import Role
 from cuaderno.server.shared import PAGE, Body, InPath, Limit, Offset, Page, TheScope, page_from
-from cuaderno.types import Forgotten, Kind, Learning, Verdict
+from cuaderno.types import Count, Dispute, Forgotten, Kind, Learning, Status, Verdict
 
 router = APIRouter(tags=["learnings"])
 
@@ -66,9 +67,46 @@ def recall(body: Recall, scope: TheScope) -> Page[Learning]:
 
 @router.get("/learnings")
 def learnings(
-    scope: TheScope, kind: Kind | None = None, limit: Limit = 100, offset: Offset = 0
+    scope: TheScope,
+    kind: Kind | None = None,
+    query: str | None = None,
+    status: Status | None = None,
+    by: Role | None = None,
+    as_of: str | None = None,
+    own: bool = True,
+    ancestors: bool = False,
+    descendants: bool = False,
+    newest_first: bool = False,
+    limit: Limit = 100,
+    offset: Offset = 0,
 ) -> Page[Learning]:
-    return page_from(scope.learnings(kind, limit=limit + 1, offset=offset), limit, offset)
+    found = scope.learnings(
+        kind,
+        query=query,
+        status=status,
+        by=by,
+        as_of=as_of,
+        own=own,
+        ancestors=ancestors,
+        descendants=descendants,
+        newest_first=newest_first,
+        limit=limit + 1,
+        offset=offset,
+    )
+    return page_from(found, limit, offset)
+
+
+@router.get("/counts")
+def counts(scope: TheScope, as_of: str | None = None, descendants: bool = False) -> Page[Count]:
+    """How many learnings of each sort the scope and its ancestors have."""
+    return Page(items=scope.counts(as_of=as_of, descendants=descendants), next_offset=None)
+
+
+@router.get("/disputes")
+def disputes(
+    scope: TheScope, descendants: bool = False, limit: Limit = 100, offset: Offset = 0
+) -> Page[Dispute]:
+    return page_from(scope.disputes(descendants=descendants, limit=limit + 1, offset=offset), limit, offset)
 
 
 @router.get("/learnings/{id}/history")

@@ -12,7 +12,9 @@ from starlette.responses import FileResponse
 router = APIRouter()
 
 _FOLDER = Path(__file__).parent / "web"
-FILES = {"/": _FOLDER / "index.html"} | {f"/web/{file.name}": file for file in _FOLDER.iterdir()}
+FILES = {"/": _FOLDER / "index.html"} | {
+    f"/web/{file.relative_to(_FOLDER).as_posix()}": file for file in _FOLDER.rglob("*") if file.is_file()
+}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
     "img-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "

@@ -89,7 +89,8 @@ TheScope = Annotated[Scope, Depends(_scope)]
 async def _thread(
     name: Annotated[str, Path(description="The thread's name, percent-encoded.")], scope: TheScope
 ) -> Thread:
-    return scope.thread(unquote(name))
+    # A browser resolves these two in a path, however they are encoded. An encoded name has no bare "=".
+    return scope.thread(name[1:] if name in ("=.", "=..") else unquote(name))
 
 
 TheThread = Annotated[Thread, Depends(_thread)]

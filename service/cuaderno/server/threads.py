@@ -2,13 +2,22 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field, JsonValue
 
 from cuaderno.api import plain
 from cuaderno.api.thread import BRIEFING_TOKENS, RECALL_TOKENS
-from cuaderno.server.shared import PAGE, Body, Limit, Offset, Page, TheScope, TheThread, page_from
-from cuaderno.types import Briefing, Consolidation, Event, Kind, QueuedInput, Summary
+from cuaderno.server.shared import PAGE, Body, InPath, Limit, Offset, Page, TheScope, TheThread, page_from
+from cuaderno.types import (
+    Briefing,
+    Consolidation,
+    Event,
+    Kind,
+    NotebookEntry,
+    QueuedInput,
+    Summary,
+    ThreadStatus,
+)
 
 router = APIRouter(prefix="/threads", tags=["threads"])
 
@@ -41,6 +50,10 @@ class Transcript(BaseModel):
     items: list[dict[str, Any]]
     next_after: str | None
     """Null on the last page."""
+
+
+class Behind(BaseModel):
+    message_id: str | None
 
 
 class Timeline(BaseModel):
@@ -117,8 +130,16 @@ class Ids(Body):
 
 
 @router.get("")
-def threads(scope: TheScope, limit: Limit = 100, offset: Offset = 0) -> Page[Summary]:
-    return page_from(scope.summaries(limit=limit + 1, offset=offset), limit, offset)
+def threads(
+    scope: TheScope,
+    query: str | None = None,
+    status: Annotated[list[ThreadStatus] | None, Query()] = None,
+    descendants: bool = False,
+    limit: Limit = 100,
+    offset: Offset = 0,
+) -> Page[Summary]:
+    found = scope.summaries(query, status=status, descendants=descendants, limit=limit + 1, offset=offset)
+    return page_from(found, limit, offset)
 
 
 @router.get("/{name}")
@@ -135,6 +156,12 @@ def delete_thread(thread: TheThread) -> None:
 @router.get("/{name}/notes")
 def notes(thread: TheThread) -> Notes:
     return Notes(content=thread.notes())
+
+
+@router.get("/{name}/entries")
+def entries(thread: TheThread) -> Page[NotebookEntry]:
+    """The notebook's entries: who wrote each, and whether it will outlive the task."""
+    return Page(items=thread.entries(), next_offset=None)
 
 
 @router.put("/{name}/notes")
@@ -154,9 +181,15 @@ def messages(thread: TheThread, after: str | None = None, limit: Limit = 100) ->
     return Transcript(items=items, next_after=items[-1]["id"] if len(found) > limit else None)
 
 
+@router.get("/{name}/behind/{id}")
+def message_behind(id: InPath, thread: TheThread) -> Behind:
+    """The message from which the thread's evidence for the learning with this id came."""
+    return Behind(message_id=thread.message_behind(id))
+
+
 @router.get("/{name}/timeline")
 def timeline(thread: TheThread, after: Offset = 0, limit: Limit = 100) -> Timeline:
-    """Notebook writes, compactions and resumes. `after` is the last event's number."""
+    """What happened between the messages. `after` is the last event's number."""
     found = thread.timeline(after=after, limit=limit + 1)
     return Timeline(items=found[:limit], next_after=found[limit - 1].number if len(found) > limit else None)
 

@@ -9,7 +9,7 @@ from psycopg.types.json import Jsonb
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.text import storable
 from cuaderno.database.pool import Connection
-from cuaderno.threads import calls
+from cuaderno.threads import calls, timeline
 from cuaderno.threads.calls import Call
 
 State: TypeAlias = Literal["open", "waiting", "done", "failed", "dropped"]
@@ -64,19 +64,20 @@ def require_same(row: dict[str, Any] | None, request_id: str, digest: bytes) -> 
         raise InvalidInput(f"The request_id {request_id!r} was used for another input on this thread.")
 
 
-def add(connection: Connection, thread_id: str, request: Request) -> None:
-    """It overtakes an earlier request that is stalled."""
+def add(connection: Connection, thread_id: str, request: Request) -> bool:
+    """It overtakes an earlier request that is stalled. False if it was added before."""
     values = ", ".join(f"%({column.name})s" for column in fields(Request))
     parameters = asdict(request) | {"thread": thread_id, "graph": Jsonb(request.graph)}
     connection.execute(
         f"SELECT cuaderno.end_request(%(thread)s, 'dropped', '{{open,failed}}') WHERE {_LATEST} < %(number)s",
         parameters,
     )
-    connection.execute(
+    added = connection.execute(
         f"INSERT INTO cuaderno.requests (thread_id, {_COLUMNS}) VALUES (%(thread)s, {values}) "
         "ON CONFLICT DO NOTHING",
         parameters,
     )
+    return added.rowcount > 0
 
 
 def retry(connection: Connection, thread_id: str, *, finish: bool, consolidate: bool = False) -> None:
@@ -109,13 +110,15 @@ def drop_unended(connection: Connection, thread_id: str) -> None:
 
 def fail(connection: Connection, thread_id: str, reason: str, request_id: str | None = None) -> None:
     """The open request, if it is that one, keeps its input for a retry."""
+    reason = storable(reason[:2_000])
     connection.execute(
         f"""WITH _ AS (UPDATE cuaderno.threads SET error = %(reason)s WHERE id = %(thread)s)
             UPDATE cuaderno.requests SET state = 'failed'
             WHERE thread_id = %(thread)s AND number = {_LATEST} AND state = 'open'
               AND (%(id)s::text IS NULL OR request_id = %(id)s)""",
-        {"thread": thread_id, "reason": storable(reason[:2_000]), "id": request_id},
+        {"thread": thread_id, "reason": reason, "id": request_id},
     )
+    timeline.failed(connection, thread_id, reason)
 
 
 def detach(connection: Connection, thread_id: str, request_id: str) -> None:

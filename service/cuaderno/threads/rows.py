@@ -33,6 +33,7 @@ class Row:
     holder: Holder | None
     lease_until: datetime | None
     expired: bool | None
+    rewrites: int
 
     @property
     def address(self) -> Address:
@@ -46,10 +47,10 @@ class Row:
 
 
 _COLUMNS = """id, scope, name, updated_at, finished_at, abandoned, error, agent, epoch, holder, lease_until,
-              lease_until < clock_timestamp() AS expired"""
+              lease_until < clock_timestamp() AS expired, rewrites"""
 _SELECT = f"SELECT {_COLUMNS} FROM cuaderno.threads"
 # The index holds the start of a path only, and no character of a path comes after "~".
-_UNDER = """left(scope, 400) COLLATE "C" BETWEEN left(%(path)s, 400) AND %(path)s || '~'
+UNDER = """left(scope, 400) COLLATE "C" BETWEEN left(%(path)s, 400) AND %(path)s || '~'
             AND starts_with(scope, %(path)s)"""
 
 
@@ -200,7 +201,7 @@ def next_labels(connection: Connection, scope: Labels) -> set[str]:
     """As stored, the last labels of the scope's children that have a thread in or under them."""
     found = connection.execute(
         f"""SELECT DISTINCT split_part(scope, '/', %(depth)s) AS label FROM cuaderno.threads
-            WHERE {_UNDER} AND scope <> %(path)s""",
+            WHERE {UNDER} AND scope <> %(path)s""",
         {"path": labels.path(scope), "depth": len(scope) + 1},
     )
     return {row["label"] for row in found}
@@ -214,7 +215,7 @@ def unchanged_for(connection: Connection, age: timedelta) -> list[Row]:
 
 def ids_under(connection: Connection, scope: Labels) -> list[str]:
     """The threads of a scope and of all scopes under it."""
-    query = f"SELECT id FROM cuaderno.threads WHERE {_UNDER} ORDER BY id"
+    query = f"SELECT id FROM cuaderno.threads WHERE {UNDER} ORDER BY id"
     return [found["id"] for found in connection.execute(query, {"path": labels.path(scope)})]
 
 

@@ -1,12 +1,18 @@
-"""What happened between a thread's messages: notebook writes, compactions and resumes."""
+"""What happened between a thread's messages: notebook writes, compactions, and how its runs fared."""
 
-import difflib
+import json
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime
+
+from pydantic_core import to_jsonable_python
 
 from cuaderno.core.labels import Role
 from cuaderno.database.pool import Connection
+from cuaderno.notebook.diff import diff
 from cuaderno.types import Event, EventKind
+
+_TEXT_CHARS, _VALUE_CHARS = 500, 10_000
 
 
 def add(
@@ -36,6 +42,34 @@ def note(connection: Connection, thread_id: str, role: Role, text: str, compacti
         add(connection, thread_id, "compaction")
     if text != (known["text"] or ""):
         add(connection, thread_id, "notebook", role, text)
+
+
+def answered(connection: Connection, thread_id: str, role: Role, question: object, answer: object) -> None:
+    detail = {"question": _in_brief(question), "answer": _in_brief(answer)}
+    add(connection, thread_id, "answer", role, json.dumps(detail))
+
+
+def failed(connection: Connection, thread_id: str, error: str) -> None:
+    """A run and its worker both report a failure, which is one event."""
+    known = connection.execute(
+        """SELECT kind, text, after_message = (
+               SELECT message_id FROM cuaderno.transcript WHERE thread_id = t.thread_id
+               ORDER BY position DESC LIMIT 1) IS NOT false AS is_here
+           FROM cuaderno.timeline t WHERE thread_id = %s ORDER BY number DESC LIMIT 1""",
+        [thread_id],
+    ).fetchone()
+    if known != {"kind": "failure", "text": error, "is_here": True}:
+        add(connection, thread_id, "failure", None, error)
+
+
+def message_at(connection: Connection, thread_id: str, text: str) -> str | None:
+    """The last message before the write that first put this text in the notebook."""
+    found = connection.execute(
+        """SELECT after_message FROM cuaderno.timeline
+           WHERE thread_id = %s AND kind = 'notebook' AND strpos(text, %s) > 0 ORDER BY number LIMIT 1""",
+        [thread_id, text],
+    ).fetchone()
+    return found["after_message"] if found else None
 
 
 def first_written(connection: Connection, thread_id: str, lines: Iterable[str]) -> dict[str, datetime]:
@@ -74,11 +108,26 @@ def read(connection: Connection, thread_id: str, after: int, limit: int | None) 
     )
     events = []
     for row in found:
-        before, text = row.pop("before") or "", row.pop("text")
-        lines = (
-            []
-            if text is None
-            else difflib.unified_diff(before.splitlines(), text.splitlines(), n=1, lineterm="")
-        )
-        events.append(Event(**row, diff=[line for line in list(lines)[2:] if not line.startswith("@@")]))
+        before, text = row.pop("before") or "", row.pop("text") or ""
+        lines = diff(before, text) if row["kind"] == "notebook" else []
+        detail = text if row["kind"] == "failure" else None
+        with suppress(ValueError):  # An import takes any text.
+            detail = json.loads(text) if row["kind"] == "answer" else detail
+        events.append(Event(**row, diff=lines, detail=detail))
     return events
+
+
+def _in_brief(value: object) -> object:
+    def cut(part: object) -> object:
+        if isinstance(part, dict):
+            return {key: cut(each) for key, each in part.items()}
+        if isinstance(part, list):
+            return list(map(cut, part))
+        return f"{part[:_TEXT_CHARS]}…" if isinstance(part, str) and len(part) > _TEXT_CHARS else part
+
+    try:
+        brief = cut(to_jsonable_python(value, fallback=repr, bytes_mode="base64", inf_nan_mode="strings"))
+        text = json.dumps(brief, ensure_ascii=False).encode().decode()
+    except (ValueError, RecursionError):  # Half a surrogate pair, say. The run must go on all the same.
+        return cut(ascii(value))
+    return brief if len(text) <= _VALUE_CHARS else cut(text)

@@ -10,6 +10,7 @@ from typing import Annotated, ClassVar, Literal, Self, TypeAlias
 from pydantic import Field, model_validator
 
 from cuaderno.transfer.fields import Bytes, Fields, Mark, Moment, Name, Number, Object, Scope, Text
+from cuaderno.types import EventKind
 
 VERSION = 2
 
@@ -261,7 +262,7 @@ class Annotation(Part):
 class TimelineEvent(Part):
     type: Literal["timeline_event"] = "timeline_event"
     number: Number
-    kind: Literal["notebook", "compaction", "resume"]
+    kind: EventKind
     after_message: Text | None
     role: Role | None
     text: Text | None

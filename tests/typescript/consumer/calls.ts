@@ -122,6 +122,20 @@ test("a notebook, by hand and by a model's tools", async () => {
   assert.equal(await thread.status(), "finished");
   assert.deepEqual(await scope.summaries(), [await thread.summary()]);
   const [seen] = await scope.learnings();
+  assert.deepEqual(
+    (await thread.entries()).map((each) => [each.by, each.lasts]),
+    [
+      ["person", true],
+      ["person", true],
+    ],
+  );
+  assert.equal(await thread.messageBehind(seen!.id), null);
+  assert.deepEqual(
+    (await scope.counts({ asOf: new Date(Date.now() + 60_000) })).map((each) => each.kind),
+    ["decision", "fact"],
+  );
+  assert.deepEqual(await scope.disputes({ descendants: true }), []);
+  assert.equal((await scope.summaries({ query: "EXPORT", status: ["finished", "idle"] })).length, 1);
   await scope.thread("reader").markShown([seen!.id]);
   assert.ok((await scope.forget(seen!.id)).threads.includes("reader"));
   await scope.remember("import time: 12 min");
