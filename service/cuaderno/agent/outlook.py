@@ -1,9 +1,11 @@
 """A notebook as a person reads it: who wrote each entry, and whether it will outlive the task."""
 
+from dataclasses import replace
+
 from cuaderno.agent import tasks
 from cuaderno.agent.parts import Parts
 from cuaderno.core.text import storable
-from cuaderno.learnings import bookmarks, reasons
+from cuaderno.learnings import bookmarks, keys, reasons
 from cuaderno.learnings.records import Task
 from cuaderno.notebook import channel
 from cuaderno.notebook.entries import LASTING, Entry
@@ -29,7 +31,11 @@ def entries(parts: Parts, address: Address) -> list[NotebookEntry]:
     }
     bookmark = parts.database.directly(lambda connection: bookmarks.load(connection, address.id))
     whole = tasks.whole(parts, address.actor.labels, address.id, address.name, notes)
-    objections = _objections(parts, tasks.since(parts, whole, notebook, bookmark, is_last=True))
+    task = tasks.since(parts, whole, notebook, bookmark, is_last=True)
+    objections = _objections(parts, task)
+    for entry in {each.entry for each in whole.entries} - {each.entry for each in task.entries}:
+        if entry.section in LASTING and bookmark and (done := bookmark.of(entry)) and not done.learning:
+            objections[entry] = "it was left out when the notebook was consolidated"
     return [
         NotebookEntry(
             entry.section,
@@ -48,11 +54,12 @@ def entries(parts: Parts, address: Address) -> list[NotebookEntry]:
 def _objections(parts: Parts, task: Task) -> dict[Entry, str]:
     """Why entries of the lasting sections would be left out."""
     consolidator, found = parts.learnings.consolidator, dict[Entry, str]()
-    plan = consolidator.sketch(task)
-    left_out = {each.text: each.reason for each in consolidator.preview(plan).left_out}
+    lasting = tuple(each for each in task.entries if each.entry.section in LASTING)
+    plan = consolidator.sketch(replace(task, entries=lasting))
+    left_out = {keys.unframed(each.text): each.reason for each in consolidator.preview(plan).left_out}
     candidates = {each.learning.id for each in plan.batch.candidates}
-    for entry in (each.entry for each in task.entries if each.entry.section in LASTING):
-        if reason := left_out.get(storable(entry.text)):
+    for entry in (each.entry for each in lasting):
+        if reason := left_out.get(keys.unframed(storable(entry.text))):
             found[entry] = reason
         elif entry not in plan.drafts:  # The report withholds its text.
             found[entry] = reasons.SECRET

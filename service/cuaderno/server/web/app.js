@@ -1,82 +1,86 @@
-// Signing in, and choosing the view from the address.
+// The page as a whole: signing in, and choosing the view from the address.
 
-import { annotationsView } from "./annotations.js";
-import { api, badge, button, empty, everything, explained, h, poll, report, signOut, threadLink, when } from "./common.js";
-import { learningsView, reviewView } from "./learnings.js";
-import { threadView } from "./thread.js";
+import { scopeName } from "./lib/format.js";
+import { isOffline } from "./lib/http.js";
+import { route as address } from "./lib/route.js";
+import { reaches, session } from "./lib/session.js";
+import { html, render, useEffect, useErrorBoundary, useLayoutEffect, useStore } from "./lib/view.js";
+import { Asking, Button, Empty, Modal } from "./parts/controls.js";
+import { Brand, Header } from "./parts/header.js";
+import { AnnotationsView } from "./views/annotations.js";
+import { AttentionView, useAttention } from "./views/attention.js";
+import { LearningView } from "./views/learning.js";
+import { LearningsView } from "./views/learnings.js";
+import { ReviewView } from "./views/review.js";
+import { SearchView } from "./views/search.js";
+import { SignIn } from "./views/signin.js";
+import { ThreadView } from "./views/thread.js";
+import { ThreadsView } from "./views/threads.js";
 
-const VIEWS = { threads: threadsView, learnings: learningsView, review: reviewView, annotations: annotationsView };
-const PAGE = 50;
-const view = document.getElementById("view");
+/** For each: the view, and the one for an address that also has a name. */
+const VIEWS = new Map([
+  ["attention", [AttentionView]],
+  ["threads", [ThreadsView, ThreadView]],
+  ["learnings", [LearningsView, LearningView]],
+  ["review", [ReviewView]],
+  ["search", [SearchView]],
+  ["annotations", [AnnotationsView]],
+]);
 
-function threadsView(page) {
-  const list = h("div.cards");
-  page.append(h("h1", {}, "Threads"), list);
-  let shown;
-  const card = (thread) =>
-    h(
-      "a.card.thread",
-      { href: threadLink(thread.name) },
-      h("div", {}, h("strong", {}, thread.name), h("p.muted", {}, thread.error || thread.goal || "No goal yet")),
-      h("div.row", {}, thread.steps > 0 && [h("progress", { max: thread.steps, value: thread.done }), h("span.hint", {}, `${thread.done}/${thread.steps}`)]),
-      badge(thread.status),
-      h("span.hint", {}, when(thread.updated_at)),
-    );
-  let limit = PAGE;
-  const more = button("Show more", () => ((limit += PAGE), refresh()));
-  const refresh = async () => {
-    const threads = await everything("/threads", limit);
-    if (threads.length < limit) more.remove();
-    else if (!more.isConnected) page.append(more);
-    if (JSON.stringify(threads) === shown) return;
-    const focused = document.activeElement.href;
-    shown = JSON.stringify(threads);
-    list.replaceChildren(...(threads.length ? threads.map(card) : [empty("No threads yet. They appear here when an agent runs.")]));
-    [...list.children].find((link) => focused && link.href === focused)?.focus();
-  };
-  poll(list, refresh, 3000);
+const scrolled = new Map();
+let shownHash = location.hash;
+history.scrollRestoration = "manual";
+address.listen(() => {
+  scrolled.set(shownHash, scrollY);
+  shownHash = location.hash;
+});
+
+/** It is made anew for each place, and starts where the person left that place. */
+function Place(props) {
+  const { scope, route } = props;
+  const [failure, retry] = useErrorBoundary(reportError);
+  useLayoutEffect(() => scrollTo(0, scrolled.get(location.hash) ?? 0), []);
+  const [all, one] = VIEWS.get(route.view) ?? VIEWS.get("attention");
+  const foreign = [scope, route.of].find((each) => each && !reaches(each));
+  if (!foreign && !failure) return html`<${(route.name && one) || all} ...${props} />`;
+  return html`<main class="page"><${Empty}>
+    ${foreign
+      ? html`Your token doesn't reach ${scopeName(foreign)}. <a href="#/">Go to your own scope</a>`
+      : html`This view can't be shown: ${failure.message} <${Button} onClick=${retry}>Try again<//>`}
+  <//></main>`;
 }
 
-function signInView(page) {
-  const input = h("input", { type: "password", ariaLabel: "Token", placeholder: "cua_…", autocomplete: "off", pattern: "[ -~]+", required: true });
-  const onsubmit = (event) => {
-    event.preventDefault();
-    sessionStorage.token = input.value.trim();
-    show();
-  };
-  const advice = h("p.muted", {}, "Paste a person's token. To make one: ", h("code", {}, "cuaderno token create --scope SCOPE --role person"));
-  page.append(h("form.card.sign-in", { onsubmit }, h("h1", {}, "Sign in"), advice, input, h("button.primary", {}, "Sign in")));
-  input.focus();
+function SignedIn({ me, scope, route }) {
+  const attention = useAttention({ me, scope, route });
+  const count = attention.count ? `(${attention.count}) ` : "";
+  useEffect(() => {
+    document.title = `${count}${route.name && route.view === "threads" ? `${route.name} · ` : ""}Cuaderno`;
+    return () => (document.title = "Cuaderno");
+  }, [count, route.name]);
+  return html`
+    <${Header} me=${me} scope=${scope} route=${route} needs=${attention.count} />
+    <${Place} key=${JSON.stringify([route.view, route.name, route.of])} me=${me} scope=${scope} route=${route} attention=${attention} />`;
 }
 
-async function show() {
-  if (location.hash.startsWith("#token=")) {
-    sessionStorage.token = location.hash.slice(7);
-    history.replaceState(null, "", "#/threads");
+function App() {
+  const { token, me, starting, problem } = useStore(session);
+  const [route, isDown] = [useStore(address), useStore(isOffline)];
+  if (starting) return problem && html`<${Empty}>${problem}<//>`;
+  if (!me) {
+    return html`<main class="page sign-in">
+      <div class="card stack"><h1><${Brand} /></h1><${SignIn} key=${problem} problem=${problem} /></div>
+    </main>`;
   }
-  const [, section = "threads", name, message] = location.hash.split("/");
-  const [page, top] = [h("div.page"), document.getElementById("top")];
-  const brand = h("span.brand", {}, h("img", { src: "/web/icon.svg", alt: "" }), "Cuaderno");
-  view.replaceChildren(page);
-  if (!sessionStorage.token) {
-    top.replaceChildren(brand);
-    return signInView(page);
-  }
-  try {
-    const me = await api("GET", "/me");
-    if (me.role !== "person") {
-      signOut();
-      return (document.getElementById("toast").textContent = "That is an agent's token. This page needs a person's.");
-    }
-    const link = (key) => h("a", { href: `#/${key}`, ariaCurrent: key === section ? "page" : null }, key[0].toUpperCase() + key.slice(1));
-    top.replaceChildren(brand, h("nav", {}, Object.keys(VIEWS).map(link)), h("span.hint", {}, me.scope.join(" / ")), button("Sign out", signOut));
-    if (name) await threadView(page, decodeURIComponent(name), message && decodeURIComponent(message));
-    else await (Object.hasOwn(VIEWS, section) ? VIEWS[section] : threadsView)(page);
-  } catch (error) {
-    if (page.isConnected) page.replaceChildren(empty(explained(error)));
-    else report(error);
-  }
+  const scope = route.scope ?? me.scope;
+  return html`
+    <${SignedIn} key=${JSON.stringify(scope)} me=${me} scope=${scope} route=${route} />
+    <${Asking} />
+    ${isDown && html`<p id="offline" role="status">The server can't be reached. Trying again…</p>`}
+    ${!token &&
+    html`<${Modal} title="Sign in again">
+      <p>Your token has expired or was revoked. What you typed is kept, and the page goes on where it was.</p>
+      <${SignIn} />
+    <//>`}`;
 }
 
-addEventListener("hashchange", show);
-show();
+render(html`<${App} />`, document.body);
