@@ -7,11 +7,14 @@ from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 
+from langchain.agents import create_agent
+from langchain.agents.middleware import HumanInTheLoopMiddleware
+from langchain_core.tools import tool
 from langgraph.types import interrupt
 
 from cuaderno import Cuaderno
 from cuaderno.api.worker import Worker
-from cuaderno.testing import FakeEmbedder
+from cuaderno.testing import FakeEmbedder, ScriptedModel, call
 from tests.support.agents import chain
 from tests.support.processes import die, wait_until
 
@@ -41,6 +44,41 @@ def asking(memory):
         return name, lambda _: {"log": [interrupt({"may I": name})]}
 
     return chain(memory.checkpointer, ask("a"), ask("b"))
+
+
+@tool
+def refund(order: int, amount: float, reason: str = "") -> str:
+    """Refund an order."""
+    return f"Refunded {amount} of {order}."
+
+
+def approving(mode):
+    """An agent that refunds each order that its input names, if a person approves."""
+
+    def reply(prompt):
+        if prompt[-1].type == "tool":
+            return "Done."
+        orders, _, reason = prompt[-1].text.partition(":")
+        return [call("refund", order=int(each), amount=80, reason=reason) for each in orders.split()]
+
+    def factory(memory):
+        middleware = [memory.middleware(), HumanInTheLoopMiddleware({"refund": True}, interrupt_mode=mode)]
+        return create_agent(
+            ScriptedModel(reply), [refund], middleware=middleware, checkpointer=memory.checkpointer
+        )
+
+    return factory
+
+
+def flaky(memory):
+    """It fails, at great length, until the file that its input names exists."""
+
+    def step(state):
+        if not Path(state["log"][0]).exists():
+            raise ValueError("no luck " * 320)
+        return {"log": ["done"]}
+
+    return chain(memory.checkpointer, step)
 
 
 def worker_of(memory, factories, concurrency=2, attempts=3, finish_idle=None):

@@ -13,8 +13,8 @@ from tests.support.processes import wait_until
 
 
 @contextmanager
-def _serving(memory, per_minute=100_000):
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+def _serving(memory, per_minute=100_000, port=0):
+    with socket.create_server(("127.0.0.1", port)) as listener:
         app = create_app(memory, per_minute=per_minute)
         server = uvicorn.Server(
             uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=1)

@@ -143,6 +143,14 @@ def test_every_route_with_every_wrong_token_and_scope(memory, scope, address, cl
     assert forbidden(walk(agent)) == A_PERSONS | BEYOND_ONE_SCOPE
     assert forbidden(walk(token("acme", descendants=True), scope=ANA, role="agent")) == A_PERSONS
     assert forbidden(walk(token())) == BEYOND_ONE_SCOPE
+    wide = [path for path in paths if "descendants" in str(paths[path].get("get", {}).get("parameters"))]
+    assert wide == ["/learnings", "/counts", "/disputes", "/threads"]
+    for path in (f"{each}?descendants=true" for each in wide):
+        assert caller.get(path, headers={"x-api-key": token("acme")}).status_code == 403
+        answer = caller.get(path, headers={"x-api-key": token("acme", "ana", descendants=True)})
+        assert [
+            each for each in answer.json()["items"] if "SECRET" in str(each) or "t" in each.values()
+        ] == []
     assert named.id in [each.id for each in scope.tokens() if each.state == "active"]
     ahead = {"text": "gateway: old", "at": "9000-01-01T00:00:00Z"}
     assert httpx.post(f"{address}/learnings", json=ahead, headers={"x-api-key": agent}).status_code == 403

@@ -1,152 +1,552 @@
-"""The web page, in a real Chromium."""
+"""The web page, in a real Chromium, by key presses and clicks. Each test has a tenant of its own."""
 
+import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+from urllib.parse import quote
 
 import httpx
+import psycopg
 import pytest
+from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
+from langgraph.types import Command
 from playwright.sync_api import expect, sync_playwright
 
+from cuaderno import NotFound
+from cuaderno.api import transfer
 from cuaderno.testing import Crash, call, crash_at_step
-from tests.support.agents import scripted
+from tests.client.serving import address, served, served_url, tenant, token  # noqa: F401
+from tests.service.agents import approving, asking, flaky, working
+from tests.support.agents import results, scripted
+from tests.support.neighbours import write_export
+from tests.support.processes import wait_until
+
+# ruff: noqa: F811
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 HOSTILE = '<img src=x onerror="document.title=1"><b>bold</b>'
+LONG_ID = 1234567890123456789
 pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not installed")
 expect.set_options(timeout=30_000)
 
 
-@pytest.fixture
-def page():
+@pytest.fixture(scope="module")
+def browser():
+    """For this module alone, because Playwright keeps an event loop running in the main thread."""
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
-        page = browser.new_page()
-        problems = []
-        page.on("pageerror", problems.append)
-        page.on(
-            "console", lambda message: "Content Security" in message.text and problems.append(message.text)
+        context = playwright.chromium.launch(executable_path=CHROMIUM).new_context()
+        # The page's waits between two looks at the server, a fifth as long.
+        context.add_init_script(
+            "const wait = setTimeout; setTimeout = (work, ms) => wait(work, ms >= 700 ? ms / 5 : ms)"
         )
-        page.on("dialog", lambda dialog: dialog.accept())
-        yield page
-        browser.close()
-        assert problems == []
+        yield context
+        context.browser.close()
 
 
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).first.click()
+@pytest.fixture(scope="module", autouse=True)
+def worker(served):
+    agents = {
+        "batched": approving("batched"),
+        "each": approving("per_call"),
+        "asking": asking,
+        "flaky": flaky,
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("cuaderno.api.worker._POLL_SECONDS", 0.1)
+        with working(served, agents, attempts=1):
+            yield
 
 
-def test_supervising_a_thread(page, address, token, memory, scope):
-    thread = scope.thread(f"a/b {HOSTILE}")
-    notes = f"## Goal\n{HOSTILE}\n## Status\n- [x] one\n- [ ] two\n## Facts\n- region: west\n- maybe a leak"
-    agent, _ = scripted(
-        memory, [call("write_notes", content=notes), HOSTILE, "later", "last"], compact_at=1_400
+@pytest.fixture
+def page(browser):
+    page, problems = browser.new_page(), []
+    page.on("pageerror", lambda error: problems.append(error.stack))
+    page.on("console", lambda message: "Content Security" in message.text and problems.append(message.text))
+    page.on("dialog", lambda dialog: dialog.accept())
+    yield page
+    markup = page.locator("main img[onerror], main b:text-is('bold')").count()
+    for each in browser.pages:
+        each.close()
+    assert (problems, markup) == ([], 0)
+
+
+@pytest.fixture
+def visit(page, address, token):
+    """Call it to sign in, by default for the whole tenant, and go to a view."""
+
+    def visit(view="", token=token, address=address):
+        if not page.url.startswith(address):
+            page.goto(f"{address}/#token={token}")
+            page.wait_for_selector("#top")
+        page.goto(f"{address}/#/{view}")
+
+    return visit
+
+
+@pytest.fixture
+def ana(served, tenant):
+    return served.scope(*tenant.labels, "ana/ü")
+
+
+def button(place, name):
+    return place.get_by_role("button", name=name, exact=True).first
+
+
+def press(place, name):
+    button(place, name).click()
+
+
+def write(field, text, then=None):
+    """In place of what it holds."""
+    field.click()
+    field.press("Control+a")
+    field.press_sequentially(text)
+    if then:
+        field.press(then)
+
+
+def task(page, name):
+    return page.locator(".task", has=page.get_by_text(name, exact=True))
+
+
+def card(place, text):
+    return place.locator(".learning").filter(
+        has=getattr(place, "page", place).locator(".claim", has_text=text)
     )
-    with crash_at_step(3), pytest.raises(Crash):
-        thread.run(agent, "first question")
-    thread.run(agent)
 
-    page.goto(address)
-    for secret, expected in [
-        ("wrong", "Send an active token"),
-        (token(role="agent"), "needs a person's"),
-        (token(), "1/2"),
-    ]:
-        page.get_by_label("Token").fill(secret)
-        page.keyboard.press("Enter")
-        expect(page.get_by_text(expected)).to_be_visible()
-    page.locator("a.thread").click()
-    expect(page.locator(".event.resume")).to_have_count(1)
 
-    first = page.locator(".message").first
-    first.hover()
-    first.get_by_role("button", name="Add note").click()
-    page.keyboard.type(HOSTILE)
+def texts(scope):
+    return [each.text for each in scope.learnings()]
+
+
+def disputed(scope, old, text, thread="task"):
+    """An agent notes `text` against what a person stated."""
+    scope.thread(thread).record([("user", "Go on"), ("assistant", "Checked")])
+    scope.as_agent().thread(thread).write_notes(f"## Facts\n- {text} (replaces #{old.id})")
+    scope.thread(thread).record([("user", "Thanks")])
+    [new] = scope.thread(thread).finish().disputed
+    return new
+
+
+def test_a_lead_answers_the_teams_approvals(page, visit, ana):
+    inputs = {"yes": f"1:{HOSTILE}", "edit": f"{LONG_ID}:x", "no": "3:x", "both": "4 5:x"}
+    for name, text in inputs.items():
+        ana.thread(name).submit("each" if name in ("edit", "both") else "batched", text)
+    wait_until(lambda: len(ana.summaries(status="waiting")) == 4)
+    visit()
+    expect(page).to_have_title("(4) Cuaderno")
+    order = page.locator(".task b").all_text_contents()
+    expect(task(page, "yes").locator("dd")).to_have_text(["1", "80", HOSTILE])
+    press(task(page, "no"), "Reject")
+    page.keyboard.type("Too late")
+    button(task(page, "yes"), "Approve").dblclick()
+
+    press(edit := task(page, "edit"), "Edit")
+    write(edit.get_by_label("amount"), "forty", "Enter")
+    expect(edit.get_by_role("alert")).to_contain_text("amount must be JSON")
+    write(edit.get_by_label("amount"), '"forty"', "Enter")
+    expect(edit).to_contain_text("ValidationError")
+    press(edit, "Edit")
+    write(edit.get_by_label("amount"), "40", "Enter")
+
+    press((both := task(page, "both")).locator(".approval", has_text="4"), "Approve")
+    press(second := both.locator(".approval", has_text="5"), "Answer in its place")
+    write(second.get_by_role("textbox"), "Paid in cash", "Control+Enter")
+    press(both, "Send 2 decisions")
+    press(task(page, "no"), "Reject the call")
+    expect(page.get_by_text("It needs you no more")).to_have_count(4)
+    assert page.locator(".task b").all_text_contents() == order
+    said = {name: " ".join(sorted(results(ana.thread(name).messages()))) for name in inputs}
+    assert (said["yes"], said["both"]) == ("Refunded 80.0 of 1.", "Paid in cash Refunded 80.0 of 4.")
+    assert said["edit"].endswith(f"Refunded 40.0 of {LONG_ID}.")
+    assert said["no"].endswith("with reason: Too late")
+
+    task(page, "no").get_by_role("link").click()
+    expect(page.locator(".band.answer")).to_contain_text("Rejected: refund · by a person")
+
+
+def test_other_questions_failures_and_threads_that_no_worker_runs(page, visit, served, tenant, tmp_path):
+    tenant.thread("asks").submit("asking", {"log": []})
+    tenant.thread("fails").submit("flaky", {"log": [str(tmp_path / "mended")]})
+    tenant.thread("forsaken").submit("no such agent", "Hello")
+    tenant.thread("own").run(approving("batched")(served), "7:x")
+    with crash_at_step(1), pytest.raises(Crash):
+        tenant.thread("cut off").run(asking(served), {"log": []})
+    with psycopg.connect(served.url) as connection:
+        connection.execute("UPDATE cuaderno.threads SET updated_at = '2026-01-01' WHERE name = 'forsaken'")
+    visit()
+    expect(page.get_by_text("cuaderno worker --agent 'no such agent=MODULE:FACTORY'")).to_be_visible()
+
+    press(asks := task(page, "asks"), "Answer")
+    page.keyboard.type("sí, 可以")
     page.keyboard.press("Control+Enter")
-    expect(page.locator(".annotation .text")).to_have_text(HOSTILE)
+    expect(asks.locator("dd")).to_have_text("b")
+    press(asks, "Answer")
+    page.keyboard.type("[true]")
+    asks.get_by_role("checkbox").click()
+    press(asks, "Send the answer")
+    expect(asks).to_contain_text("It needs you no more")
+    assert asking(served).get_state(tenant.thread("asks").config).values["log"] == ["sí, 可以", [True]]
+
+    press(task(page, "own"), "Approve")
+    line = task(page, "own").locator("pre").text_content()
+    exec(line, {"memory": served, "agent": approving("batched")(served), "Command": Command})
+    assert results(tenant.thread("own").messages()) == ["Refunded 80.0 of 7."]
+
+    write(task(page, "cut off").get_by_label("Agent's name"), "asking")
+    press(task(page, "cut off"), "Hand it to a worker")
+    expect(task(page, "cut off")).to_contain_text("The agent asks")
+    press(task(page, "cut off"), "Cancel the task…")
+    press(page, "Cancel the task")
+    expect(task(page, "cut off").locator(".badge")).to_have_text("idle")
+
+    task(page, "fails").get_by_role("link").click()
+    expect(page.locator(".band.failure")).to_contain_text("ValueError: no luck")
+    press(page.locator(".run"), "Show all")
+    assert page.locator(".timeline").bounding_box()["height"] > 400
+    (tmp_path / "mended").touch()
+    press(page, "Retry")
+    expect(page.locator(".heading .badge")).to_have_text("idle")
+
+
+def test_disputes_are_settled_for_either_side_or_both(page, visit, tenant, ana):
+    for number, home in enumerate([ana, ana, ana, tenant, tenant]):
+        disputed(ana, home.remember(f"size{number}: old{number}"), f"size{number}: new{number}", f"t{number}")
+    visit()
+    card(page, "new0").get_by_role("link", name="t0").click()
+    expect(page.locator(".message:focus")).to_contain_text("Checked")
+    page.go_back()
+    for text in ("old0", "new1", "old3", "new4"):
+        button(card(page, text), "This one holds").dblclick()
+    press(page.locator(".dispute", has_text="old2"), "Both hold")
+    expect(page.get_by_text("Settled.")).to_have_count(5)
+    seen = {each.text[-4:]: each for each in ana.learnings(ancestors=True)}
+    assert sorted(seen) == ["new1", "new2", "new4", "old0", "old2", "old3"]
+    assert ({each.status for each in seen.values()}, seen["old0"].evidence_count) == ({"current"}, 2)
+    assert texts(tenant) == ["size3: old3", "size4: old4"]
+    press(card(page, "old1"), "Restore")
+    expect(card(page, "old1")).to_contain_text("Restored.")
+    assert "size1: new1" not in texts(ana)
+
+
+def test_a_review_has_pairs_and_what_is_old(page, visit, tenant):
+    tenant.remember("The office closes at five", at="2020-01-01")
+    for last in ("Go", "Rust"):
+        tenant.remember(f"The billing service of the shop is written in {last}")
+    visit("review")
+    expect(page.locator(".dispute .claim")).to_contain_text(["Rust", "Go"])
+    press(card(page, "Go"), "This one holds")
+    press(card(page, "office"), "Still holds")
+    expect(page.locator(".outcome")).to_have_text([re.compile("Settled"), "Confirmed."])
+    assert ([each.split()[-1] for each in texts(tenant)], tenant.review()) == (["five", "Go"], [])
+
+
+def test_keeping_learnings_true(page, visit, tenant, ana):
+    ana.remember("region: west", at="2025-03-01")
+    ana.remember("wiki: fiable — al día", kind="source")
+    visit(f"learnings?scope={tenant.labels[0]}/ana%2F%C3%BC")
+    press(page, "Add a learning")
+    press(page, "Preference")
+    write(page.get_by_label("New learning", exact=True), HOSTILE, "Control+Enter")
+    expect(button(page, "Preferences 1")).to_be_visible()
+    press(card(page, "bold"), "Share")
+    press(page, f"Share with {tenant.labels[0]}")
+    expect(card(page, "bold")).to_contain_text("Inherited from")
+    assert [(each.kind, each.text) for each in tenant.learnings()] == [("preference", HOSTILE)]
+
+    press(card(page, "wiki"), "Change the verdict")
+    press(page, "Discarded")
+    write(page.get_by_label("Why"), "out of date", "Control+Enter")
+    expect(card(page, "wiki: discarded — out of date")).to_be_visible()
+    press(card(page, "wiki"), "No longer holds")
+    press(card(page, "wiki").filter(has_text="Withdrawn."), "Undo")
+    expect(card(page, "wiki")).to_contain_text("Undone.")
+    assert [each.verdict for each in ana.learnings("source")] == ["discarded"]
+
+    for undo in (True, False):
+        press(card(page, "west"), "Correct")
+        write(page.get_by_label("Correction"), "region: east", "Control+Enter")
+        expect(card(page, "east")).to_contain_text("Corrected.")
+        if undo:
+            press(card(page, "east"), "Undo")
+    page.get_by_label("As of").press_sequentially("06012025")
+    expect(page.locator(".claim")).to_have_text(["region: west"])
+    expect(card(page, "west")).to_contain_text("Held from Mar 1, 2025")
+    press(card(page, "west"), "Forget")
+    press(page.locator("dialog"), "Forget")
+    expect(page.get_by_role("status")).to_contain_text("This still stands:region: east")
+    press(page, "Back to now")
+
+    page.get_by_label("Search learnings").click()
+    page.keyboard.type("EAST región")
+    expect(page.locator(".cards").first.locator(".claim")).to_have_text(["region: east"])
+    page.reload()
+    expect(page.get_by_label("Search learnings")).to_have_value("EAST región")
+
+
+def test_an_inherited_learning_says_so_and_is_corrected_here_alone(page, visit, tenant, ana):
+    tenant.thread("setup").write_notes("## Facts\n- region: west")
+    tenant.thread("setup").finish()
+    ana.thread("setup").record([("user", "Something else")])
+    visit("learnings", ana.create_token(role="person").secret)
+    (west := card(page, "west")).locator("summary").click()
+    expect(west).to_contain_text(f"Inherited from {tenant.labels[0]}")
+    expect(west).to_contain_text("in setup, a thread that your token doesn't reach")
+    expect(west.get_by_role("button")).to_have_text(["Correct", "Doesn't hold here"])
+    press(west, "Correct")
+    write(page.get_by_label("Correction"), "region: east", "Control+Enter")
+    expect(card(page, "east")).to_contain_text("Corrected.")
+    assert (texts(tenant), [e.text for e in ana.recall("region")]) == (["region: west"], ["region: east"])
+    press(page, "Undo")
+    expect(west).to_contain_text("Undone.")
+    assert [each.text for each in ana.recall("region")] == ["region: west"]
+
+
+def test_an_action_keeps_the_place_and_other_drafts(page, visit, served, tenant, tmp_path):
+    transfer.import_file(
+        served, write_export(tmp_path / "e", tenant.labels, [f"item{n}." for n in range(110)])
+    )
+    visit("learnings")
+    button(page, "Show more").dblclick()
+    expect(page.locator(".claim")).to_have_text([f"item{n}." for n in range(109, 9, -1)])
+    press(card(page, "item21."), "Correct")
+    page.keyboard.type(" and more")
+    (acted := card(page, "item20.")).scroll_into_view_if_needed()
+    top = acted.bounding_box()["y"]
+    with page.expect_response(re.compile("/learnings\\?")):
+        button(acted, "Still holds").dblclick()
+    expect(acted).to_contain_text("Evidence (2)")
+    assert (page.locator(".claim").nth(89).text_content(), acted.bounding_box()["y"]) == ("item20.", top)
+
+    page.get_by_role("link", name="Threads").click()
+    press(page, "1 draft")
+    expect(page.locator("dialog pre")).to_have_text("item21. and more")
+    page.keyboard.press("Escape")
+    page.go_back()
+    expect(card(page, "item21.")).to_be_in_viewport()
+    page.reload()
+    page.get_by_label("Correction").press("Escape")
+    press(page, "Go back")
+    expect(page.get_by_label("Correction")).to_have_value("item21. and more")
+    assert tenant.learnings(query="item20.")[0].evidence_count == 2
+
+
+def test_why_it_said_that(page, visit, served, tenant, ana):
+    tenant.remember("refund limit: 500")
+    notes = '## Preferences\n- units: metric (said: "always use metric units")'
+    agent, _ = scripted(served, ["It is 500.", call("write_notes", content=notes), "Noted."])
+    for text in ("What is the refund limit?", "Please always use metric units"):
+        ana.thread("chat").run(agent, text)
+    ana.thread("chat").finish()
+    visit()
+    press(page, f"Scope: {tenant.labels[0]}")
+    page.keyboard.type("ANA/u")
+    expect(page.locator(".scopes .child")).to_have_count(1)
+    page.keyboard.press("Enter")
+    expect(button(page, f"Scope: {tenant.labels[0]} / ana/ü")).to_be_visible()
+    page.keyboard.type("/metric units\n")
+    expect(page.locator(".hit").first).to_contain_text("Please always use metric units")
+    card(page, "metric").locator("summary").click()
+    card(page, "metric").get_by_role("link", name="chat").click()
+    expect(page.locator(".message:focus")).to_contain_text("Please always use metric units")
+
+    page.get_by_text("Briefed with 1 learning").click()
+    press(page, "Check or correct")
+    press(page, "Correct")
+    press(page, f"For all of {tenant.labels[0]}")
+    write(page.get_by_label("Correction"), "refund limit: 50", "Control+Enter")
+    expect(page.get_by_text("Corrected.")).to_be_visible()
+    assert texts(tenant) == ["refund limit: 50"]
+    page.go_back()
+    expect(page.get_by_label("Search everything")).to_have_value("metric units")
+
+    page.get_by_role("link", name="Threads", exact=True).click()
+    press(page, "Failed")
+    expect(page.get_by_text("No thread matches")).to_be_visible()
+    press(page, "Finished")
+    write(page.get_by_label("Search names"), "metric")
+    expect(page).to_have_url(re.compile("q=metric"))
+    expect(page.locator("a.thread b")).to_have_text(["chat"])
+
+
+def test_a_timeline_and_its_annotations(page, visit, tenant):
+    thread, calls = (
+        tenant.thread(".."),
+        [call("look", city=each) | {"id": each} for each in ("Lima", "Quito")],
+    )
+    thread.record(
+        [
+            HumanMessage("Write to ana@example.com", id="m"),
+            AIMessage(HOSTILE, tool_calls=calls),
+            ToolMessage("Timed out", tool_call_id=calls[1]["id"], status="error"),
+            ToolMessage("Sunny", tool_call_id=calls[0]["id"]),
+        ]
+    )
+    visit("threads")
+    page.locator("a.thread").click()
+    expect(page.locator("[data-type=tool] header")).to_contain_text(
+        ["look(city: Quito)failed", "look(city: Lima)"]
+    )
+    thread.record([HumanMessage("Write to [redacted]", id="m")])
+    expect(first := page.locator(".message").first).to_contain_text("[redacted]")
+
+    def lose_the_answer(route):
+        route.fetch()
+        route.abort()
+
+    first.hover()
+    press(first, "Add note")
+    page.keyboard.type(HOSTILE)
+    page.route("**/annotations", lose_the_answer, times=1)
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_role("alert")).to_contain_text("No answer came")
+    page.keyboard.type("!")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".editor")).to_have_count(0)
     for key in ("j", "a", "k", "Meta+Enter"):
         page.keyboard.press(key)
-    expect(page.locator(".annotation")).to_have_count(2)
-    assert [(each.text, each.origin, each.excerpt[:11]) for each in thread.annotations()] == [
-        (HOSTILE, "web", "first quest"),
-        ("k", "web", "write_notes"),
+    press(page, "Annotations 2")
+    assert [(each.text, each.origin) for each in thread.annotations()] == [
+        (f"{HOSTILE}!", "web"),
+        ("k", "web"),
     ]
-    press(page, "first question")
+    press(page, "Write to [redacted]")
     expect(first).to_be_focused()
     press(page, "Done")
     expect(page.locator(".annotation.done")).to_have_count(1)
 
-    press(page, "Notebook")
+    page.get_by_role("link", name="Annotations").click()
+    write(page.get_by_label("Search annotations"), "redacted")
+    expect(page.locator(".annotation")).to_have_count(1)
+    with page.expect_download() as download:
+        press(page, "Export")
+    assert [each["done"] for each in json.loads(download.value.path().read_text())] == [True]
+
+
+def test_a_notebook_is_edited_and_finished(page, visit, tenant):
+    thread, agents = tenant.thread(name := f"a/b?{HOSTILE}"), tenant.as_agent().thread(name)
+    agents.write_notes("## Goal\nMove\n## Facts\n- maybe a leak\n- region: west")
+    visit(f"threads/{quote(name, safe='')}")
     press(page, "Edit the notebook")
-    for turn in range(2):
-        thread.run(agent, f"{turn} " + "word " * 350)
-    memory.scope(*scope.labels, role="agent").thread(thread.name).add_note("facts", "zone: b")
-    expect(page.locator(".event.compaction").first).to_be_attached()
-    page.get_by_label("Notebook").fill("- x\n" * 101)
+    agents.add_note("facts", "zone: b")
+    page.get_by_text("An agent wrote the notebook").nth(1).wait_for()
+    press(page, "Cancel")
+    expect(page.locator("li.lasts")).to_have_text(["region: west", "zone: b"])
+    expect(page.locator(".notebook .reason")).to_have_text("Won't be kept: a guess")
+
+    press(page, "Edit the notebook")
+    page.get_by_label("Notebook").press_sequentially("\n- port: 80")
     press(page, "Versions")
-    expect(page.locator(".panel .diff").first).to_be_visible()
+    expect(page.locator(".panel .diff").first.locator("*")).to_have_text(
+        ["## Facts", "- region: west", "- zone: b"]
+    )
     press(page, "Notebook")
     press(page, "Save")
-    expect(page.get_by_role("alert")).to_contain_text("100 lines")
-    page.get_by_label("Notebook").fill(notes.replace("west", "east"))
-    press(page, "Save")
-    expect(page.locator(".item")).to_have_text(["maybe a leak", "zone: b", "region: east"])
-    press(page, "Versions")
-    expect(page.locator(".panel del")).to_have_text(["- region: west"])
+    expect(page.locator("li.lasts", has_text="by a person")).to_contain_text("port: 80")
 
     press(page, "Finish")
+    expect(page.get_by_text("New learnings (3)")).to_be_visible()
+    tenant.as_agent().remember("region: north", topic="Move", at="2020-01-01")
     press(page, "Finish the task")
-    expect(page.locator(".heading .badge")).to_have_text("finished")
-    expect(page.locator(".panel .card", has_text="maybe a leak")).to_contain_text("guess")
-    assert (page.title(), page.locator("main img, main b").count()) == ("Cuaderno", 0)
+    expect(page.get_by_role("alert")).to_contain_text("nothing was done")
+    expect(page.locator("li.replaced")).to_contain_text("region: north")
+    assert thread.status != "finished"
+    press(page, "Finish the task")
+    expect(page.get_by_text("Finishing did this")).to_be_visible()
+
+    press(page, "Notebook")
+    press(page, "Edit the notebook")
+    page.get_by_label("Notebook").press_sequentially("80")
+    press(page, "Save")
+    press(page, "Go back")
+    assert thread.status == "finished"
+    press(page, "Save")
+    thread.delete()
+    expect(page.get_by_text("It may have been deleted")).to_be_attached()
+    press(page, "Save and reopen")
+    press(page, "1 draft")
+    expect(page.locator("dialog pre")).to_contain_text("port: 8080")
+    with pytest.raises(NotFound):
+        thread.summary()
 
 
-def test_looking_after_learnings(page, address, token, scope):
-    for limit in (100, 500):
-        scope.remember(f"The API rate limit is {limit} requests a minute")
-    scope.remember("The region is west")
-    page.goto(f"{address}/#token={token()}")
-    page.get_by_role("link", name="Review").click()
-    expect(page.locator(".learning .text")).to_have_text("The API rate limit is 100 requests a minute")
-    assert "token" not in page.url
-    press(page, "Forget")
-    expect(page.get_by_text("Nothing needs a look")).to_be_visible()
-    page.get_by_role("link", name="Learnings").click()
-    page.get_by_label("Search learnings").fill("region west")
-    page.keyboard.press("Enter")
-    expect(page.locator(".learning .text").first).to_have_text("The region is west")
-    press(page, "Correct")
-    page.get_by_label("Correction").fill("The region is east")
-    page.keyboard.press("Control+Enter")
-    corrected = page.locator(".learning", has=page.locator(".text", has_text="east"))
-    corrected.locator("summary").click()
-    expect(corrected.locator("li", has_text="replaced")).to_contain_text("The region is west")
-
-
-def test_a_long_thread_and_a_link_into_it(page, address, token, scope):
-    thread = scope.thread("long")
-    thread.record([{"role": "user", "content": f"message {n}", "id": f"m{n}"} for n in range(3_000)])
-    thread.annotate("far up", message_id="m1500")
-    page.goto(f"{address}/#token={token()}")
-    page.get_by_role("link", name="Annotations").click()
-    press(page, "message 1500")
-    page.wait_for_selector(".message.annotated:focus")
-    expect(page.locator(".message")).to_have_count(3_000)
-    expect(page.locator(".message.annotated")).to_be_in_viewport()
+def test_a_long_thread_follows_its_end_but_stays_at_a_chosen_message(page, visit, tenant):
+    thread = tenant.thread("long")
+    thread.record([{"role": "user", "content": f"message {n}", "id": f"m{n}"} for n in range(1_500)])
+    visit("threads/long/m700")
+    expect(page.locator(".message:focus")).to_contain_text("message 700")
     page.keyboard.press("k")
-    expect(page.locator(".message:focus")).to_contain_text("message 1499")
-    page.goto(f"{address}/#/threads/long")
-    expect(page.locator("[data-id=m2999]")).to_be_in_viewport()
-    page.goto(f"{address}/#/threads/none")
-    expect(page.locator("main")).to_contain_text("no thread named 'none'")
+    thread.record([{"role": "user", "content": "new", "id": "new"}])
+    expect(page.locator(".message")).to_have_count(1_501)
+    expect(page.locator("[data-id=m699]:focus")).to_be_in_viewport()
+    page.locator(".latest").click()
+    thread.record([{"role": "user", "content": "long\n" * 15, "id": f"n{n}"} for n in range(5)])
+    expect(page.locator("[data-id=n4]")).to_be_in_viewport()
+
+
+def test_no_view_is_wider_than_a_phone(page, visit, served, tenant):
+    long = f"{'采购合同' * 40} {'Renovación' * 40}"[:250]
+    scope = served.scope(*tenant.labels, long)
+    disputed(scope, scope.remember(f"a: {long}"), f"a: not {long}")
+    scope.thread(long).run(approving("batched")(served), f"1:{long * 10}")
+    page.set_viewport_size({"width": 360, "height": 700})
+    for view, last in [
+        ("", ".dispute"),
+        ("learnings", ".claim"),
+        ("search?q=not", ".claim"),
+        ("threads", "b"),
+    ]:
+        visit(view)
+        page.locator(f"main {last}").first.wait_for()
+        assert page.evaluate("document.documentElement.scrollWidth") == 360, view
+    page.locator("a.thread").first.click()
+    button(page, "Approve").scroll_into_view_if_needed()
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.locator(".timeline").bounding_box()["height"] > 350
+
+
+def test_it_outlasts_a_restart_and_an_ended_token(page, browser, serving, served, tenant):
+    tenant.remember("region: west")
+    first, second = (tenant.create_token(role="person") for _ in range(2))
+    with serving(served) as address:
+        page.goto(address)
+        for secret, expected in [("wrong ü", "unknown"), (tenant.create_token().secret, "needs a person's")]:
+            write(page.get_by_label("Token"), secret, "Enter")
+            expect(page.get_by_role("alert")).to_contain_text(expected)
+        write(page.get_by_label("Token"), first.secret, "Enter")
+        expect(page.get_by_text("No task waits")).to_be_visible()
+        expect(page.get_by_role("alert")).to_have_count(0)
+    page.get_by_role("link", name="Learnings").click()
+    expect(page.locator("#offline")).to_be_visible()
+
+    with serving(served, port=httpx.URL(address).port):
+        press(page, "Correct")
+        write(page.get_by_label("Correction"), "region: east")
+        expect(page.locator("#offline")).to_have_count(0)
+
+        def revoke_first(route):
+            tenant.revoke_token(first.id)
+            route.continue_()
+
+        page.route("**/learnings/*", revoke_first, times=1)
+        page.keyboard.press("Control+Enter")
+        expect(page.locator("dialog")).to_contain_text("expired or was revoked")
+        page.keyboard.type(f"{second.secret}\n")
+        expect(card(page, "east")).to_contain_text("Corrected.")
+
+        (other := browser.new_page()).goto(page.url)
+        expect(card(other, "east")).to_be_visible()
+        press(other, "Sign out")
+        expect(page.get_by_label("Token")).to_be_visible()
 
 
 def test_no_cookie_signs_a_request(address, token):
-    answer = httpx.get(address)
-    assert "default-src 'none'" in answer.headers["content-security-policy"]
-    assert "set-cookie" not in httpx.get(f"{address}/me", headers={"x-api-key": token()}).headers
+    policy = httpx.get(address).headers["content-security-policy"]
+    assert ("default-src 'none'" in policy, "unsafe" in policy) == (True, False)
+    assert "set-cookie" not in httpx.get(f"{address}/me", headers={"x-api-key": token}).headers
     preflight = httpx.options(
         f"{address}/learnings",
         headers={"origin": "http://localhost:1", "access-control-request-method": "POST"},
@@ -155,12 +555,15 @@ def test_no_cookie_signs_a_request(address, token):
 
 
 def test_one_command_opens_it_signed_in(page, url, memory):
-    memory.scope("acme").thread("mine").add_note("goal", "Ship it")
-    command = [sys.executable, "-m", "cuaderno", "serve", "--port", "0", "--open", "--scope", "acme"]
+    memory.scope("acme", "ana").thread("mine").add_note("goal", "Ship it")
+    options = ["--port", "0", "--open", "--scope", "acme", "--descendants"]
+    command = [sys.executable, "-m", "cuaderno", "serve", *options]
     environment = os.environ | {"CUADERNO_DATABASE_URL": url, "BROWSER": "true"}
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
         try:
             page.goto(server.stdout.readline().strip())
+            page.get_by_role("link", name="Threads").click()
             expect(page.get_by_text("Ship it")).to_be_visible()
+            assert "token" not in page.url
         finally:
             server.kill()

@@ -89,7 +89,9 @@ def disputes(connection: Connection, labels: Labels, page: slice, *, descendants
 
 
 def _where(wanted: Filter) -> str:
-    places = [("scope = %(scope)s", wanted.own), (_ABOVE, wanted.ancestors), (_BELOW, wanted.descendants)]
+    # A row that hides a learning has its periods and no evidence, and would list it a second time.
+    below = f"({_BELOW} AND evidence_count > 0)" if wanted.as_of else _BELOW
+    places = [("scope = %(scope)s", wanted.own), (_ABOVE, wanted.ancestors), (below, wanted.descendants)]
     where = f"({' OR '.join(place for place, is_wanted in places if is_wanted) or 'false'})"
     return f"{where} AND {_HELD}" if wanted.as_of else where
 

@@ -15,6 +15,8 @@ import { SourceFields, fieldsOf, replace, textOf, withdraw } from "./wording.js"
 
 export const learningKey = ({ scope, id }) => JSON.stringify([scope, id]);
 
+const whoSaidSo = ({ stated_at: at }) => (at ? `A person said so on ${day(at)}` : "Only agents said so");
+
 /** A correction whose answer was lost is refused when it comes again, though it was saved. */
 async function correct(learning, text, verdict) {
   try {
@@ -130,6 +132,7 @@ export function LearningCard({ learning: given, here, note, choice, startsOpen }
   if (since.isForgotten && !draft.fields) return html`<p class="card muted">A learning that was here has been forgotten.</p>`;
   const action = (name, onClick) => html`<${Button} isBusy=${isBusy} onClick=${onClick}>${name}<//>`;
   const live = isLive(learning);
+  const isStandIn = !live && learning.evidence_count === 0;
   const isPlain = status === "current" && !choice;
   const reason = (outcome ? null : note) ?? (status !== "current" && learning.reason);
   return html`<article class="card stack learning ${live ? "" : "ended"}" tabindex="-1" ref=${card}>
@@ -143,7 +146,7 @@ export function LearningCard({ learning: given, here, note, choice, startsOpen }
     <${Clipped} kind="text claim" text=${learning.text} />
     ${learning.said && !choice && html`<${Clipped} kind="text quote" text=${`“${learning.said}”`} chars=${300} />`}
     <p class="hint">
-      ${learning.stated_at ? `A person said so on ${day(learning.stated_at)}` : "Only agents said so"}
+      ${isStandIn ? "Inherited, and hidden in this scope" : whoSaidSo(learning)}
       ${` · ${live ? "Holds" : "Held"} ${periodsOf(learning)}`}
       ${learning.topic && ` · Topic: ${learning.topic.length > 120 ? `${learning.topic.slice(0, 120)}…` : learning.topic}`}
     </p>
@@ -163,7 +166,7 @@ export function LearningCard({ learning: given, here, note, choice, startsOpen }
       ${isPlain && kind !== "episode" && action(isInherited ? "Doesn't hold here" : "No longer holds", end)}
       ${isPlain && !isInherited && ancestors.length > 0 && action("Share", share)}
       ${!live && mayChange && action("Restore", () => restore(learning))}
-      ${mayChange && !choice && action("Forget", forget)}
+      ${mayChange && !choice && !isStandIn && action("Forget", forget)}
     </div>
     <${Problem} error=${error} />
     ${outcome &&

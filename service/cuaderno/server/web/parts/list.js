@@ -50,7 +50,7 @@ export function List({ of, names, keyOf, row, empty, steady, more = "n", kind = 
   const showMore = () => amend({ [more]: (of.data.count ?? of.data.items.length) + PAGE });
   return html`
     <${Pending} of=${of} />
-    ${rows.length > 0 && html`<ul class=${kind}>${rows.map(place)}</ul>`}
+    ${rows.length > 0 && html`<ul class=${kind} key=${JSON.stringify(names)}>${rows.map(place)}</ul>`}
     ${of.data && !rows.length && empty && html`<${Empty}>${empty}<//>`}
     ${of.data?.hasMore && more && html`<${Button} kind="wide" onClick=${showMore}>Show more<//>`}`;
 }

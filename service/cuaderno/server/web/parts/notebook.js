@@ -43,10 +43,13 @@ export function Notebook({ thread, version }) {
     });
   async function save({ text }) {
     if (!draft.isChanged) return;
-    // A write would bring a deleted thread back, and this is refused for one.
+    // A write would bring a deleted thread back, and reading its summary is refused.
     const { status } = await api.get(path);
     const reopens = "It is finished. Saving opens it again, and your changes are kept once you finish it anew.";
-    if (status === "finished" && !(await ask("Reopen this task?", reopens, "Save and reopen"))) return false;
+    if (status === "finished") {
+      if (!(await ask("Reopen this task?", reopens, "Save and reopen"))) return false;
+      await api.get(path);
+    }
     await api.put(`${path}/notes`, { content: text, base: draft.extra });
   }
 
