@@ -38,7 +38,7 @@ address.listen(() => {
 /** It is made anew for each place, and starts where the person left that place. */
 function Place(props) {
   const { scope, route } = props;
-  const [failure, retry] = useErrorBoundary(reportError);
+  const [failure, retry] = useErrorBoundary((error) => reportError(error));
   useLayoutEffect(() => scrollTo(0, scrolled.get(location.hash) ?? 0), []);
   const [all, one] = VIEWS.get(route.view) ?? VIEWS.get("attention");
   const foreign = [scope, route.of].find((each) => each && !reaches(each));

@@ -1,6 +1,6 @@
 // Buttons, badges, dialogs and the other small parts that all views use.
 
-import { ago, moment, scopeName } from "../lib/format.js";
+import { ago, counted, moment, scopeName } from "../lib/format.js";
 import { isOffline } from "../lib/http.js";
 import { useNow } from "../lib/loading.js";
 import { Store, html, useEffect, useLayoutEffect, useRef, useState, useStore } from "../lib/view.js";
@@ -33,10 +33,20 @@ export function Pending({ of: { data, error } }) {
   return !isExplained && html`<p class="problem" role="alert">${error.message}${error.mayPass && " Trying again…"}</p>`;
 }
 
+/** A Chinese character takes the room of two. */
+function startOf(text, chars, lines) {
+  let [start, room] = ["", chars];
+  for (const each of text) {
+    if ((room -= each >= "\u2e80" ? 2 : 1) < 0) break;
+    start += each;
+  }
+  return start.split("\n", lines).join("\n");
+}
+
 /** A long text starts cut short. */
 export function Clipped({ text, chars = 600, lines = 12, kind = "text" }) {
   const [isWhole, setWhole] = useState(false);
-  const start = text.slice(0, chars).split("\n", lines).join("\n").replace(/[\ud800-\udbff]$/, "");
+  const start = startOf(text, chars, lines);
   if (start.length + 20 >= text.length) return html`<p class=${kind} dir="auto">${text}</p>`;
   return html`<p class=${kind} dir="auto">
     ${isWhole ? `${text} ` : `${start.trimEnd()}… `}
@@ -47,7 +57,10 @@ export function Clipped({ text, chars = 600, lines = 12, kind = "text" }) {
 /** Any JSON value, as a person would lay it out. With `isWhole`, no text is cut short. */
 export function Value({ value, isWhole }) {
   if (typeof value === "string" && value) {
-    return isWhole ? html`<p class="text" dir="auto">${value}</p>` : html`<${Clipped} text=${value} chars=${300} lines=${6} />`;
+    if (!isWhole) return html`<${Clipped} text=${value} chars=${300} lines=${6} />`;
+    if (startOf(value, 400, 6) === value) return html`<p class="text" dir="auto">${value}</p>`;
+    return html`<p class="text long" dir="auto" tabindex="0">${value}</p>
+      <p class="hint">${counted(value.length, "character")} in all</p>`;
   }
   const parts = value && typeof value === "object" && !JSON.isRawJSON?.(value) ? Object.entries(value) : [];
   if (!parts.length) return html`<code>${JSON.stringify(value)}</code>`;

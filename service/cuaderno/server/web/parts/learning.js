@@ -143,7 +143,7 @@ export function LearningCard({ learning: given, here, note, choice, startsOpen }
       <${ScopeTag} labels=${scope}>${isInherited && "Inherited from "}<//>
       <a class="hint id" href=${learningLink(seenFrom, id)}>#${id.slice(0, 6)}</a>
     </div>
-    <${Clipped} kind="text claim" text=${learning.text} />
+    <${Clipped} kind="text claim" text=${learning.text} chars=${400} />
     ${learning.said && !choice && html`<${Clipped} kind="text quote" text=${`“${learning.said}”`} chars=${300} />`}
     <p class="hint">
       ${isStandIn ? "Inherited, and hidden in this scope" : whoSaidSo(learning)}

@@ -27,8 +27,9 @@ function Handover({ thread, answers, queue, isBusy }) {
       ${" Run this in the program that has its agent:"}
     </p>
     <${Command} text=${line} />
+    <p class="muted">Or, if a worker has that agent, give the name that it has there.</p>
     <div class="row">
-      <input type="text" class="grow" aria-label="Agent's name" placeholder="Or the name that a worker has it under"
+      <input type="text" class="grow" aria-label="Agent's name" placeholder="Agent's name"
         value=${agent} onInput=${(event) => setAgent(event.target.value)} />
       <${Button} isBusy=${isBusy || !agent.trim()} onClick=${() => queue(agent.trim())}>Hand it to a worker<//>
     </div>
@@ -78,7 +79,7 @@ export function RunPanel({ thread }) {
   const account = {
     waiting: !interrupts.length && "It stopped at a breakpoint.",
     failed: "Its run failed.",
-    stalled: "Whatever ran it died or left in the middle of a step.",
+    stalled: `Whatever ran it died or left in the middle of a step${thread.agent ? "" : ", unless a plain invoke is still at work"}.`,
     queued: thread.error ? "Its last try failed. A worker will try again." : "It waits for a worker.",
     running: "It is running.",
   }[status];

@@ -48,5 +48,6 @@ export function ScopePicker({ root, scope, view, q }) {
     html`<${Modal} title="Pick a scope" onClose=${close}>
       <${Level} key=${JSON.stringify(level)} root=${root} labels=${level} enter=${setLevel} close=${close}
         href=${(each) => link({ view, q, scope: each })} />
+      <div class="row end"><${Button} onClick=${close}>Close<//></div>
     <//>`}`;
 }

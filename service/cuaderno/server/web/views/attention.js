@@ -1,7 +1,7 @@
 // What needs a person: tasks that wait, failed or stalled, and open disputes.
 
 import { counted, scopeName } from "../lib/format.js";
-import { inScope, threadPath } from "../lib/http.js";
+import { inScope, now, threadPath } from "../lib/http.js";
 import { useLoad, useNow } from "../lib/loading.js";
 import { link } from "../lib/route.js";
 import { html, useRef } from "../lib/view.js";
@@ -17,13 +17,20 @@ const FOLLOW_MS = 1_000;
 
 const sizeOf = (list) => list.data?.items.length ?? 0;
 
+/** A plain `invoke` takes no lease, so its thread looks stalled while it runs. That is given a minute. */
+async function needy(api, descendants, most) {
+  const list = await api.list("/threads", { status: NEEDY, descendants }, most);
+  const mayRun = (each) => each.status === "stalled" && !each.agent && now() - new Date(each.updated_at) < 60_000;
+  return { ...list, count: list.items.length, items: list.items.filter((each) => !mayRun(each)) };
+}
+
 /** The header counts these too. */
 export function useAttention({ me, scope, route }) {
   const [api, { descendants }] = [inScope(scope), me];
   const [tasks, disputes] = ["n", "d"].map((name) => (route.view === "attention" ? shownIn(route, name) : PAGE));
   const options = { every: route.view === "attention" ? EVERY_MS : 3 * EVERY_MS };
   const found = {
-    tasks: useLoad(["needy", scope, tasks], () => api.list("/threads", { status: NEEDY, descendants }, tasks), options),
+    tasks: useLoad(["needy", scope, tasks], () => needy(api, descendants, tasks), options),
     disputes: useLoad(["disputes", scope, disputes], () => api.list("/disputes", { descendants }, disputes), options),
   };
   const count = sizeOf(found.tasks) + sizeOf(found.disputes);
@@ -49,8 +56,8 @@ function Task({ thread: listed, here }) {
 function Untaken({ scope, descendants }) {
   const read = () => inScope(scope).list("/threads", { status: "queued", descendants }, PAGE);
   const { data } = useLoad(["untaken", scope], read, { every: 2 * EVERY_MS });
-  const now = useNow(EVERY_MS);
-  const untaken = (data?.items ?? []).filter((each) => isUntaken(each, now));
+  const time = useNow(EVERY_MS);
+  const untaken = (data?.items ?? []).filter((each) => isUntaken(each, time));
   if (!untaken.length) return null;
   return html`<h2>Waiting for a worker</h2>
     <div class="card stack">

@@ -59,7 +59,7 @@ function Results({ me: { descendants }, scope, query }) {
 
 export function SearchView({ me, scope, route: { q } }) {
   return html`<main class="page wide">
-    <h1>Search</h1>
+    <div><h1>Search</h1><p class="muted">By words and by meaning, the closest first.</p></div>
     ${q ? html`<${Results} me=${me} scope=${scope} query=${q} />` : html`<${Empty}>Type in the box above.<//>`}
   </main>`;
 }
