@@ -4,7 +4,6 @@ import random
 from contextlib import suppress
 
 import pytest
-from cuaderno_client import Client
 from hypothesis import given
 from hypothesis import strategies as st
 from langgraph.types import Command
@@ -14,6 +13,7 @@ from cuaderno.api import summaries, transfer
 from cuaderno.notebook.diff import diff
 from cuaderno.testing import Crash, call, crash_at_step
 from cuaderno.types import ThreadStatus
+from cuaderno_client import Client
 from tests.client.serving import address, served, served_url, tenant, token  # noqa: F401
 from tests.service.agents import approving, asking, flaky
 from tests.support.agents import echo, scripted
@@ -140,7 +140,7 @@ def test_a_dispute_with_an_ancestors_learning_is_settled_below(tenant, ana, remo
 
 
 def test_evidence_leads_to_its_message(served, tenant, ana, remote):
-    notes = '## Facts\n- export time: 47 min\n## Preferences\n- unidades: métricas (said: "usa siempre el métrico")'
+    notes = '## Facts\n- export time: 47 min\n## Preferences\n- usar el métrico (said: "siempre el métrico")'
     agent, _ = scripted(served, ["Hola", "Vale", call("write_notes", content=notes), "export time: 47 min"])
     for text in ("Hola", "Por favor, usa siempre el métrico", "Mide la exportación"):
         (thread := tenant.thread("t")).run(agent, text)

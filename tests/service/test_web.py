@@ -176,7 +176,9 @@ def test_other_questions_failures_and_threads_that_no_worker_runs(page, visit, s
     with crash_at_step(1), pytest.raises(Crash):
         tenant.thread("cut off").run(asking(served), {"log": []})
     with psycopg.connect(served.url) as connection:
-        connection.execute("UPDATE cuaderno.threads SET updated_at = '2026-01-01' WHERE name IN ('forsaken', 'cut off')")
+        connection.execute(
+            "UPDATE cuaderno.threads SET updated_at = '2026-01-01' WHERE name IN ('forsaken', 'cut off')"
+        )
     visit()
     expect(page.get_by_text("cuaderno worker --agent 'no such agent=MODULE:FACTORY'")).to_be_visible()
 

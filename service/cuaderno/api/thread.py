@@ -360,7 +360,7 @@ class Thread:
         learning = parts.learnings.one(self._actor, learning_id)
         pieces = learning.evidence if learning.scope == self._actor.labels else ()
         piece = next((each for each in reversed(pieces) if each.thread == self.name), None)
-        return piece and tracing.message_behind(parts.database, parts.serde, thread_id, piece)
+        return tracing.message_behind(parts.database, parts.serde, thread_id, piece) if piece else None
 
     def recorded(self, ids: Sequence[str]) -> list[str]:
         """Those of these ids that name a message of the transcript."""

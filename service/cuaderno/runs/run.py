@@ -257,6 +257,7 @@ class Run:
     def _record(self, call: Call) -> Request:
         now, last, thread_id = self._now, self._now.last, self._address.id
         ids: list[str] = []
+        answered: list[tuple[object, object]] = []
         if call.fork and self._agent.get_state(self._config(call.fork)).created_at is None:
             raise InvalidInput(f"The thread has no checkpoint {call.fork!r}. It may have been pruned.")
         if not inputs.is_answer(call.given):
@@ -269,7 +270,8 @@ class Run:
         else:
             call = replace(call, fork=None)
             self._given = situation.bound(call.given, now.answerable)
-            ids = list(self._given.resume or ())
+            ids = list(values := self._given.resume or {})
+            answered = [(each.value, values[each.id]) for each in now.answerable if each.id in values]
         number = last.number + 1 if last else 1
         goes_on = (ids or call.given is None) and not call.fork
         earlier = last if goes_on and last and last.state not in ("done", "dropped") else None
@@ -289,9 +291,9 @@ class Run:
             stored = Situation.read(connection, now.serde, thread_id) if now.refused else now
             if corrected := set(ids) & set(stored.refused):
                 answers.withdraw(connection, now.serde, thread_id, corrected)
-            is_new = requests.add(connection, thread_id, request)
-            for asked in (each for each in now.answerable if each.id in ids) if is_new and ids else ():
-                timeline.answered(connection, thread_id, call.role, asked.value, self._given.resume[asked.id])
+            if requests.add(connection, thread_id, request):
+                for question, answer in answered:
+                    timeline.answered(connection, thread_id, call.role, question, answer)
             words.record(connection, thread_id, words.spoken(call.given), call.role)
             rows.touch(connection, thread_id, reopen=True, resume=True)
 

@@ -44,9 +44,11 @@ function Place(props) {
   const foreign = [scope, route.of].find((each) => each && !reaches(each));
   if (!foreign && !failure) return html`<${(route.name && one) || all} ...${props} />`;
   return html`<main class="page"><${Empty}>
-    ${foreign
-      ? html`Your token doesn't reach ${scopeName(foreign)}. <a href="#/">Go to your own scope</a>`
-      : html`This view can't be shown: ${failure.message} <${Button} onClick=${retry}>Try again<//>`}
+    ${
+      foreign
+        ? html`Your token doesn't reach ${scopeName(foreign)}. <a href="#/">Go to your own scope</a>`
+        : html`This view can't be shown: ${failure.message} <${Button} onClick=${retry}>Try again<//>`
+    }
   <//></main>`;
 }
 
@@ -76,11 +78,13 @@ function App() {
     <${SignedIn} key=${JSON.stringify(scope)} me=${me} scope=${scope} route=${route} />
     <${Asking} />
     ${isDown && html`<p id="offline" role="status">The server can't be reached. Trying again…</p>`}
-    ${!token &&
-    html`<${Modal} title="Sign in again">
+    ${
+      !token &&
+      html`<${Modal} title="Sign in again">
       <p>Your token has expired or was revoked. What you typed is kept, and the page goes on where it was.</p>
       <${SignIn} />
-    <//>`}`;
+    <//>`
+    }`;
 }
 
 render(html`<${App} />`, document.body);

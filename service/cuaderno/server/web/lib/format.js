@@ -10,7 +10,8 @@ export function ago(iso, now) {
   return minutes < 24 * 60 ? `${Math.floor(minutes / 60)} h ago` : day(iso);
 }
 
-export const counted = (count, one, many = `${one}s`) => `${count.toLocaleString()} ${count === 1 ? one : many}`;
+export const counted = (count, one, many = `${one}s`) =>
+  `${count.toLocaleString()} ${count === 1 ? one : many}`;
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const someone = (role) => (role === "person" ? "a person" : "an agent");
 
@@ -19,7 +20,8 @@ export const scopePath = (labels) => labels.map(encodeURIComponent).join("/");
 export const isWithin = (labels, outer) => outer.every((label, at) => label === labels[at]);
 export const isSame = (one, other) => one.length === other.length && isWithin(one, other);
 
-export const shellWord = (text) => (/^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
+export const shellWord = (text) =>
+  /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 
 export function python(value) {
   if (value === null) return "None";

@@ -66,7 +66,9 @@ async function request(labels, method, path, body) {
 }
 
 function withQuery(path, query = {}) {
-  const pairs = Object.entries(query).flatMap(([key, value]) => [value ?? []].flat().map((each) => [key, each]));
+  const pairs = Object.entries(query).flatMap(([key, value]) =>
+    [value ?? []].flat().map((each) => [key, each]),
+  );
   return pairs.length ? `${path}?${new URLSearchParams(pairs)}` : path;
 }
 
@@ -95,8 +97,11 @@ export function inScope(labels) {
 }
 
 /** A browser would resolve "." and ".." as steps of the path, so the server takes them after a "=". */
-export const threadPath = (name) => `/threads/${/^\.\.?$/.test(name) ? `=${name}` : encodeURIComponent(name)}`;
+export const threadPath = (name) =>
+  `/threads/${/^\.\.?$/.test(name) ? `=${name}` : encodeURIComponent(name)}`;
 
 /** For a request that the server must know when it comes again. */
 export const newId = () =>
-  Array.from(crypto.getRandomValues(new Uint8Array(8)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  Array.from(crypto.getRandomValues(new Uint8Array(8)), (byte) => byte.toString(16).padStart(2, "0")).join(
+    "",
+  );

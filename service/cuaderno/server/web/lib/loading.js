@@ -63,7 +63,11 @@ export function useLoad(names, read, { every = 0, costly = false } = {}) {
   }, [key]);
 
   if (state.key === key && !state.isOld) return { ...state, isFresh: true };
-  return { data: cache.get(key) ?? state.data, error: state.key === key ? state.error : null, isFresh: false };
+  return {
+    data: cache.get(key) ?? state.data,
+    error: state.key === key ? state.error : null,
+    isFresh: false,
+  };
 }
 
 /** `run` does nothing while an earlier one is under way. What it throws becomes `error`. */

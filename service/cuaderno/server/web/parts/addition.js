@@ -32,7 +32,8 @@ export function Addition({ draft, scope, onAdded }) {
     const verdict = kind === "source" ? fields.verdict : null;
     const body = { text: textOf({ ...fields, verdict }), kind, verdict, topic: fields.topic };
     if (!body.text) throw new Error("Write what should be remembered.");
-    if (request.current.what !== JSON.stringify(body)) request.current = { what: JSON.stringify(body), id: newId() };
+    if (request.current.what !== JSON.stringify(body))
+      request.current = { what: JSON.stringify(body), id: newId() };
     const added = await inScope(scope).post("/learnings", { ...body, request_id: request.current.id });
     onAdded({ ...added, note: noteOn(added, await versionsOf(scope, added.id)) });
   }
@@ -40,9 +41,11 @@ export function Addition({ draft, scope, onAdded }) {
   return html`<div class="card">
     <${Editor} draft=${draft} save=${save} verb=${`Add to ${scopeName(scope)}`}>
       <${Chips} label="Kind of the new learning" options=${kinds} value=${kind} onChange=${(kind) => draft.change({ kind })} />
-      ${kind === "source"
-        ? html`<${SourceFields} draft=${draft} />`
-        : html`<${Field} draft=${draft} label="New learning" placeholder=${PROMPTS[kind]} />`}
+      ${
+        kind === "source"
+          ? html`<${SourceFields} draft=${draft} />`
+          : html`<${Field} draft=${draft} label="New learning" placeholder=${PROMPTS[kind]} />`
+      }
       ${kind !== "preference" && html`<${Field} draft=${draft} name="topic" label="Topic, if any" rows=${1} />`}
     <//>
   </div>`;

@@ -22,7 +22,9 @@ export function NewAnnotation({ scope, thread, messageId }) {
   const save = ({ text }) =>
     api
       .post(`${threadPath(thread)}/annotations`, { text, id, message_id: messageId, origin: "web" })
-      .catch((error) => (error.status === 409 ? api.patch(`/annotations/${id}`, { text }) : Promise.reject(error)));
+      .catch((error) =>
+        error.status === 409 ? api.patch(`/annotations/${id}`, { text }) : Promise.reject(error),
+      );
   return (
     draft.fields &&
     html`<${Editor} draft=${draft} save=${save}>
@@ -42,14 +44,18 @@ export function AnnotationCard({ scope, note, jump }) {
   const excerpt = note.excerpt || "An empty message";
   return html`<article class="card stack annotation ${note.done ? "done" : ""}" tabindex="-1">
     ${!jump && html`<b>${note.thread}</b>`}
-    ${jump
-      ? html`<${Button} kind="excerpt" onClick=${jump}>${excerpt}<//>`
-      : html`<a class="excerpt" href=${threadLink(scope, note.thread, { message: note.message_id })}>${excerpt}</a>`}
-    ${draft.fields
-      ? html`<${Editor} draft=${draft} save=${({ text }) => api.patch(path, { text })}>
+    ${
+      jump
+        ? html`<${Button} kind="excerpt" onClick=${jump}>${excerpt}<//>`
+        : html`<a class="excerpt" href=${threadLink(scope, note.thread, { message: note.message_id })}>${excerpt}</a>`
+    }
+    ${
+      draft.fields
+        ? html`<${Editor} draft=${draft} save=${({ text }) => api.patch(path, { text })}>
           <${Field} draft=${draft} label="Annotation" />
         <//>`
-      : html`<${Clipped} text=${note.text} />`}
+        : html`<${Clipped} text=${note.text} />`
+    }
     <p class="hint">From ${ORIGINS[note.origin]} · ${moment(note.created_at)}</p>
     <div class="row actions" hidden=${Boolean(draft.fields)}>
       <${Button} isBusy=${isBusy} onClick=${() => run(() => api.patch(path, { done: !note.done }))}>${note.done ? "Reopen" : "Done"}<//>

@@ -8,7 +8,12 @@ import { isLive, versionsOf } from "./evidence.js";
 import { LearningCard } from "./learning.js";
 
 const LINE = /^- \[([^\]]*), #([\w-]+)\] ?(.*)/;
-const WHY = { preference: "a standing wish", relevant: "relevant to this turn", changed: "changed", withdrawn: "withdrawn" };
+const WHY = {
+  preference: "a standing wish",
+  relevant: "relevant to this turn",
+  changed: "changed",
+  withdrawn: "withdrawn",
+};
 
 export const hasLearnings = (text) => text.split("\n").some((line) => LINE.test(line));
 
@@ -32,8 +37,10 @@ function Line({ scope, id, label, text, entry }) {
   return html`<div class="told stack">
     <div class="line">
       <p class="text" dir="auto">${text} <span class="hint">${[label, why].filter(Boolean).join(" · ")}</span></p>
-      ${label !== "forgotten" &&
-      html`<${Button} kind="link" aria-expanded=${isOpen} onClick=${() => setOpen(!isOpen)}>${isOpen ? "Close" : "Check or correct"}<//>`}
+      ${
+        label !== "forgotten" &&
+        html`<${Button} kind="link" aria-expanded=${isOpen} onClick=${() => setOpen(!isOpen)}>${isOpen ? "Close" : "Check or correct"}<//>`
+      }
     </div>
     ${isOpen && html`<${Now} scope=${scope} id=${entry?.id ?? id} />`}
   </div>`;
@@ -64,7 +71,8 @@ export function Briefing({ scope, briefing: { text, learnings, left_out: leftOut
     [count(["changed", "withdrawn"]), "change"],
     [excerpts, "excerpt"],
   ].flatMap(([number, name]) => (number ? counted(number, name) : []));
-  const omitted = (each) => html`<${Line} scope=${scope} id=${each.id} text=${`#${each.id.slice(0, 6)}`} entry=${each} />`;
+  const omitted = (each) =>
+    html`<${Line} scope=${scope} id=${each.id} text=${`#${each.id.slice(0, 6)}`} entry=${each} />`;
   return html`<${Fold} kind="event briefing" title=${`${whose}${parts.length ? ` with ${parts.join(", ")}` : ""}`}>
     <div class="card stack">
       <${Told} scope=${scope} text=${text} entries=${learnings} />

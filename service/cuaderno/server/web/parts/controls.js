@@ -18,7 +18,8 @@ export function Button({ onClick, kind, isBusy, children, ...rest }) {
 }
 
 export const Badge = ({ kind, children }) => html`<span class="badge ${kind}">${children ?? kind}</span>`;
-export const ScopeTag = ({ labels, children }) => html`<span class="scope">${children}${scopeName(labels)}</span>`;
+export const ScopeTag = ({ labels, children }) =>
+  html`<span class="scope">${children}${scopeName(labels)}</span>`;
 export const Empty = ({ children }) => html`<p class="empty">${children}</p>`;
 export const Problem = ({ error }) => error && html`<p class="problem" role="alert">${error.message}</p>`;
 
@@ -30,7 +31,10 @@ export function Ago({ at }) {
 export function Pending({ of: { data, error } }) {
   const isExplained = useStore(isOffline) && data;
   if (!error) return !data && html`<p class="empty loading">Loading…</p>`;
-  return !isExplained && html`<p class="problem" role="alert">${error.message}${error.mayPass && " Trying again…"}</p>`;
+  return (
+    !isExplained &&
+    html`<p class="problem" role="alert">${error.message}${error.mayPass && " Trying again…"}</p>`
+  );
 }
 
 /** A Chinese character takes the room of two. */

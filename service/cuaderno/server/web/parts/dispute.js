@@ -40,7 +40,10 @@ export function DisputeCard({ dispute: { scope, sides }, isPair }) {
     });
 
   const isOpen = !settled && (!isGone || isBusy);
-  const side = (each, at) => html`<${LearningCard} key=${`${each.id} ${Boolean(settled)}`} learning=${each} here=${scope}
+  const side = (
+    each,
+    at,
+  ) => html`<${LearningCard} key=${`${each.id} ${Boolean(settled)}`} learning=${each} here=${scope}
     note=${isOpen && !isPair && at === 0 ? "In force until you decide" : null}
     choice=${isOpen && html`<${Button} kind="primary" isBusy=${isBusy} onClick=${() => choose(each)}>This one holds<//>`} />`;
   return html`<section class="dispute stack" tabindex="-1">
@@ -51,8 +54,10 @@ export function DisputeCard({ dispute: { scope, sides }, isPair }) {
     </div>
     <div class="sides">${(settled?.sides ?? sides).filter(Boolean).map(side)}</div>
     <${Problem} error=${error} />
-    ${isOpen
-      ? html`<div class="row center"><${Button} isBusy=${isBusy} onClick=${keepAll}>${all}<//></div>`
-      : html`<p class="outcome" role="status">${settled?.text ?? "This has changed since it was listed."}</p>`}
+    ${
+      isOpen
+        ? html`<div class="row center"><${Button} isBusy=${isBusy} onClick=${keepAll}>${all}<//></div>`
+        : html`<p class="outcome" role="status">${settled?.text ?? "This has changed since it was listed."}</p>`
+    }
   </section>`;
 }

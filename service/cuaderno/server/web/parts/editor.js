@@ -63,6 +63,7 @@ export function Field({ draft, name = "text", label, rows = 3, isLabelled, ...re
     onInput: (event) => draft.change({ [name]: event.target.value }),
     ...rest,
   };
-  const box = rows === 1 ? html`<input type="text" ...${shared} />` : html`<textarea rows=${rows} ...${shared} />`;
+  const box =
+    rows === 1 ? html`<input type="text" ...${shared} />` : html`<textarea rows=${rows} ...${shared} />`;
   return isLabelled ? html`<label class="field"><span>${label}</span>${box}</label>` : box;
 }

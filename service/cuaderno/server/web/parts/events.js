@@ -6,7 +6,8 @@ import { Clipped, Fold, Value } from "./controls.js";
 import { DECIDED, callsIn } from "./interrupts.js";
 
 export function Diff({ lines }) {
-  const line = (each) => html`<${{ "+": "ins", "-": "del" }[each[0]] ?? "span"} dir="auto">${each.slice(1)}<//>`;
+  const line = (each) =>
+    html`<${{ "+": "ins", "-": "del" }[each[0]] ?? "span"} dir="auto">${each.slice(1)}<//>`;
   return html`<div class="diff">${lines.map(line)}</div>`;
 }
 
@@ -30,7 +31,9 @@ export function folded(events) {
 function Answer({ event: { detail, role, at } }) {
   const calls = callsIn(detail?.question);
   const decisions = detail?.answer?.decisions ?? [detail?.answer];
-  const decided = calls?.map((call, place) => `${DECIDED[decisions[place]?.type] ?? "Answered"}: ${call.name}`);
+  const decided = calls?.map(
+    (call, place) => `${DECIDED[decisions[place]?.type] ?? "Answered"}: ${call.name}`,
+  );
   return html`<${Fold} kind="event band answer" title=${`${decided?.join("; ") ?? "Answered"} · by ${someone(role)} · ${moment(at)}`}>
     <div class="card"><${Value} value=${calls ? { calls: calls.map(({ name, args }) => ({ name, args })), decisions } : detail} /></div>
   <//>`;

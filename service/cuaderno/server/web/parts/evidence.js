@@ -31,7 +31,8 @@ function Place({ piece, learning }) {
   // A notebook's entry loses its thread's id with the thread. Another may have taken the name since.
   const isDeleted = !piece.thread_id && ["notebook", "judge"].includes(piece.origin);
   if (isDeleted) return html` in <b>${piece.thread}</b>, a thread that was deleted`;
-  if (!reaches(learning.scope)) return html` in <b>${piece.thread}</b>, a thread that your token doesn't reach`;
+  if (!reaches(learning.scope))
+    return html` in <b>${piece.thread}</b>, a thread that your token doesn't reach`;
   return html` in <a href=${threadLink(learning.scope, piece.thread, { behind: learning.id })}>${piece.thread}</a>`;
 }
 
@@ -49,8 +50,11 @@ export function Evidence({ learning }) {
   </li>`;
   return html`
     <ul class="evidence">${(isWhole ? pieces : pieces.slice(0, FIRST_PIECES)).map(line)}</ul>
-    ${!isWhole && pieces.length > FIRST_PIECES &&
-    html`<${Button} kind="link" onClick=${() => setWhole(true)}>Show all ${pieces.length}<//>`}`;
+    ${
+      !isWhole &&
+      pieces.length > FIRST_PIECES &&
+      html`<${Button} kind="link" onClick=${() => setWhole(true)}>Show all ${pieces.length}<//>`
+    }`;
 }
 
 /** `scope` is where it is seen from. `restore`, if the person may, is called with a version. */
@@ -61,8 +65,12 @@ export function History({ learning, scope, restore, withEvidence }) {
     <div class="row">
       <${Badge} kind=${each.status} />
       <a class="hint" href=${learningLink(scope, each.id)}>Held ${periodsOf(each)}</a>
-      ${restore && each.id !== learning.id && !isLive(each) &&
-      html`<${Button} kind="link" onClick=${() => restore(each)}>Restore this version<//>`}
+      ${
+        restore &&
+        each.id !== learning.id &&
+        !isLive(each) &&
+        html`<${Button} kind="link" onClick=${() => restore(each)}>Restore this version<//>`
+      }
     </div>
     <${Clipped} text=${each.text} chars=${200} />
     ${each.reason && html`<p class="hint">${capital(each.reason)}</p>`}
@@ -70,8 +78,10 @@ export function History({ learning, scope, restore, withEvidence }) {
   return html`<div class="stack history">
     ${withEvidence && html`<${Evidence} learning=${versions.find((each) => each.id === learning.id) ?? learning} />`}
     <${Pending} of=${loaded} />
-    ${versions.length > 1 &&
-    html`<h3>${counted(versions.length, "version")}</h3><ul class="evidence">${versions.toReversed().map(line)}</ul>`}
+    ${
+      versions.length > 1 &&
+      html`<h3>${counted(versions.length, "version")}</h3><ul class="evidence">${versions.toReversed().map(line)}</ul>`
+    }
   </div>`;
 }
 

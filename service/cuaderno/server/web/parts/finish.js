@@ -19,7 +19,8 @@ const GROUPS = {
 const UNENDED = ["running", "waiting", "failed", "queued"];
 
 /** A new learning has another id in each preview. */
-const gist = (report) => JSON.stringify(Object.keys(GROUPS).map((name) => report[name].map((each) => each.text)));
+const gist = (report) =>
+  JSON.stringify(Object.keys(GROUPS).map((name) => report[name].map((each) => each.text)));
 
 function Report({ report, scope, isDone }) {
   const item = (name) => (each) => html`<li class="card stack tight ${name}">
@@ -50,7 +51,8 @@ export function Finish({ thread, version }) {
   // Other tasks change the memory too. A judge may never answer the same twice, so it isn't asked without end.
   const commit = (call) =>
     run(async () => {
-      const note = (report, more) => setLater({ names: JSON.stringify(names), report, at: Date.now(), ...more });
+      const note = (report, more) =>
+        setLater({ names: JSON.stringify(names), report, at: Date.now(), ...more });
       if (!(again?.hasChanged && Date.now() - again.at < JUST_SEEN_MS)) {
         const now = await preview();
         if (gist(now) !== gist(report)) return note(now, { hasChanged: true });
@@ -62,18 +64,25 @@ export function Finish({ thread, version }) {
   const isUnended = UNENDED.includes(thread.status);
   return html`<div class="stack">
     <${Pending} of=${loaded} />
-    ${report &&
-    html`
+    ${
+      report &&
+      html`
       <p class="muted">${isFinished ? "Finishing did this." : isDone ? "This was done." : "Finishing now would do this."}</p>
       ${again?.hasChanged && html`<p class="reason" role="alert">The memory has changed since you looked, so nothing was done. This is the new preview.</p>`}
       ${!isFinished && isUnended && html`<p class="reason">It can't be finished while it is ${thread.status}. See the turn to its end, or cancel it.</p>`}
-      ${!isFinished &&
-      html`<div class="row">
+      ${
+        !isFinished &&
+        html`<div class="row">
         ${!isUnended && html`<${Button} kind="primary" isBusy=${isBusy} onClick=${() => commit("finish")}>Finish the task<//>`}
-        ${thread.status !== "running" && !isDone &&
-        html`<${Button} isBusy=${isBusy} onClick=${() => commit("consolidate")}>Remember this, and keep it open<//>`}
-      </div>`}
+        ${
+          thread.status !== "running" &&
+          !isDone &&
+          html`<${Button} isBusy=${isBusy} onClick=${() => commit("consolidate")}>Remember this, and keep it open<//>`
+        }
+      </div>`
+      }
       <${Problem} error=${error} />
-      <${Report} report=${report} scope=${thread.scope} isDone=${isDone} />`}
+      <${Report} report=${report} scope=${thread.scope} isDone=${isDone} />`
+    }
   </div>`;
 }

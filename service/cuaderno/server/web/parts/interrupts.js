@@ -8,7 +8,12 @@ import { Button, Clipped, Value } from "./controls.js";
 import { Editor, Field } from "./editor.js";
 
 const DECISIONS = ["approve", "edit", "reject", "respond"];
-export const DECIDED = { approve: "Approved", edit: "Approved with changes", reject: "Rejected", respond: "Answered" };
+export const DECIDED = {
+  approve: "Approved",
+  edit: "Approved with changes",
+  reject: "Rejected",
+  respond: "Answered",
+};
 
 /** The decisions that a JSON Schema allows as its `type`. */
 function allowedBy(schema) {
@@ -23,9 +28,19 @@ export function callsIn(value, schema) {
     return [{ ...value, allowed: allowed.length ? allowed : ["approve", "reject"] }];
   }
   const calls = value?.action_requests;
-  if (!Array.isArray(calls) || !calls.length || !calls.every((each) => typeof each?.name === "string")) return null;
-  return calls.map((call, at) => ({ ...call, allowed: value.review_configs?.[at]?.allowed_decisions ?? DECISIONS }));
+  if (!Array.isArray(calls) || !calls.length || !calls.every((each) => typeof each?.name === "string"))
+    return null;
+  return calls.map((call, at) => ({
+    ...call,
+    allowed: value.review_configs?.[at]?.allowed_decisions ?? DECISIONS,
+  }));
 }
+
+/** Whether this browser has lost digits of a number in it, which an edit would send back wrong. */
+const isRounded = (value) =>
+  value && typeof value === "object"
+    ? Object.values(value).some(isRounded)
+    : Number.isInteger(value) && !Number.isSafeInteger(value);
 
 function parsed(text, name) {
   try {
@@ -44,15 +59,22 @@ function Approval({ call, names, chosen, choose, isBusy }) {
   const may = (decision) => call.allowed.includes(decision);
 
   function saveEdit(fields) {
-    const value = ([name, old]) => [name, typeof old === "string" ? fields[name] : parsed(fields[name], name)];
-    return choose({ type: "edit", edited_action: { name: call.name, args: Object.fromEntries(args.map(value)) } });
+    const value = ([name, old]) => [
+      name,
+      typeof old === "string" ? fields[name] : parsed(fields[name], name),
+    ];
+    return choose({
+      type: "edit",
+      edited_action: { name: call.name, args: Object.fromEntries(args.map(value)) },
+    });
   }
   function saveResponse({ text }) {
     if (!text.trim()) throw new Error("Write the answer.");
     return choose({ type: "respond", message: text });
   }
   const start = (draft, about, fields) => () => draft.start(`${about} ${call.name}`, fields);
-  const button = (name, onClick, kind) => html`<${Button} kind=${kind} isBusy=${isBusy} onClick=${onClick}>${name}<//>`;
+  const button = (name, onClick, kind) =>
+    html`<${Button} kind=${kind} isBusy=${isBusy} onClick=${onClick}>${name}<//>`;
   const current = chosen?.edited_action?.args ?? call.args ?? {};
   const editable = Object.fromEntries(Object.entries(current).map(([name, value]) => [name, written(value)]));
   // The middleware's own description only repeats the tool and its arguments.
@@ -61,26 +83,37 @@ function Approval({ call, names, chosen, choose, isBusy }) {
   return html`<div class="approval stack" tabindex="-1">
     <p>The agent wants to call <code class="tool">${call.name}</code></p>
     ${description && description !== "Tool execution requires approval" && html`<${Clipped} text=${description} kind="text muted" />`}
-    ${args.length > 0 && !edit.fields &&
-    html`<div class="arguments"><${Value} value=${current} isWhole /></div>`}
-    ${edit.fields &&
-    html`<${Editor} draft=${edit} save=${saveEdit} verb="Approve with changes">
-      ${args.map(([name]) => html`<${Field} draft=${edit} name=${name} label=${name} isLabelled
-        rows=${/\n|.{60}/.test(editable[name]) ? 4 : 1} />`)}
-    <//>`}
-    ${reject.fields &&
-    html`<${Editor} draft=${reject} verb="Reject the call"
+    ${
+      args.length > 0 &&
+      !edit.fields &&
+      html`<div class="arguments"><${Value} value=${current} isWhole /></div>`
+    }
+    ${
+      edit.fields &&
+      html`<${Editor} draft=${edit} save=${saveEdit} verb="Approve with changes">
+      ${args.map(
+        ([name]) => html`<${Field} draft=${edit} name=${name} label=${name} isLabelled
+        rows=${/\n|.{60}/.test(editable[name]) ? 4 : 1} />`,
+      )}
+    <//>`
+    }
+    ${
+      reject.fields &&
+      html`<${Editor} draft=${reject} verb="Reject the call"
       save=${({ text }) => choose({ type: "reject", ...(text.trim() && { message: text }) })}>
       <${Field} draft=${reject} label="Tell the agent why, if you like" rows=${2} />
-    <//>`}
-    ${respond.fields &&
-    html`<${Editor} draft=${respond} verb="Send the answer" save=${saveResponse}>
+    <//>`
+    }
+    ${
+      respond.fields &&
+      html`<${Editor} draft=${respond} verb="Send the answer" save=${saveResponse}>
       <${Field} draft=${respond} label="What the agent gets in place of the tool's result" />
-    <//>`}
+    <//>`
+    }
     <div class="row" hidden=${Boolean(edit.fields || reject.fields || respond.fields)}>
       ${chosen && html`<span class="outcome">${DECIDED[chosen.type]}, once you send it.</span>`}
       ${may("approve") && button("Approve", () => choose({ type: "approve" }, true), chosen ? "" : "primary")}
-      ${may("edit") && args.length > 0 && button("Edit", start(edit, "Arguments for", editable))}
+      ${may("edit") && args.length > 0 && !isRounded(call.args) && button("Edit", start(edit, "Arguments for", editable))}
       ${may("reject") && button("Reject", start(reject, "Why you reject", { text: "" }))}
       ${may("respond") && button("Answer in its place", start(respond, "An answer in place of", { text: "" }))}
     </div>
@@ -97,14 +130,17 @@ function Question({ value, schema, names, chosen, choose, isBusy }) {
     if (answer === null) throw new Error("An answer can be anything but null.");
     return choose(answer);
   }
-  const start = () => draft.start("An answer", { text: "", isJson: Boolean(schema) && schema.type !== "string" });
-  const option = (each) => html`<${Button} isBusy=${isBusy} onClick=${() => choose(each, true)}>${name(each)}<//>`;
+  const start = () =>
+    draft.start("An answer", { text: "", isJson: Boolean(schema) && schema.type !== "string" });
+  const option = (each) =>
+    html`<${Button} isBusy=${isBusy} onClick=${() => choose(each, true)}>${name(each)}<//>`;
   return html`<div class="approval stack" tabindex="-1">
     <p>The agent asks</p>
     <div class="arguments"><${Value} value=${value} isWhole /></div>
     ${chosen !== undefined && html`<p class="outcome">${JSON.stringify(chosen)}, once you send it.</p>`}
-    ${draft.fields
-      ? html`<${Editor} draft=${draft} save=${save} verb="Send the answer">
+    ${
+      draft.fields
+        ? html`<${Editor} draft=${draft} save=${save} verb="Send the answer">
           <${Field} draft=${draft} label="Your answer" />
           ${schema?.properties && html`<p class="hint">An object with ${Object.keys(schema.properties).join(", ")}.</p>`}
           <label class="hint check">
@@ -112,7 +148,8 @@ function Question({ value, schema, names, chosen, choose, isBusy }) {
             It is JSON, such as true or 12, and not text
           </label>
         <//>`
-      : html`<div class="row">${options?.map(option) ?? html`<${Button} kind="primary" onClick=${start}>Answer<//>`}</div>`}
+        : html`<div class="row">${options?.map(option) ?? html`<${Button} kind="primary" onClick=${start}>Answer<//>`}</div>`
+    }
   </div>`;
 }
 
@@ -128,12 +165,16 @@ export function Interrupts({ thread, send, run, isBusy }) {
   });
   const asked = JSON.stringify(thread.interrupts);
   const held = useDraft(draftKey("decisions", ...home, asked));
-  const chosen = items.map((_, at) => (held.fields?.[at] === undefined ? undefined : parseJson(held.fields[at])));
+  const chosen = items.map((_, at) =>
+    held.fields?.[at] === undefined ? undefined : parseJson(held.fields[at]),
+  );
 
   async function sendAll(decisions) {
     const answers = {};
     items.forEach(({ id, isBatch }, at) => {
-      answers[id] = isBatch ? { decisions: [...(answers[id]?.decisions ?? []), decisions[at]] } : decisions[at];
+      answers[id] = isBatch
+        ? { decisions: [...(answers[id]?.decisions ?? []), decisions[at]] }
+        : decisions[at];
     });
     const isSent = await send(answers);
     if (isSent) discard(held.key);
@@ -145,26 +186,38 @@ export function Interrupts({ thread, send, run, isBusy }) {
     held.change({ [at]: JSON.stringify(decision) });
   };
   const left = chosen.filter((each) => each === undefined).length;
-  const mayApproveAll = items.every((each) => each.call?.allowed.includes("approve")) && left === items.length;
+  const mayApproveAll =
+    items.every((each) => each.call?.allowed.includes("approve")) && left === items.length;
 
   const item = ({ id, call, value, schema }, at) => {
-    const shared = { names: [...home, id, at, call?.args ?? value], chosen: chosen[at], choose: choose(at), isBusy };
+    const shared = {
+      names: [...home, id, at, call?.args ?? value],
+      chosen: chosen[at],
+      choose: choose(at),
+      isBusy,
+    };
     return call
       ? html`<${Approval} call=${call} ...${shared} />`
       : html`<${Question} value=${value} schema=${schema} ...${shared} />`;
   };
   return html`
     ${items.map(item)}
-    ${items.length > 1 &&
-    html`<div class="row">
+    ${
+      items.length > 1 &&
+      html`<div class="row">
       ${left > 0 && html`<span class="muted">${counted(left, "decision")} to go. They are sent together.</span>`}
-      ${mayApproveAll &&
-      html`<${Button} isBusy=${isBusy} onClick=${() => run(() => sendAll(items.map(() => ({ type: "approve" }))))}>
+      ${
+        mayApproveAll &&
+        html`<${Button} isBusy=${isBusy} onClick=${() => run(() => sendAll(items.map(() => ({ type: "approve" }))))}>
         Approve all ${items.length}
-      <//>`}
-      ${left === 0 &&
-      html`<${Button} kind="primary" isBusy=${isBusy} onClick=${() => run(() => sendAll(chosen))}>
+      <//>`
+      }
+      ${
+        left === 0 &&
+        html`<${Button} kind="primary" isBusy=${isBusy} onClick=${() => run(() => sendAll(chosen))}>
         Send ${items.length} decisions
-      <//>`}
-    </div>`}`;
+      <//>`
+      }
+    </div>`
+    }`;
 }

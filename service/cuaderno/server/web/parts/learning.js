@@ -48,17 +48,23 @@ function Correction({ draft, learning, here, onSaved }) {
   }
   return html`<${Editor} draft=${draft} save=${save}>
     ${draft.fields.verdict ? html`<${SourceFields} draft=${draft} />` : html`<${Field} draft=${draft} label="Correction" />`}
-    ${canChoose &&
-    html`<${Chips} label="For whom" options=${places} value=${draft.fields.place}
-      onChange=${(place) => draft.change({ place })} />`}
-    ${isInherited && !reaches(learning.scope) &&
-    html`<p class="hint">Your correction takes its place in ${scopeName(here)} alone.</p>`}
+    ${
+      canChoose &&
+      html`<${Chips} label="For whom" options=${places} value=${draft.fields.place}
+      onChange=${(place) => draft.change({ place })} />`
+    }
+    ${
+      isInherited &&
+      !reaches(learning.scope) &&
+      html`<p class="hint">Your correction takes its place in ${scopeName(here)} alone.</p>`
+    }
   <//>`;
 }
 
 function Forgotten({ result: { versions, standing, threads }, scope }) {
   const thread = (name, at) => html`${at > 0 && ", "}<a href=${threadLink(scope, name)}>${name}</a>`;
-  const stands = (each) => html`<li><a href=${learningLink(scope, each.id)}>${each.text.slice(0, 300)}</a></li>`;
+  const stands = (each) =>
+    html`<li><a href=${learningLink(scope, each.id)}>${each.text.slice(0, 300)}</a></li>`;
   return html`<article class="card stack ended" tabindex="-1" role="status">
     <p><b>${standing.length ? "That version is forgotten." : "Forgotten."}</b> ${counted(versions, "version")} went.</p>
     ${standing.length > 0 && html`<p>This still stands:</p><ul class="evidence">${standing.map(stands)}</ul>`}
@@ -90,7 +96,9 @@ export function LearningCard({ learning: given, here, note, choice, startsOpen }
   const seenFrom = isInherited ? here : scope;
   const mayChange = reaches(scope);
   const api = inScope(scope);
-  const ancestors = scope.map((_, depth) => scope.slice(0, depth)).filter((each) => each.length && reaches(each));
+  const ancestors = scope
+    .map((_, depth) => scope.slice(0, depth))
+    .filter((each) => each.length && reaches(each));
 
   function became(next, text, undo) {
     row.claim(learningKey(next));
@@ -113,9 +121,16 @@ export function LearningCard({ learning: given, here, note, choice, startsOpen }
   async function share() {
     const choices = ancestors.toReversed().map((each) => [`Share with ${scopeName(each)}`, each]);
     const text = "Everyone there is then briefed with it. Its threads' names and people's quotes stay here.";
-    const target = new Map(choices).get(await ask("Share this learning?", text, ...choices.map(([name]) => name)));
+    const target = new Map(choices).get(
+      await ask("Share this learning?", text, ...choices.map(([name]) => name)),
+    );
     if (!target) return;
-    run(async () => became(await api.post(`/learnings/${id}/share`, { scope: target }), `Shared with ${scopeName(target)}.`));
+    run(async () =>
+      became(
+        await api.post(`/learnings/${id}/share`, { scope: target }),
+        `Shared with ${scopeName(target)}.`,
+      ),
+    );
   }
   async function forget() {
     const whose = isInherited ? `, for all of ${scopeName(scope)}` : "";
@@ -129,7 +144,8 @@ export function LearningCard({ learning: given, here, note, choice, startsOpen }
   };
 
   if (outcome?.forgotten) return html`<${Forgotten} result=${outcome.forgotten} scope=${scope} />`;
-  if (since.isForgotten && !draft.fields) return html`<p class="card muted">A learning that was here has been forgotten.</p>`;
+  if (since.isForgotten && !draft.fields)
+    return html`<p class="card muted">A learning that was here has been forgotten.</p>`;
   const action = (name, onClick) => html`<${Button} isBusy=${isBusy} onClick=${onClick}>${name}<//>`;
   const live = isLive(learning);
   const isStandIn = !live && learning.evidence_count === 0;
@@ -155,9 +171,11 @@ export function LearningCard({ learning: given, here, note, choice, startsOpen }
     <${Fold} startsOpen=${startsOpen} title=${choice ? "History" : `Evidence (${learning.evidence_count}) and history`}>
       <${History} learning=${learning} scope=${seenFrom} withEvidence=${!choice} restore=${mayChange && restore} />
     <//>
-    ${draft.fields &&
-    html`<${Correction} draft=${draft} learning=${learning} here=${here}
-      onSaved=${(saved) => saved.id !== id && became(saved, "Corrected.", undoIn(saved.scope))} />`}
+    ${
+      draft.fields &&
+      html`<${Correction} draft=${draft} learning=${learning} here=${here}
+      onSaved=${(saved) => saved.id !== id && became(saved, "Corrected.", undoIn(saved.scope))} />`
+    }
     <div class="row actions" hidden=${Boolean(draft.fields)}>
       ${choice}
       ${status === "disputed" && !choice && html`<a class="button primary" href=${learningLink(seenFrom, id)}>Settle the dispute</a>`}
@@ -169,9 +187,11 @@ export function LearningCard({ learning: given, here, note, choice, startsOpen }
       ${mayChange && !choice && !isStandIn && action("Forget", forget)}
     </div>
     <${Problem} error=${error} />
-    ${outcome &&
-    html`<p class="outcome" role="status">
+    ${
+      outcome &&
+      html`<p class="outcome" role="status">
       ${outcome.text} ${outcome.undo && html`<${Button} kind="link" onClick=${() => run(outcome.undo)}>Undo<//>`}
-    </p>`}
+    </p>`
+    }
   </article>`;
 }

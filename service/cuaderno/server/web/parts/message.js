@@ -12,11 +12,14 @@ const BRIEF_CHARS = 90;
 function textOf({ content }) {
   const blocks = Array.isArray(content) ? content : [content];
   const shown = blocks.filter((block) => !["tool_use", "tool_call", "function_call"].includes(block?.type));
-  return shown.map((block) => (typeof block === "string" ? block : (block?.text ?? `[${block?.type}]`))).join("\n");
+  return shown
+    .map((block) => (typeof block === "string" ? block : (block?.text ?? `[${block?.type}]`)))
+    .join("\n");
 }
 
 function briefly({ name, args }) {
-  const short = (value) => (typeof value !== "string" ? JSON.stringify(value) : value.trim().includes("\n") ? "…" : value);
+  const short = (value) =>
+    typeof value !== "string" ? JSON.stringify(value) : value.trim().includes("\n") ? "…" : value;
   const written = ([key, value]) => `${key}: ${short(value)}`;
   const all = Object.entries(args).map(written).join(", ");
   const start = [...all.slice(0, 4 * BRIEF_CHARS).replace(/\s+/g, " ")];
@@ -32,7 +35,8 @@ export function Message({ scope, thread, message, call, notes, isChosen }) {
     type === "tool"
       ? html`<span>Result of <code>${call ? briefly(call) : (name ?? "a tool")}</code></span>`
       : html`<span>${SPEAKERS[type] ?? type}${name && ` · ${name}`}</span>`;
-  const asked = (each) => html`<${Fold} kind="call" title=${briefly(each)}><${Value} value=${each.args} /><//>`;
+  const asked = (each) =>
+    html`<${Fold} kind="call" title=${briefly(each)}><${Value} value=${each.args} /><//>`;
   const note = (each) => html`<p class="note text ${each.done ? "done" : ""}" dir="auto">${each.text}</p>`;
   return html`<article class="message ${isChosen ? "chosen" : ""}" tabindex="-1"
     data-id=${message.id} data-type=${type} data-status=${status}>
@@ -41,9 +45,12 @@ export function Message({ scope, thread, message, call, notes, isChosen }) {
       ${status === "error" && html`<${Badge} kind="failed" />`}
       <${Button} kind="add" tabindex="-1" onClick=${() => startNote(scope, thread, message.id)}>Add note<//>
     </header>
-    ${type === "tool" && (call?.name ?? name) === "recall" && hasLearnings(text)
-      ? html`<${Told} scope=${scope} text=${text} />`
-      : text && html`<${Clipped} text=${text} chars=${type === "tool" ? 400 : 1200} lines=${type === "tool" ? 6 : 20} />`}
+    ${
+      type === "tool" && (call?.name ?? name) === "recall" && hasLearnings(text)
+        ? html`<${Told} scope=${scope} text=${text} />`
+        : text &&
+          html`<${Clipped} text=${text} chars=${type === "tool" ? 400 : 1200} lines=${type === "tool" ? 6 : 20} />`
+    }
     ${message.tool_calls?.map(asked)}
     ${notes?.map(note)}
     ${isAnnotating && html`<${NewAnnotation} scope=${scope} thread=${thread} messageId=${message.id} />`}

@@ -31,7 +31,9 @@ export function Notebook({ thread, version }) {
   const names = ["entries", thread.scope, thread.name, version, thread.status === "finished"];
   const loaded = useLoad(names, () => api.get(`${path}/entries`), { costly: true });
   // The entries are checked with the embedder, which may be slow to load or out of order.
-  const plain = useLoad(loaded.isFresh && loaded.data ? null : [...names, "text"], () => api.get(`${path}/notes`));
+  const plain = useLoad(loaded.isFresh && loaded.data ? null : [...names, "text"], () =>
+    api.get(`${path}/notes`),
+  );
   const isPlain = plain.isFresh && plain.data && (!loaded.data || loaded.error);
   const draft = useDraft(draftKey("notebook", thread.scope, thread.name));
   const { run, isBusy, error } = useAction();
@@ -45,7 +47,8 @@ export function Notebook({ thread, version }) {
     if (!draft.isChanged) return;
     // A write would bring a deleted thread back, and reading its summary is refused.
     const { status } = await api.get(path);
-    const reopens = "It is finished. Saving opens it again, and your changes are kept once you finish it anew.";
+    const reopens =
+      "It is finished. Saving opens it again, and your changes are kept once you finish it anew.";
     if (status === "finished") {
       if (!(await ask("Reopen this task?", reopens, "Save and reopen"))) return false;
       await api.get(path);
@@ -56,19 +59,23 @@ export function Notebook({ thread, version }) {
   const entries = loaded.data?.items ?? [];
   const section = ([heading, some]) => html`<${Section} heading=${heading} entries=${some} />`;
   return html`<div class="card notebook" tabindex="-1">
-    ${draft.fields
-      ? html`<${Editor} draft=${draft} save=${save}>
+    ${
+      draft.fields
+        ? html`<${Editor} draft=${draft} save=${save}>
           <${Field} draft=${draft} label="Notebook" rows=${18} class="mono" />
           <p class="hint">Your changes are merged with what the agent writes meanwhile.</p>
         <//>`
-      : html`
+        : html`
           <${Button} isBusy=${isBusy} onClick=${edit}>Edit the notebook<//>
           <${Problem} error=${error} />
           <${Pending} of=${loaded} />
-          ${isPlain
-            ? html`<p class="text loading" dir="auto">${plain.data.content}</p>`
-            : [...Map.groupBy(entries, (each) => each.heading)].map(section)}
+          ${
+            isPlain
+              ? html`<p class="text loading" dir="auto">${plain.data.content}</p>`
+              : [...Map.groupBy(entries, (each) => each.heading)].map(section)
+          }
           ${loaded.data && !entries.length && html`<${Empty}>The notebook is empty.<//>`}
-          ${entries.some((each) => each.lasts) && html`<p class="hint legend">outlives the task</p>`}`}
+          ${entries.some((each) => each.lasts) && html`<p class="hint legend">outlives the task</p>`}`
+    }
   </div>`;
 }

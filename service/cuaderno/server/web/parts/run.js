@@ -68,14 +68,19 @@ export function RunPanel({ thread }) {
       const inputs = (await api.list(`${path}/queued`, {}, 100)).items.filter((each) => each.input !== null);
       const text = "The open step is given up and never runs. The transcript and the notebook stay.";
       const choices = ["Cancel the task", ...(inputs.length ? ["Cancel only this turn"] : [])];
-      const dropped = inputs.length ? ` The queue has ${counted(inputs.length, "input")}, which cancelling the task drops.` : "";
+      const dropped = inputs.length
+        ? ` The queue has ${counted(inputs.length, "input")}, which cancelling the task drops.`
+        : "";
       const choice = await ask(`Cancel ${thread.name}?`, text + dropped, ...choices);
       if (choice) await api.post(`${path}/cancel`, null, { keep_queued: choice !== choices[0] });
     });
 
   if (!OPEN.includes(status)) return html`<${Problem} error=${error} />`;
   const isForAWorker = isUntaken(thread, now) || (status === "stalled" && queued.length > 0);
-  const canGoOn = status === "failed" || (status === "stalled" && !isForAWorker) || (status === "waiting" && !interrupts.length);
+  const canGoOn =
+    status === "failed" ||
+    (status === "stalled" && !isForAWorker) ||
+    (status === "waiting" && !interrupts.length);
   const account = {
     waiting: !interrupts.length && "It stopped at a breakpoint.",
     failed: "Its run failed.",
@@ -89,21 +94,30 @@ export function RunPanel({ thread }) {
     ${thread.error && html`<${Clipped} kind="text error" text=${thread.error} chars=${400} lines=${6} />`}
     ${status === "failed" && interrupts.length > 0 && html`<p>Retry with the same answer, or give another.</p>`}
     ${interrupts.length > 0 && html`<${Interrupts} key=${asked} thread=${thread} send=${answer} run=${run} isBusy=${isBusy} />`}
-    ${unsent?.asked === asked &&
-    html`<${Handover} thread=${thread} answers=${unsent.answers} isBusy=${isBusy}
-      queue=${(agent) => run(() => answer(unsent.answers, agent))} />`}
+    ${
+      unsent?.asked === asked &&
+      html`<${Handover} thread=${thread} answers=${unsent.answers} isBusy=${isBusy}
+      queue=${(agent) => run(() => answer(unsent.answers, agent))} />`
+    }
     ${canGoOn && !thread.agent && !unsent && html`<${Handover} thread=${thread} queue=${retry} isBusy=${isBusy} />`}
-    ${isForAWorker &&
-    html`<p>No worker has taken it. They may all be busy; if none is running, start one:</p>
-      <${WorkerCommand} agent=${queued[0]?.agent ?? thread.agent} />`}
-    ${queued.length > 0 &&
-    html`<${Fold} title=${`In the queue: ${queued.length}${loaded.data.hasMore ? " and more" : ""}`}>
+    ${
+      isForAWorker &&
+      html`<p>No worker has taken it. They may all be busy; if none is running, start one:</p>
+      <${WorkerCommand} agent=${queued[0]?.agent ?? thread.agent} />`
+    }
+    ${
+      queued.length > 0 &&
+      html`<${Fold} title=${`In the queue: ${queued.length}${loaded.data.hasMore ? " and more" : ""}`}>
       ${queued.map((each) => html`<div class="arguments"><${Value} value=${each.input ?? "Go on"} /></div>`)}
-    <//>`}
+    <//>`
+    }
     <${Problem} error=${error} />
     <div class="row">
-      ${canGoOn && thread.agent &&
-      html`<${Button} kind="primary" isBusy=${isBusy} onClick=${() => retry()}>${status === "failed" ? "Retry" : "Resume"}<//>`}
+      ${
+        canGoOn &&
+        thread.agent &&
+        html`<${Button} kind="primary" isBusy=${isBusy} onClick=${() => retry()}>${status === "failed" ? "Retry" : "Resume"}<//>`
+      }
       <${Button} kind="link quiet" isBusy=${isBusy} onClick=${cancel}>Cancel the task…<//>
     </div>
   </div>`;

@@ -34,20 +34,26 @@ function Level({ root, labels, enter, href, close }) {
     <ul class="scopes">${lineage.map(above)}${matching.slice(0, SHOWN).map(child)}</ul>
     <${Pending} of=${loaded} />
     ${(matching.length > SHOWN || loaded.data?.hasMore) && html`<p class="hint">There are more. Type to narrow the list.</p>`}
-    ${loaded.data && !matching.length &&
-    html`<${Empty}>${typed.trim() ? "None has that name. Enter opens it all the same." : "No scope under it holds anything."}<//>`}`;
+    ${
+      loaded.data &&
+      !matching.length &&
+      html`<${Empty}>${typed.trim() ? "None has that name. Enter opens it all the same." : "No scope under it holds anything."}<//>`
+    }`;
 }
 
 export function ScopePicker({ root, scope, view, q }) {
   const [level, setLevel] = useState(null);
   const close = () => setLevel(null);
-  const open = () => setLevel(isWithin(scope, root) && scope.length > root.length ? scope.slice(0, -1) : root);
+  const open = () =>
+    setLevel(isWithin(scope, root) && scope.length > root.length ? scope.slice(0, -1) : root);
   return html`
     <${Button} kind="scope current" aria-label=${`Scope: ${scopeName(scope)}`} aria-haspopup="dialog" onClick=${open}>${scopeName(scope)} ▾<//>
-    ${level &&
-    html`<${Modal} title="Pick a scope" onClose=${close}>
+    ${
+      level &&
+      html`<${Modal} title="Pick a scope" onClose=${close}>
       <${Level} key=${JSON.stringify(level)} root=${root} labels=${level} enter=${setLevel} close=${close}
         href=${(each) => link({ view, q, scope: each })} />
       <div class="row end"><${Button} onClick=${close}>Close<//></div>
-    <//>`}`;
+    <//>`
+    }`;
 }

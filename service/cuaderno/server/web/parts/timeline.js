@@ -12,7 +12,10 @@ const NEAR_THE_END = 80;
 
 function Between({ scope, briefings = [], events = [] }) {
   const rows = [
-    ...briefings.map((each) => [each.at, html`<${Briefing} key=${each.id} scope=${scope} briefing=${each} />`]),
+    ...briefings.map((each) => [
+      each.at,
+      html`<${Briefing} key=${each.id} scope=${scope} briefing=${each} />`,
+    ]),
     ...folded(events).map((each) => [each.at, html`<${EventRow} key=${each.number} event=${each} />`]),
   ];
   return rows.sort(([one], [other]) => new Date(one) - new Date(other)).map(([, row]) => row);
@@ -20,7 +23,13 @@ function Between({ scope, briefings = [], events = [] }) {
 
 class Entry extends Component {
   shouldComponentUpdate(next) {
-    const state = (each) => [each.message, each.call, each.isChosen, JSON.stringify([each.notes, each.briefings]), each.events?.length];
+    const state = (each) => [
+      each.message,
+      each.call,
+      each.isChosen,
+      JSON.stringify([each.notes, each.briefings]),
+      each.events?.length,
+    ];
     const before = state(this.props);
     return state(next).some((value, at) => value !== before[at]);
   }
@@ -33,8 +42,16 @@ class Entry extends Component {
 function arranged({ messages, events, briefings, notes }) {
   const ids = new Set(messages.map((each) => each.id));
   const by = (items, name) => Map.groupBy(items, (each) => (ids.has(each[name]) ? each[name] : null));
-  const [eventsAt, briefingsAt, notesAt] = [by(events, "after_message"), by(briefings, "message_id"), by(notes, "message_id")];
-  const around = (id) => ({ events: eventsAt.get(id), briefings: briefingsAt.get(id), notes: notesAt.get(id) });
+  const [eventsAt, briefingsAt, notesAt] = [
+    by(events, "after_message"),
+    by(briefings, "message_id"),
+    by(notes, "message_id"),
+  ];
+  const around = (id) => ({
+    events: eventsAt.get(id),
+    briefings: briefingsAt.get(id),
+    notes: notesAt.get(id),
+  });
   const [calls, blocks] = [new Map(), []];
   messages.forEach((message, at) => {
     for (const call of message.tool_calls ?? []) calls.set(call.id, call); // Some models reuse their ids.
@@ -48,7 +65,10 @@ function arranged({ messages, events, briefings, notes }) {
 export function Timeline({ scope, name, data, chosen, visit, onLatest, children }) {
   const [element, end, follows, visited] = [useRef(), useRef(), useRef(!chosen), useRef()];
   const [isAway, setAway] = useState(false);
-  const { first, blocks } = useMemo(() => arranged(data), [data.messages, data.events, data.briefings, data.notes]);
+  const { first, blocks } = useMemo(
+    () => arranged(data),
+    [data.messages, data.events, data.briefings, data.notes],
+  );
 
   const isAtTheEnd = () => {
     const { scrollTop, clientHeight } = element.current;
@@ -75,12 +95,14 @@ export function Timeline({ scope, name, data, chosen, visit, onLatest, children 
   function pressed(event) {
     if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, textarea")) return;
     const message = event.target.closest(".entry")?.firstChild;
-    const step = { j: 1, k: -1 }[event.key] ?? (event.target === message && { ArrowDown: 1, ArrowUp: -1 }[event.key]);
+    const step =
+      { j: 1, k: -1 }[event.key] ?? (event.target === message && { ArrowDown: 1, ArrowUp: -1 }[event.key]);
     if (step) {
       const all = [...element.current.querySelectorAll(".message")];
       all[message ? all.indexOf(message) + step : all.length - 1]?.focus();
     } else if (event.key === "a" && message) startNote(scope, name, message.dataset.id);
-    else if (event.key === "Enter" && event.target === message) message.querySelector(".more, summary")?.click();
+    else if (event.key === "Enter" && event.target === message)
+      message.querySelector(".more, summary")?.click();
     else return;
     event.preventDefault();
   }
@@ -90,7 +112,8 @@ export function Timeline({ scope, name, data, chosen, visit, onLatest, children 
     toTheEnd();
   }
 
-  const entry = (each) => html`<${Entry} key=${each.message.id} scope=${scope} thread=${name} isChosen=${each.message.id === chosen} ...${each} />`;
+  const entry = (each) =>
+    html`<${Entry} key=${each.message.id} scope=${scope} thread=${name} isChosen=${each.message.id === chosen} ...${each} />`;
   return html`<div class="conversation">
     <section class="timeline" tabindex="0" aria-label="Timeline" ref=${element} onScroll=${scrolled} onKeyDown=${pressed}>
       <div><${Between} scope=${scope} ...${first} /></div>

@@ -34,7 +34,13 @@ export function SourceFields({ draft }) {
 /** State `learning` in this scope in place of the one with that id. An ancestor's is only hidden here. */
 export function replace(scope, id, { text, kind, subject, topic, verdict }) {
   if (text.length > MARKED_CHARS) throw new Error("This text is too long to take another learning's place.");
-  return inScope(scope).post("/learnings", { text: `${text} (replaces #${id})`, kind, subject, topic, verdict });
+  return inScope(scope).post("/learnings", {
+    text: `${text} (replaces #${id})`,
+    kind,
+    subject,
+    topic,
+    verdict,
+  });
 }
 
 export const withdraw = (scope, id) => inScope(scope).post("/learnings", { text: `(withdraws #${id})` });

@@ -20,18 +20,25 @@ const sizeOf = (list) => list.data?.items.length ?? 0;
 /** A plain `invoke` takes no lease, so its thread looks stalled while it runs. That is given a minute. */
 async function needy(api, descendants, most) {
   const list = await api.list("/threads", { status: NEEDY, descendants }, most);
-  const mayRun = (each) => each.status === "stalled" && !each.agent && now() - new Date(each.updated_at) < 60_000;
+  const mayRun = (each) =>
+    each.status === "stalled" && !each.agent && now() - new Date(each.updated_at) < 60_000;
   return { ...list, count: list.items.length, items: list.items.filter((each) => !mayRun(each)) };
 }
 
 /** The header counts these too. */
 export function useAttention({ me, scope, route }) {
   const [api, { descendants }] = [inScope(scope), me];
-  const [tasks, disputes] = ["n", "d"].map((name) => (route.view === "attention" ? shownIn(route, name) : PAGE));
+  const [tasks, disputes] = ["n", "d"].map((name) =>
+    route.view === "attention" ? shownIn(route, name) : PAGE,
+  );
   const options = { every: route.view === "attention" ? EVERY_MS : 3 * EVERY_MS };
   const found = {
     tasks: useLoad(["needy", scope, tasks], () => needy(api, descendants, tasks), options),
-    disputes: useLoad(["disputes", scope, disputes], () => api.list("/disputes", { descendants }, disputes), options),
+    disputes: useLoad(
+      ["disputes", scope, disputes],
+      () => api.list("/disputes", { descendants }, disputes),
+      options,
+    ),
   };
   const count = sizeOf(found.tasks) + sizeOf(found.disputes);
   const hasMore = Object.values(found).some((each) => each.data?.hasMore);
@@ -44,8 +51,10 @@ function Task({ thread: listed, here }) {
   const read = () => inScope(listed.scope).get(threadPath(listed.name));
   const every = (found) => (["queued", "running", ...NEEDY].includes(found?.status) ? FOLLOW_MS : 0);
   const own = useLoad(isGone ? ["summary", listed.scope, listed.name] : null, read, { every, costly: true });
-  const thread = isGone && own.data && new Date(own.data.updated_at) >= new Date(listed.updated_at) ? own.data : listed;
-  if (isGone && own.error?.status === 404) return html`<p class="card muted">${thread.name} has been deleted.</p>`;
+  const thread =
+    isGone && own.data && new Date(own.data.updated_at) >= new Date(listed.updated_at) ? own.data : listed;
+  if (isGone && own.error?.status === 404)
+    return html`<p class="card muted">${thread.name} has been deleted.</p>`;
   return html`<article class="card stack task">
     <${ThreadLine} thread=${thread} here=${here} />
     <${RunPanel} thread=${thread} />
@@ -76,8 +85,11 @@ export function AttentionView({ me, scope, attention: { tasks, disputes } }) {
       <h1>Needs you</h1>
       <p class="muted">
         In ${scopeName(scope)}${me.descendants && " and all scopes under it"}
-        ${sizeOf(tasks) > 1 && sizeOf(disputes) > 0 &&
-        html` · <${Button} kind="link" onClick=${() => below.current.scrollIntoView()}>Go to the ${counted(sizeOf(disputes), "dispute")}<//>`}
+        ${
+          sizeOf(tasks) > 1 &&
+          sizeOf(disputes) > 0 &&
+          html` · <${Button} kind="link" onClick=${() => below.current.scrollIntoView()}>Go to the ${counted(sizeOf(disputes), "dispute")}<//>`
+        }
       </p>
     </div>
     <h2>Tasks</h2>

@@ -46,7 +46,11 @@ function Filters({ me, scope, wanted, date, filter }) {
     ${control(Chips, "kind", "Kind", [["", "All"], ...KINDS.map((each) => [each, `${capital(each)}s`])])}
     <div class="row filters">
       ${control(Select, "status", "Status", [["", wanted.asOf ? "Held then" : "Holding now"], ...statuses])}
-      ${control(Select, "by", "Who said so", [["", "Said by anyone"], ["person", "By a person"], ["agent", "Only by agents"]])}
+      ${control(Select, "by", "Who said so", [
+        ["", "Said by anyone"],
+        ["person", "By a person"],
+        ["agent", "Only by agents"],
+      ])}
       ${places.length > 2 && control(Select, "place", "Scope", places)}
       <${DateBox} label="As of" value=${date} onChange=${(date) => filter({ date })} />
     </div>`;
@@ -57,7 +61,11 @@ export function LearningsView({ me, scope, route }) {
   const { q, kind, by, place, status, date } = route;
   const wanted = { kind, by, place, status, asOf: endOf(date) };
   const isIn = (name) => !place || place === name;
-  const where = { own: isIn("own"), ancestors: isIn("ancestors"), descendants: me.descendants && isIn("descendants") };
+  const where = {
+    own: isIn("own"),
+    ancestors: isIn("ancestors"),
+    descendants: me.descendants && isIn("descendants"),
+  };
   const query = { query: q, kind, by, status, as_of: wanted.asOf, newest_first: true, ...where };
   const shown = shownIn(route);
   const loaded = useLoad(["learnings", scope, query, shown], () => api.list("/learnings", query, shown));
@@ -80,27 +88,41 @@ export function LearningsView({ me, scope, route }) {
     by: each.stated_at ? "person" : "agent",
     place: each.scope.length < scope.length ? "ancestors" : "own",
   });
-  const close = without(recalled, [...added, ...(loaded.data?.items ?? [])], (each) => passes(sortOf(each), wanted));
-  const card = (learning, note) => html`<${LearningCard} key=${learning.id} learning=${learning} here=${scope} note=${note} />`;
+  const close = without(recalled, [...added, ...(loaded.data?.items ?? [])], (each) =>
+    passes(sortOf(each), wanted),
+  );
+  const card = (learning, note) =>
+    html`<${LearningCard} key=${learning.id} learning=${learning} here=${scope} note=${note} />`;
   const isFiltered = q || Object.values(wanted).some(Boolean);
-  const nothing = q ? "None has all those words." : isFiltered ? "No learning matches." : "Nothing is learned yet. Add a learning, or finish a thread.";
+  const nothing = q
+    ? "None has all those words."
+    : isFiltered
+      ? "No learning matches."
+      : "Nothing is learned yet. Add a learning, or finish a thread.";
 
   return html`<main class="page">
     <div class="row">
       <h1 class="grow">Learnings</h1>
       <${Button} kind="primary" onClick=${() => draft.start("A new learning", BLANK)}>Add a learning<//>
     </div>
-    ${draft.fields &&
-    html`<${Addition} draft=${draft} scope=${scope} onAdded=${(one) => setAdded([one, ...added.filter((each) => each.id !== one.id)])} />`}
+    ${
+      draft.fields &&
+      html`<${Addition} draft=${draft} scope=${scope} onAdded=${(one) => setAdded([one, ...added.filter((each) => each.id !== one.id)])} />`
+    }
     <${SearchBox} label="Search learnings" value=${q} onChange=${(q) => filter({ q })} />
     <${Filters} me=${me} scope=${scope} wanted=${wanted} date=${date} filter=${filter} />
-    ${wanted.asOf &&
-    html`<p class="reason">
+    ${
+      wanted.asOf &&
+      html`<p class="reason">
       This is what held at the end of ${day(wanted.asOf)}. <${Button} kind="link" onClick=${() => filter({ date: null })}>Back to now<//>
-    </p>`}
+    </p>`
+    }
     ${added.length > 0 && html`<div class="stack">${added.map((each) => card(each, each.note))}</div>`}
     <${List} of=${without(loaded, added)} names=${query} keyOf=${learningKey} row=${(each) => card(each)} empty=${!added.length && nothing} />
-    ${q && html`<h2>Close in meaning</h2>
-      <${List} of=${{ ...close, isFresh: close.isFresh && loaded.isFresh }} names=${query} keyOf=${learningKey} row=${(each) => card(each)} empty="Nothing else." />`}
+    ${
+      q &&
+      html`<h2>Close in meaning</h2>
+      <${List} of=${{ ...close, isFresh: close.isFresh && loaded.isFresh }} names=${query} keyOf=${learningKey} row=${(each) => card(each)} empty="Nothing else." />`
+    }
   </main>`;
 }

@@ -32,7 +32,9 @@ async function read(scope, days, shown) {
 
 export function ReviewView({ me, scope, route }) {
   const [days, shown, disputed] = [route.days ?? "180", shownIn(route), shownIn(route, "d")];
-  const disputes = useLoad(["own disputes", scope, disputed], () => inScope(scope).list("/disputes", {}, disputed));
+  const disputes = useLoad(["own disputes", scope, disputed], () =>
+    inScope(scope).list("/disputes", {}, disputed),
+  );
   const rest = useLoad(["review", scope, days, shown], () => read(scope, days, shown));
   const row = ({ pair, learning }) =>
     pair

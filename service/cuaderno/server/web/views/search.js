@@ -38,7 +38,8 @@ function Results({ me: { descendants }, scope, query }) {
   const known = found("learnings", () => learnings(api, query, descendants));
   const said = found("conversations", () => api.post("/search", { query, limit: HITS }));
   const threads = found("threads", () => api.list("/threads", { query, descendants }, THREADS));
-  const heading = (title, view) => html`<div class="row"><h2 class="grow">${title}</h2><a href=${link({ view, q: query })}>All, with filters</a></div>`;
+  const heading = (title, view) =>
+    html`<div class="row"><h2 class="grow">${title}</h2><a href=${link({ view, q: query })}>All, with filters</a></div>`;
   return html`<div class="results">
     <section class="stack">
       ${heading("Learnings", "learnings")}

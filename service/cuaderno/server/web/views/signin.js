@@ -10,7 +10,9 @@ export function SignIn({ problem: first }) {
   useLayoutEffect(() => input.current.focus(), []);
   async function submit(event) {
     event.preventDefault();
-    setProblem(await signIn(input.current.value.trim()).catch(() => "The server can't be reached. Try again."));
+    setProblem(
+      await signIn(input.current.value.trim()).catch(() => "The server can't be reached. Try again."),
+    );
     input.current?.select();
   }
   return html`<form class="stack" onSubmit=${submit}>

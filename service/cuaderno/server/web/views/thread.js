@@ -44,7 +44,9 @@ async function read(api, path, before) {
 
 /** A link from a learning's evidence names the learning, and the server finds its message. */
 function useEvidence(api, path, id) {
-  const { data, error } = useLoad(id ? ["behind", path, id] : null, () => api.get(`${path}/behind/${id}`), { costly: true });
+  const { data, error } = useLoad(id ? ["behind", path, id] : null, () => api.get(`${path}/behind/${id}`), {
+    costly: true,
+  });
   useEffect(() => void (id && data?.message_id && amend({ message: data.message_id, behind: null })), [data]);
   return Boolean(id && (data?.message_id === null || error?.status === 404));
 }
@@ -60,7 +62,8 @@ function Versions({ writes }) {
 }
 
 function Annotations({ scope, notes, jump }) {
-  const card = (note) => html`<${AnnotationCard} key=${note.id} scope=${scope} note=${note} jump=${() => jump(note.message_id)} />`;
+  const card = (note) =>
+    html`<${AnnotationCard} key=${note.id} scope=${scope} note=${note} jump=${() => jump(note.message_id)} />`;
   return notes.length
     ? html`<div class="stack">${notes.map(card)}</div>`
     : html`<${Empty}>Add a private note to any message. By keyboard: j and k move, a annotates, Enter shows all.<//>`;
@@ -78,9 +81,11 @@ export function ThreadView({ scope: picked, route }) {
     const isMissing = loaded.error?.status === 404;
     return html`<main class="page">
       <h1>${name}</h1>
-      ${isMissing
-        ? html`<${Empty}>${scopeName(scope)} has no thread of this name. It may have been deleted.<//>`
-        : html`<${Pending} of=${loaded} />`}
+      ${
+        isMissing
+          ? html`<${Empty}>${scopeName(scope)} has no thread of this name. It may have been deleted.<//>`
+          : html`<${Pending} of=${loaded} />`
+      }
     </main>`;
   }
 

@@ -14,7 +14,11 @@ const STATUSES = ["running", "queued", "waiting", "failed", "stalled", "idle", "
 export function ThreadsView({ me, scope, route }) {
   const query = { query: route.q, status: route.status, descendants: me.descendants };
   const shown = shownIn(route);
-  const loaded = useLoad(["threads", scope, query, shown], () => inScope(scope).list("/threads", query, shown), { every: 3_000 });
+  const loaded = useLoad(
+    ["threads", scope, query, shown],
+    () => inScope(scope).list("/threads", query, shown),
+    { every: 3_000 },
+  );
   const filter = (changes) => amend({ ...changes, n: null });
   const options = [["", "All"], ...STATUSES.map((each) => [each, capital(each)])];
   return html`<main class="page">
