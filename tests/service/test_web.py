@@ -231,6 +231,7 @@ def test_disputes_are_settled_for_either_side_or_both(page, visit, tenant, ana):
     assert texts(tenant) == ["size3: old3", "size4: old4"]
     press(card(page, "old1"), "Restore")
     expect(card(page, "old1")).to_contain_text("Restored.")
+    expect(card(page, "new1").locator(".badge.replaced")).to_be_visible()
     assert "size1: new1" not in texts(ana)
 
 
@@ -252,7 +253,9 @@ def test_keeping_learnings_true(page, visit, tenant, ana):
     visit(f"learnings?scope={tenant.labels[0]}/ana%2F%C3%BC")
     press(page, "Add a learning")
     press(page, "Preference")
-    write(page.get_by_label("New learning", exact=True), HOSTILE, "Control+Enter")
+    write(page.get_by_label("New learning", exact=True), "tone: dry", "Control+Enter")
+    press(card(page, "dry").filter(has_text="Just added"), "Correct")
+    write(page.get_by_label("Correction"), HOSTILE, "Control+Enter")
     expect(button(page, "Preferences 1")).to_be_visible()
     press(card(page, "bold"), "Share")
     press(page, f"Share with {tenant.labels[0]}")
@@ -267,6 +270,8 @@ def test_keeping_learnings_true(page, visit, tenant, ana):
     press(card(page, "wiki").filter(has_text="Withdrawn."), "Undo")
     expect(card(page, "wiki")).to_contain_text("Undone.")
     assert [each.verdict for each in ana.learnings("source")] == ["discarded"]
+    expect(page.locator(".claim")).to_contain_text(["bold", "wiki", "west"])
+    expect(page.locator(".claim")).to_have_count(3)
 
     for undo in (True, False):
         press(card(page, "west"), "Correct")

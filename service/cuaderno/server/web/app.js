@@ -61,7 +61,8 @@ function SignedIn({ me, scope, route }) {
   }, [count, route.name]);
   return html`
     <${Header} me=${me} scope=${scope} route=${route} needs=${attention.count} />
-    <${Place} key=${JSON.stringify([route.view, route.name, route.of])} me=${me} scope=${scope} route=${route} attention=${attention} />`;
+    <${Place} key=${JSON.stringify([route.view, route.name, route.of])} me=${me} scope=${scope} route=${route}
+      attention=${attention} />`;
 }
 
 function App() {

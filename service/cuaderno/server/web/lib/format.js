@@ -12,6 +12,7 @@ export function ago(iso, now) {
 
 export const counted = (count, one, many = `${one}s`) =>
   `${count.toLocaleString()} ${count === 1 ? one : many}`;
+export const cut = (text, chars) => (text.length > chars ? `${text.slice(0, chars)}…` : text);
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const someone = (role) => (role === "person" ? "a person" : "an agent");
 

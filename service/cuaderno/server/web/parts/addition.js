@@ -1,6 +1,6 @@
 // The form in which a person adds a learning.
 
-import { capital, scopeName } from "../lib/format.js";
+import { capital, cut, scopeName } from "../lib/format.js";
 import { inScope, newId } from "../lib/http.js";
 import { html, useRef } from "../lib/view.js";
 import { Chips } from "./controls.js";
@@ -22,7 +22,7 @@ function noteOn(added, versions) {
   if (added.evidence_count > 1) return "It was known already, and now has your word too";
   const other = versions.findLast((each) => each.successor === added.id);
   if (!other) return "Just added";
-  return `Just added. It ${other.status === "disputed" ? "disputes" : "replaces"} “${other.text.slice(0, 200)}”`;
+  return `Just added. It ${other.status === "disputed" ? "disputes" : "replaces"} “${cut(other.text, 200)}”`;
 }
 
 export function Addition({ draft, scope, onAdded }) {
@@ -40,13 +40,17 @@ export function Addition({ draft, scope, onAdded }) {
   const kinds = Object.keys(PROMPTS).map((each) => [each, capital(each)]);
   return html`<div class="card">
     <${Editor} draft=${draft} save=${save} verb=${`Add to ${scopeName(scope)}`}>
-      <${Chips} label="Kind of the new learning" options=${kinds} value=${kind} onChange=${(kind) => draft.change({ kind })} />
+      <${Chips} label="Kind of the new learning" options=${kinds} value=${kind}
+        onChange=${(kind) => draft.change({ kind })} />
       ${
         kind === "source"
           ? html`<${SourceFields} draft=${draft} />`
           : html`<${Field} draft=${draft} label="New learning" placeholder=${PROMPTS[kind]} />`
       }
-      ${kind !== "preference" && html`<${Field} draft=${draft} name="topic" label="Topic, if any" rows=${1} />`}
+      ${
+        kind !== "preference" &&
+        html`<${Field} draft=${draft} name="topic" label="Topic, if any" rows=${1} />`
+      }
     <//>
   </div>`;
 }

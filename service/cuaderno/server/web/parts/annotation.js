@@ -1,7 +1,7 @@
 // A private note on a message: writing one, and its card.
 
 import { draftKey, startDraft, useDraft } from "../lib/drafts.js";
-import { moment } from "../lib/format.js";
+import { cut, moment } from "../lib/format.js";
 import { inScope, newId, threadPath } from "../lib/http.js";
 import { useAction } from "../lib/loading.js";
 import { threadLink } from "../lib/route.js";
@@ -39,7 +39,7 @@ export function AnnotationCard({ scope, note, jump }) {
   const draft = useDraft(draftKey("annotation", scope, note.id));
   const { run, isBusy, error } = useAction();
   const remove = async () => {
-    if (await ask("Delete this annotation?", note.text.slice(0, 200), "Delete")) run(() => api.delete(path));
+    if (await ask("Delete this annotation?", cut(note.text, 200), "Delete")) run(() => api.delete(path));
   };
   const excerpt = note.excerpt || "An empty message";
   return html`<article class="card stack annotation ${note.done ? "done" : ""}" tabindex="-1">
@@ -47,7 +47,9 @@ export function AnnotationCard({ scope, note, jump }) {
     ${
       jump
         ? html`<${Button} kind="excerpt" onClick=${jump}>${excerpt}<//>`
-        : html`<a class="excerpt" href=${threadLink(scope, note.thread, { message: note.message_id })}>${excerpt}</a>`
+        : html`<a class="excerpt" href=${threadLink(scope, note.thread, { message: note.message_id })}>
+          ${excerpt}
+        </a>`
     }
     ${
       draft.fields
@@ -58,7 +60,9 @@ export function AnnotationCard({ scope, note, jump }) {
     }
     <p class="hint">From ${ORIGINS[note.origin]} · ${moment(note.created_at)}</p>
     <div class="row actions" hidden=${Boolean(draft.fields)}>
-      <${Button} isBusy=${isBusy} onClick=${() => run(() => api.patch(path, { done: !note.done }))}>${note.done ? "Reopen" : "Done"}<//>
+      <${Button} isBusy=${isBusy} onClick=${() => run(() => api.patch(path, { done: !note.done }))}>
+        ${note.done ? "Reopen" : "Done"}
+      <//>
       <${Button} onClick=${() => draft.start(`A note in ${note.thread}`, { text: note.text })}>Edit<//>
       <${Button} isBusy=${isBusy} onClick=${remove}>Delete<//>
     </div>

@@ -36,10 +36,14 @@ function Line({ scope, id, label, text, entry }) {
   const why = entry && `${WHY[entry.why]}${entry.score === null ? "" : `, score ${entry.score.toFixed(2)}`}`;
   return html`<div class="told stack">
     <div class="line">
-      <p class="text" dir="auto">${text} <span class="hint">${[label, why].filter(Boolean).join(" · ")}</span></p>
+      <p class="text" dir="auto">
+        ${text} <span class="hint">${[label, why].filter(Boolean).join(" · ")}</span>
+      </p>
       ${
         label !== "forgotten" &&
-        html`<${Button} kind="link" aria-expanded=${isOpen} onClick=${() => setOpen(!isOpen)}>${isOpen ? "Close" : "Check or correct"}<//>`
+        html`<${Button} kind="link" aria-expanded=${isOpen} onClick=${() => setOpen(!isOpen)}>
+          ${isOpen ? "Close" : "Check or correct"}
+        <//>`
       }
     </div>
     ${isOpen && html`<${Now} scope=${scope} id=${entry?.id ?? id} />`}
@@ -54,7 +58,9 @@ export function Told({ scope, text, entries = [] }) {
       const entry = entries.find((one) => one.id.startsWith(id));
       return html`<${Line} scope=${scope} id=${id} label=${label} text=${rest} entry=${entry} />`;
     }
-    return html`<p class=${each.startsWith("- ") ? "told text" : "hint"} dir="auto">${each.replace(/^- /, "")}</p>`;
+    return html`<p class=${each.startsWith("- ") ? "told text" : "hint"} dir="auto">
+      ${each.replace(/^- /, "")}
+    </p>`;
   };
   const lines = text.split("\n").filter((each) => each.trim() && !/^<\/?\w+>$/.test(each));
   return html`<div class="stack tight">${lines.map(line)}</div>`;
@@ -73,10 +79,14 @@ export function Briefing({ scope, briefing: { text, learnings, left_out: leftOut
   ].flatMap(([number, name]) => (number ? counted(number, name) : []));
   const omitted = (each) =>
     html`<${Line} scope=${scope} id=${each.id} text=${`#${each.id.slice(0, 6)}`} entry=${each} />`;
-  return html`<${Fold} kind="event briefing" title=${`${whose}${parts.length ? ` with ${parts.join(", ")}` : ""}`}>
+  return html`<${Fold} kind="event briefing"
+    title=${`${whose}${parts.length ? ` with ${parts.join(", ")}` : ""}`}>
     <div class="card stack">
       <${Told} scope=${scope} text=${text} entries=${learnings} />
-      ${leftOut.length > 0 && html`<${Fold} title=${`Had no room: ${leftOut.length}`}>${leftOut.map(omitted)}<//>`}
+      ${
+        leftOut.length > 0 &&
+        html`<${Fold} title=${`Had no room: ${leftOut.length}`}>${leftOut.map(omitted)}<//>`
+      }
     </div>
   <//>`;
 }

@@ -71,7 +71,9 @@ export function Value({ value, isWhole }) {
   const inner = (each) => html`<${Value} value=${each} isWhole=${isWhole} />`;
   return Array.isArray(value)
     ? html`<ul class="value">${value.map((each) => html`<li>${inner(each)}</li>`)}</ul>`
-    : html`<dl class="value">${parts.map(([name, each]) => html`<dt>${name}</dt><dd>${inner(each)}</dd>`)}</dl>`;
+    : html`<dl class="value">
+      ${parts.map(([name, each]) => html`<dt>${name}</dt><dd>${inner(each)}</dd>`)}
+    </dl>`;
 }
 
 export function Command({ text }) {
@@ -180,7 +182,10 @@ export function Asking() {
     <p class="text">${question.text}</p>
     <div class="row end">
       <${Button} onClick=${() => answer(null)}>Go back<//>
-      ${question.choices.map((each) => html`<${Button} kind="danger" onClick=${() => answer(each)}>${each}<//>`)}
+      ${question.choices.map(
+        (each) => html`<${Button} kind="danger"
+        onClick=${() => answer(each)}>${each}<//>`,
+      )}
     </div>
   <//>`;
 }

@@ -44,11 +44,17 @@ export function DisputeCard({ dispute: { scope, sides }, isPair }) {
     each,
     at,
   ) => html`<${LearningCard} key=${`${each.id} ${Boolean(settled)}`} learning=${each} here=${scope}
-    note=${isOpen && !isPair && at === 0 ? "In force until you decide" : null}
-    choice=${isOpen && html`<${Button} kind="primary" isBusy=${isBusy} onClick=${() => choose(each)}>This one holds<//>`} />`;
+    follows=${Boolean(settled)} note=${isOpen && !isPair && at === 0 ? "In force until you decide" : null}
+    choice=${
+      isOpen &&
+      html`<${Button} kind="primary" isBusy=${isBusy}
+      onClick=${() => choose(each)}>This one holds<//>`
+    } />`;
   return html`<section class="dispute stack" tabindex="-1">
     <div class="row">
-      <${Badge} kind=${isOpen ? "disputed" : "finished"}>${settled ? "settled" : !isOpen ? "changed" : isPair ? "close pair" : "dispute"}<//>
+      <${Badge} kind=${isOpen ? "disputed" : "finished"}>
+        ${settled ? "settled" : !isOpen ? "changed" : isPair ? "close pair" : "dispute"}
+      <//>
       <b class="grow">${isPair ? "Does one take the other's place?" : "Which of these holds?"}</b>
       <${ScopeTag} labels=${scope} />
     </div>
@@ -57,7 +63,9 @@ export function DisputeCard({ dispute: { scope, sides }, isPair }) {
     ${
       isOpen
         ? html`<div class="row center"><${Button} isBusy=${isBusy} onClick=${keepAll}>${all}<//></div>`
-        : html`<p class="outcome" role="status">${settled?.text ?? "This has changed since it was listed."}</p>`
+        : html`<p class="outcome" role="status">
+          ${settled?.text ?? "This has changed since it was listed."}
+        </p>`
     }
   </section>`;
 }

@@ -34,8 +34,11 @@ function Answer({ event: { detail, role, at } }) {
   const decided = calls?.map(
     (call, place) => `${DECIDED[decisions[place]?.type] ?? "Answered"}: ${call.name}`,
   );
-  return html`<${Fold} kind="event band answer" title=${`${decided?.join("; ") ?? "Answered"} · by ${someone(role)} · ${moment(at)}`}>
-    <div class="card"><${Value} value=${calls ? { calls: calls.map(({ name, args }) => ({ name, args })), decisions } : detail} /></div>
+  return html`<${Fold} kind="event band answer"
+    title=${`${decided?.join("; ") ?? "Answered"} · by ${someone(role)} · ${moment(at)}`}>
+    <div class="card">
+      <${Value} value=${calls?.map(({ name, args }, at) => ({ name, args, decision: decisions[at] })) ?? detail} />
+    </div>
   <//>`;
 }
 
@@ -56,6 +59,8 @@ export function EventRow({ event }) {
     case "cancel":
       return html`<p class="event band">Cancelled by ${someone(event.role)} · ${at}</p>`;
     default:
-      return html`<p class="event band ${event.kind}">${event.kind === "resume" ? "Resumed" : "Context compacted"} · ${at}</p>`;
+      return html`<p class="event band ${event.kind}">
+        ${event.kind === "resume" ? "Resumed" : "Context compacted"} · ${at}
+      </p>`;
   }
 }

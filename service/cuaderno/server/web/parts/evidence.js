@@ -33,7 +33,8 @@ function Place({ piece, learning }) {
   if (isDeleted) return html` in <b>${piece.thread}</b>, a thread that was deleted`;
   if (!reaches(learning.scope))
     return html` in <b>${piece.thread}</b>, a thread that your token doesn't reach`;
-  return html` in <a href=${threadLink(learning.scope, piece.thread, { behind: learning.id })}>${piece.thread}</a>`;
+  const href = threadLink(learning.scope, piece.thread, { behind: learning.id });
+  return html` in <a href=${href}>${piece.thread}</a>`;
 }
 
 export function Evidence({ learning }) {
@@ -76,11 +77,16 @@ export function History({ learning, scope, restore, withEvidence }) {
     ${each.reason && html`<p class="hint">${capital(each.reason)}</p>`}
   </li>`;
   return html`<div class="stack history">
-    ${withEvidence && html`<${Evidence} learning=${versions.find((each) => each.id === learning.id) ?? learning} />`}
+    ${
+      withEvidence &&
+      html`<${Evidence} learning=${versions.find((each) => each.id === learning.id) ?? learning} />`
+    }
     <${Pending} of=${loaded} />
     ${
       versions.length > 1 &&
-      html`<h3>${counted(versions.length, "version")}</h3><ul class="evidence">${versions.toReversed().map(line)}</ul>`
+      html`<h3>
+        ${counted(versions.length, "version")}</h3><ul class="evidence">${versions.toReversed().map(line)}
+      </ul>`
     }
   </div>`;
 }

@@ -26,13 +26,18 @@ function Report({ report, scope, isDone }) {
   const item = (name) => (each) => html`<li class="card stack tight ${name}">
     <${Clipped} text=${each.text} chars=${300} />
     <p class="hint">
-      ${capital(each.reason ?? "")} ${isDone && each.id && html`<a href=${learningLink(scope, each.id)}>Open</a>`}
+      ${capital(each.reason ?? "")} ${
+        isDone && each.id && html`<a href=${learningLink(scope, each.id)}>Open</a>`
+      }
     </p>
   </li>`;
   const groups = Object.entries(GROUPS).filter(([name]) => report[name].length);
   return html`
     ${report.unjudged && html`<p class="reason">The judge's part is still to be done. ${report.unjudged}</p>`}
-    ${groups.map(([name, title]) => html`<h3>${title} (${report[name].length})</h3><ul class="cards">${report[name].map(item(name))}</ul>`)}
+    ${groups.map(
+      ([name, title]) => html`<h3>${title} (${report[name].length})</h3><ul
+      class="cards">${report[name].map(item(name))}</ul>`,
+    )}
     ${!groups.length && html`<${Empty}>Nothing in the notebook is new.<//>`}`;
 }
 
@@ -67,17 +72,37 @@ export function Finish({ thread, version }) {
     ${
       report &&
       html`
-      <p class="muted">${isFinished ? "Finishing did this." : isDone ? "This was done." : "Finishing now would do this."}</p>
-      ${again?.hasChanged && html`<p class="reason" role="alert">The memory has changed since you looked, so nothing was done. This is the new preview.</p>`}
-      ${!isFinished && isUnended && html`<p class="reason">It can't be finished while it is ${thread.status}. See the turn to its end, or cancel it.</p>`}
+      <p class="muted">
+        ${isFinished ? "Finishing did this." : isDone ? "This was done." : "Finishing now would do this."}
+      </p>
+      ${
+        again?.hasChanged &&
+        html`<p class="reason" role="alert">
+          The memory has changed since you looked, so nothing was done. This is the new preview.
+        </p>`
+      }
+      ${
+        !isFinished &&
+        isUnended &&
+        html`<p class="reason">
+          It can't be finished while it is ${thread.status}. See the turn to its end, or cancel it.
+        </p>`
+      }
       ${
         !isFinished &&
         html`<div class="row">
-        ${!isUnended && html`<${Button} kind="primary" isBusy=${isBusy} onClick=${() => commit("finish")}>Finish the task<//>`}
+        ${
+          !isUnended &&
+          html`<${Button} kind="primary" isBusy=${isBusy} onClick=${() => commit("finish")}>
+            Finish the task
+          <//>`
+        }
         ${
           thread.status !== "running" &&
           !isDone &&
-          html`<${Button} isBusy=${isBusy} onClick=${() => commit("consolidate")}>Remember this, and keep it open<//>`
+          html`<${Button} isBusy=${isBusy} onClick=${() => commit("consolidate")}>
+            Remember this, and keep it open
+          <//>`
         }
       </div>`
       }

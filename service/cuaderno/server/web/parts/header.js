@@ -92,7 +92,8 @@ export function Header({ me, scope, route, needs }) {
         : html`<span class="scope current">${scopeName(scope)}</span>`
     }
     <nav aria-label="Views">${Object.entries(VIEWS).map(tab)}</nav>
-    <${SearchBox} id="search" label="Search everything" value=${isSearching ? route.q : ""} onChange=${search} waitsForEnter=${!isSearching} />
+    <${SearchBox} id="search" label="Search everything" value=${isSearching ? route.q : ""} onChange=${search}
+      waitsForEnter=${!isSearching} />
     <${Drafts} />
     <${Button} kind="link quiet" onClick=${leave}>Sign out<//>
   </header>`;

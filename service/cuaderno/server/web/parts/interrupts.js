@@ -57,6 +57,7 @@ function Approval({ call, names, chosen, choose, isBusy }) {
   const args = Object.entries(call.args ?? {});
   const written = (value) => (typeof value === "string" ? value : JSON.stringify(value, null, 2));
   const may = (decision) => call.allowed.includes(decision);
+  const mayEdit = may("edit") && args.length > 0 && !isRounded(call.args);
 
   function saveEdit(fields) {
     const value = ([name, old]) => [
@@ -82,7 +83,11 @@ function Approval({ call, names, chosen, choose, isBusy }) {
 
   return html`<div class="approval stack" tabindex="-1">
     <p>The agent wants to call <code class="tool">${call.name}</code></p>
-    ${description && description !== "Tool execution requires approval" && html`<${Clipped} text=${description} kind="text muted" />`}
+    ${
+      description &&
+      description !== "Tool execution requires approval" &&
+      html`<${Clipped} text=${description} kind="text muted" />`
+    }
     ${
       args.length > 0 &&
       !edit.fields &&
@@ -111,9 +116,9 @@ function Approval({ call, names, chosen, choose, isBusy }) {
     <//>`
     }
     <div class="row" hidden=${Boolean(edit.fields || reject.fields || respond.fields)}>
-      ${chosen && html`<span class="outcome">${DECIDED[chosen.type]}, once you send it.</span>`}
+      ${chosen && html`<b>${DECIDED[chosen.type]}, once you send it.</b>`}
       ${may("approve") && button("Approve", () => choose({ type: "approve" }, true), chosen ? "" : "primary")}
-      ${may("edit") && args.length > 0 && !isRounded(call.args) && button("Edit", start(edit, "Arguments for", editable))}
+      ${mayEdit && button("Edit", start(edit, "Arguments for", editable))}
       ${may("reject") && button("Reject", start(reject, "Why you reject", { text: "" }))}
       ${may("respond") && button("Answer in its place", start(respond, "An answer in place of", { text: "" }))}
     </div>
@@ -142,13 +147,19 @@ function Question({ value, schema, names, chosen, choose, isBusy }) {
       draft.fields
         ? html`<${Editor} draft=${draft} save=${save} verb="Send the answer">
           <${Field} draft=${draft} label="Your answer" />
-          ${schema?.properties && html`<p class="hint">An object with ${Object.keys(schema.properties).join(", ")}.</p>`}
+          ${
+            schema?.properties &&
+            html`<p class="hint">An object with ${Object.keys(schema.properties).join(", ")}.</p>`
+          }
           <label class="hint check">
-            <input type="checkbox" checked=${draft.fields.isJson} onChange=${(event) => draft.change({ isJson: event.target.checked })} />
+            <input type="checkbox" checked=${draft.fields.isJson}
+              onChange=${(event) => draft.change({ isJson: event.target.checked })} />
             It is JSON, such as true or 12, and not text
           </label>
         <//>`
-        : html`<div class="row">${options?.map(option) ?? html`<${Button} kind="primary" onClick=${start}>Answer<//>`}</div>`
+        : html`<div class="row">
+          ${options?.map(option) ?? html`<${Button} kind="primary" onClick=${start}>Answer<//>`}
+        </div>`
     }
   </div>`;
 }
@@ -205,10 +216,14 @@ export function Interrupts({ thread, send, run, isBusy }) {
     ${
       items.length > 1 &&
       html`<div class="row">
-      ${left > 0 && html`<span class="muted">${counted(left, "decision")} to go. They are sent together.</span>`}
+      ${
+        left > 0 &&
+        html`<span class="muted">${counted(left, "decision")} to go. They are sent together.</span>`
+      }
       ${
         mayApproveAll &&
-        html`<${Button} isBusy=${isBusy} onClick=${() => run(() => sendAll(items.map(() => ({ type: "approve" }))))}>
+        html`<${Button} isBusy=${isBusy}
+          onClick=${() => run(() => sendAll(items.map(() => ({ type: "approve" }))))}>
         Approve all ${items.length}
       <//>`
       }

@@ -1,8 +1,8 @@
 // A learning's card: what it says, whose it is, and all that a person can do to it.
 
 import { draftKey, useDraft } from "../lib/drafts.js";
-import { capital, counted, day, scopeName } from "../lib/format.js";
-import { inScope } from "../lib/http.js";
+import { capital, counted, cut, day, scopeName } from "../lib/format.js";
+import { inScope, newId } from "../lib/http.js";
 import { useAction, useLoad } from "../lib/loading.js";
 import { learningLink, threadLink } from "../lib/route.js";
 import { reaches } from "../lib/session.js";
@@ -47,7 +47,11 @@ function Correction({ draft, learning, here, onSaved }) {
     onSaved(saved);
   }
   return html`<${Editor} draft=${draft} save=${save}>
-    ${draft.fields.verdict ? html`<${SourceFields} draft=${draft} />` : html`<${Field} draft=${draft} label="Correction" />`}
+    ${
+      draft.fields.verdict
+        ? html`<${SourceFields} draft=${draft} />`
+        : html`<${Field} draft=${draft} label="Correction" />`
+    }
     ${
       canChoose &&
       html`<${Chips} label="For whom" options=${places} value=${draft.fields.place}
@@ -63,32 +67,41 @@ function Correction({ draft, learning, here, onSaved }) {
 
 function Forgotten({ result: { versions, standing, threads }, scope }) {
   const thread = (name, at) => html`${at > 0 && ", "}<a href=${threadLink(scope, name)}>${name}</a>`;
-  const stands = (each) =>
-    html`<li><a href=${learningLink(scope, each.id)}>${each.text.slice(0, 300)}</a></li>`;
+  const stands = (each) => html`<li><a href=${learningLink(scope, each.id)}>${cut(each.text, 300)}</a></li>`;
   return html`<article class="card stack ended" tabindex="-1" role="status">
-    <p><b>${standing.length ? "That version is forgotten." : "Forgotten."}</b> ${counted(versions, "version")} went.</p>
+    <p>
+      <b>${standing.length ? "That version is forgotten." : "Forgotten."}</b>
+      ${` ${counted(versions, "version")} went.`}
+    </p>
     ${standing.length > 0 && html`<p>This still stands:</p><ul class="evidence">${standing.map(stands)}</ul>`}
-    ${threads.length > 0 && html`<p class="hint">The text may still be in ${threads.map(thread)}, until you delete them.</p>`}
+    ${
+      threads.length > 0 &&
+      html`<p class="hint">The text may still be in ${threads.map(thread)}, until you delete them.</p>`
+    }
   </article>`;
 }
 
-/** A card that its list has dropped was changed by somebody else, and reads for itself how. */
-function useOnceGone({ scope, id }, isGone, here) {
+/** For a card that no list keeps fresh. What was read before its latest `outcome` doesn't count. */
+function useLatest({ scope, id }, isWanted, here, outcome) {
   const from = scope.length < here.length ? here : scope;
-  const { data, error } = useLoad(isGone ? ["history", from, id] : null, () => versionsOf(from, id));
-  return isGone ? { learning: data?.find((each) => each.id === id), isForgotten: error?.status === 404 } : {};
+  const names = ["latest", from, id, outcome?.stamp];
+  const { data, error, isFresh } = useLoad(isWanted ? names : null, () => versionsOf(from, id));
+  if (!isWanted || !isFresh) return {};
+  return { learning: data?.find((each) => each.id === id), isForgotten: error?.status === 404 };
 }
 
 /**
  * `here` is the scope that it is seen from. After an action, the card shows what the learning has become.
  * As a side of a dispute it has a `choice`, in place of the actions that would settle that unseen.
+ * One that `follows` also shows what other cards do to its learning.
  */
-export function LearningCard({ learning: given, here, note, choice, startsOpen }) {
+export function LearningCard({ learning: given, here, note, choice, follows, startsOpen }) {
   const [outcome, setOutcome] = useState(null);
   const { run, isBusy, error } = useAction();
   const [row, card] = [useRow(), useRef()];
-  const since = useOnceGone(given, row.isGone && !outcome && !isBusy, here);
-  const learning = outcome?.learning ?? since.learning ?? given;
+  const known = outcome?.learning ?? given;
+  const latest = useLatest(known, follows || (row.isGone && !outcome), here, outcome);
+  const learning = latest.learning ?? known;
   const { id, kind, scope, status } = learning;
   const draft = useDraft(draftKey("correct", scope, id));
 
@@ -102,16 +115,15 @@ export function LearningCard({ learning: given, here, note, choice, startsOpen }
 
   function became(next, text, undo) {
     row.claim(learningKey(next));
-    setOutcome({ learning: next, text, undo });
+    setOutcome({ learning: next, text, undo, stamp: newId() });
     card.current?.focus({ preventScroll: true });
   }
-  const bringBack = async (where, version, text) => {
-    const wasLive = isLive(learning) && version.id !== id && text !== "Undone.";
-    const undo = wasLive ? () => bringBack(where, learning, "Undone.") : null;
-    became(await inScope(where).post(`/learnings/${version.id}/restore`), text, undo);
-  };
-  const undoIn = (where) => () => bringBack(where, learning, "Undone.");
-  const restore = (version) => run(() => bringBack(version.scope, version, "Restored."));
+  const restored = (where, version) => inScope(where).post(`/learnings/${version.id}/restore`);
+  // Restoring a disputed learning would put it in force, which it wasn't.
+  const undoIn = (where) =>
+    status === "current" && (async () => became(await restored(where, learning), "Undone."));
+  const restore = (version) =>
+    run(async () => became(await restored(version.scope, version), "Restored.", undoIn(version.scope)));
   const confirm = () => run(async () => became(await api.post(`/learnings/${id}/confirm`), "Confirmed."));
   const end = () =>
     run(async () => {
@@ -134,7 +146,7 @@ export function LearningCard({ learning: given, here, note, choice, startsOpen }
   }
   async function forget() {
     const whose = isInherited ? `, for all of ${scopeName(scope)}` : "";
-    const text = `“${learning.text.slice(0, 200)}” and the versions that it replaced are removed${whose}. This can't be undone.`;
+    const text = `“${cut(learning.text, 200)}” and its earlier versions go for good${whose}.`;
     if (!(await ask("Forget this learning?", text, "Forget"))) return;
     run(async () => setOutcome({ forgotten: await api.delete(`/learnings/${id}`), learning }));
   }
@@ -144,10 +156,11 @@ export function LearningCard({ learning: given, here, note, choice, startsOpen }
   };
 
   if (outcome?.forgotten) return html`<${Forgotten} result=${outcome.forgotten} scope=${scope} />`;
-  if (since.isForgotten && !draft.fields)
+  if (latest.isForgotten && !draft.fields)
     return html`<p class="card muted">A learning that was here has been forgotten.</p>`;
   const action = (name, onClick) => html`<${Button} isBusy=${isBusy} onClick=${onClick}>${name}<//>`;
   const live = isLive(learning);
+  const correcting = learning.verdict ? "Change the verdict" : "Correct";
   const isStandIn = !live && learning.evidence_count === 0;
   const isPlain = status === "current" && !choice;
   const reason = (outcome ? null : note) ?? (status !== "current" && learning.reason);
@@ -160,16 +173,22 @@ export function LearningCard({ learning: given, here, note, choice, startsOpen }
       <a class="hint id" href=${learningLink(seenFrom, id)}>#${id.slice(0, 6)}</a>
     </div>
     <${Clipped} kind="text claim" text=${learning.text} chars=${400} />
-    ${learning.said && !choice && html`<${Clipped} kind="text quote" text=${`“${learning.said}”`} chars=${300} />`}
+    ${
+      learning.said &&
+      !choice &&
+      html`<${Clipped} kind="text quote" text=${`“${learning.said}”`} chars=${300} />`
+    }
     <p class="hint">
       ${isStandIn ? "Inherited, and hidden in this scope" : whoSaidSo(learning)}
-      ${` · ${live ? "Holds" : "Held"} ${periodsOf(learning)}`}
-      ${learning.topic && ` · Topic: ${learning.topic.length > 120 ? `${learning.topic.slice(0, 120)}…` : learning.topic}`}
+      ${` · ${{ current: "Holds", disputed: "Known" }[status] ?? "Held"} ${periodsOf(learning)}`}
+      ${learning.topic && ` · Topic: ${cut(learning.topic, 120)}`}
     </p>
     ${reason && html`<p class="reason">${capital(reason)}</p>`}
     ${choice && html`<${Evidence} learning=${learning} />`}
-    <${Fold} startsOpen=${startsOpen} title=${choice ? "History" : `Evidence (${learning.evidence_count}) and history`}>
-      <${History} learning=${learning} scope=${seenFrom} withEvidence=${!choice} restore=${mayChange && restore} />
+    <${Fold} startsOpen=${startsOpen}
+      title=${choice ? "History" : `Evidence (${learning.evidence_count}) and history`}>
+      <${History} learning=${learning} scope=${seenFrom} withEvidence=${!choice}
+        restore=${mayChange && restore} />
     <//>
     ${
       draft.fields &&
@@ -178,8 +197,12 @@ export function LearningCard({ learning: given, here, note, choice, startsOpen }
     }
     <div class="row actions" hidden=${Boolean(draft.fields)}>
       ${choice}
-      ${status === "disputed" && !choice && html`<a class="button primary" href=${learningLink(seenFrom, id)}>Settle the dispute</a>`}
-      ${live && (mayChange || kind !== "episode") && action(learning.verdict ? "Change the verdict" : "Correct", startCorrecting)}
+      ${
+        status === "disputed" &&
+        !choice &&
+        html`<a class="button primary" href=${learningLink(seenFrom, id)}>Settle the dispute</a>`
+      }
+      ${live && (mayChange || kind !== "episode") && action(correcting, startCorrecting)}
       ${isPlain && mayChange && outcome?.text !== "Confirmed." && action("Still holds", confirm)}
       ${isPlain && kind !== "episode" && action(isInherited ? "Doesn't hold here" : "No longer holds", end)}
       ${isPlain && !isInherited && ancestors.length > 0 && action("Share", share)}
@@ -190,7 +213,9 @@ export function LearningCard({ learning: given, here, note, choice, startsOpen }
     ${
       outcome &&
       html`<p class="outcome" role="status">
-      ${outcome.text} ${outcome.undo && html`<${Button} kind="link" onClick=${() => run(outcome.undo)}>Undo<//>`}
+      ${outcome.text} ${
+        outcome.undo && html`<${Button} kind="link" onClick=${() => run(outcome.undo)}>Undo<//>`
+      }
     </p>`
     }
   </article>`;

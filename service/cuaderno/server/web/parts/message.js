@@ -49,7 +49,8 @@ export function Message({ scope, thread, message, call, notes, isChosen }) {
       type === "tool" && (call?.name ?? name) === "recall" && hasLearnings(text)
         ? html`<${Told} scope=${scope} text=${text} />`
         : text &&
-          html`<${Clipped} text=${text} chars=${type === "tool" ? 400 : 1200} lines=${type === "tool" ? 6 : 20} />`
+          html`<${Clipped} text=${text} chars=${type === "tool" ? 400 : 1200}
+            lines=${type === "tool" ? 6 : 20} />`
     }
     ${message.tool_calls?.map(asked)}
     ${notes?.map(note)}

@@ -13,14 +13,16 @@ export const isUntaken = (thread, now) =>
   thread.status === "queued" && !thread.error && now - new Date(thread.updated_at) > UNTAKEN_MS;
 
 export function WorkerCommand({ agent }) {
-  return html`<${Command} text=${`cuaderno worker --agent ${shellWord(`${agent ?? "NAME"}=MODULE:FACTORY`)}`} />`;
+  const option = shellWord(`${agent ?? "NAME"}=MODULE:FACTORY`);
+  return html`<${Command} text=${`cuaderno worker --agent ${option}`} />`;
 }
 
 /** For a thread that no worker has ever run: the line for the person's own program, or a worker's name. */
 function Handover({ thread, answers, queue, isBusy }) {
   const [agent, setAgent] = useState("");
   const input = answers ? `, Command(resume=${python(answers)})` : "";
-  const line = `memory.scope(${thread.scope.map(python).join(", ")}).thread(${python(thread.name)}).run(agent${input})`;
+  const labels = thread.scope.map(python).join(", ");
+  const line = `memory.scope(${labels}).thread(${python(thread.name)}).run(agent${input})`;
   return html`<div class="stack handover">
     <p>
       No worker has run this thread, so ${answers ? "your answer is not sent yet" : "none will go on with it"}.
@@ -31,7 +33,9 @@ function Handover({ thread, answers, queue, isBusy }) {
     <div class="row">
       <input type="text" class="grow" aria-label="Agent's name" placeholder="Agent's name"
         value=${agent} onInput=${(event) => setAgent(event.target.value)} />
-      <${Button} isBusy=${isBusy || !agent.trim()} onClick=${() => queue(agent.trim())}>Hand it to a worker<//>
+      <${Button} isBusy=${isBusy || !agent.trim()} onClick=${() => queue(agent.trim())}>
+        Hand it to a worker
+      <//>
     </div>
   </div>`;
 }
@@ -55,7 +59,7 @@ export function RunPanel({ thread }) {
     if (!agent) return false;
     // A node that asks twice does so under one id, so the question itself must still be the one in sight.
     if (JSON.stringify((await api.get(path)).interrupts) !== asked) {
-      throw new Error("The thread no longer waits on this question. Nothing was sent.");
+      throw new Error("The thread no longer waits on this question.");
     }
     const what = JSON.stringify([asked, answers, thread.updated_at]);
     if (request.current.what !== what) request.current = { what, id: newId() };
@@ -84,7 +88,9 @@ export function RunPanel({ thread }) {
   const account = {
     waiting: !interrupts.length && "It stopped at a breakpoint.",
     failed: "Its run failed.",
-    stalled: `Whatever ran it died or left in the middle of a step${thread.agent ? "" : ", unless a plain invoke is still at work"}.`,
+    stalled: thread.agent
+      ? "Its worker died or left in the middle of a step."
+      : "Whatever ran it died or left in the middle of a step, unless a plain invoke is still at work.",
     queued: thread.error ? "Its last try failed. A worker will try again." : "It waits for a worker.",
     running: "It is running.",
   }[status];
@@ -92,14 +98,26 @@ export function RunPanel({ thread }) {
   return html`<div class="run stack ${status}" tabindex="-1">
     ${account && html`<p>${account}</p>`}
     ${thread.error && html`<${Clipped} kind="text error" text=${thread.error} chars=${400} lines=${6} />`}
-    ${status === "failed" && interrupts.length > 0 && html`<p>Retry with the same answer, or give another.</p>`}
-    ${interrupts.length > 0 && html`<${Interrupts} key=${asked} thread=${thread} send=${answer} run=${run} isBusy=${isBusy} />`}
+    ${
+      status === "failed" &&
+      interrupts.length > 0 &&
+      html`<p>Retry with the same answer, or give another.</p>`
+    }
+    ${
+      interrupts.length > 0 &&
+      html`<${Interrupts} key=${asked} thread=${thread} send=${answer} run=${run} isBusy=${isBusy} />`
+    }
     ${
       unsent?.asked === asked &&
       html`<${Handover} thread=${thread} answers=${unsent.answers} isBusy=${isBusy}
       queue=${(agent) => run(() => answer(unsent.answers, agent))} />`
     }
-    ${canGoOn && !thread.agent && !unsent && html`<${Handover} thread=${thread} queue=${retry} isBusy=${isBusy} />`}
+    ${
+      canGoOn &&
+      !thread.agent &&
+      !unsent &&
+      html`<${Handover} thread=${thread} queue=${retry} isBusy=${isBusy} />`
+    }
     ${
       isForAWorker &&
       html`<p>No worker has taken it. They may all be busy; if none is running, start one:</p>
@@ -116,7 +134,9 @@ export function RunPanel({ thread }) {
       ${
         canGoOn &&
         thread.agent &&
-        html`<${Button} kind="primary" isBusy=${isBusy} onClick=${() => retry()}>${status === "failed" ? "Retry" : "Resume"}<//>`
+        html`<${Button} kind="primary" isBusy=${isBusy} onClick=${() => retry()}>
+          ${status === "failed" ? "Retry" : "Resume"}
+        <//>`
       }
       <${Button} kind="link quiet" isBusy=${isBusy} onClick=${cancel}>Cancel the task…<//>
     </div>

@@ -23,21 +23,29 @@ function Level({ root, labels, enter, href, close }) {
     close();
   };
   const above = (each) => html`<li><a href=${href(each)} onClick=${close}>All of ${scopeName(each)}</a>
-    ${each.length < labels.length && html`<${Button} kind="link" onClick=${() => enter(each)}>Under it<//>`}</li>`;
+    ${
+      each.length < labels.length && html`<${Button} kind="link" onClick=${() => enter(each)}>Under it<//>`
+    }</li>`;
   const child = (each) => html`<li class="child">
     <a href=${href(each)} onClick=${close}>${each.at(-1)}</a>
     <${Button} kind="link" aria-label=${`Under ${each.at(-1)}`} onClick=${() => enter(each)}>Under it<//>
   </li>`;
   return html`
-    <input type="search" aria-label="Find a scope" placeholder=${`Find a scope under ${scopeName(labels)}`} autofocus
+    <input type="search" aria-label="Find a scope"
+      placeholder=${`Find a scope under ${scopeName(labels)}`} autofocus
       value=${typed} onInput=${(event) => setTyped(event.target.value)} onKeyDown=${pressed} />
     <ul class="scopes">${lineage.map(above)}${matching.slice(0, SHOWN).map(child)}</ul>
     <${Pending} of=${loaded} />
-    ${(matching.length > SHOWN || loaded.data?.hasMore) && html`<p class="hint">There are more. Type to narrow the list.</p>`}
+    ${
+      (matching.length > SHOWN || loaded.data?.hasMore) &&
+      html`<p class="hint">There are more. Type to narrow the list.</p>`
+    }
     ${
       loaded.data &&
       !matching.length &&
-      html`<${Empty}>${typed.trim() ? "None has that name. Enter opens it all the same." : "No scope under it holds anything."}<//>`
+      html`<${Empty}>
+        ${typed.trim() ? "None has that name. Enter opens it anyway." : "No scope under it holds anything."}
+      <//>`
     }`;
 }
 
@@ -47,7 +55,8 @@ export function ScopePicker({ root, scope, view, q }) {
   const open = () =>
     setLevel(isWithin(scope, root) && scope.length > root.length ? scope.slice(0, -1) : root);
   return html`
-    <${Button} kind="scope current" aria-label=${`Scope: ${scopeName(scope)}`} aria-haspopup="dialog" onClick=${open}>${scopeName(scope)} ▾<//>
+    <${Button} kind="scope current" aria-label=${`Scope: ${scopeName(scope)}`} aria-haspopup="dialog"
+      onClick=${open}>${scopeName(scope)} ▾<//>
     ${
       level &&
       html`<${Modal} title="Pick a scope" onClose=${close}>

@@ -10,7 +10,9 @@ export const threadKey = ({ scope, name }) => JSON.stringify([scope, name]);
 export function Progress({ thread: { done, steps } }) {
   return (
     steps > 0 &&
-    html`<span class="progress hint"><progress aria-label="Steps done" max=${steps} value=${done} />${done}/${steps}</span>`
+    html`<span class="progress hint">
+      <progress aria-label="Steps done" max=${steps} value=${done} />${done}/${steps}
+    </span>`
   );
 }
 
@@ -18,7 +20,9 @@ export function Progress({ thread: { done, steps } }) {
 export function ThreadLine({ thread, here }) {
   return html`<a class="thread" href=${threadLink(thread.scope, thread.name)}>
     <span class="what">
-      <span class="row"><b>${thread.name}</b>${!isSame(thread.scope, here) && html`<${ScopeTag} labels=${thread.scope} />`}</span>
+      <span class="row">
+        <b>${thread.name}</b>${!isSame(thread.scope, here) && html`<${ScopeTag} labels=${thread.scope} />`}
+      </span>
       ${thread.goal && html`<span class="muted goal" dir="auto">${thread.goal}</span>`}
     </span>
     <${Progress} thread=${thread} />

@@ -113,9 +113,11 @@ export function Timeline({ scope, name, data, chosen, visit, onLatest, children 
   }
 
   const entry = (each) =>
-    html`<${Entry} key=${each.message.id} scope=${scope} thread=${name} isChosen=${each.message.id === chosen} ...${each} />`;
+    html`<${Entry} key=${each.message.id} scope=${scope} thread=${name}
+      isChosen=${each.message.id === chosen} ...${each} />`;
   return html`<div class="conversation">
-    <section class="timeline" tabindex="0" aria-label="Timeline" ref=${element} onScroll=${scrolled} onKeyDown=${pressed}>
+    <section class="timeline" tabindex="0" aria-label="Timeline" ref=${element} onScroll=${scrolled}
+      onKeyDown=${pressed}>
       <div><${Between} scope=${scope} ...${first} /></div>
       <div>${blocks.map((block) => html`<div class="block">${block.map(entry)}</div>`)}</div>
       ${!blocks.length && html`<${Empty}>This thread has no messages.<//>`}

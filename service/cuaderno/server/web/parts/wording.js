@@ -4,6 +4,7 @@ import { inScope } from "../lib/http.js";
 import { html } from "../lib/view.js";
 import { Chips } from "./controls.js";
 import { Field } from "./editor.js";
+import { isLive } from "./evidence.js";
 
 const MARKED_CHARS = 7_900; // The server reads no mark in a text of over 8,000.
 const VERDICTS = [
@@ -13,6 +14,7 @@ const VERDICTS = [
 
 export function fieldsOf({ kind, text, subject, verdict }) {
   if (kind !== "source" || !verdict) return { text };
+  if (subject && !text.includes(subject)) return { source: subject, verdict, text };
   const [, why = ""] = (subject && text.slice(subject.length).match(/(?:—+| - )\s*(.*)/s)) || [];
   return { source: subject ?? text, verdict, text: why };
 }
@@ -43,4 +45,8 @@ export function replace(scope, id, { text, kind, subject, topic, verdict }) {
   });
 }
 
-export const withdraw = (scope, id) => inScope(scope).post("/learnings", { text: `(withdraws #${id})` });
+export async function withdraw(scope, id) {
+  const ended = await inScope(scope).post("/learnings", { text: `(withdraws #${id})` });
+  if (isLive(ended)) throw new Error("It is dated later than now, and can only be corrected or forgotten.");
+  return ended;
+}

@@ -35,7 +35,8 @@ export function AnnotationsView({ scope, route }) {
     </div>
     <${Problem} error=${error} />
     <${SearchBox} label="Search annotations" value=${route.q} onChange=${(q) => amend({ q, n: null })} />
-    <${List} of=${loaded} names=${query} keyOf=${(note) => note.id} row=${(note) => html`<${Row} scope=${scope} note=${note} />`}
-      empty=${route.q ? "No annotation has all those words." : "No annotations yet. Add one to any message of a thread."} />
+    <${List} of=${loaded} names=${query} keyOf=${(note) => note.id} row=${(note) => html`<${Row}
+      scope=${scope} note=${note} />`}
+      empty=${route.q ? "No annotation has all those words." : "None yet. Add one to any message."} />
   </main>`;
 }

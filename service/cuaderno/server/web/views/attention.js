@@ -58,7 +58,10 @@ function Task({ thread: listed, here }) {
   return html`<article class="card stack task">
     <${ThreadLine} thread=${thread} here=${here} />
     <${RunPanel} thread=${thread} />
-    ${["idle", "finished"].includes(thread.status) && html`<p class="outcome" role="status">It needs you no more.</p>`}
+    ${
+      ["idle", "finished"].includes(thread.status) &&
+      html`<p class="outcome" role="status">It needs you no more.</p>`
+    }
   </article>`;
 }
 
@@ -68,13 +71,17 @@ function Untaken({ scope, descendants }) {
   const time = useNow(EVERY_MS);
   const untaken = (data?.items ?? []).filter((each) => isUntaken(each, time));
   if (!untaken.length) return null;
+  const href = link({ view: "threads", status: "queued" });
   return html`<h2>Waiting for a worker</h2>
     <div class="card stack">
       <p>
-        No worker has taken <a href=${link({ view: "threads", status: "queued" })}>${counted(untaken.length, "queued task")}</a>
+        No worker has taken <a href=${href}>${counted(untaken.length, "queued task")}</a>
         ${". They may all be busy; if none is running, start one:"}
       </p>
-      ${[...new Set(untaken.map((each) => each.agent))].map((agent) => html`<${WorkerCommand} agent=${agent} />`)}
+      ${[...new Set(untaken.map((each) => each.agent))].map(
+        (agent) => html`<${WorkerCommand}
+        agent=${agent} />`,
+      )}
     </div>`;
 }
 
@@ -88,7 +95,8 @@ export function AttentionView({ me, scope, attention: { tasks, disputes } }) {
         ${
           sizeOf(tasks) > 1 &&
           sizeOf(disputes) > 0 &&
-          html` · <${Button} kind="link" onClick=${() => below.current.scrollIntoView()}>Go to the ${counted(sizeOf(disputes), "dispute")}<//>`
+          html` · <${Button} kind="link"
+            onClick=${() => below.current.scrollIntoView()}>Go to the ${counted(sizeOf(disputes), "dispute")}<//>`
         }
       </p>
     </div>

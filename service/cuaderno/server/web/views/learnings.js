@@ -78,21 +78,25 @@ export function LearningsView({ me, scope, route }) {
     setAdded([]);
     amend({ ...changes, n: null });
   };
-  const without = (list, others, test = () => true) => {
-    const keys = new Set(others.map(learningKey));
-    const items = list.data?.items.filter((each) => !keys.has(learningKey(each)) && test(each));
-    return { ...list, data: list.data && { ...list.data, items } };
-  };
+  const listed = loaded.data?.items ?? [];
+  const lacking = (items, others) =>
+    items.filter((one) => !others.some((each) => learningKey(each) === learningKey(one)));
+  const having = (list, items) => ({
+    ...list,
+    data: list.data && { ...list.data, items, count: list.data.items.length },
+  });
   const sortOf = (each) => ({
     ...each,
     by: each.stated_at ? "person" : "agent",
     place: each.scope.length < scope.length ? "ancestors" : "own",
   });
-  const close = without(recalled, [...added, ...(loaded.data?.items ?? [])], (each) =>
+  const close = lacking(recalled.data?.items ?? [], [...added, ...listed]).filter((each) =>
     passes(sortOf(each), wanted),
   );
-  const card = (learning, note) =>
-    html`<${LearningCard} key=${learning.id} learning=${learning} here=${scope} note=${note} />`;
+  const card = (learning) => {
+    const note = added.find((each) => learningKey(each) === learningKey(learning))?.note;
+    return html`<${LearningCard} learning=${learning} here=${scope} note=${note} />`;
+  };
   const isFiltered = q || Object.values(wanted).some(Boolean);
   const nothing = q
     ? "None has all those words."
@@ -107,22 +111,25 @@ export function LearningsView({ me, scope, route }) {
     </div>
     ${
       draft.fields &&
-      html`<${Addition} draft=${draft} scope=${scope} onAdded=${(one) => setAdded([one, ...added.filter((each) => each.id !== one.id)])} />`
+      html`<${Addition} draft=${draft} scope=${scope}
+        onAdded=${(one) => setAdded([one, ...added.filter((each) => each.id !== one.id)])} />`
     }
     <${SearchBox} label="Search learnings" value=${q} onChange=${(q) => filter({ q })} />
     <${Filters} me=${me} scope=${scope} wanted=${wanted} date=${date} filter=${filter} />
     ${
       wanted.asOf &&
       html`<p class="reason">
-      This is what held at the end of ${day(wanted.asOf)}. <${Button} kind="link" onClick=${() => filter({ date: null })}>Back to now<//>
+      This is what held at the end of ${day(wanted.asOf)}. <${Button} kind="link"
+        onClick=${() => filter({ date: null })}>Back to now<//>
     </p>`
     }
-    ${added.length > 0 && html`<div class="stack">${added.map((each) => card(each, each.note))}</div>`}
-    <${List} of=${without(loaded, added)} names=${query} keyOf=${learningKey} row=${(each) => card(each)} empty=${!added.length && nothing} />
+    <${List} of=${having(loaded, [...lacking(added, listed), ...listed])} names=${query} keyOf=${learningKey}
+      row=${card} empty=${nothing} />
     ${
       q &&
       html`<h2>Close in meaning</h2>
-      <${List} of=${{ ...close, isFresh: close.isFresh && loaded.isFresh }} names=${query} keyOf=${learningKey} row=${(each) => card(each)} empty="Nothing else." />`
+        <${List} of=${{ ...having(recalled, close), isFresh: recalled.isFresh && loaded.isFresh }}
+          names=${query} keyOf=${learningKey} row=${card} empty="Nothing else." />`
     }
   </main>`;
 }

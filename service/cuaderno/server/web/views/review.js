@@ -43,7 +43,10 @@ export function ReviewView({ me, scope, route }) {
   return html`<main class="page">
     <div>
       <h1>Review</h1>
-      <p class="muted">The learnings of ${scopeName(scope)} itself that may no longer be true.${me.descendants && " Pick another scope to review its own."}</p>
+      <p class="muted">
+        The learnings of ${scopeName(scope)} itself that may no longer be true.
+        ${me.descendants && " Pick another scope to review its own."}
+      </p>
     </div>
     <h2>Disputes</h2>
     <${List} of=${disputes} keyOf=${disputeKey} steady more="d" empty="No learnings disagree."

@@ -12,7 +12,7 @@ import { ThreadLine, threadKey } from "../parts/summary.js";
 
 const [LEARNINGS, HITS, THREADS] = [6, 10, 5];
 
-/** Those that have the words come first, from any scope in reach. Meaning is searched as an agent here would. */
+/** Those that have the words come first, from any scope in reach. Then come those that are close in meaning. */
 async function learnings(api, query, descendants) {
   const [worded, meant] = await Promise.all([
     api.list("/learnings", { query, ancestors: true, descendants, newest_first: true }, LEARNINGS),
@@ -23,7 +23,8 @@ async function learnings(api, query, descendants) {
 }
 
 function Hit({ scope, hit }) {
-  return html`<a class="card stack tight hit" href=${threadLink(scope, hit.thread, { message: hit.message_id })}>
+  return html`<a class="card stack tight hit"
+    href=${threadLink(scope, hit.thread, { message: hit.message_id })}>
     <span class="row">
       <b>${hit.thread}</b>
       <span class="hint">${hit.speaker ?? (hit.role === "user" ? "User" : "Agent")} · ${moment(hit.at)}</span>
@@ -39,7 +40,9 @@ function Results({ me: { descendants }, scope, query }) {
   const said = found("conversations", () => api.post("/search", { query, limit: HITS }));
   const threads = found("threads", () => api.list("/threads", { query, descendants }, THREADS));
   const heading = (title, view) =>
-    html`<div class="row"><h2 class="grow">${title}</h2><a href=${link({ view, q: query })}>All, with filters</a></div>`;
+    html`<div class="row">
+      <h2 class="grow">${title}</h2><a href=${link({ view, q: query })}>All, with filters</a>
+    </div>`;
   return html`<div class="results">
     <section class="stack">
       ${heading("Learnings", "learnings")}
@@ -48,11 +51,17 @@ function Results({ me: { descendants }, scope, query }) {
     </section>
     <section class="stack">
       <h2>Conversations</h2>
-      ${descendants && html`<p class="hint">Those of ${scopeName(scope)} itself. Pick a scope to search its conversations.</p>`}
+      ${
+        descendants &&
+        html`<p class="hint">
+          Those of ${scopeName(scope)} itself. Pick a scope to search its conversations.
+        </p>`
+      }
       <${List} of=${said} names=${query} keyOf=${(hit) => hit.ref} empty="Nothing that was said matches."
         row=${(hit) => html`<${Hit} scope=${scope} hit=${hit} />`} />
       ${heading("Threads", "threads")}
-      <${List} of=${threads} names=${query} keyOf=${threadKey} kind="lines" more=${null} empty="No thread's name or notebook matches."
+      <${List} of=${threads} names=${query} keyOf=${threadKey} kind="lines" more=${null}
+        empty="No thread's name or notebook matches."
         row=${(thread) => html`<${ThreadLine} thread=${thread} here=${scope} />`} />
     </section>
   </div>`;
@@ -61,6 +70,8 @@ function Results({ me: { descendants }, scope, query }) {
 export function SearchView({ me, scope, route: { q } }) {
   return html`<main class="page wide">
     <div><h1>Search</h1><p class="muted">By words and by meaning, the closest first.</p></div>
-    ${q ? html`<${Results} me=${me} scope=${scope} query=${q} />` : html`<${Empty}>Type in the box above.<//>`}
+    ${
+      q ? html`<${Results} me=${me} scope=${scope} query=${q} />` : html`<${Empty}>Type in the box above.<//>`
+    }
   </main>`;
 }

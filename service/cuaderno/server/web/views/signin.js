@@ -16,9 +16,12 @@ export function SignIn({ problem: first }) {
     input.current?.select();
   }
   return html`<form class="stack" onSubmit=${submit}>
-    <p class="muted">Paste a person's token. To make one, with <code>--descendants</code> for a whole team:</p>
+    <p class="muted">
+      Paste a person's token. To make one, with <code>--descendants</code> for a whole team:
+    </p>
     <${Command} text="cuaderno token create --role person --scope SCOPE" />
-    <input type="password" ref=${input} aria-label="Token" placeholder="cua_…" autocomplete="off" required autofocus
+    <input type="password" ref=${input} aria-label="Token" placeholder="cua_…"
+      autocomplete="off" required autofocus
       onInput=${() => setProblem(null)} />
     <${Problem} error=${problem && { message: problem }} />
     <button class="primary">Sign in</button>

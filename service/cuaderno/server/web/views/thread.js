@@ -14,7 +14,8 @@ import { RunPanel } from "../parts/run.js";
 import { Progress } from "../parts/summary.js";
 import { Timeline } from "../parts/timeline.js";
 
-const TABS = ["conversation", "notebook", "annotations", "versions", "finish"]; // The first is for narrow screens.
+/** The first is for narrow screens. */
+const TABS = ["conversation", "notebook", "annotations", "versions", "finish"];
 const NOTHING = { messages: [], events: [], briefings: [], notes: [] };
 const pace = (data) => (["running", "queued"].includes(data?.summary.status) ? 700 : 2_000);
 
@@ -63,10 +64,13 @@ function Versions({ writes }) {
 
 function Annotations({ scope, notes, jump }) {
   const card = (note) =>
-    html`<${AnnotationCard} key=${note.id} scope=${scope} note=${note} jump=${() => jump(note.message_id)} />`;
+    html`<${AnnotationCard} key=${note.id} scope=${scope} note=${note}
+      jump=${() => jump(note.message_id)} />`;
   return notes.length
     ? html`<div class="stack">${notes.map(card)}</div>`
-    : html`<${Empty}>Add a private note to any message. By keyboard: j and k move, a annotates, Enter shows all.<//>`;
+    : html`<${Empty}>
+      Add a private note to any message. By keyboard: j and k move, a annotates, Enter shows all.
+    <//>`;
 }
 
 export function ThreadView({ scope: picked, route }) {
@@ -113,7 +117,9 @@ export function ThreadView({ scope: picked, route }) {
   };
   const tabButton = (each) => html`<button type="button" class=${each} aria-pressed=${each === tab}
     onClick=${() => amend({ tab: each === TABS[0] ? null : each })}>
-    ${capital(each)}${each === "annotations" && notes.length > 0 && html` <span class="count">${notes.length}</span>`}
+    ${capital(each)}${
+      each === "annotations" && notes.length > 0 && html` <span class="count">${notes.length}</span>`
+    }
   </button>`;
 
   return html`<main class="page one-thread" data-tab=${tab}>
@@ -132,7 +138,8 @@ export function ThreadView({ scope: picked, route }) {
       ${isLost && html`<p class="reason">This thread has no message with the id that the link names.</p>`}
     </div>
     <div class="tabs">${TABS.map(tabButton)}</div>
-    <${Timeline} scope=${scope} name=${name} data=${loaded.data} visit=${visit} chosen=${isLost ? null : route.message}
+    <${Timeline} scope=${scope} name=${name} data=${loaded.data} visit=${visit}
+      chosen=${isLost ? null : route.message}
       onLatest=${() => amend({ message: null })}>
       <${RunPanel} thread=${thread} />
     <//>

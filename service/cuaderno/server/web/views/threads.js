@@ -23,10 +23,12 @@ export function ThreadsView({ me, scope, route }) {
   const options = [["", "All"], ...STATUSES.map((each) => [each, capital(each)])];
   return html`<main class="page">
     <h1>Threads</h1>
-    <${SearchBox} label="Search names, notebooks and errors" value=${route.q} onChange=${(q) => filter({ q })} />
-    <${Chips} label="Status" options=${options} value=${route.status} onChange=${(status) => filter({ status })} />
+    <${SearchBox} label="Search names, notebooks and errors" value=${route.q}
+      onChange=${(q) => filter({ q })} />
+    <${Chips} label="Status" options=${options} value=${route.status}
+      onChange=${(status) => filter({ status })} />
     <${List} of=${loaded} names=${query} keyOf=${threadKey} kind="lines"
       row=${(thread) => html`<${ThreadLine} thread=${thread} here=${scope} />`}
-      empty=${route.q || route.status ? "No thread matches." : "No threads yet. They appear here when an agent runs."} />
+      empty=${route.q || route.status ? "No thread matches." : "None yet. They appear when an agent runs."} />
   </main>`;
 }
