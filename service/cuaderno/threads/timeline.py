@@ -128,6 +128,6 @@ def _in_brief(value: object) -> object:
     try:
         brief = cut(to_jsonable_python(value, fallback=repr, bytes_mode="base64", inf_nan_mode="strings"))
         text = json.dumps(brief, ensure_ascii=False).encode().decode()
-    except (ValueError, RecursionError):  # Half a surrogate pair, say. The run must go on all the same.
+    except Exception:  # noqa: BLE001 - whatever the value is, such as half a surrogate pair, the run goes on.
         return cut(ascii(value))
     return brief if len(text) <= _VALUE_CHARS else cut(text)
