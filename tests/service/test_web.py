@@ -37,13 +37,15 @@ expect.set_options(timeout=30_000)
 def browser():
     """For this module alone, because Playwright keeps an event loop running in the main thread."""
     with sync_playwright() as playwright:
-        context = playwright.chromium.launch(executable_path=CHROMIUM).new_context()
+        # With no GPU, Chromium would imitate one, which takes longer than drawing without.
+        chromium = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
+        context = chromium.new_context(viewport={"width": 1000, "height": 700})
         # The page's waits between two looks at the server, a fifth as long.
         context.add_init_script(
             "const wait = setTimeout; setTimeout = (work, ms) => wait(work, ms >= 700 ? ms / 5 : ms)"
         )
         yield context
-        context.browser.close()
+        chromium.close()
 
 
 @pytest.fixture(scope="module", autouse=True)

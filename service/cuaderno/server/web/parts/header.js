@@ -4,7 +4,7 @@ import { discard, drafts, inSight, unsent } from "../lib/drafts.js";
 import { counted, scopeName } from "../lib/format.js";
 import { amend, link } from "../lib/route.js";
 import { signOut } from "../lib/session.js";
-import { html, useEffect, useState, useStore } from "../lib/view.js";
+import { html, useLayoutEffect, useState, useStore } from "../lib/view.js";
 import { Button, Command, Modal, SearchBox, ask } from "./controls.js";
 import { ScopePicker } from "./scopes.js";
 
@@ -61,7 +61,7 @@ async function leave() {
 }
 
 export function Header({ me, scope, route, needs }) {
-  useEffect(() => {
+  useLayoutEffect(() => {
     const pressed = (event) => {
       if (
         event.key !== "/" ||
