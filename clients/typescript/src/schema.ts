@@ -55,7 +55,7 @@ export interface components {
       standings: components["schemas"]["Standing"][];
       reply: string | null;
     };
-    /** @description One thread or one call that supports a learning, on one topic. */
+    /** @description One thread, call or file that supports a learning, on one topic. */
     Evidence: {
       text: string;
       /** Format: date-time */
@@ -68,7 +68,8 @@ export interface components {
        * @default remember
        * @enum {string}
        */
-      origin: "notebook" | "judge" | "said" | "remember" | "correct" | "confirm" | "restore" | "share";
+      origin:
+        "notebook" | "judge" | "said" | "file" | "remember" | "correct" | "confirm" | "restore" | "share";
       /**
        * @default person
        * @enum {string}
@@ -77,6 +78,7 @@ export interface components {
       /** @default [] */
       also: string[];
       said: string | null;
+      file: string | null;
     };
     /** @description A stretch of time in which a learning held. */
     Period: {
@@ -104,6 +106,27 @@ export interface components {
     Page_Learning_: {
       items: components["schemas"]["Learning"][];
       nextOffset: number | null;
+    };
+    /** @description What a `finish` or a `learn` did. Each item has a `reason`. */
+    Consolidation: {
+      /** @default [] */
+      promoted: components["schemas"]["Learning"][];
+      /** @default [] */
+      merged: components["schemas"]["Learning"][];
+      /** @default [] */
+      replaced: components["schemas"]["Learning"][];
+      /** @default [] */
+      leftOut: components["schemas"]["LeftOut"][];
+      /** @default [] */
+      disputed: components["schemas"]["Learning"][];
+      /** @default [] */
+      withdrawn: components["schemas"]["Learning"][];
+      unjudged: string | null;
+    };
+    LeftOut: {
+      text: string;
+      reason: string;
+      learning: string | null;
     };
     Page_Count_: {
       items: components["schemas"]["Count"][];
@@ -192,7 +215,7 @@ export interface components {
       value: unknown;
       responseSchema: unknown;
     };
-    Notes: {
+    "Notes-Output": {
       content: string;
     };
     Saved: {
@@ -284,27 +307,6 @@ export interface components {
       agent: string;
       input: unknown;
       error: string | null;
-    };
-    /** @description What a `finish` did. Each item has a `reason`. */
-    Consolidation: {
-      /** @default [] */
-      promoted: components["schemas"]["Learning"][];
-      /** @default [] */
-      merged: components["schemas"]["Learning"][];
-      /** @default [] */
-      replaced: components["schemas"]["Learning"][];
-      /** @default [] */
-      leftOut: components["schemas"]["LeftOut"][];
-      /** @default [] */
-      disputed: components["schemas"]["Learning"][];
-      /** @default [] */
-      withdrawn: components["schemas"]["Learning"][];
-      unjudged: string | null;
-    };
-    LeftOut: {
-      text: string;
-      reason: string;
-      learning: string | null;
     };
     Annotation: {
       id: string;
@@ -435,6 +437,18 @@ export interface components {
           offset?: number;
         };
         output: components["schemas"]["Page_Learning_"];
+      };
+      learn: {
+        input: {
+          content: string;
+          name: string;
+          by?: ("person" | "agent") | null;
+          topic?: string | null;
+          at?: Date | null;
+          /** @default false */
+          dryRun?: boolean;
+        };
+        output: components["schemas"]["Consolidation"];
       };
       recall: {
         input: {
@@ -605,7 +619,7 @@ export interface components {
           /** @description The thread's name, percent-encoded. */
           name: string;
         };
-        output: components["schemas"]["Notes"];
+        output: components["schemas"]["Notes-Output"];
       };
       writeNotes: {
         input: {
@@ -1021,6 +1035,12 @@ export const routes = {
     ],
     returns: "Page_Learning_",
   },
+  learn: {
+    method: "POST",
+    path: "/learn",
+    body: ["content", "name", "by", "topic", "at", "dryRun"],
+    returns: "Consolidation",
+  },
   recall: {
     method: "POST",
     path: "/recall",
@@ -1065,7 +1085,7 @@ export const routes = {
   },
   summary: { method: "GET", path: "/threads/{name}", returns: "Summary" },
   deleteThread: { method: "DELETE", path: "/threads/{name}" },
-  notes: { method: "GET", path: "/threads/{name}/notes", returns: "Notes" },
+  notes: { method: "GET", path: "/threads/{name}/notes", returns: "Notes-Output" },
   writeNotes: { method: "PUT", path: "/threads/{name}/notes", body: ["content", "base"], returns: "Saved" },
   addNote: { method: "POST", path: "/threads/{name}/notes", body: ["section", "entry"], returns: "Saved" },
   entries: { method: "GET", path: "/threads/{name}/entries", returns: "Page_NotebookEntry_" },
@@ -1207,6 +1227,15 @@ export const shapes: Record<string, Record<string, string>> = {
   Period: { since: "Date", until: "Date" },
   Standing: { first: "Date", last: "Date" },
   Page_Learning_: { items: "Learning" },
+  Consolidation: {
+    promoted: "Learning",
+    merged: "Learning",
+    replaced: "Learning",
+    leftOut: "LeftOut",
+    disputed: "Learning",
+    withdrawn: "Learning",
+  },
+  LeftOut: {},
   Page_Count_: { items: "Count" },
   Count: {},
   Page_Dispute_: { items: "Dispute" },
@@ -1218,7 +1247,7 @@ export const shapes: Record<string, Record<string, string>> = {
   Page_Summary_: { items: "Summary" },
   Summary: { updatedAt: "Date", interrupts: "Question" },
   Question: {},
-  Notes: {},
+  "Notes-Output": {},
   Saved: {},
   Page_NotebookEntry_: { items: "NotebookEntry" },
   NotebookEntry: {},
@@ -1234,15 +1263,6 @@ export const shapes: Record<string, Record<string, string>> = {
   Recalled: {},
   Page_QueuedInput_: { items: "QueuedInput" },
   QueuedInput: {},
-  Consolidation: {
-    promoted: "Learning",
-    merged: "Learning",
-    replaced: "Learning",
-    leftOut: "LeftOut",
-    disputed: "Learning",
-    withdrawn: "Learning",
-  },
-  LeftOut: {},
   Annotation: { createdAt: "Date" },
   Page_Annotation_: { items: "Annotation" },
   Found: { createdAt: "Date", updatedAt: "Date" },

@@ -19,6 +19,7 @@ START = -(2**31)
 """Before any position."""
 
 _PAGE = 5_000
+_SECRETS_REACH = 200
 _EMBEDDER = "(SELECT id FROM cuaderno.embedders WHERE is_current)"
 _UNEMBEDDED = f"embedder < coalesce({_EMBEDDER}, 1)"
 _OPTED_OUT = "EXISTS (SELECT FROM cuaderno.unsearchable WHERE scope = ANY(%(lineage)s))"
@@ -152,6 +153,17 @@ def messages(connection: Connection, thread_id: str, positions: Sequence[int]) -
     query = f"""SELECT {_MESSAGE} FROM cuaderno.transcript t
                 WHERE thread_id = %s AND position = ANY(%b::int[]) AND NOT hidden ORDER BY position"""
     return connection.execute(query, [thread_id, list(positions)], binary=True).fetchall()
+
+
+def leading_up_to(connection: Connection, thread_id: str, position: int) -> list[Row]:
+    """The entry before a position, and those not long before it that have secrets, with their messages."""
+    some = """SELECT id, secrets, thread_id, position FROM (
+                  SELECT id, secrets, thread_id, position, row_number() OVER (ORDER BY position DESC) AS back
+                  FROM cuaderno.entries WHERE thread_id = %s AND position < %s
+                  ORDER BY position DESC LIMIT %s) latest
+              WHERE back = 1 OR secrets IS NOT NULL"""
+    query = f"{_WITH_MESSAGES.format(some)} ORDER BY t.position"
+    return connection.execute(query, [thread_id, position, _SECRETS_REACH], binary=True).fetchall()
 
 
 def messages_after(connection: Connection, thread_id: str, position: int, limit: int) -> list[Row]:
@@ -306,6 +318,18 @@ def in_sight_from(
                ORDER BY position DESC LIMIT 1"""
     unseen = connection.execute(query, [thread_id, seen]).fetchone()
     return unseen["position"] + 1 if unseen else START, row["alone"]
+
+
+def beyond_the_index(connection: Connection, labels: Labels, learnings: Collection[str]) -> list[str]:
+    """The scope's threads that aren't wholly indexed, and those under it that were shown these learnings."""
+    found = connection.execute(
+        f"""SELECT id FROM cuaderno.threads WHERE starts_with(scope, %(path)s) AND CASE
+                WHEN scope = %(path)s THEN index_from IS NOT NULL OR NOT searchable OR {_OPTED_OUT}
+                ELSE EXISTS (SELECT FROM cuaderno.shown
+                             WHERE thread_id = threads.id AND learning = ANY(%(learnings)s)) END""",
+        _scope(labels) | {"learnings": list(learnings)},
+    )
+    return [row["id"] for row in found]
 
 
 def hide(connection: Connection, thread_id: str, message_ids: Collection[str]) -> int:
