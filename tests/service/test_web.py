@@ -238,12 +238,14 @@ def test_disputes_are_settled_for_either_side_or_both(page, visit, tenant, ana):
 
 
 def test_a_review_has_pairs_and_what_is_old(page, visit, tenant):
-    tenant.remember("The office closes at five", at="2020-01-01")
+    tenant.learn("- The office closes at five", name="NOTES.md", by="person", at="2020-01-01")
     for last in ("Go", "Rust"):
         tenant.remember(f"The billing service of the shop is written in {last}")
     visit("review")
     expect(page.locator(".dispute .claim")).to_contain_text(["Rust", "Go"])
     press(card(page, "Go"), "This one holds")
+    card(page, "office").locator("summary").click()
+    expect(card(page, "office")).to_contain_text("A person wrote it in NOTES.md")
     press(card(page, "office"), "Still holds")
     expect(page.locator(".outcome")).to_have_text([re.compile("Settled"), "Confirmed."])
     assert ([each.split()[-1] for each in texts(tenant)], tenant.review()) == (["five", "Go"], [])

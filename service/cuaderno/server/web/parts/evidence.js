@@ -13,6 +13,7 @@ const DEEDS = {
   notebook: "noted it",
   judge: "noted it as the judge",
   said: "said it",
+  file: "wrote it",
   remember: "added it",
   correct: "corrected it",
   confirm: "confirmed it",
@@ -44,6 +45,7 @@ export function Evidence({ learning }) {
     <p>
       ${capital(someone(piece.role))} ${DEEDS[piece.origin]}
       ${piece.thread && html`<${Place} piece=${piece} learning=${learning} />`}
+      ${piece.origin === "file" && html` in <b>${piece.file ?? "a file of notes"}</b>`}
       <span class="muted"> · ${day(piece.at)}</span>
     </p>
     ${piece.said && html`<${Clipped} kind="text quote" text=${`“${piece.said}”`} chars=${200} />`}
