@@ -5,8 +5,6 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from typing import get_args
 
-from langgraph.checkpoint.serde.types import INTERRUPT
-
 from cuaderno.agent.parts import Parts
 from cuaderno.api import plain
 from cuaderno.core.errors import InvalidInput
@@ -15,10 +13,11 @@ from cuaderno.database.pool import Connection
 from cuaderno.notebook import channel
 from cuaderno.runs.situation import Situation
 from cuaderno.threads import inbox, listing, requests, rows
-from cuaderno.threads.head import Head
-from cuaderno.threads.serde import Serde
 from cuaderno.threads.status import status_of
 from cuaderno.types import Question, Summary, ThreadStatus
+from cuaderno.upstream.head import Head
+from cuaderno.upstream.names import INTERRUPT
+from cuaderno.upstream.serde import Serde
 
 
 def read(connection: Connection, serde: Serde, thread_id: str) -> Summary | None:

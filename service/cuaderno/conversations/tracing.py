@@ -8,8 +8,8 @@ from cuaderno.conversations import entries
 from cuaderno.conversations.behind import Claim
 from cuaderno.database.pool import Database
 from cuaderno.threads import timeline, transcript
-from cuaderno.threads.serde import Serde
 from cuaderno.types import Evidence
+from cuaderno.upstream.serde import Serde
 
 _ENOUGH = 0.4
 """The share of the evidence's words that a message must have, where nothing else points to it."""

@@ -8,16 +8,15 @@ from cuaderno.database.pool import Connection
 from cuaderno.language.analyser import having_all
 from cuaderno.threads import rows
 from cuaderno.types import ThreadStatus
+from cuaderno.upstream import tables
 
 _NEXT = "EXISTS (SELECT FROM cuaderno.queue WHERE thread_id = t.id AND tenant IS NOT NULL AND {})"
 _LATEST = "(SELECT {} FROM cuaderno.requests WHERE thread_id = t.id ORDER BY number DESC LIMIT 1)"
-_HEAD = """(SELECT checkpoint_id FROM checkpoints WHERE thread_id = t.id AND checkpoint_ns = ''
-            ORDER BY checkpoint_id DESC LIMIT 1)"""
 # An imported thread has no `resting_at`, but its latest request says where it ended.
+_ENDED_AT = _LATEST.format("CASE state WHEN 'done' THEN end_checkpoint END")
 _MID_STEP = f"""(finished_at IS NULL AND NOT abandoned AND CASE WHEN resting_at IS NULL
-    THEN {_HEAD} <> coalesce({_LATEST.format("CASE state WHEN 'done' THEN end_checkpoint END")}, '')
-    ELSE EXISTS (SELECT FROM checkpoint_writes
-                 WHERE thread_id = t.id AND checkpoint_ns = '' AND checkpoint_id = resting_at) END)"""
+    THEN {tables.LATEST_ROOT.format(thread="t.id")} <> coalesce({_ENDED_AT}, '')
+    ELSE {tables.HAS_WRITES.format(thread="t.id", checkpoint="resting_at")} END)"""
 _OPEN = f"{_LATEST.format('state')} = 'open'"
 _MAY_BE: dict[ThreadStatus, list[str]] = {
     "new": ["finished_at IS NULL AND resting_at IS NULL"],
