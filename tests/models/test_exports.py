@@ -1,6 +1,7 @@
 """Real exports, of models small enough to make here."""
 
 import logging
+import re
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from contextlib import suppress
 import numpy as np
 import psutil
 import pytest
+import torch
 
 from cuaderno.core.errors import ModelError
 from cuaderno.models import availability, exports, loading, machine, originals
@@ -219,7 +221,20 @@ def test_starts_at_once_share_one_export_and_survive_a_killed_one(tmp_path, requ
 
 def test_a_gpu_gets_the_original(monkeypatch, tmp_path):
     name, load, devices = embedder(tmp_path), originals.load, []
+
+    def movable(*what):
+        monkeypatch.setattr(model := load(*what), "to", lambda device: devices.append(str(device)) or model)
+        return model
+
     monkeypatch.setattr(machine, "has_gpu", lambda: True)
-    monkeypatch.setattr(originals, "load", lambda *what: (devices.append(what[3]), load(*what[:3]))[1])
+    monkeypatch.setattr(originals, "load", movable)
     assert isinstance(loading.load("SentenceTransformer", name, "embedder"), Original)
-    assert devices == ["cuda"]
+    assert devices[0] == "cuda"
+
+
+def test_a_gpu_that_fails_leaves_the_model_to_the_cpu(monkeypatch, tmp_path, exported_here, caplog):
+    if torch.cuda.is_available():
+        pytest.skip("This GPU works.")
+    monkeypatch.setattr(machine, "has_gpu", lambda: True)
+    assert isinstance(loading.load("SentenceTransformer", embedder(tmp_path), "embedder"), Exported)
+    assert re.search("runs on the CPU, because the GPU failed: .*(CUDA|NVIDIA)", caplog.text)

@@ -3,9 +3,10 @@
 import logging
 import threading
 from collections.abc import Mapping
+from typing import Any
 
 from cuaderno.models import availability, exports, machine, originals
-from cuaderno.models.runtime import Kind, Model, Original, Task
+from cuaderno.models.runtime import TASKS, Kind, Model, Original, Task
 
 log = logging.getLogger(__name__)
 
@@ -16,13 +17,25 @@ def load(kind: Kind, name: str, purpose: str) -> Model:
     availability.check_the_install(name, purpose)
     log.debug("Loading the %s %s", purpose, name)
     if machine.has_gpu():
-        return Original(kind, originals.load(kind, name, purpose, "cuda"))
+        original = originals.load(kind, name, purpose)  # On the CPU, where a failure is the model's own.
+        try:
+            return _on_the_gpu(kind, original)
+        except Exception as error:  # noqa: BLE001 - torch's errors for a device share no base class.
+            why = availability.reason(error)
+            log.warning("The %s %s runs on the CPU, because the GPU failed: %s", purpose, name, why)
     try:
         return exports.load(kind, name, purpose)
     except exports.NoExport as why:
         original = originals.load(kind, name, purpose)
         log.warning("The %s %s runs in float32, which is slower: %s.", purpose, name, str(why).rstrip("."))
         return Original(kind, original)
+
+
+def _on_the_gpu(kind: Kind, original: Any) -> Original:
+    """A GPU that torch has no kernels for takes the weights, and fails only when it runs."""
+    model = Original(kind, original.to("cuda"))
+    model.run(TASKS[kind][0], [("ready", "ready") if kind == "CrossEncoder" else ("ready",)])
+    return model
 
 
 class Lazy:

@@ -29,7 +29,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_after_a_fork)
 
 
-def load(kind: Kind, name: str, purpose: str, device: str = "cpu") -> Any:
+def load(kind: Kind, name: str, purpose: str) -> Any:
     """The model in float32. `name` is a Hugging Face name or a folder; `purpose` is for messages."""
     is_folder = Path(name).is_dir()
     if not (on_disk := is_folder or downloaded(kind, name)):
@@ -44,7 +44,7 @@ def load(kind: Kind, name: str, purpose: str, device: str = "cpu") -> Any:
         def build(*, offline: bool) -> Any:
             # Half precision, which many models are saved in, is several times slower on a CPU.
             model = getattr(sentence_transformers, kind)(
-                name, device=device, local_files_only=offline, model_kwargs={"dtype": "float32"}
+                name, device="cpu", local_files_only=offline, model_kwargs={"dtype": "float32"}
             )
             # Without its files a tokeniser loads all the same, and reads every word as unknown.
             words = getattr(model.config, "vocab_size", 0)
