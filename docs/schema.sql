@@ -38,6 +38,15 @@ BEGIN
     RETURN NULL;
 END $$;
 
+CREATE FUNCTION cuaderno.count_rewrite() RETURNS trigger
+    LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
+    AS $$
+BEGIN
+    UPDATE cuaderno.threads SET rewrites = rewrites + 1 WHERE id = OLD.thread_id;
+    RETURN NULL;
+END $$;
+
 CREATE FUNCTION cuaderno.distance(one public.vector, other public.vector) RETURNS double precision
     LANGUAGE sql IMMUTABLE PARALLEL SAFE
     RETURN (one OPERATOR(public.<#>) other);
@@ -152,7 +161,8 @@ CREATE TABLE cuaderno.threads (
     index_from integer DEFAULT '-2147483648'::integer,
     backlog boolean DEFAULT true NOT NULL,
     searchable boolean DEFAULT true NOT NULL,
-    idle_from timestamp with time zone DEFAULT now()
+    idle_from timestamp with time zone DEFAULT now(),
+    rewrites integer DEFAULT 0 NOT NULL
 );
 
 CREATE FUNCTION cuaderno.era() RETURNS bigint
@@ -900,7 +910,7 @@ CREATE TABLE cuaderno.timeline (
     role text,
     text text,
     created_at timestamp with time zone DEFAULT now() NOT NULL,
-    CONSTRAINT timeline_kind_check CHECK ((kind = ANY (ARRAY['notebook'::text, 'compaction'::text, 'resume'::text])))
+    CONSTRAINT timeline_kind_check CHECK ((kind = ANY (ARRAY['notebook'::text, 'compaction'::text, 'resume'::text, 'failure'::text, 'answer'::text, 'cancel'::text])))
 );
 
 CREATE TABLE cuaderno.tokens (
@@ -1078,6 +1088,8 @@ CREATE INDEX evidence_thread_id_idx ON cuaderno.evidence USING btree (thread_id)
 
 CREATE INDEX items_namespace_expires_at_idx ON cuaderno.items USING btree (namespace, expires_at) WHERE (expires_at IS NOT NULL);
 
+CREATE INDEX learnings_disputed ON cuaderno.learnings USING btree ("left"(path, 400)) WHERE (status = 'disputed'::text);
+
 CREATE INDEX learnings_marks_idx ON cuaderno.learnings USING gin (marks) WITH (fastupdate=off) WHERE (kind <> 'episode'::text);
 
 CREATE INDEX learnings_scope_about_idx ON cuaderno.learnings USING btree (scope, about) WHERE (about IS NOT NULL);
@@ -1125,6 +1137,8 @@ CREATE INDEX tokens_makers_idx ON cuaderno.tokens USING gin (makers);
 CREATE TRIGGER added AFTER INSERT OR UPDATE OF set_aside ON cuaderno.queue FOR EACH ROW EXECUTE FUNCTION cuaderno.queue_changed();
 
 CREATE TRIGGER count_removed AFTER DELETE ON cuaderno.entries REFERENCING OLD TABLE AS removed FOR EACH STATEMENT EXECUTE FUNCTION cuaderno.count_removed();
+
+CREATE TRIGGER count_rewrite AFTER UPDATE OF number ON cuaderno.transcript FOR EACH ROW WHEN ((old.number <> new.number)) EXECUTE FUNCTION cuaderno.count_rewrite();
 
 CREATE TRIGGER drop_entry AFTER UPDATE ON cuaderno.transcript FOR EACH ROW WHEN ((old.* IS DISTINCT FROM new.*)) EXECUTE FUNCTION cuaderno.drop_entry();
 

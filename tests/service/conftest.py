@@ -13,8 +13,8 @@ from tests.support.processes import wait_until
 
 
 @contextmanager
-def served(app):
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+def served(app, port=0):
+    with socket.create_server(("127.0.0.1", port)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # As `cuaderno serve` does.
         server = uvicorn.Server(
             uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=1)
@@ -29,8 +29,8 @@ def served(app):
             running.join()
 
 
-def _serving(memory, per_minute=100_000):
-    return served(create_app(memory, per_minute=per_minute))
+def _serving(memory, per_minute=100_000, port=0):
+    return served(create_app(memory, per_minute=per_minute), port)
 
 
 @pytest.fixture

@@ -128,6 +128,30 @@ export interface components {
       reason: string;
       learning: string | null;
     };
+    Page_Count_: {
+      items: components["schemas"]["Count"][];
+      nextOffset: number | null;
+    };
+    /** @description How many learnings are of one sort. */
+    Count: {
+      /** @enum {string} */
+      place: "own" | "ancestors" | "descendants";
+      /** @enum {string} */
+      kind: "fact" | "decision" | "preference" | "source" | "episode";
+      /** @enum {string} */
+      status: "current" | "disputed" | "replaced" | "withdrawn";
+      /** @enum {string} */
+      by: "person" | "agent";
+      count: number;
+    };
+    Page_Dispute_: {
+      items: components["schemas"]["Dispute"][];
+      nextOffset: number | null;
+    };
+    Dispute: {
+      scope: string[];
+      sides: components["schemas"]["Learning"][];
+    };
     /** @description What a `forget` did, and what it could not do. */
     Forgotten: {
       versions: number;
@@ -180,11 +204,16 @@ export interface components {
       done: number;
       steps: number;
       interrupts: components["schemas"]["Question"][];
+      /** @default [] */
+      scope: string[];
+      /** @default 0 */
+      rewrites: number;
     };
     /** @description An interrupt that waits for an answer. */
     Question: {
       id: string;
       value: unknown;
+      responseSchema: unknown;
     };
     "Notes-Output": {
       content: string;
@@ -193,6 +222,21 @@ export interface components {
       content: string;
       reply: string;
     };
+    Page_NotebookEntry_: {
+      items: components["schemas"]["NotebookEntry"][];
+      nextOffset: number | null;
+    };
+    NotebookEntry: {
+      section: string;
+      heading: string;
+      topic: string | null;
+      text: string;
+      progress: ("done" | "doing" | "todo") | null;
+      /** @enum {string} */
+      by: "person" | "agent";
+      lasts: boolean;
+      reason: string | null;
+    };
     Transcript: {
       items: {
         [key: string]: unknown;
@@ -200,6 +244,9 @@ export interface components {
       nextAfter: string | null;
     };
     JsonValue: unknown;
+    Behind: {
+      messageId: string | null;
+    };
     Timeline: {
       items: components["schemas"]["Event"][];
       nextAfter: number | null;
@@ -208,12 +255,13 @@ export interface components {
     Event: {
       number: number;
       /** @enum {string} */
-      kind: "notebook" | "compaction" | "resume";
+      kind: "notebook" | "compaction" | "resume" | "failure" | "answer" | "cancel";
       afterMessage: string | null;
       role: ("person" | "agent") | null;
       /** Format: date-time */
       at: Date;
       diff: string[];
+      detail: unknown;
     };
     Briefings: {
       items: components["schemas"]["Briefing"][];
@@ -371,6 +419,18 @@ export interface components {
       learnings: {
         input: {
           kind?: ("fact" | "decision" | "preference" | "source" | "episode") | null;
+          query?: string | null;
+          status?: ("current" | "disputed" | "replaced" | "withdrawn") | null;
+          by?: ("person" | "agent") | null;
+          asOf?: string | null;
+          /** @default true */
+          own?: boolean;
+          /** @default false */
+          ancestors?: boolean;
+          /** @default false */
+          descendants?: boolean;
+          /** @default false */
+          newestFirst?: boolean;
           /** @default 100 */
           limit?: number;
           /** @default 0 */
@@ -405,6 +465,25 @@ export interface components {
           minScore?: number | null;
         };
         output: components["schemas"]["Page_Learning_"];
+      };
+      counts: {
+        input: {
+          asOf?: string | null;
+          /** @default false */
+          descendants?: boolean;
+        };
+        output: components["schemas"]["Page_Count_"];
+      };
+      disputes: {
+        input: {
+          /** @default false */
+          descendants?: boolean;
+          /** @default 100 */
+          limit?: number;
+          /** @default 0 */
+          offset?: number;
+        };
+        output: components["schemas"]["Page_Dispute_"];
       };
       history: {
         input: {
@@ -509,6 +588,11 @@ export interface components {
       };
       threads: {
         input: {
+          query?: string | null;
+          status?:
+            ("new" | "queued" | "running" | "stalled" | "waiting" | "idle" | "finished" | "failed")[] | null;
+          /** @default false */
+          descendants?: boolean;
           /** @default 100 */
           limit?: number;
           /** @default 0 */
@@ -555,6 +639,13 @@ export interface components {
         };
         output: components["schemas"]["Saved"];
       };
+      entries: {
+        input: {
+          /** @description The thread's name, percent-encoded. */
+          name: string;
+        };
+        output: components["schemas"]["Page_NotebookEntry_"];
+      };
       messages: {
         input: {
           /** @description The thread's name, percent-encoded. */
@@ -575,6 +666,14 @@ export interface components {
           at?: string | null;
         };
         output: unknown;
+      };
+      messageBehind: {
+        input: {
+          id: string;
+          /** @description The thread's name, percent-encoded. */
+          name: string;
+        };
+        output: components["schemas"]["Behind"];
       };
       timeline: {
         input: {
@@ -921,7 +1020,19 @@ export const routes = {
   learnings: {
     method: "GET",
     path: "/learnings",
-    query: ["kind", "limit", "offset"],
+    query: [
+      "kind",
+      "query",
+      "status",
+      "by",
+      "asOf",
+      "own",
+      "ancestors",
+      "descendants",
+      "newestFirst",
+      "limit",
+      "offset",
+    ],
     returns: "Page_Learning_",
   },
   learn: {
@@ -935,6 +1046,13 @@ export const routes = {
     path: "/recall",
     body: ["query", "limit", "kind", "maxTokens", "thread", "asOf", "since", "until", "topic", "minScore"],
     returns: "Page_Learning_",
+  },
+  counts: { method: "GET", path: "/counts", query: ["asOf", "descendants"], returns: "Page_Count_" },
+  disputes: {
+    method: "GET",
+    path: "/disputes",
+    query: ["descendants", "limit", "offset"],
+    returns: "Page_Dispute_",
   },
   history: {
     method: "GET",
@@ -959,12 +1077,18 @@ export const routes = {
   setScopeSearchable: { method: "PUT", path: "/searchable", body: ["searchable"] },
   threadSearchable: { method: "GET", path: "/threads/{name}/searchable", returns: "Searchable" },
   setThreadSearchable: { method: "PUT", path: "/threads/{name}/searchable", body: ["searchable"] },
-  threads: { method: "GET", path: "/threads", query: ["limit", "offset"], returns: "Page_Summary_" },
+  threads: {
+    method: "GET",
+    path: "/threads",
+    query: ["query", "status", "descendants", "limit", "offset"],
+    returns: "Page_Summary_",
+  },
   summary: { method: "GET", path: "/threads/{name}", returns: "Summary" },
   deleteThread: { method: "DELETE", path: "/threads/{name}" },
   notes: { method: "GET", path: "/threads/{name}/notes", returns: "Notes-Output" },
   writeNotes: { method: "PUT", path: "/threads/{name}/notes", body: ["content", "base"], returns: "Saved" },
   addNote: { method: "POST", path: "/threads/{name}/notes", body: ["section", "entry"], returns: "Saved" },
+  entries: { method: "GET", path: "/threads/{name}/entries", returns: "Page_NotebookEntry_" },
   messages: {
     method: "GET",
     path: "/threads/{name}/messages",
@@ -972,6 +1096,7 @@ export const routes = {
     returns: "Transcript",
   },
   record: { method: "POST", path: "/threads/{name}/messages", body: ["messages", "at"] },
+  messageBehind: { method: "GET", path: "/threads/{name}/behind/{id}", returns: "Behind" },
   timeline: {
     method: "GET",
     path: "/threads/{name}/timeline",
@@ -1111,6 +1236,10 @@ export const shapes: Record<string, Record<string, string>> = {
     withdrawn: "Learning",
   },
   LeftOut: {},
+  Page_Count_: { items: "Count" },
+  Count: {},
+  Page_Dispute_: { items: "Dispute" },
+  Dispute: { sides: "Learning" },
   Forgotten: { standing: "Learning" },
   Page_Hit_: { items: "Hit" },
   Hit: { at: "Date" },
@@ -1120,7 +1249,10 @@ export const shapes: Record<string, Record<string, string>> = {
   Question: {},
   "Notes-Output": {},
   Saved: {},
+  Page_NotebookEntry_: { items: "NotebookEntry" },
+  NotebookEntry: {},
   Transcript: {},
+  Behind: {},
   Timeline: { items: "Event" },
   Event: { at: "Date" },
   Briefings: { items: "Briefing" },

@@ -26,6 +26,12 @@ Connection = psycopg.Connection[DictRow]
 CHECKPOINTS, VALUES, WRITES = "checkpoints", "checkpoint_blobs", "checkpoint_writes"
 MIGRATED = "checkpoint_migrations"
 
+# For queries over many threads. Each is formatted with the SQL for a thread's id, and for a checkpoint's.
+LATEST_ROOT = """(SELECT checkpoint_id FROM checkpoints WHERE thread_id = {thread} AND checkpoint_ns = ''
+                  ORDER BY checkpoint_id DESC LIMIT 1)"""
+HAS_WRITES = """EXISTS (SELECT FROM checkpoint_writes
+                        WHERE thread_id = {thread} AND checkpoint_ns = '' AND checkpoint_id = {checkpoint})"""
+
 # The task went on from a sub-agent's checkpoint with its first child, which a rewind leaves off the line.
 _REWOUND = """
 WITH RECURSIVE root AS NOT MATERIALIZED (
