@@ -27,7 +27,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 gc.set_threshold(100_000)
 
 # So that a test can count what its own calls embed, query and allocate. Child processes keep the real wait.
-background.QUIET_SECONDS = 600
+background.QUIET_SECONDS = 3_600
 
 _numbers = itertools.count()
 

@@ -224,6 +224,7 @@ def test_a_turn_costs_one_call_of_the_embedder_and_none_with_nothing_to_find(sco
     assert ("tables" in same.thread("t").briefing("hello"), embedder.calls) == (True, 0)
     same.remember(GATEWAY)
     embedder.calls = 0
+    assert [same.thread("t").briefing(each) for each in ("Yes, go ahead", "sí, vale", "好的")] == [""] * 3
     for _ in range(2):
         told = same.thread("t").briefing("Hello. Check the payment gateway. Be brief.", request_id="r")
     assert (GATEWAY in told, embedder.calls) == (True, 1)

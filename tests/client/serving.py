@@ -11,18 +11,18 @@ from tests.service.conftest import _serving
 _numbers = itertools.count()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def served_url(new_database, migrated):
     return new_database(migrated)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def served(served_url):
     with Cuaderno(served_url, embedder=FakeEmbedder()) as memory:
         yield memory
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def address(served):
     with _serving(served) as address:
         yield address

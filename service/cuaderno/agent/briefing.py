@@ -21,6 +21,7 @@ from cuaderno.core.errors import ModelError
 from cuaderno.core.labels import Labels
 from cuaderno.core.limits import BRIEFING_TOKENS
 from cuaderno.core.text import clip_text, storable
+from cuaderno.language import analyser, pleasantries
 from cuaderno.learnings import briefings, order, queries
 from cuaderno.learnings.recall import Reach
 from cuaderno.store.matching import Question
@@ -31,6 +32,7 @@ log = logging.getLogger(__name__)
 TOKENS = BRIEFING_TOKENS
 _QUERY_TOKENS = 2_000
 _EXCERPTS = 12
+_SMALL_TALK_CHARS = 80
 _CACHED_CHARS = 8_000_000
 
 
@@ -79,9 +81,8 @@ class Briefer:
         changes = told.changes(known, preferences)
 
         # The goal's learnings are in sight, and would only take the places of this input's.
-        query = "\n".join(
-            clip_text(text, _QUERY_TOKENS) for text in ("" if outset.goal_briefed else goal, asked)
-        )
+        topics = "" if outset.goal_briefed else goal, "" if _is_small_talk(asked) else asked
+        query = "\n".join(clip_text(text, _QUERY_TOKENS) for text in topics)
         crowded = size(preferences) > budget // 2 and any(map(told.new_lines, preferences))
         finder, sight = self._parts.conversations.finder, Sight(thread_id, seen) if thread_id else None
         ready = finder.ready(labels, sight, patient=False) if query.strip() else None
@@ -144,3 +145,8 @@ class Briefer:
             log.warning("Briefing without conversations. %s", error)
             return []
         return [each for each in found if each.ref not in told]
+
+
+def _is_small_talk(text: str) -> bool:
+    """Among hundreds of learnings, some are close to "yes" by chance."""
+    return len(text) <= _SMALL_TALK_CHARS and pleasantries.are_all(analyser.of_query(text))

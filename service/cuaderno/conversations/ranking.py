@@ -3,7 +3,7 @@
 import numpy as np
 
 from cuaderno.conversations.table import Table
-from cuaderno.language.analyser import Word, terms
+from cuaderno.language import pleasantries
 from cuaderno.learnings import episodes
 from cuaderno.learnings.episodes import Counts, Flags, Query, Talk
 from cuaderno.models.embedder import Vectors
@@ -29,16 +29,6 @@ _FOLLOWING = 0.38
 _GAP = 0.3
 """How far behind the best the others may be."""
 _LEAST_TOKENS = 4
-
-_PLEASANTRIES = frozenset(
-    terms(
-        """hello hi hey thanks thank thx ok okay yes yeah yep no nope not sure fine good great nice cool
-        perfect awesome sounds morning afternoon evening night today bye goodbye see later soon please much
-        lot got get go ahead continue all right alright help helpful me up again really well day welcome
-        hola gracias muchas mil vale bueno buenos buenas dias tardes noches hoy tal estas bien genial
-        perfecto claro adios hasta luego manana favor acuerdo entendido sigue todo ayuda"""
-    )
-) | frozenset("你您好谢感多早上晚安嗨再见可以行嗯对没问题明白太棒继续啊呀哈今天样怎么吗呢的了吧是")
 
 
 def first_look(query: Query, counts: Counts, table: Table, baseline: float, *, unasked: bool) -> Vectors:
@@ -79,12 +69,6 @@ def unasked(query: Query, talk: Talk, baseline: float) -> tuple[Signals, Flags]:
         signals["date"] = _DATE * episodes.dated(query, talk.seconds, talk.counts)[1]
     scores = np.where(said["tokens"] >= _LEAST_TOKENS, ranking.total(signals), -np.inf)
     best = (scores - person * said["wishes"] * _WISH / 2).max()
-    if best < _FLOOR or not (query.recalls or any(map(_tells, query.words))):
+    if best < _FLOOR or (pleasantries.are_all(query.words) and not query.recalls):
         return signals, np.zeros(len(scores), bool)
     return signals, scores >= max(_FOLLOWING, min(scores.max() - _GAP, _FLOOR + _GAP / 2))
-
-
-def _tells(word: Word) -> bool:
-    """False for the words of "hello", "thanks" and their like."""
-    form = word.forms[0]
-    return _PLEASANTRIES.isdisjoint(word.forms) and (form.isascii() or not _PLEASANTRIES.issuperset(form))

@@ -10,7 +10,7 @@ from cuaderno.core.errors import DatabaseError, DatabaseUnavailable
 from cuaderno.database import schemas
 from cuaderno.database.connections import Connection, connect, translated
 from cuaderno.database.urls import describe
-from cuaderno.upstream import tables
+from cuaderno.upstream import migrations as stock
 
 _LOCK = int.from_bytes(b"cuaderno", "big")
 _OLDEST_POSTGRES = 15
@@ -55,7 +55,7 @@ def _apply(connection: Connection) -> list[str]:
         schemas.check_search_path(connection)
     else:
         schemas.prepare(connection)
-    tables.migrate(connection, _missing_from_langgraph(connection))
+    stock.apply(connection, _missing_from_langgraph(connection))
     missing = _missing(connection)
     schemas.see_pgvector(connection)
     for number, file in missing.items():
@@ -93,7 +93,7 @@ def _missing(connection: Connection) -> dict[int, Path]:
 
 
 def _missing_from_langgraph(connection: Connection) -> range:
-    return tables.missing_migrations(_applied(connection, tables.MIGRATED))
+    return stock.missing(_applied(connection, stock.TABLE))
 
 
 def _check_server(connection: Connection) -> None:

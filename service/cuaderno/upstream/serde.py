@@ -10,12 +10,10 @@ from langgraph.checkpoint.serde import jsonplus
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 
 from cuaderno.core.errors import InvalidInput
-from cuaderno.core.text import storable
 from cuaderno.upstream import packing, unpacking
 
 RANGES = "cuaderno.messages"
 
-_INLINE_CHARS = 4_000
 _STOCK = JsonPlusSerializer(allowed_msgpack_modules=None)
 _MESSAGES: dict[tuple[str, str], type[BaseMessage]] = {
     (cls.__module__, cls.__name__): cls for cls in (AIMessage, HumanMessage, SystemMessage, ToolMessage)
@@ -40,15 +38,6 @@ class Ranges:
 
     def numbers(self) -> list[int]:
         return [number for first, last in self.runs for number in range(first, last + 1)]
-
-
-def fits_json(value: object) -> bool:
-    """Stock puts strings and numbers in the checkpoint's jsonb. A long or odd one goes to a blob."""
-    if type(value) is str:
-        return len(value) <= _INLINE_CHARS and storable(value) == value
-    if type(value) is float:  # jsonb has no -0.0, and gives 1e16 back as an integer.
-        return abs(value) < 1e16 and str(value) != "-0.0"
-    return value is None or type(value) is bool or (type(value) is int and abs(value) < 2**64)
 
 
 class Serde:

@@ -4,7 +4,7 @@ The functions that save rows, and those that read a checkpoint, are in the migra
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import psycopg
 from langchain_core.runnables import RunnableConfig
@@ -18,13 +18,16 @@ from langgraph.checkpoint.base import (
 from langgraph.checkpoint.postgres import PostgresSaver
 from psycopg.rows import DictRow
 
+from cuaderno.core.text import storable
 from cuaderno.upstream.names import ERROR, INTERRUPT
-from cuaderno.upstream.serde import Serde, fits_json
+
+if TYPE_CHECKING:  # It imports much of LangGraph, which `cuaderno recall` does without.
+    from cuaderno.upstream.serde import Serde
 
 Connection = psycopg.Connection[DictRow]
 
 CHECKPOINTS, VALUES, WRITES = "checkpoints", "checkpoint_blobs", "checkpoint_writes"
-MIGRATED = "checkpoint_migrations"
+_INLINE_CHARS = 4_000
 
 # For queries over many threads. Each is formatted with the SQL for a thread's id, and for a checkpoint's.
 LATEST_ROOT = """(SELECT checkpoint_id FROM checkpoints WHERE thread_id = {thread} AND checkpoint_ns = ''
@@ -46,31 +49,26 @@ SELECT id FROM root AS ran WHERE id = ANY(%(ran)s) AND coalesce(
 ) NOT IN (SELECT id FROM line)"""
 
 
-def stock(connection: Connection, serde: Serde | None = None) -> PostgresSaver:
+def stock(connection: Connection, serde: "Serde | None" = None) -> PostgresSaver:
     """For what we leave to it: listing, pruning, deleting, and a `DeltaChannel`'s history."""
     return PostgresSaver(connection, serde=serde)
-
-
-def missing_migrations(applied: Collection[int]) -> range:
-    return range(max(applied, default=-1) + 1, len(PostgresSaver.MIGRATIONS))
-
-
-def migrate(connection: Connection, numbers: range) -> None:
-    """`PostgresSaver.setup`, in the caller's transaction.
-
-    Its concurrent index builds can't be rolled back, and they deadlock with processes that wait for a lock.
-    """
-    for number in numbers:
-        connection.execute(PostgresSaver.MIGRATIONS[number].replace(" CONCURRENTLY", ""))
-        connection.execute("INSERT INTO checkpoint_migrations (v) VALUES (%s)", [number])
 
 
 def inline_values(saved: Checkpoint) -> tuple[dict[str, Any], list[str]]:
     """What a checkpoint's own row has of its values, and the channels whose values get rows of their own."""
     values = saved["channel_values"]
-    inline = {name: value for name, value in values.items() if fits_json(value)}
+    inline = {name: value for name, value in values.items() if _fits_json(value)}
     flags = {name: True for name, value in values.items() if type(value).__name__ == "_DeltaSnapshot"}
     return inline | flags, [name for name in values if name not in inline]
+
+
+def _fits_json(value: object) -> bool:
+    """Stock puts strings and numbers in the checkpoint's jsonb. A long or odd one goes to a blob."""
+    if type(value) is str:
+        return len(value) <= _INLINE_CHARS and storable(value) == value
+    if type(value) is float:  # jsonb has no -0.0, and gives 1e16 back as an integer.
+        return abs(value) < 1e16 and str(value) != "-0.0"
+    return value is None or type(value) is bool or (type(value) is int and abs(value) < 2**64)
 
 
 def places(channels: Sequence[str]) -> tuple[list[int], bool]:
@@ -87,7 +85,7 @@ def as_saved(channel: str, value: object) -> object:
     return value
 
 
-def checkpoint(connection: Connection, serde: Serde, config: RunnableConfig) -> CheckpointTuple | None:
+def checkpoint(connection: Connection, serde: "Serde", config: RunnableConfig) -> CheckpointTuple | None:
     """As stock reads it, in a time that doesn't grow with the thread. Lists of messages come as `Ranges`."""
     thread, namespace = (
         str(config["configurable"]["thread_id"]),
