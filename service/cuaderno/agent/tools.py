@@ -1,9 +1,10 @@
 """The agent's three tools: read the notebook, write it, and recall."""
 
+from collections.abc import Callable
 from typing import Any
 
 from langchain_core.messages import ToolMessage
-from langchain_core.tools import BaseTool, StructuredTool
+from langchain_core.tools import ArgsSchema, BaseTool, StructuredTool
 from langgraph.prebuilt import ToolRuntime
 from langgraph.types import Command
 
@@ -25,6 +26,8 @@ OURS = "cuaderno"
 """The tag of these tools."""
 
 _PASSAGES = 4
+_schemas: dict[str, ArgsSchema] = {}
+"""By tool. Deriving them takes far longer than all else that a new middleware does."""
 
 
 def make_tools(
@@ -49,15 +52,18 @@ def make_tools(
             return str(error)
 
     return [
-        StructuredTool.from_function(read, name=texts.read, description=texts.about_read, tags=[OURS]),
-        StructuredTool.from_function(
-            escribir if texts.language == "es" else write,
-            name=texts.write,
-            description=texts.write_description,
-            tags=[OURS],
-        ),
-        StructuredTool.from_function(recall, name="recall", description=texts.about_recall, tags=[OURS]),
+        _tool(read, texts.read, texts.about_read),
+        _tool(escribir if texts.language == "es" else write, texts.write, texts.write_description),
+        _tool(recall, "recall", texts.about_recall),
     ]
+
+
+def _tool(function: Callable[..., object], name: str, description: str) -> BaseTool:
+    tool = StructuredTool.from_function(
+        function, name=name, description=description, args_schema=_schemas.get(name), tags=[OURS]
+    )
+    _schemas[name] = tool.args_schema
+    return tool
 
 
 def _write(
