@@ -236,6 +236,16 @@ def test_disputes_are_settled_for_either_side_or_both(page, visit, tenant, ana):
     expect(card(page, "new1").locator(".badge.replaced")).to_be_visible()
     assert "size1: new1" not in texts(ana)
 
+    disputed(ana, seen["old0"], "size0: newer", "again")
+    card(page, "newer").get_by_role("link", name="#").first.click()
+    page.get_by_role("heading", name="Learning #").wait_for()
+    press(card(page, "old0"), "Correct")
+    page.keyboard.type("!")
+    page.keyboard.press("Control+Enter")
+    press(card(page, "old0!").filter(has_text="In force until"), "This one holds")
+    expect(page.get_by_text("Settled.")).to_be_visible()
+    assert [each for each in texts(ana) if "size0" in each] == ["size0: old0!"]
+
 
 def test_a_review_has_pairs_and_what_is_old(page, visit, tenant):
     tenant.learn("- The office closes at five", name="NOTES.md", by="person", at="2020-01-01")

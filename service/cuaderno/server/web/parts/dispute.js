@@ -3,20 +3,22 @@
 import { isSame } from "../lib/format.js";
 import { inScope } from "../lib/http.js";
 import { useAction } from "../lib/loading.js";
-import { html, useState } from "../lib/view.js";
+import { html, useEffect, useState } from "../lib/view.js";
 import { Badge, Button, Problem, ScopeTag } from "./controls.js";
 import { versionsOf } from "./evidence.js";
 import { LearningCard } from "./learning.js";
 import { useRow } from "./list.js";
 import { replace, withdraw } from "./wording.js";
 
-export const disputeKey = ({ scope, sides }) => JSON.stringify([scope, sides[0].id]);
+/** With another side, it is another question. */
+export const disputeKey = ({ scope, sides }) => JSON.stringify([scope, sides.map(({ id }) => id).sort()]);
 
 /** A pair is two close learnings that nothing has found to disagree. Both are in force. */
 export function DisputeCard({ dispute: { scope, sides }, isPair }) {
   const [settled, setSettled] = useState(null);
   const { run, isBusy, error } = useAction();
   const { isGone } = useRow();
+  useEffect(() => void (isGone || setSettled(null)), [isGone]); // It has been opened again.
   const own = sides.filter((each) => isSame(each.scope, scope));
   const confirm = (side, alone) => inScope(scope).post(`/learnings/${side.id}/confirm`, { alone });
 
@@ -64,7 +66,7 @@ export function DisputeCard({ dispute: { scope, sides }, isPair }) {
       isOpen
         ? html`<div class="row center"><${Button} isBusy=${isBusy} onClick=${keepAll}>${all}<//></div>`
         : html`<p class="outcome" role="status">
-          ${settled?.text ?? "This has changed since it was listed."}
+          ${settled?.text ?? "This has changed since it was listed. If it is still open, it is listed anew."}
         </p>`
     }
   </section>`;

@@ -96,7 +96,7 @@ export function AttentionView({ me, scope, attention: { tasks, disputes } }) {
           sizeOf(tasks) > 1 &&
           sizeOf(disputes) > 0 &&
           html` · <${Button} kind="link"
-            onClick=${() => below.current.scrollIntoView()}>Go to the ${counted(sizeOf(disputes), "dispute")}<//>`
+            onClick=${() => below.current.scrollIntoView()}>${counted(sizeOf(disputes), "dispute")} below<//>`
         }
       </p>
     </div>

@@ -4,9 +4,26 @@ import { useLoad } from "../lib/loading.js";
 import { reaches } from "../lib/session.js";
 import { html } from "../lib/view.js";
 import { Empty, Pending } from "../parts/controls.js";
-import { DisputeCard } from "../parts/dispute.js";
+import { DisputeCard, disputeKey } from "../parts/dispute.js";
 import { versionsOf } from "../parts/evidence.js";
 import { LearningCard } from "../parts/learning.js";
+import { List } from "../parts/list.js";
+
+/** Those among a learning's versions that the person may settle. */
+function disputesIn(versions) {
+  const disputed = versions.filter((each) => each.status === "disputed" && reaches(each.scope));
+  return [...Map.groupBy(disputed, (each) => each.successor)].flatMap(([id, rivals]) => {
+    const first = versions.find((each) => each.id === id);
+    return first ? { scope: rivals[0].scope, sides: [first, ...rivals] } : [];
+  });
+}
+
+/** They are read again after each action, since correcting a side changes or ends a dispute. */
+function Disputes({ scope, id }) {
+  const read = async () => ({ items: disputesIn(await versionsOf(scope, id)) });
+  return html`<${List} of=${useLoad(["disputes of", scope, id], read)} keyOf=${disputeKey} steady
+    row=${(dispute) => html`<${DisputeCard} dispute=${dispute} />`} />`;
+}
 
 export function LearningView({ scope: picked, route }) {
   const [scope, id] = [route.of ?? picked, route.name];
@@ -15,9 +32,7 @@ export function LearningView({ scope: picked, route }) {
   });
   const versions = loaded.data ?? [];
   const learning = versions.find((each) => each.id.startsWith(id));
-  const first =
-    learning?.status === "disputed" ? versions.find((each) => each.id === learning.successor) : learning;
-  const rivals = versions.filter((each) => each.status === "disputed" && each.successor === first?.id);
+  const isASide = disputesIn(versions).some(({ sides }) => sides.includes(learning));
   return html`<main class="page">
     <h1>Learning #${id.slice(0, 6)}</h1>
     ${
@@ -26,8 +41,8 @@ export function LearningView({ scope: picked, route }) {
         : html`<${Pending} of=${loaded} />`
     }
     ${
-      rivals.length > 0 && reaches(rivals[0].scope)
-        ? html`<${DisputeCard} dispute=${{ scope: rivals[0].scope, sides: [first, ...rivals] }} />`
+      isASide
+        ? html`<${Disputes} scope=${scope} id=${learning.id} />`
         : learning && html`<${LearningCard} learning=${learning} here=${scope} startsOpen />`
     }
   </main>`;
