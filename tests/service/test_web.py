@@ -286,6 +286,7 @@ def test_keeping_learnings_true(page, visit, tenant, ana):
     assert [each.verdict for each in ana.learnings("source")] == ["discarded"]
     expect(page.locator(".claim")).to_contain_text(["bold", "wiki", "west"])
     expect(page.locator(".claim")).to_have_count(3)
+    ana.correct(ana.learnings("source")[0].id, "wiki: reliable", verdict="reliable")
 
     for undo in (True, False):
         press(card(page, "west"), "Correct")
@@ -293,6 +294,8 @@ def test_keeping_learnings_true(page, visit, tenant, ana):
         expect(card(page, "east")).to_contain_text("Corrected.")
         if undo:
             press(card(page, "east"), "Undo")
+    expect(card(page, "out of date").locator(".row > .badge.replaced")).to_be_visible()
+    expect(card(page, "out of date")).not_to_contain_text("Undo")
     page.get_by_label("As of").press_sequentially("06012025")
     expect(page.locator(".claim")).to_have_text(["region: west"])
     expect(card(page, "west")).to_contain_text("Held from Mar 1, 2025")

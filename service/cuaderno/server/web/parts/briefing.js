@@ -24,7 +24,7 @@ function Now({ scope, id }) {
   const versions = loaded.data ?? [];
   const then = versions.find((each) => each.id.startsWith(id));
   const heirs = then && !isLive(then) ? versions.filter(isLive) : [];
-  const card = (each) => html`<${LearningCard} key=${each.id} learning=${each} here=${scope} />`;
+  const card = (each) => html`<${LearningCard} key=${each.id} learning=${each} here=${scope} follows />`;
   return html`
     <${Pending} of=${loaded} />
     ${then && card(then)}

@@ -23,9 +23,10 @@ const DEEDS = {
 
 export const versionsOf = async (scope, id) => (await inScope(scope).list(`/learnings/${id}/history`)).items;
 
-export function periodsOf({ periods, at }) {
+export function periodsOf({ status, periods, at }) {
   const one = ({ since, until }) => (until ? `from ${day(since)} to ${day(until)}` : `since ${day(since)}`);
-  return (periods.length ? periods : [{ since: at }]).map(one).join(", and ");
+  const verb = { current: "Holds", disputed: "Known" }[status] ?? "Held";
+  return `${verb} ${(periods.length ? periods : [{ since: at }]).map(one).join(", and ")}`;
 }
 
 function Place({ piece, learning }) {
@@ -67,7 +68,7 @@ export function History({ learning, scope, restore, withEvidence }) {
   const line = (each) => html`<li>
     <div class="row">
       <${Badge} kind=${each.status} />
-      <a class="hint" href=${learningLink(scope, each.id)}>Held ${periodsOf(each)}</a>
+      <a class="hint" href=${learningLink(scope, each.id)}>${periodsOf(each)}</a>
       ${
         restore &&
         each.id !== learning.id &&

@@ -93,14 +93,14 @@ function useLatest({ scope, id }, isWanted, here, outcome) {
 /**
  * `here` is the scope that it is seen from. After an action, the card shows what the learning has become.
  * As a side of a dispute it has a `choice`, in place of the actions that would settle that unseen.
- * One that `follows` also shows what other cards do to its learning.
+ * From then on, or from the start if it `follows`, it also shows what other cards do to its learning.
  */
 export function LearningCard({ learning: given, here, note, choice, follows, startsOpen }) {
   const [outcome, setOutcome] = useState(null);
   const { run, isBusy, error } = useAction();
   const [row, card] = [useRow(), useRef()];
   const known = outcome?.learning ?? given;
-  const latest = useLatest(known, follows || (row.isGone && !outcome), here, outcome);
+  const latest = useLatest(known, outcome ? !outcome.forgotten : follows || row.isGone, here, outcome);
   const learning = latest.learning ?? known;
   const { id, kind, scope, status } = learning;
   const draft = useDraft(draftKey("correct", scope, id));
@@ -180,7 +180,7 @@ export function LearningCard({ learning: given, here, note, choice, follows, sta
     }
     <p class="hint">
       ${isStandIn ? "Inherited, and hidden in this scope" : whoSaidSo(learning)}
-      ${` · ${{ current: "Holds", disputed: "Known" }[status] ?? "Held"} ${periodsOf(learning)}`}
+      ${` · ${periodsOf(learning)}`}
       ${learning.topic && ` · Topic: ${cut(learning.topic, 120)}`}
     </p>
     ${reason && html`<p class="reason">${capital(reason)}</p>`}
@@ -211,7 +211,7 @@ export function LearningCard({ learning: given, here, note, choice, follows, sta
     </div>
     <${Problem} error=${error} />
     ${
-      outcome &&
+      outcome?.learning.status === status &&
       html`<p class="outcome" role="status">
       ${outcome.text} ${
         outcome.undo && html`<${Button} kind="link" onClick=${() => run(outcome.undo)}>Undo<//>`
