@@ -154,9 +154,12 @@ def test_a_lead_answers_the_teams_approvals(page, visit, ana):
     press(edit, "Edit")
     write(edit.get_by_label("amount"), "40", "Enter")
 
-    press((both := task(page, "both")).locator(".approval", has_text="4"), "Approve")
+    expect(button(both := task(page, "both"), "Approve all 2")).to_be_visible()
     press(second := both.locator(".approval", has_text="5"), "Answer in its place")
+    expect(button(both, "Approve all 2")).to_be_hidden()
     write(second.get_by_role("textbox"), "Paid in cash", "Control+Enter")
+    expect(second.locator(".quote")).to_have_text("Paid in cash")
+    press(both.locator(".approval", has_text="4"), "Approve")
     press(both, "Send 2 decisions")
     press(task(page, "no"), "Reject the call")
     expect(page.get_by_text("It needs you no more")).to_have_count(4)

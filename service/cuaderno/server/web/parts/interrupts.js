@@ -78,6 +78,9 @@ function Approval({ call, names, chosen, choose, isBusy }) {
     html`<${Button} kind=${kind} isBusy=${isBusy} onClick=${onClick}>${name}<//>`;
   const current = chosen?.edited_action?.args ?? call.args ?? {};
   const editable = Object.fromEntries(Object.entries(current).map(([name, value]) => [name, written(value)]));
+  const isWriting = Boolean(edit.fields || reject.fields || respond.fields);
+  const approving = chosen?.type === "edit" ? "Approve unchanged" : "Approve";
+  const worded = (type) => ({ text: (chosen?.type === type && chosen.message) || "" });
   // The middleware's own description only repeats the tool and its arguments.
   const description = String(call.description ?? "").split(`\n\nTool: ${call.name}\nArgs:`)[0];
 
@@ -115,12 +118,13 @@ function Approval({ call, names, chosen, choose, isBusy }) {
       <${Field} draft=${respond} label="What the agent gets in place of the tool's result" />
     <//>`
     }
-    <div class="row" hidden=${Boolean(edit.fields || reject.fields || respond.fields)}>
+    ${chosen?.message && !isWriting && html`<${Clipped} kind="text quote" text=${chosen.message} />`}
+    <div class="row" hidden=${isWriting}>
       ${chosen && html`<b>${DECIDED[chosen.type]}, once you send it.</b>`}
-      ${may("approve") && button("Approve", () => choose({ type: "approve" }, true), chosen ? "" : "primary")}
+      ${may("approve") && button(approving, () => choose({ type: "approve" }, true), chosen ? "" : "primary")}
       ${mayEdit && button("Edit", start(edit, "Arguments for", editable))}
-      ${may("reject") && button("Reject", start(reject, "Why you reject", { text: "" }))}
-      ${may("respond") && button("Answer in its place", start(respond, "An answer in place of", { text: "" }))}
+      ${may("reject") && button("Reject", start(reject, "Why you reject", worded("reject")))}
+      ${may("respond") && button("Answer in its place", start(respond, "An answer in place of", worded("respond")))}
     </div>
   </div>`;
 }
@@ -215,7 +219,7 @@ export function Interrupts({ thread, send, run, isBusy }) {
     ${items.map(item)}
     ${
       items.length > 1 &&
-      html`<div class="row">
+      html`<div class="row together">
       ${
         left > 0 &&
         html`<span class="muted">${counted(left, "decision")} to go. They are sent together.</span>`
