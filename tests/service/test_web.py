@@ -110,6 +110,16 @@ def write(field, text, then=None):
         field.press(then)
 
 
+def compose(page, keys, text):
+    """Through an input method. Chromium reports its Enter before the text, and Safari after it."""
+    session = page.context.new_cdp_session(page)
+    enter = {"type": "rawKeyDown", "key": "Enter", "windowsVirtualKeyCode": 229}
+    session.send("Input.imeSetComposition", {"text": keys, "selectionStart": 0, "selectionEnd": 0})
+    session.send("Input.dispatchKeyEvent", enter)
+    session.send("Input.insertText", {"text": text})
+    session.send("Input.dispatchKeyEvent", enter)
+
+
 def task(page, name):
     return page.locator(".task", has=page.get_by_text(name, exact=True))
 
@@ -152,6 +162,9 @@ def test_a_lead_answers_the_teams_approvals(page, visit, ana):
     write(edit.get_by_label("amount"), '"forty"', "Enter")
     expect(edit).to_contain_text("ValidationError")
     press(edit, "Edit")
+    edit.get_by_label("reason").click()
+    compose(page, "posun", "破损")
+    expect(edit.get_by_label("reason")).to_have_value("x破损")
     write(edit.get_by_label("amount"), "40", "Enter")
 
     expect(button(both := task(page, "both"), "Approve all 2")).to_be_visible()

@@ -7,6 +7,9 @@ import { Store, html, useEffect, useLayoutEffect, useRef, useState, useStore } f
 
 const TYPING_MS = 200;
 
+/** Whether an input method takes the key. Safari ends the composition first, and leaves only the key's code. */
+export const isComposing = (event) => event.isComposing || event.keyCode === 229;
+
 /** The second click of a double click does nothing, even if another button has come under it. */
 export function Button({ onClick, kind, isBusy, children, ...rest }) {
   const click = (event) => {
@@ -127,7 +130,7 @@ export function SearchBox({ label, value = "", onChange, waitsForEnter, ...rest 
     if (!waitsForEnter && !event.isComposing) timer.current = setTimeout(send, TYPING_MS);
   };
   const pressed = (event) => {
-    if (event.key === "Enter" && !event.isComposing) send();
+    if (event.key === "Enter" && !isComposing(event)) send();
   };
   return html`<input type="search" ref=${input} aria-label=${label} placeholder=${label} maxlength="1000"
     onInput=${typed} oncompositionend=${typed} onKeyDown=${pressed} ...${rest} />`;

@@ -2,7 +2,7 @@
 
 import { useAction } from "../lib/loading.js";
 import { html, useLayoutEffect, useRef } from "../lib/view.js";
-import { Button, Problem, ask } from "./controls.js";
+import { Button, Problem, ask, isComposing } from "./controls.js";
 
 /** `save` gets the draft's fields. If it throws, or resolves to false, the form stays as it is. */
 export function Editor({ draft, save, verb = "Save", children }) {
@@ -32,7 +32,7 @@ export function Editor({ draft, save, verb = "Save", children }) {
   };
   const pressed = (event) => {
     event.stopPropagation();
-    if (event.isComposing) return;
+    if (isComposing(event)) return;
     const sends = event.ctrlKey || event.metaKey || event.target.type === "text";
     if (event.key === "Enter" && sends) submit();
     else if (event.key === "Escape") cancel();

@@ -5,7 +5,7 @@ import { inScope } from "../lib/http.js";
 import { useLoad } from "../lib/loading.js";
 import { link } from "../lib/route.js";
 import { html, useState } from "../lib/view.js";
-import { Button, Empty, Modal, Pending } from "./controls.js";
+import { Button, Empty, Modal, Pending, isComposing } from "./controls.js";
 
 const [LISTED, SHOWN] = [10_000, 100];
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
@@ -17,7 +17,7 @@ function Level({ root, labels, enter, href, close }) {
   const matching = children.filter((each) => folded(each.at(-1)).includes(folded(typed.trim())));
   const lineage = labels.map((_, at) => labels.slice(0, at + 1)).slice(root.length - 1);
   const pressed = (event) => {
-    if (event.key !== "Enter" || event.isComposing || !typed.trim()) return;
+    if (event.key !== "Enter" || isComposing(event) || !typed.trim()) return;
     event.preventDefault();
     location.hash = href(matching[0] ?? [...labels, typed.trim()]);
     close();
