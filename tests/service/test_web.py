@@ -381,10 +381,11 @@ def test_why_it_said_that(page, visit, served, tenant, ana):
     for text in ("What is the refund limit?", "Please always use metric units"):
         ana.thread("chat").run(agent, text)
     ana.thread("chat").finish()
+    served.scope(*tenant.labels, "adriana/ü").thread("other").add_note("goal", "Rest")
     visit()
     press(page, f"Scope: {tenant.labels[0]}")
     page.keyboard.type("ANA/u")
-    expect(page.locator(".scopes .child")).to_have_count(1)
+    expect(page.locator(".scopes .child a")).to_have_text(["ana/ü", "adriana/ü"])
     page.keyboard.press("Enter")
     expect(button(page, f"Scope: {tenant.labels[0]} / ana/ü")).to_be_visible()
     page.keyboard.type("/metric units\n")

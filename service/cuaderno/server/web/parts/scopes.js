@@ -10,11 +10,22 @@ import { Button, Empty, Modal, Pending, isComposing } from "./controls.js";
 const [LISTED, SHOWN] = [10_000, 100];
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
+/** Enter takes the first, so the very name comes before those that start with it, and they before the rest. */
+function matches(scopes, typed) {
+  const tests = [
+    (label) => label === typed,
+    (label) => folded(label) === folded(typed),
+    (label) => folded(label).startsWith(folded(typed)),
+    (label) => folded(label).includes(folded(typed)),
+  ];
+  return [...new Set(tests.flatMap((test) => scopes.filter((each) => test(each.at(-1)))))];
+}
+
 function Level({ root, labels, enter, href, close }) {
   const [typed, setTyped] = useState("");
   const loaded = useLoad(["scopes", labels], () => inScope(labels).list("/scopes", {}, LISTED));
   const children = (loaded.data?.items ?? []).map((each) => each.labels);
-  const matching = children.filter((each) => folded(each.at(-1)).includes(folded(typed.trim())));
+  const matching = matches(children, typed.trim());
   const lineage = labels.map((_, at) => labels.slice(0, at + 1)).slice(root.length - 1);
   const pressed = (event) => {
     if (event.key !== "Enter" || isComposing(event) || !typed.trim()) return;
