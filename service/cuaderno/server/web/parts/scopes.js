@@ -7,7 +7,7 @@ import { link } from "../lib/route.js";
 import { html, useState } from "../lib/view.js";
 import { Button, Empty, Modal, Pending, isComposing } from "./controls.js";
 
-const [LISTED, SHOWN] = [10_000, 100];
+const [LISTED, SHOWN, LINKED] = [10_000, 100, 12];
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 /** Enter takes the first, so the very name comes before those that start with it, and they before the rest. */
@@ -58,6 +58,21 @@ function Level({ root, labels, enter, href, close }) {
         ${typed.trim() ? "None has that name. Enter opens it anyway." : "No scope under it holds anything."}
       <//>`
     }`;
+}
+
+/** Says what a search leaves out of the scopes under this one, and links to the same search in each. */
+export function Unsearched({ scope, view, q, children }) {
+  const { data } = useLoad(["first scopes", scope], () => inScope(scope).list("/scopes", {}, LINKED));
+  if (!data?.items.length) return null;
+  const child = ({ labels }) =>
+    html`<a class="button" href=${link({ view, q, scope: labels })}>${labels.at(-1)}</a>`;
+  return html`<div class="card stack unsearched">
+    <p class="reason">${children}</p>
+    <div class="row">
+      <span class="hint">Search in</span>${data.items.map(child)}
+      ${data.hasMore && html`<span class="hint">or pick another scope at the top.</span>`}
+    </div>
+  </div>`;
 }
 
 export function ScopePicker({ root, scope, view, q }) {

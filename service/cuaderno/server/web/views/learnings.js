@@ -10,6 +10,7 @@ import { Addition, BLANK } from "../parts/addition.js";
 import { Button, Chips, DateBox, SearchBox, Select } from "../parts/controls.js";
 import { LearningCard, learningKey } from "../parts/learning.js";
 import { List, shownIn } from "../parts/list.js";
+import { Unsearched } from "../parts/scopes.js";
 
 const KINDS = ["fact", "decision", "preference", "source", "episode"];
 const CLOSE = 10;
@@ -128,6 +129,12 @@ export function LearningsView({ me, scope, route }) {
     ${
       q &&
       html`<h2>Close in meaning</h2>
+        ${
+          where.descendants &&
+          html`<${Unsearched} scope=${scope} view="learnings" q=${q}>
+          The scopes under ${scopeName(scope)} are not searched by meaning from here.
+        <//>`
+        }
         <${List} of=${{ ...having(recalled, close), isFresh: recalled.isFresh && loaded.isFresh }}
           names=${query} keyOf=${learningKey} row=${card} empty="Nothing else." />`
     }

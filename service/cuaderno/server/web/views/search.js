@@ -8,6 +8,7 @@ import { html } from "../lib/view.js";
 import { Empty } from "../parts/controls.js";
 import { LearningCard, learningKey } from "../parts/learning.js";
 import { List } from "../parts/list.js";
+import { Unsearched } from "../parts/scopes.js";
 import { ThreadLine, threadKey } from "../parts/summary.js";
 
 const [LEARNINGS, HITS, THREADS] = [6, 10, 5];
@@ -51,13 +52,8 @@ function Results({ me: { descendants }, scope, query }) {
     </section>
     <section class="stack">
       <h2>Conversations</h2>
-      ${
-        descendants &&
-        html`<p class="hint">
-          Those of ${scopeName(scope)} itself. Pick a scope to search its conversations.
-        </p>`
-      }
-      <${List} of=${said} names=${query} keyOf=${(hit) => hit.ref} empty="Nothing that was said matches."
+      <${List} of=${said} names=${query} keyOf=${(hit) => hit.ref}
+        empty=${`Nothing that was said in ${scopeName(scope)}${descendants ? " itself" : ""} matches.`}
         row=${(hit) => html`<${Hit} scope=${scope} hit=${hit} />`} />
       ${heading("Threads", "threads")}
       <${List} of=${threads} names=${query} keyOf=${threadKey} kind="lines" more=${null}
@@ -70,6 +66,13 @@ function Results({ me: { descendants }, scope, query }) {
 export function SearchView({ me, scope, route: { q } }) {
   return html`<main class="page wide">
     <div><h1>Search</h1><p class="muted">By words and by meaning, the closest first.</p></div>
+    ${
+      me.descendants &&
+      html`<${Unsearched} scope=${scope} view="search" q=${q}>
+      In the scopes under ${scopeName(scope)}, this searches no conversations, and finds only learnings and
+      ${" threads that have all your words."}
+    <//>`
+    }
     ${
       q ? html`<${Results} me=${me} scope=${scope} query=${q} />` : html`<${Empty}>Type in the box above.<//>`
     }
