@@ -427,7 +427,7 @@ def test_a_timeline_and_its_annotations(page, visit, tenant):
             HumanMessage("Write to ana@example.com", id="m"),
             AIMessage(HOSTILE, tool_calls=calls),
             ToolMessage("Timed out", tool_call_id=calls[1]["id"], status="error"),
-            ToolMessage("Sunny", tool_call_id=calls[0]["id"]),
+            ToolMessage("\x1b[1;33mSunny\x1b[0m", tool_call_id=calls[0]["id"]),
         ]
     )
     visit("threads")
@@ -435,6 +435,7 @@ def test_a_timeline_and_its_annotations(page, visit, tenant):
     expect(page.locator("[data-type=tool] header")).to_contain_text(
         ["look(city: Quito)failed", "look(city: Lima)"]
     )
+    expect(page.locator("[data-type=tool] .text").last).to_have_text("Sunny")
     thread.record([HumanMessage("Write to [redacted]", id="m")])
     expect(first := page.locator(".message").first).to_contain_text("[redacted]")
 

@@ -8,13 +8,15 @@ import { Badge, Button, Clipped, Fold, Value } from "./controls.js";
 
 const SPEAKERS = { human: "User", ai: "Agent", system: "System" };
 const BRIEF_CHARS = 90;
+const COLOURS = /\x1b\[[\d;]*m/g; // A terminal's, in the output of a command.
 
 function textOf({ content }) {
   const blocks = Array.isArray(content) ? content : [content];
   const shown = blocks.filter((block) => !["tool_use", "tool_call", "function_call"].includes(block?.type));
   return shown
     .map((block) => (typeof block === "string" ? block : (block?.text ?? `[${block?.type}]`)))
-    .join("\n");
+    .join("\n")
+    .replace(COLOURS, "");
 }
 
 function briefly({ name, args }) {
