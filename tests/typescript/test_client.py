@@ -96,7 +96,7 @@ def test_every_operation_has_a_method_that_works(node, memory, project):
     for text in texts:
         assert [each.text for each in memory.scope("acme", "odd", text).learnings()] == [f"label {text} end"]
     names = {each.name for each in memory.scope("acme", "names").threads()}
-    assert names == set(texts) - {".", ".."}
+    assert names == set(texts)
 
 
 def test_a_bad_network_loses_nothing_and_does_nothing_twice(node):

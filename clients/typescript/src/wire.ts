@@ -43,9 +43,11 @@ export function escaped(text: unknown, what: string): string {
   return encodeURIComponent(text);
 }
 
+/** fetch resolves these, even as %2E, and the request would reach another route. */
+const isDots = (text: unknown) => text === "." || text === "..";
+
 export function segment(text: unknown, what: string): string {
-  // fetch resolves these, even as %2E, and the request would reach another route.
-  if (text === "." || text === "..") throw new InvalidInput(`${what} can't be "${text}" in a URL.`);
+  if (isDots(text)) throw new InvalidInput(`${what} can't be "${text}" in a URL.`);
   return escaped(text, what).replaceAll("%40", "@"); // The server takes a hit's ref as it stands.
 }
 
@@ -57,7 +59,11 @@ export function spell(operation: Operation, input: object): Spelled {
     left.delete(name);
     return value;
   };
-  const path = route.path.replace(/{(\w+)}/g, (_, name: string) => segment(take(name), `The ${name}`));
+  const path = route.path.replace(/{(\w+)}/g, (_, name: string) => {
+    const value = take(name);
+    // The server takes these two as a thread's name after a "=".
+    return name === "name" && isDots(value) ? `=${value}` : segment(value, `The ${name}`);
+  });
   const query = (route.query ?? []).flatMap((name) =>
     [take(name) ?? []]
       .flat()

@@ -228,8 +228,7 @@ test("any text is a label or a name", async () => {
   const names = client.scope("acme", "names");
   for (const text of odd) {
     await client.scope("acme", "odd", text).remember(`label ${text} end`, { kind: "episode" });
-    const recorded = names.thread(text).record([{ role: "system", content: text }]);
-    await (/^\.\.?$/.test(text) ? assert.rejects(recorded, InvalidInput) : recorded);
+    await names.thread(text).record([{ role: "system", content: text }]);
   }
   for (const thread of await names.threads())
     assert.equal((await thread.messages())[0]?.content, thread.name);
