@@ -326,6 +326,8 @@ class Summary:
     scope: Labels = ()
     rewrites: int = 0
     """Rises whenever a message of the transcript is replaced."""
+    opening: str | None = None
+    """If it has no goal, the start of what a user said first."""
 
 
 @dataclass(frozen=True)

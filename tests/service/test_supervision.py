@@ -96,6 +96,16 @@ def test_threads_are_found_by_the_words_of_their_name_and_notebook(tenant, remot
     assert names(tenant.summaries("reunion", limit=1, offset=1)) == ["Reunión 100%"]
 
 
+def test_a_thread_with_no_goal_is_told_by_a_users_first_words(tenant, remote):
+    thread = tenant.thread("chat")
+    thread.record([("system", "/clear"), ("user", "x" * 200_000), ("user", " "), ("assistant", "Hello")])
+    assert thread.summary().opening is None
+    thread.record([("user", f"为什么\n{'?' * 300}"), ("user", "Well?")])
+    assert [each.opening for each in remote.summaries()] == [f"为什么 {'?' * 196}"]
+    thread.add_note("goal", "Find out")
+    assert thread.summary().opening is None
+
+
 def test_learnings_are_filtered_and_counted_alike(served, tenant, ana, remote):
     region = tenant.remember("region: west", at="2025-01-01")
     tenant.remember("tone: brief", kind="preference", at="2025-02-01")

@@ -431,7 +431,7 @@ def test_a_timeline_and_its_annotations(page, visit, tenant):
         ]
     )
     visit("threads")
-    page.locator("a.thread").click()
+    page.locator("a.thread", has_text="“Write to ana@example.com”").click()
     expect(page.locator("[data-type=tool] header")).to_contain_text(
         ["look(city: Quito)failed", "look(city: Lima)"]
     )

@@ -208,6 +208,7 @@ export interface components {
       scope: string[];
       /** @default 0 */
       rewrites: number;
+      opening: string | null;
     };
     /** @description An interrupt that waits for an answer. */
     Question: {

@@ -1,4 +1,4 @@
-"""Where a thread stands, read without its transcript or the rest of its state."""
+"""Where a thread stands, read without the bulk of its transcript or the rest of its state."""
 
 import functools
 from collections.abc import Collection, Iterable, Iterator
@@ -12,7 +12,7 @@ from cuaderno.core.labels import Labels
 from cuaderno.database.pool import Connection
 from cuaderno.notebook import channel
 from cuaderno.runs.situation import Situation
-from cuaderno.threads import inbox, listing, requests, rows
+from cuaderno.threads import inbox, listing, requests, rows, transcript
 from cuaderno.threads.status import status_of
 from cuaderno.types import Question, Summary, ThreadStatus
 from cuaderno.upstream.head import Head
@@ -46,6 +46,7 @@ def read(connection: Connection, serde: Serde, thread_id: str) -> Summary | None
         [Question(each.id, plain.value(each.value), plain.value(each.response_schema)) for each in pending],
         row.address.actor.labels,
         row.rewrites,
+        None if notebook.goal else transcript.opening(connection, serde, thread_id),
     )
 
 

@@ -1,10 +1,11 @@
 """Messages, each stored once, and the transcript that lists them. Writers hold the thread's lock."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from langchain_core.messages import BaseMessage, convert_to_messages
+from langchain_core.messages import BaseMessage, HumanMessage, convert_to_messages
 
 from cuaderno.core.errors import InvalidInput, NotFound, UnreadableState
 from cuaderno.database.pool import Connection, Database
@@ -13,6 +14,7 @@ from cuaderno.threads.numbering import Known, Packed, key, looked_up
 from cuaderno.upstream.serde import Serde
 
 _PAGE = 500
+_OPENING_MESSAGES, _OPENING_BYTES, _OPENING_CHARS = 10, 100_000, 200
 
 
 def checked_messages(given: Sequence[Any]) -> list[BaseMessage]:
@@ -129,6 +131,23 @@ def one(
         [thread_id, None if message_id is None else key(str(message_id))],
     ).fetchone()
     return (row["message_id"], serde.to_show().unpack(row["body"])) if row else None
+
+
+def opening(connection: Connection, serde: Serde, thread_id: str) -> str | None:
+    """The start of a user's first words, if they are among the first messages. Large ones aren't read."""
+    rows = connection.execute(
+        """SELECT body
+           FROM (SELECT * FROM cuaderno.transcript WHERE thread_id = %s ORDER BY position LIMIT %s) t
+           JOIN cuaderno.messages USING (thread_id, number) WHERE length(body) <= %s ORDER BY position""",
+        [thread_id, _OPENING_MESSAGES, _OPENING_BYTES],
+        binary=True,
+    ).fetchall()
+    for row in rows:
+        with suppress(UnreadableState):
+            message = serde.to_show().unpack(row["body"])
+            if isinstance(message, HumanMessage) and (words := message.text.split()):
+                return " ".join(words)[:_OPENING_CHARS]
+    return None
 
 
 def among(connection: Connection, thread_id: str, ids: Sequence[str]) -> list[str]:

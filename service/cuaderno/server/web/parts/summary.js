@@ -1,6 +1,6 @@
 // A thread in one line.
 
-import { isSame } from "../lib/format.js";
+import { cut, isSame } from "../lib/format.js";
 import { threadLink } from "../lib/route.js";
 import { html } from "../lib/view.js";
 import { Ago, Badge, ScopeTag } from "./controls.js";
@@ -18,12 +18,13 @@ export function Progress({ thread: { done, steps } }) {
 
 /** It names its scope if that is not `here`. */
 export function ThreadLine({ thread, here }) {
+  const about = thread.goal ?? (thread.opening && `“${cut(thread.opening, 160)}”`);
   return html`<a class="thread" href=${threadLink(thread.scope, thread.name)}>
     <span class="what">
       <span class="row">
         <b>${thread.name}</b>${!isSame(thread.scope, here) && html`<${ScopeTag} labels=${thread.scope} />`}
       </span>
-      ${thread.goal && html`<span class="muted goal" dir="auto">${thread.goal}</span>`}
+      ${about && html`<span class="muted goal" dir="auto">${about}</span>`}
     </span>
     <${Progress} thread=${thread} />
     <${Badge} kind=${thread.status} />
