@@ -3,7 +3,7 @@
 import { isSame } from "../lib/format.js";
 import { inScope } from "../lib/http.js";
 import { useAction } from "../lib/loading.js";
-import { html, useEffect, useState } from "../lib/view.js";
+import { html, useState } from "../lib/view.js";
 import { Badge, Button, Problem, ScopeTag } from "./controls.js";
 import { versionsOf } from "./evidence.js";
 import { LearningCard } from "./learning.js";
@@ -18,7 +18,6 @@ export function DisputeCard({ dispute: { scope, sides }, isPair }) {
   const [settled, setSettled] = useState(null);
   const { run, isBusy, error } = useAction();
   const { isGone } = useRow();
-  useEffect(() => void (isGone || setSettled(null)), [isGone]); // It has been opened again.
   const own = sides.filter((each) => isSame(each.scope, scope));
   const confirm = (side, alone) => inScope(scope).post(`/learnings/${side.id}/confirm`, { alone });
 
