@@ -29,6 +29,7 @@ from tests.support.processes import wait_until
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 HOSTILE = '<img src=x onerror="document.title=1"><b>bold</b>'
 LONG_ID = 1234567890123456789
+VIEWPORT = {"width": 1000, "height": 700}
 pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not installed")
 expect.set_options(timeout=30_000)
 
@@ -39,7 +40,7 @@ def browser():
     with sync_playwright() as playwright:
         # With no GPU, Chromium would imitate one, which takes longer than drawing without.
         chromium = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
-        context = chromium.new_context(viewport={"width": 1000, "height": 700})
+        context = chromium.new_context(viewport=VIEWPORT)
         # The page's waits between two looks at the server, a fifth as long.
         context.add_init_script(
             "const wait = setTimeout; setTimeout = (work, ms) => wait(work, ms >= 700 ? ms / 5 : ms)"
@@ -62,16 +63,30 @@ def worker(served):
             yield
 
 
-@pytest.fixture
-def page(browser):
+@pytest.fixture(scope="module")
+def tab(browser):
+    """One for all tests, since each new one is a window with processes of its own."""
     page, problems = browser.new_page(), []
     page.on("pageerror", lambda error: problems.append(error.stack))
     page.on("console", lambda message: "Content Security" in message.text and problems.append(message.text))
     page.on("dialog", lambda dialog: dialog.accept())
+    return page, problems
+
+
+@pytest.fixture
+def page(browser, tab):
+    page, problems = tab
+    problems.clear()
     yield page
     markup = page.locator("main img[onerror], main b:text-is('bold')").count()
-    for each in browser.pages:
+    for each in browser.pages[1:]:
         each.close()
+    # Leaving a form stores its draft, so the storage is cleared as the page goes.
+    if page.url.startswith("http"):
+        page.evaluate("addEventListener('pagehide', () => sessionStorage.clear())")
+    page.goto("about:blank")
+    page.unroute_all()
+    page.set_viewport_size(VIEWPORT)
     assert (problems, markup) == ([], 0)
 
 
