@@ -125,6 +125,12 @@ def write(field, text, then=None):
         field.press(then)
 
 
+def paste(field, token):
+    field.press("Control+a")
+    field.page.keyboard.insert_text(token)
+    field.press("Enter")
+
+
 def compose(page, keys, text):
     """Through an input method. Chromium reports its Enter before the text, and Safari after it."""
     session = page.context.new_cdp_session(page)
@@ -575,9 +581,9 @@ def test_it_outlasts_a_restart_and_an_ended_token(page, browser, serving, served
     with serving(served) as address:
         page.goto(address)
         for secret, expected in [("wrong ü", "unknown"), (tenant.create_token().secret, "needs a person's")]:
-            write(page.get_by_label("Token"), secret, "Enter")
+            paste(page.get_by_label("Token"), secret)
             expect(page.get_by_role("alert")).to_contain_text(expected)
-        write(page.get_by_label("Token"), first.secret, "Enter")
+        paste(page.get_by_label("Token"), first.secret)
         expect(page.get_by_text("No task waits")).to_be_visible()
         expect(page.get_by_role("alert")).to_have_count(0)
     page.get_by_role("link", name="Learnings").click()
