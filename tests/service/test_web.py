@@ -29,6 +29,7 @@ from tests.support.processes import wait_until
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 HOSTILE = '<img src=x onerror="document.title=1"><b>bold</b>'
 LONG_ID = 1234567890123456789
+VIEWPORT = {"width": 1000, "height": 700}
 pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not installed")
 expect.set_options(timeout=30_000)
 
@@ -39,7 +40,7 @@ def browser():
     with sync_playwright() as playwright:
         # With no GPU, Chromium would imitate one, which takes longer than drawing without.
         chromium = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
-        context = chromium.new_context(viewport={"width": 1000, "height": 700})
+        context = chromium.new_context(viewport=VIEWPORT)
         # The page's waits between two looks at the server, a fifth as long.
         context.add_init_script(
             "const wait = setTimeout; setTimeout = (work, ms) => wait(work, ms >= 700 ? ms / 5 : ms)"
@@ -62,16 +63,30 @@ def worker(served):
             yield
 
 
-@pytest.fixture
-def page(browser):
+@pytest.fixture(scope="module")
+def tab(browser):
+    """One for all tests, since each new one is a window with processes of its own."""
     page, problems = browser.new_page(), []
     page.on("pageerror", lambda error: problems.append(error.stack))
     page.on("console", lambda message: "Content Security" in message.text and problems.append(message.text))
     page.on("dialog", lambda dialog: dialog.accept())
+    return page, problems
+
+
+@pytest.fixture
+def page(browser, tab):
+    page, problems = tab
+    problems.clear()
     yield page
     markup = page.locator("main img[onerror], main b:text-is('bold')").count()
-    for each in browser.pages:
+    for each in browser.pages[1:]:
         each.close()
+    # Leaving a form stores its draft, so the storage is cleared as the page goes.
+    if page.url.startswith("http"):
+        page.evaluate("addEventListener('pagehide', () => sessionStorage.clear())")
+    page.goto("about:blank")
+    page.unroute_all()
+    page.set_viewport_size(VIEWPORT)
     assert (problems, markup) == ([], 0)
 
 
@@ -108,6 +123,22 @@ def write(field, text, then=None):
     field.press_sequentially(text)
     if then:
         field.press(then)
+
+
+def paste(field, token):
+    field.press("Control+a")
+    field.page.keyboard.insert_text(token)
+    field.press("Enter")
+
+
+def compose(page, keys, text):
+    """Through an input method. Chromium reports its Enter before the text, and Safari after it."""
+    session = page.context.new_cdp_session(page)
+    enter = {"type": "rawKeyDown", "key": "Enter", "windowsVirtualKeyCode": 229}
+    session.send("Input.imeSetComposition", {"text": keys, "selectionStart": 0, "selectionEnd": 0})
+    session.send("Input.dispatchKeyEvent", enter)
+    session.send("Input.insertText", {"text": text})
+    session.send("Input.dispatchKeyEvent", enter)
 
 
 def task(page, name):
@@ -152,11 +183,17 @@ def test_a_lead_answers_the_teams_approvals(page, visit, ana):
     write(edit.get_by_label("amount"), '"forty"', "Enter")
     expect(edit).to_contain_text("ValidationError")
     press(edit, "Edit")
+    edit.get_by_label("reason").click()
+    compose(page, "posun", "破损")
+    expect(edit.get_by_label("reason")).to_have_value("x破损")
     write(edit.get_by_label("amount"), "40", "Enter")
 
-    press((both := task(page, "both")).locator(".approval", has_text="4"), "Approve")
+    expect(button(both := task(page, "both"), "Approve all 2")).to_be_visible()
     press(second := both.locator(".approval", has_text="5"), "Answer in its place")
+    expect(button(both, "Approve all 2")).to_be_hidden()
     write(second.get_by_role("textbox"), "Paid in cash", "Control+Enter")
+    expect(second.locator(".quote")).to_have_text("Paid in cash")
+    press(both.locator(".approval", has_text="4"), "Approve")
     press(both, "Send 2 decisions")
     press(task(page, "no"), "Reject the call")
     expect(page.get_by_text("It needs you no more")).to_have_count(4)
@@ -236,6 +273,16 @@ def test_disputes_are_settled_for_either_side_or_both(page, visit, tenant, ana):
     expect(card(page, "new1").locator(".badge.replaced")).to_be_visible()
     assert "size1: new1" not in texts(ana)
 
+    disputed(ana, seen["old0"], "size0: newer", "again")
+    card(page, "newer").get_by_role("link", name="#").first.click()
+    page.get_by_role("heading", name="Learning #").wait_for()
+    press(card(page, "old0"), "Correct")
+    page.keyboard.type("!")
+    page.keyboard.press("Control+Enter")
+    press(card(page, "old0!").filter(has_text="In force until"), "This one holds")
+    expect(page.get_by_text("Settled.")).to_be_visible()
+    assert [each for each in texts(ana) if "size0" in each] == ["size0: old0!"]
+
 
 def test_a_review_has_pairs_and_what_is_old(page, visit, tenant):
     tenant.learn("- The office closes at five", name="NOTES.md", by="person", at="2020-01-01")
@@ -276,6 +323,7 @@ def test_keeping_learnings_true(page, visit, tenant, ana):
     assert [each.verdict for each in ana.learnings("source")] == ["discarded"]
     expect(page.locator(".claim")).to_contain_text(["bold", "wiki", "west"])
     expect(page.locator(".claim")).to_have_count(3)
+    ana.correct(ana.learnings("source")[0].id, "wiki: reliable", verdict="reliable")
 
     for undo in (True, False):
         press(card(page, "west"), "Correct")
@@ -283,6 +331,8 @@ def test_keeping_learnings_true(page, visit, tenant, ana):
         expect(card(page, "east")).to_contain_text("Corrected.")
         if undo:
             press(card(page, "east"), "Undo")
+    expect(card(page, "out of date").locator(".row > .badge.replaced")).to_be_visible()
+    expect(card(page, "out of date")).not_to_contain_text("Undo")
     page.get_by_label("As of").press_sequentially("06012025")
     expect(page.locator(".claim")).to_have_text(["region: west"])
     expect(card(page, "west")).to_contain_text("Held from Mar 1, 2025")
@@ -352,13 +402,18 @@ def test_why_it_said_that(page, visit, served, tenant, ana):
     for text in ("What is the refund limit?", "Please always use metric units"):
         ana.thread("chat").run(agent, text)
     ana.thread("chat").finish()
+    served.scope(*tenant.labels, "adriana/ü").thread("other").add_note("goal", "Rest")
     visit()
     press(page, f"Scope: {tenant.labels[0]}")
     page.keyboard.type("ANA/u")
-    expect(page.locator(".scopes .child")).to_have_count(1)
+    expect(page.locator(".scopes .child a")).to_have_text(["ana/ü", "adriana/ü"])
     page.keyboard.press("Enter")
     expect(button(page, f"Scope: {tenant.labels[0]} / ana/ü")).to_be_visible()
+    page.go_back()
+    button(page, f"Scope: {tenant.labels[0]}").wait_for()
     page.keyboard.type("/metric units\n")
+    expect(unsearched := page.locator(".unsearched")).to_contain_text("searches no conversations")
+    unsearched.get_by_role("link", name="ana/ü", exact=True).click()
     expect(page.locator(".hit").first).to_contain_text("Please always use metric units")
     card(page, "metric").locator("summary").click()
     card(page, "metric").get_by_role("link", name="chat").click()
@@ -393,14 +448,15 @@ def test_a_timeline_and_its_annotations(page, visit, tenant):
             HumanMessage("Write to ana@example.com", id="m"),
             AIMessage(HOSTILE, tool_calls=calls),
             ToolMessage("Timed out", tool_call_id=calls[1]["id"], status="error"),
-            ToolMessage("Sunny", tool_call_id=calls[0]["id"]),
+            ToolMessage("\x1b[1;33mSunny\x1b[0m", tool_call_id=calls[0]["id"]),
         ]
     )
     visit("threads")
-    page.locator("a.thread").click()
+    page.locator("a.thread", has_text="“Write to ana@example.com”").click()
     expect(page.locator("[data-type=tool] header")).to_contain_text(
         ["look(city: Quito)failed", "look(city: Lima)"]
     )
+    expect(page.locator("[data-type=tool] .text").last).to_have_text("Sunny")
     thread.record([HumanMessage("Write to [redacted]", id="m")])
     expect(first := page.locator(".message").first).to_contain_text("[redacted]")
 
@@ -525,9 +581,9 @@ def test_it_outlasts_a_restart_and_an_ended_token(page, browser, serving, served
     with serving(served) as address:
         page.goto(address)
         for secret, expected in [("wrong ü", "unknown"), (tenant.create_token().secret, "needs a person's")]:
-            write(page.get_by_label("Token"), secret, "Enter")
+            paste(page.get_by_label("Token"), secret)
             expect(page.get_by_role("alert")).to_contain_text(expected)
-        write(page.get_by_label("Token"), first.secret, "Enter")
+        paste(page.get_by_label("Token"), first.secret)
         expect(page.get_by_text("No task waits")).to_be_visible()
         expect(page.get_by_role("alert")).to_have_count(0)
     page.get_by_role("link", name="Learnings").click()

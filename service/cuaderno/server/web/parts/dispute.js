@@ -10,7 +10,8 @@ import { LearningCard } from "./learning.js";
 import { useRow } from "./list.js";
 import { replace, withdraw } from "./wording.js";
 
-export const disputeKey = ({ scope, sides }) => JSON.stringify([scope, sides[0].id]);
+/** With another side, it is another question. */
+export const disputeKey = ({ scope, sides }) => JSON.stringify([scope, sides.map(({ id }) => id).sort()]);
 
 /** A pair is two close learnings that nothing has found to disagree. Both are in force. */
 export function DisputeCard({ dispute: { scope, sides }, isPair }) {
@@ -64,7 +65,7 @@ export function DisputeCard({ dispute: { scope, sides }, isPair }) {
       isOpen
         ? html`<div class="row center"><${Button} isBusy=${isBusy} onClick=${keepAll}>${all}<//></div>`
         : html`<p class="outcome" role="status">
-          ${settled?.text ?? "This has changed since it was listed."}
+          ${settled?.text ?? "This has changed since it was listed. If it is still open, it is listed anew."}
         </p>`
     }
   </section>`;

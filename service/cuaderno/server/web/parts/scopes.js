@@ -5,19 +5,30 @@ import { inScope } from "../lib/http.js";
 import { useLoad } from "../lib/loading.js";
 import { link } from "../lib/route.js";
 import { html, useState } from "../lib/view.js";
-import { Button, Empty, Modal, Pending } from "./controls.js";
+import { Button, Empty, Modal, Pending, isComposing } from "./controls.js";
 
-const [LISTED, SHOWN] = [10_000, 100];
+const [LISTED, SHOWN, LINKED] = [10_000, 100, 12];
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+
+/** Enter takes the first, so the very name comes before those that start with it, and they before the rest. */
+function matches(scopes, typed) {
+  const tests = [
+    (label) => label === typed,
+    (label) => folded(label) === folded(typed),
+    (label) => folded(label).startsWith(folded(typed)),
+    (label) => folded(label).includes(folded(typed)),
+  ];
+  return [...new Set(tests.flatMap((test) => scopes.filter((each) => test(each.at(-1)))))];
+}
 
 function Level({ root, labels, enter, href, close }) {
   const [typed, setTyped] = useState("");
   const loaded = useLoad(["scopes", labels], () => inScope(labels).list("/scopes", {}, LISTED));
   const children = (loaded.data?.items ?? []).map((each) => each.labels);
-  const matching = children.filter((each) => folded(each.at(-1)).includes(folded(typed.trim())));
+  const matching = matches(children, typed.trim());
   const lineage = labels.map((_, at) => labels.slice(0, at + 1)).slice(root.length - 1);
   const pressed = (event) => {
-    if (event.key !== "Enter" || event.isComposing || !typed.trim()) return;
+    if (event.key !== "Enter" || isComposing(event) || !typed.trim()) return;
     event.preventDefault();
     location.hash = href(matching[0] ?? [...labels, typed.trim()]);
     close();
@@ -47,6 +58,21 @@ function Level({ root, labels, enter, href, close }) {
         ${typed.trim() ? "None has that name. Enter opens it anyway." : "No scope under it holds anything."}
       <//>`
     }`;
+}
+
+/** Says what a search leaves out of the scopes under this one, and links to the same search in each. */
+export function Unsearched({ scope, view, q, children }) {
+  const { data } = useLoad(["first scopes", scope], () => inScope(scope).list("/scopes", {}, LINKED));
+  if (!data?.items.length) return null;
+  const child = ({ labels }) =>
+    html`<a class="button" href=${link({ view, q, scope: labels })}>${labels.at(-1)}</a>`;
+  return html`<div class="card stack unsearched">
+    <p class="reason">${children}</p>
+    <div class="row">
+      <span class="hint">Search in</span>${data.items.map(child)}
+      ${data.hasMore && html`<span class="hint">or pick another scope at the top.</span>`}
+    </div>
+  </div>`;
 }
 
 export function ScopePicker({ root, scope, view, q }) {
