@@ -16,8 +16,9 @@ from cuaderno.conversations.entries import COUNT_BITS, Entry
 from cuaderno.conversations.table import Table, keys_of
 from cuaderno.core.caching import cached_property
 from cuaderno.language.analyser import Word
-from cuaderno.learnings import episodes
-from cuaderno.learnings.episodes import Flags, Query, Talk
+from cuaderno.learnings import cues, episodes
+from cuaderno.learnings.cues import Query
+from cuaderno.learnings.episodes import Flags, Talk
 from cuaderno.models.embedder import Vectors
 from cuaderno.store.matching import Question
 from cuaderno.store.ranking import Ids, Scores, Signals, best, total
@@ -186,7 +187,7 @@ class Catalogue:
         sizes = np.sum([ends - starts for _, starts, ends in spans], axis=0).reshape(-1, 2).max(axis=1)
         held = sorted(np.flatnonzero(sizes).tolist(), key=lambda at: (not words[at].is_identifier, sizes[at]))
         found = {}
-        for at in sorted(held[: episodes.MOST_WORDS]):
+        for at in sorted(held[: cues.MOST_WORDS]):
             counts = np.zeros(len(self) + 1, np.uint8)
             for form in range(2 * at, 2 * at + len(words[at].forms)):
                 postings = np.concatenate([own[starts[form] : ends[form]] for own, starts, ends in spans])

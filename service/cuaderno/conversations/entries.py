@@ -10,17 +10,17 @@ from numpy.typing import NDArray
 
 from cuaderno.conversations import codes
 from cuaderno.language import analyser
-from cuaderno.learnings import episodes
+from cuaderno.learnings import cues
 from cuaderno.models.embedder import Vectors
 from cuaderno.store import windows
 from cuaderno.store.digests import number
 
-VERSION = 1 + analyser.VERSION + episodes.VERSION
+VERSION = 1 + analyser.VERSION + cues.VERSION
 """Raise it with any change to what is packed."""
 
 Speaker: TypeAlias = Literal["user", "assistant"]
 
-HEAD = np.dtype([("traits", episodes.SAID), ("wide", "<u4")])
+HEAD = np.dtype([("traits", cues.SAID), ("wide", "<u4")])
 """Packed words begin with it. So many terms of four bytes follow, and then Chinese ones of three."""
 COUNT_BITS = 4
 
@@ -71,7 +71,7 @@ def packed_words(text: str, role: Speaker, name: str | None) -> bytes:
             wide.append((key - _WIDE) << COUNT_BITS | min(count, (1 << COUNT_BITS) - 1))
         elif len(form) > 1 or length < _LONG:
             narrow.append(key << 1 | (count > 1))
-    head = np.array([(episodes.traits(text, name, is_assistant=role == "assistant"), len(wide))], HEAD)
+    head = np.array([(cues.traits(text, name, is_assistant=role == "assistant"), len(wide))], HEAD)
     triples = np.array(sorted(narrow), "<u4").view(np.uint8).reshape(-1, 4)[:, :3]
     return head.tobytes() + np.array(sorted(wide), "<u4").tobytes() + triples.tobytes()
 

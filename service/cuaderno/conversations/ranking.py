@@ -5,7 +5,8 @@ import numpy as np
 from cuaderno.conversations.table import Table
 from cuaderno.language import pleasantries
 from cuaderno.learnings import episodes
-from cuaderno.learnings.episodes import Counts, Flags, Query, Talk
+from cuaderno.learnings.cues import Query
+from cuaderno.learnings.episodes import Counts, Flags, Talk
 from cuaderno.models.embedder import Vectors
 from cuaderno.store import ranking
 from cuaderno.store.ranking import Signals

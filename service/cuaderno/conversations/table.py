@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cuaderno.conversations.entries import Entry
-from cuaderno.learnings.episodes import SAID, longness
+from cuaderno.learnings.cues import SAID
+from cuaderno.learnings.episodes import longness
 from cuaderno.store.ranking import Ids, Records, Scores
 
 _KEY = np.dtype("S16")

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 from cuaderno.core.labels import Labels, lineage, namespace
 from cuaderno.database.pool import Connection
-from cuaderno.learnings import episodes, queries
+from cuaderno.learnings import cues, queries
 from cuaderno.models.embedder import Vectors
 from cuaderno.store import filters, matching, namespaces, ranking, reading, values, windows
 from cuaderno.store.index import Index
@@ -102,7 +102,7 @@ def _draft(learning: Learning) -> Draft:
         "thread": learning.evidence[0].thread if learning.evidence else None,
     }
     keywords = "\n".join((learning.subject or "", learning.verdict or "", *learning.topics))
-    traits = episodes.traits_of(learning) if learning.kind == "episode" else None
+    traits = cues.traits_of(learning) if learning.kind == "episode" else None
     home = _namespace(learning.scope, learning.live)
     return Draft(home, learning.id, values.as_json(value), _texts(learning), keywords, traits=traits)
 

@@ -10,7 +10,7 @@ from psycopg import sql
 
 from cuaderno.core.labels import Labels, lineage
 from cuaderno.database.pool import Connection
-from cuaderno.learnings import episodes, items, keys, order, queries
+from cuaderno.learnings import cues, episodes, items, keys, order, queries
 from cuaderno.learnings.queries import Detail
 from cuaderno.store import filters, ranking, windows
 from cuaderno.store.index import RERANKED, Index, checked_query
@@ -101,7 +101,7 @@ def recall(
             items.complete_past(index, scope)
 
     def read(connection: Connection, found: Found) -> tuple[list[Learning], list[Learning], float]:
-        traits = found.traits(connection, episodes.TRAITS)
+        traits = found.traits(connection, cues.TRAITS)
         signals = episodes.in_context(query, question.words, found.matches, found.corpus, traits, limit)
         # More than the limit, since some hits are hidden, and some give way to a neighbour.
         places = ranking.best(ranking.total(signals), max(2 * limit, RERANKED if index.reranker else _POOL))

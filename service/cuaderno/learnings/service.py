@@ -13,7 +13,7 @@ from cuaderno.database.pool import Connection
 from cuaderno.language import analyser, forms
 from cuaderno.learnings import (
     arguments,
-    episodes,
+    cues,
     erasure,
     history,
     items,
@@ -51,7 +51,7 @@ class Learnings:
         bring_up_to_date(
             self._database,
             Derived("terms", analyser.VERSION, writing.rebuild_terms),
-            Derived("learnings", analyser.VERSION + forms.VERSION + episodes.VERSION, self._rebuild),
+            Derived("learnings", analyser.VERSION + forms.VERSION + cues.VERSION, self._rebuild),
         )
 
     def remember(
