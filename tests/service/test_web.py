@@ -208,12 +208,12 @@ def test_a_lead_answers_the_teams_approvals(page, visit, ana):
 
 
 def test_other_questions_failures_and_threads_that_no_worker_runs(page, visit, served, tenant, tmp_path):
+    with crash_at_step(1), pytest.raises(Crash):  # First, or it would crash the worker's runs too.
+        tenant.thread("cut off").run(asking(served), {"log": []})
     tenant.thread("asks").submit("asking", {"log": []})
     tenant.thread("fails").submit("flaky", {"log": [str(tmp_path / "mended")]})
     tenant.thread("forsaken").submit("no such agent", "Hello")
     tenant.thread("own").run(approving("batched")(served), "7:x")
-    with crash_at_step(1), pytest.raises(Crash):
-        tenant.thread("cut off").run(asking(served), {"log": []})
     with psycopg.connect(served.url) as connection:
         connection.execute(
             "UPDATE cuaderno.threads SET updated_at = '2026-01-01' WHERE name IN ('forsaken', 'cut off')"
