@@ -21,6 +21,7 @@ NAMES = (
     "models",
     "search",
     "steps",
+    "floors",
     "startup",
     "hook",
     "clients",

@@ -6,6 +6,8 @@ The model is scripted and answers at once, so every millisecond is the framework
 Messages have 500 characters. A chat turn is one model call; a tool turn has three tool calls before it.
 Threads reach turns 10 and 300 by taking the earlier messages as one input, which spares stock the large
 tables that it would have written. The scope has a preference and 100 learnings, under the default embedder.
+Its conversations aren't searched, or a turn would index the earlier messages that the other threads have just
+been given. floors.py times a turn with that search, and conversations.py the indexing.
 """
 
 import random
@@ -81,6 +83,7 @@ class Chat:
 class Sides:
     def __init__(self, memory: Cuaderno, saver: PostgresSaver, **options: object) -> None:
         self.scope = memory.scope("acme", "ana")
+        self.scope.set_searchable(False)
         middleware = memory.middleware(scope=self.scope, **options)
         self.ours = create_agent(
             Model(), [look_up], middleware=[middleware], checkpointer=memory.checkpointer, store=memory.store
