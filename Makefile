@@ -12,9 +12,8 @@ install: .venv/installed
 demo: install
 	$(BIN)/cuaderno demo
 
-# Three processes on two cores, since many tests wait for a lease, a child process or a browser.
 test: install
-	$(BIN)/pytest --numprocesses 3 --dist worksteal
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 bench: install
 	$(BIN)/python -m benchmarks.speed --plot .venv/benchmarks.png
@@ -26,14 +25,14 @@ oldest: install
 		| grep -vE '^(#|torch|triton|nvidia|cuda)' | grep -vixFf constraints.txt > .venv/oldest.txt
 	rm -rf .venv/oldest
 	$(BIN)/uv pip install --no-deps --target .venv/oldest --requirements .venv/oldest.txt
-	PYTHONPATH=$(CURDIR)/.venv/oldest $(BIN)/pytest --numprocesses 3 --dist worksteal $(TESTS)
+	PYTHONPATH=$(CURDIR)/.venv/oldest $(BIN)/pytest --numprocesses 2 --dist worksteal $(TESTS)
 
 # The same with the newest LangGraph and LangChain, even where pyproject.toml doesn't allow them yet.
 newest: install
 	rm -rf .venv/newest
 	$(BIN)/python -m pip install --disable-pip-version-check --no-deps --target .venv/newest \
 		$$(grep -oE '^lang(graph|chain)[a-z-]*' constraints.txt)
-	PYTHONPATH=$(CURDIR)/.venv/newest $(BIN)/pytest --numprocesses 3 --dist worksteal $(TESTS)
+	PYTHONPATH=$(CURDIR)/.venv/newest $(BIN)/pytest --numprocesses 2 --dist worksteal $(TESTS)
 
 schema: install
 	$(BIN)/python -m tests.database.test_schema

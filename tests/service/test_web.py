@@ -531,6 +531,7 @@ def test_a_notebook_is_edited_and_finished(page, visit, tenant):
     press(page, "Go back")
     assert thread.status == "finished"
     press(page, "Save")
+    expect(button(page, "Save and reopen")).to_be_visible()
     thread.delete()
     expect(page.get_by_text("It may have been deleted")).to_be_attached()
     press(page, "Save and reopen")
