@@ -207,3 +207,13 @@ def test_past_conversations_come_in_once_dated_and_masked(api, command, memory, 
 
     keep("first", api, *first, line("user", "Resumed"))  # It is now younger than its fork.
     assert json.loads(command("learn", "--conversations", "--json")) == vars(past.Imported(1, 1, 4))
+
+
+@pytest.mark.parametrize(("role", "kept"), [("person", 1), ("agent", 0)])
+def test_imported_prompts_are_a_persons_words_only_in_that_role(api, command, memory, home, role, kept):
+    (file := home / ".claude/projects/-work-api/first.jsonl").parent.mkdir(parents=True)
+    file.write_text(json.dumps(line("user", "From now on, always use pnpm") | {"cwd": str(api)}) + "\n")
+    assert command("--role", role, "learn", "--conversations").startswith("Brought 1 message")
+    thread = memory.scope(*scope_of(api), role="agent").thread("claude-code-first")
+    thread.write_notes('## Preferences\n- packages: use pnpm (said: "always use pnpm")')
+    assert len(thread.finish().promoted) == kept

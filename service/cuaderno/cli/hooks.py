@@ -7,7 +7,7 @@ import typer
 
 from cuaderno.cli import progress
 from cuaderno.cli.common import JsonOption, err, print_json, say
-from cuaderno.cli.scopes import DEFAULT_SCOPE, HERE, ScopeOption, labels_of, spelled
+from cuaderno.cli.scopes import DEFAULT_SCOPE, HERE, ScopeOption, acting_as, labels_of, spelled
 from cuaderno.core.errors import NotFound
 
 app = typer.Typer(help="Give Claude Code a notebook and learnings.", no_args_is_help=True)
@@ -91,7 +91,7 @@ def import_(
     labels = installing.scope_of(project) if scope is None else labels_of(scope)
     source = None if from_scope is None else labels_of(from_scope)
     with Cuaderno() as memory:
-        target = memory.scope(*labels)
+        target = memory.scope(*labels, role=acting_as.get())
         if source:
             if not (count := past.copy_learnings(memory.scope(*source), target, dry_run=dry_run)):
                 raise NotFound(f"The scope {from_scope} has no learnings.")
