@@ -19,7 +19,6 @@ from cuaderno.agent.told import Told
 from cuaderno.conversations.search import Ready, Sight
 from cuaderno.core.errors import ModelError
 from cuaderno.core.labels import Labels
-from cuaderno.core.limits import BRIEFING_TOKENS
 from cuaderno.core.text import clip_text, storable
 from cuaderno.language import analyser, pleasantries
 from cuaderno.learnings import briefings, order, queries
@@ -29,7 +28,6 @@ from cuaderno.types import Briefing, Hit, Learning
 
 log = logging.getLogger(__name__)
 
-TOKENS = BRIEFING_TOKENS
 _QUERY_TOKENS = 2_000
 _EXCERPTS = 12
 _SMALL_TALK_CHARS = 80

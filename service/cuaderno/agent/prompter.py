@@ -15,6 +15,7 @@ from cuaderno.agent.parts import Parts
 from cuaderno.agent.texts import Texts
 from cuaderno.agent.view import View
 from cuaderno.core.caching import Recent, cached_property
+from cuaderno.core.limits import BRIEFING_TOKENS
 
 Limit = int | Literal["auto"] | None
 
@@ -69,4 +70,4 @@ class Prompter:
 
 def budget_for(limit: int | None) -> int:
     """Tokens for a briefing. A summary may take as many."""
-    return min(briefing.TOKENS, limit // 8) if limit else briefing.TOKENS
+    return min(BRIEFING_TOKENS, limit // 8) if limit else BRIEFING_TOKENS

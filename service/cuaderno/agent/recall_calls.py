@@ -5,13 +5,10 @@ from cuaderno.agent.briefing_calls import check_budget
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.texts import Texts, tagged
 from cuaderno.core.labels import Actor
-from cuaderno.core.limits import RECALL_TOKENS
 from cuaderno.core.text import tokens
 from cuaderno.learnings.recall import Wanted, When
 from cuaderno.store.index import checked_query
 from cuaderno.threads import rows
-
-TOKENS = RECALL_TOKENS
 
 
 def recall(

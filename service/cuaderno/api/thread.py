@@ -8,13 +8,14 @@ from langchain_core.messages import BaseMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command
 
-from cuaderno.agent import briefing, briefing_calls, outlook, recall_calls, replies
+from cuaderno.agent import briefing_calls, outlook, recall_calls, replies
 from cuaderno.agent.texts import texts_for
 from cuaderno.annotations import annotations
 from cuaderno.api import summaries
 from cuaderno.api.paging import checked_page
 from cuaderno.conversations import tracing
 from cuaderno.core.errors import InvalidInput, NotFound
+from cuaderno.core.limits import BRIEFING_TOKENS, RECALL_TOKENS
 from cuaderno.core.twins import in_thread, twin
 from cuaderno.learnings import arguments as checks
 from cuaderno.notebook import channel, edits, rules
@@ -38,8 +39,6 @@ from cuaderno.types import (
 )
 from cuaderno.upstream.graphs import Graph
 from cuaderno.upstream.names import names_interrupts
-
-BRIEFING_TOKENS, RECALL_TOKENS = briefing.TOKENS, recall_calls.TOKENS
 
 if TYPE_CHECKING:
     from cuaderno.api.scope import Scope

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field, JsonValue
 
 from cuaderno.api import plain
-from cuaderno.api.thread import BRIEFING_TOKENS, RECALL_TOKENS
+from cuaderno.core.limits import BRIEFING_TOKENS, RECALL_TOKENS
 from cuaderno.server.shared import PAGE, Body, InPath, Limit, Offset, Page, TheScope, TheThread, page_from
 from cuaderno.types import (
     Briefing,
