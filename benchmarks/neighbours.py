@@ -25,7 +25,7 @@ from benchmarks.speed.clients import Client
 from benchmarks.speed.common import sentences
 from cuaderno import Cuaderno
 from cuaderno.access import tokens
-from cuaderno.api import transfer
+from cuaderno.api import admin
 from cuaderno.cli.services import _bind, _listen
 from cuaderno.core.labels import Actor
 from cuaderno.learnings import queries
@@ -213,7 +213,7 @@ def main() -> None:
     with throwaway_database() as url, tempfile.TemporaryDirectory() as folder:
         with Cuaderno(url) as memory:
             for labels in (QUIET, NOISY):
-                transfer.import_file(memory, write_export(Path(folder, "first"), labels, sentences()[:500]))
+                admin.import_file(memory, write_export(Path(folder, "first"), labels, sentences()[:500]))
             token = tokens.create(memory._parts.database, Actor(QUIET)).secret
         rows = [_row(load, url, token, Path(folder)) for load in sys.argv[1:] or LOADS]
     print_table(["The noisy tenant", "p95 alone", "p95 beside it", "Ratio", "Failed"], rows)

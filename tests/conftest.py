@@ -11,10 +11,10 @@ from psycopg import sql
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from cuaderno import Cuaderno
-from cuaderno.conversations import background
+from cuaderno.conversations import index
 from cuaderno.database.migrations import migrate
 from cuaderno.database.pool import Database
-from cuaderno.database.private import temporary_postgres
+from cuaderno.database.servers import temporary_postgres
 from cuaderno.testing import FakeEmbedder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -27,7 +27,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 gc.set_threshold(100_000)
 
 # So that a test can count what its own calls embed, query and allocate. Child processes keep the real wait.
-background.QUIET_SECONDS = 3_600
+index.QUIET_SECONDS = 3_600
 
 _numbers = itertools.count()
 

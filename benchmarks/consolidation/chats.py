@@ -16,7 +16,7 @@ from typing import Any
 
 from cuaderno import Cuaderno
 from cuaderno.core.settings import read_settings
-from cuaderno.notebook import marks
+from cuaderno.notebook import entries
 from cuaderno.testing import throwaway_memory
 
 CHATS = Path(__file__).with_name("chats.json")
@@ -36,8 +36,8 @@ def play(memory: Cuaderno, turns: list[Any], every: int = 1) -> list[tuple[str, 
             at = next(n for n, each in enumerate(lines) if each.startswith(start)) if start else len(lines)
             old, lines[at : at + 1] = lines[at : at + 1], [new] if new else []
             if section not in _PASSING:
-                expected |= {marks.split(each)[0]: (fate or ["rewritten"])[0] for each in old}
-                expected |= {marks.split(new)[0]: "new"} if new else {}
+                expected |= {entries.split_marks(each)[0]: (fate or ["rewritten"])[0] for each in old}
+                expected |= {entries.split_marks(new)[0]: "new"} if new else {}
         agent.write_notes("\n".join("\n- ".join([f"## {name}", *some]) for name, some in notebook.items()))
         if number % every and number < len(turns):
             continue

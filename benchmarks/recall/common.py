@@ -9,7 +9,7 @@ from langchain_core.embeddings import Embeddings
 from langgraph.store.postgres import PostgresStore
 
 from cuaderno.core.settings import read_settings
-from cuaderno.database.private import temporary_postgres
+from cuaderno.database.servers import temporary_postgres
 from cuaderno.models import originals
 from cuaderno.models.embedder import Embedder
 

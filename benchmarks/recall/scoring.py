@@ -6,7 +6,7 @@ from statistics import mean
 import numpy as np
 
 from benchmarks.recall.common import print_table
-from cuaderno.conversations.entries import passages
+from cuaderno.conversations.encoding import passages
 
 SIGNALS = (
     "words", "identifiers", "role", "exchange", "neighbours", "answer", "thread", "speaker",

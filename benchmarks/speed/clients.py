@@ -25,7 +25,7 @@ from benchmarks.speed.common import Figure, run_alone, sentences
 from cuaderno.access import tokens
 from cuaderno.core.labels import Actor
 from cuaderno.core.settings import read_settings
-from cuaderno.database.opening import open_database
+from cuaderno.database.servers import open_database
 from tests.support.processes import wait_until
 
 CLIENTS, SCOPES, SECONDS = 32, 4, 60

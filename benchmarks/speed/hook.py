@@ -17,7 +17,7 @@ from mcp import Client, StdioServerParameters
 
 from benchmarks.speed.common import Figure, run_alone, sentences
 from cuaderno import Cuaderno
-from cuaderno.integrations.claude_code import installing, link, past, state
+from cuaderno.integrations.claude_code import installation, link, past, state
 
 LEARNINGS, CONVERSATIONS, MESSAGES, PROMPTS = 500, 50, 40, 60
 PAUSE_SECONDS = 1
@@ -28,7 +28,7 @@ def measure(url: str) -> Iterable[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         names = {"CUADERNO_DATABASE_URL": url, "XDG_STATE_HOME": folder, "CLAUDE_CONFIG_DIR": folder}
         with patch.dict(os.environ, names | {"CLAUDE_PID": str(os.getpid())}):
-            installing.install(project := Path(folder).resolve(), "project")
+            installation.install(project := Path(folder).resolve(), "project")
             yield _fill(url, project)
             try:
                 yield from _hooks(project)

@@ -19,9 +19,9 @@ RULES = {
     "cuaderno.core.labels": "Actor namespace",
     "cuaderno.core.text": "storable",
     "cuaderno.threads.address": "checked_name name_key",
-    "cuaderno.transfer.files": "writing",
+    "cuaderno.transfer.exports": "writing",
     "cuaderno.server.gate": "BODY_BYTES",
-    "cuaderno.server.shared": "PAGE",
+    "cuaderno.server.parameters": "PAGE",
 }
 """By module. What these refer to comes along."""
 

@@ -7,11 +7,11 @@ import psycopg
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 
-from cuaderno.agent import earlier
+from cuaderno.agent import recall
 from cuaderno.language import analyser
 from cuaderno.store import passages
 from cuaderno.testing import call
-from cuaderno.threads import indexing
+from cuaderno.threads import passages as threads_passages
 from tests.support.agents import echo
 from tests.support.memory import peak
 
@@ -42,7 +42,7 @@ def thread(scope):
 
 
 def search(thread, query, in_sight=()):
-    return earlier.search(thread._parts, thread.id, query, in_sight)
+    return recall.search_removed(thread._parts, thread.id, query, in_sight)
 
 
 def indexed(url):
@@ -71,12 +71,12 @@ def any_message(draw, id):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_it_finds_what_reading_everything_would(thread, seed, monkeypatch):
-    monkeypatch.setattr(indexing, "_BATCH_BYTES", 40_000)
+    monkeypatch.setattr(threads_passages, "_BATCH_BYTES", 40_000)
     draw, ids = random.Random(seed), [str(n) for n in range(60)]
     for _ in range(6):
         thread.record([any_message(draw, id) for id in draw.sample(ids, 15)])  # New ones, and new versions.
         in_sight, query = draw.sample(ids, 20), " ".join(["backups", *draw.sample(WORDS, 2)])
-        cut = [earlier._cut(message) for message in thread.messages() if message.id not in in_sight]
+        cut = [recall._cut(message) for message in thread.messages() if message.id not in in_sight]
         texts, asked = [f"[{label}] {text}" for label, each in cut for text in each], analyser.words(query)
 
         def read(places, count, texts=texts):
@@ -93,7 +93,7 @@ def test_a_second_search_reads_and_analyses_little(thread, messages, monkeypatch
     step = len(lines) // messages
     thread.record([HumanMessage("".join(lines[at : at + step])) for at in range(0, len(lines), step)])
     first = search(thread, "report on the platypus")
-    monkeypatch.setattr(earlier, "_cut", None)
+    monkeypatch.setattr(recall, "_cut", None)
     with peak() as held:
         assert search(thread, "report on the platypus") == first
     assert "platypus" in first[0]
@@ -123,9 +123,9 @@ def test_the_index_holds_no_text_and_follows_redaction_and_deletion(memory, scop
 
 def test_a_message_that_is_redacted_while_it_is_analysed_is_not_indexed(thread, monkeypatch):
     thread.record([HumanMessage("the secret is hunter2", id="1")])
-    cut = earlier._cut
+    cut = recall._cut
     monkeypatch.setattr(
-        earlier, "_cut", lambda m: thread.record([HumanMessage("the secret", id="1")]) or cut(m)
+        recall, "_cut", lambda m: thread.record([HumanMessage("the secret", id="1")]) or cut(m)
     )
     assert search(thread, "secret hunter2") == ["[human] the secret"]
 

@@ -4,12 +4,12 @@ from datetime import UTC, datetime
 import numpy as np
 import pytest
 
-from cuaderno.conversations import entries
+from cuaderno.conversations import encoding
 from cuaderno.conversations.catalogue import Catalogue
-from cuaderno.conversations.entries import Entry
+from cuaderno.conversations.encoding import IndexedMessage
 from cuaderno.language.analyser import of_query
 from cuaderno.learnings import episodes
-from cuaderno.store.matching import Question
+from cuaderno.store.search import EmbeddedQuery
 
 NOW = datetime(2025, 6, 18, tzinfo=UTC)
 NONE = np.zeros(0, np.int64)
@@ -22,13 +22,13 @@ def unit(seed, rows=1, dimensions=64):
 
 
 def entry(id, text="tea", *, thread=1, position=None, vectors=None, role="user"):
-    packed = None if vectors is None else entries.packed_vectors(vectors)
-    words = entries.packed_words(text, role, None)
-    return Entry(id, thread, id if position is None else position, 1e9 + id, role, words, packed)
+    packed = None if vectors is None else encoding.packed_vectors(vectors)
+    words = encoding.packed_words(text, role, None)
+    return IndexedMessage(id, thread, id if position is None else position, 1e9 + id, role, words, packed)
 
 
 def search(catalogue, text, vectors=(), limit=10, **options):
-    question = Question(text, of_query(text), list(vectors))
+    question = EmbeddedQuery(text, of_query(text), list(vectors))
     return catalogue.search(question, limit=limit, baseline=0, now=NOW, **options)
 
 
@@ -115,6 +115,6 @@ def test_vectors_of_another_size_are_passed_over():
 
 def test_a_huge_message_is_bounded_and_keeps_its_ends():
     text = "ZX-4471 " + "Some words of a log. " * 100_000 + "cello"
-    assert len(entries.passages(text, "assistant")) <= 32
+    assert len(encoding.passages(text, "assistant")) <= 32
     catalogue = Catalogue().changed([entry(1, text)], NONE)
     assert ids(search(catalogue, "ZX-4471")) == ids(search(catalogue, "cello")) == [1]

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from cuaderno.conversations import entries
+from cuaderno.conversations import encoding
 from cuaderno.conversations.excerpts import excerpt
 from cuaderno.core.text import tokens
 from cuaderno.language.analyser import of_query
@@ -31,7 +31,7 @@ def test_it_begins_at_the_sentence_that_answers(text, query, start):
 def test_with_no_word_in_common_it_shows_the_passage_that_matched():
     text = " ".join(f"This is sentence number {n}." for n in range(200))
     assert (
-        excerpt(text, "assistant", of_query("frase"), 2, 40)[2:-2] in entries.passages(text, "assistant")[2]
+        excerpt(text, "assistant", of_query("frase"), 2, 40)[2:-2] in encoding.passages(text, "assistant")[2]
     )
 
 

@@ -3,8 +3,8 @@
 import pytest
 from langchain_core.messages import HumanMessage
 
-from cuaderno.agent import earlier
-from cuaderno.api import transfer
+from cuaderno.agent import recall
+from cuaderno.api import admin
 from cuaderno.conversations import search
 from cuaderno.core.labels import Actor
 
@@ -55,10 +55,10 @@ def test_it_stays_hidden_in_a_new_version_and_when_the_embedder_is_down(scope, e
 
 def test_an_older_export_brings_no_forgotten_message_back(memory, scope, found, tmp_path):
     learning = taught(scope)
-    transfer.export_scope(memory, Actor(scope.labels), file := tmp_path / "old.jsonl")
+    admin.export_scope(memory, Actor(scope.labels), file := tmp_path / "old.jsonl")
     scope.thread("trip").delete()
     scope.forget(learning.id)
-    transfer.import_file(memory, file)
+    admin.import_file(memory, file)
     assert sorted(found("gluten coeliac")) == TRAINS
 
 
@@ -88,7 +88,9 @@ def test_forget_hides_a_repeat_of_its_names_or_of_a_chinese_quote(scope, found):
 
 def test_a_chat_cannot_recall_its_own_forgotten_message_once_that_is_compacted(memory, scope):
     def recalled():
-        return repr(earlier.search(memory._parts, scope.thread("trip").id, "coeliac trains", in_sight=()))
+        return repr(
+            recall.search_removed(memory._parts, scope.thread("trip").id, "coeliac trains", in_sight=())
+        )
 
     learning = taught(scope)
     assert "coeliac" in recalled()

@@ -8,8 +8,8 @@ import pytest
 from langchain_core.messages import AIMessage, HumanMessage
 
 from cuaderno import Cuaderno, ModelError
-from cuaderno.api import transfer
-from cuaderno.conversations import background, messages
+from cuaderno.api import admin
+from cuaderno.conversations import index, messages
 from cuaderno.core import faults
 from cuaderno.core.labels import Actor
 from cuaderno.testing import FakeEmbedder
@@ -38,7 +38,7 @@ def test_a_long_answer_is_embedded_by_finish_and_by_no_briefing(scope, sql):
 
 
 def test_the_background_indexes_a_thread_at_rest(memory, scope, sql, monkeypatch):
-    monkeypatch.setattr(background, "QUIET_SECONDS", 0.05)
+    monkeypatch.setattr(index, "QUIET_SECONDS", 0.05)
     scope.thread("t").run(echo(memory)[0], LONG)
     wait_until(lambda: sql(LEFT) == [(0, 2)])
 
@@ -46,7 +46,7 @@ def test_the_background_indexes_a_thread_at_rest(memory, scope, sql, monkeypatch
 def test_a_large_backlog_is_left_to_the_background(memory, scope, sql, found, caplog, monkeypatch):
     scope.thread("old").record([("user", f"old message {n}") for n in range(501)])
     sql("UPDATE cuaderno.threads SET backlog = true")
-    monkeypatch.setattr(background, "QUIET_SECONDS", 0.05)
+    monkeypatch.setattr(index, "QUIET_SECONDS", 0.05)
     with Cuaderno(memory.url, embedder=FakeEmbedder()) as other, caplog.at_level(logging.INFO, "cuaderno"):
         assert found("message 500", other.scope(*scope.labels)) == []
         assert "`cuaderno index`" in caplog.text
@@ -166,9 +166,9 @@ def test_an_export_carries_what_may_not_be_found(memory, scope, found, tmp_path)
     scope.thread("private").set_searchable(False)
     bo.set_searchable(False)
     before = scope.search("table")
-    transfer.export_scope(memory, Actor(("acme",)), file := tmp_path / "acme.jsonl")
+    admin.export_scope(memory, Actor(("acme",)), file := tmp_path / "acme.jsonl")
     acme.erase()
-    transfer.import_file(memory, file)
+    admin.import_file(memory, file)
     assert scope.search("table") == before
     assert ([hit.text for hit in before], found("table", bo)) == (["book a table"], [])
 
@@ -180,7 +180,7 @@ def test_the_first_releases_threads_are_found(url, source):
             connection.execute((stored.RELEASES / "0.1.0" / source).read_bytes())
     with Cuaderno(url, embedder=stored.EMBEDDER) as memory:
         if source == "export.jsonl":
-            transfer.import_file(memory, stored.RELEASES / "0.1.0" / source)
+            admin.import_file(memory, stored.RELEASES / "0.1.0" / source)
         ana = memory.scope(*ANA)
         said = {
             (t.name, m.id)

@@ -3,12 +3,12 @@ from datetime import UTC, datetime
 import numpy as np
 import pytest
 
-from cuaderno.conversations import entries
+from cuaderno.conversations import encoding
 from cuaderno.conversations.catalogue import Catalogue
-from cuaderno.conversations.entries import Entry
+from cuaderno.conversations.encoding import IndexedMessage
 from cuaderno.language.analyser import of_query
 from cuaderno.models.embedder import Embedder
-from cuaderno.store.matching import Question
+from cuaderno.store.search import EmbeddedQuery
 from cuaderno.testing import FakeEmbedder
 
 NOW = datetime(2025, 6, 18, 12, tzinfo=UTC)
@@ -25,14 +25,16 @@ class Chats:
         thread, seconds = len(self.texts), datetime.fromisoformat(f"{on}T12:00Z").timestamp()
         for turn, text in enumerate(texts):
             role = ("user", "assistant")[turn % 2]
-            vectors = entries.packed_vectors(EMBEDDER.documents(entries.passages(text, role)))
-            words = entries.packed_words(text, role, names[turn % 2])
-            entry = Entry(len(self.texts), thread, turn, seconds, role, words, vectors if embedded else None)
+            vectors = encoding.packed_vectors(EMBEDDER.documents(encoding.passages(text, role)))
+            words = encoding.packed_words(text, role, names[turn % 2])
+            entry = IndexedMessage(
+                len(self.texts), thread, turn, seconds, role, words, vectors if embedded else None
+            )
             self.catalogue = self.catalogue.changed([entry], np.zeros(0, np.int64))
             self.texts.append(text)
 
     def found(self, query, way=Catalogue.search, *, embedded=True):
-        question = Question(query, of_query(query), [EMBEDDER.query(query)] if embedded else [])
+        question = EmbeddedQuery(query, of_query(query), [EMBEDDER.query(query)] if embedded else [])
         matches = way(self.catalogue, question, limit=10, baseline=0, now=NOW)
         assert all(match.score == pytest.approx(sum(match.signals.values())) for match in matches)
         return [self.texts[match.id] for match in matches]

@@ -22,7 +22,7 @@ import psycopg
 from langchain_core.messages import HumanMessage, ToolMessage
 
 from cuaderno import Cuaderno
-from cuaderno.database.private import temporary_postgres
+from cuaderno.database.servers import temporary_postgres
 from cuaderno.testing import FakeEmbedder
 from tests.crashes import queueing, workload
 from tests.failover.cluster import cluster

@@ -7,7 +7,7 @@ from langgraph.runtime import RunControl
 
 from cuaderno import Cuaderno
 from cuaderno.core import faults
-from cuaderno.runs import controls, jobs
+from cuaderno.runs import controls, worker
 from cuaderno.testing import FakeEmbedder
 from tests.support import processes
 from tests.support.agents import chain
@@ -59,8 +59,8 @@ def main(orders):
         node = "renamed"  # It is refused, and the input held, if the last kill left a step open.
         while thread.queued():
             parts.database.directly(lambda c: c.execute("UPDATE cuaderno.queue SET due_at = now()"))
-            if job := jobs.claim(parts, thread.id, {"agent"}, 20, idle=True):
-                job.run(jobs.Agent(graph(memory, node)), RunControl())
+            if job := worker.claim(parts, thread.id, {"agent"}, 20, idle=True):
+                job.run(worker.WorkerAgent(graph(memory, node)), RunControl())
                 node = "step" if node == "renamed" else "renamed"
 
         old = memory.scope(orders.name, "old")

@@ -7,7 +7,7 @@ import psycopg
 import pytest
 
 from cuaderno import Cuaderno, DatabaseError
-from cuaderno.database.private import PrivatePostgres
+from cuaderno.database.servers import PrivatePostgres
 from cuaderno.testing import FakeEmbedder, throwaway_memory
 from tests.support.processes import exit_code, spawn
 

@@ -8,7 +8,7 @@ import pytest
 from langgraph.store.base import PutOp
 
 from cuaderno import Cuaderno, LeaseLost
-from cuaderno.database import programs
+from cuaderno.database import servers
 from cuaderno.store import sketches
 from cuaderno.testing import FakeEmbedder, ScriptedModel
 from tests.database.test_opening import execute
@@ -20,7 +20,7 @@ NS = ("docs",)
 @pytest.fixture
 def back_up(url, tmp_path):
     """Call it for a function that restores the database as it is now."""
-    folder = programs.find(int(execute(url, "SHOW server_version_num")[0][0]) // 10_000)
+    folder = servers._find_programs(int(execute(url, "SHOW server_version_num")[0][0]) // 10_000)
 
     def back_up():
         subprocess.run([folder / "pg_dump", "-Fc", "-f", tmp_path / "dump", url], check=True)

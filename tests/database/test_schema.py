@@ -7,9 +7,9 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from cuaderno.database import programs
+from cuaderno.database import servers
 from cuaderno.database.migrations import migrate
-from cuaderno.database.private import temporary_postgres
+from cuaderno.database.servers import temporary_postgres
 
 FILE = Path(__file__).parents[2] / "docs/schema.sql"
 NOTICE = "-- Cuaderno's schema, without LangGraph's own tables. `make schema` writes it from migrations/.\n\n"
@@ -22,7 +22,7 @@ def major(url):
 
 def schema(url):
     migrate(url)
-    pg_dump = programs.find(major(url)) / "pg_dump"
+    pg_dump = servers._find_programs(major(url)) / "pg_dump"
     command = [pg_dump, "--schema-only", "--schema=cuaderno", "--no-owner", "--no-privileges", url]
     dumped = subprocess.check_output(command, encoding="utf-8")
     statements = re.sub(r"(?m)^(--|SET |SELECT pg_catalog|\\).*\n", "", dumped)
@@ -30,7 +30,7 @@ def schema(url):
 
 
 def test_the_file_is_current(url):
-    if major(url) != programs.PINNED_MAJOR:
+    if major(url) != servers.PINNED_MAJOR:
         pytest.skip("Each version of Postgres words a schema differently.")
     assert FILE.read_text(encoding="utf-8") == schema(url), "Run `make schema`."
 

@@ -10,7 +10,7 @@ from urllib.parse import quote
 import psutil
 import psycopg
 
-from cuaderno.database.private import PrivatePostgres
+from cuaderno.database.servers import PrivatePostgres
 from tests.support.processes import wait_until
 
 

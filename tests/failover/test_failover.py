@@ -12,7 +12,7 @@ import httpx
 import pytest
 
 from cuaderno import Cuaderno
-from cuaderno.api import maintenance
+from cuaderno.api import admin
 from cuaderno.testing import FakeEmbedder, ScriptedModel
 from tests.crashes import harness
 from tests.failover.cluster import ask, cluster
@@ -28,7 +28,7 @@ def rig():
 
 def diagnosis(monkeypatch, url):
     monkeypatch.setenv("CUADERNO_DATABASE_URL", url)
-    [check] = [check for check in maintenance.doctor() if check.name == "failover"]
+    [check] = [check for check in admin.doctor() if check.name == "failover"]
     return check.ok, check.detail
 
 

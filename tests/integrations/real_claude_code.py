@@ -18,8 +18,8 @@ import platformdirs
 import pytest
 
 from cuaderno import Cuaderno
-from cuaderno.database.private import temporary_postgres
-from cuaderno.integrations.claude_code import installing, link, past, state
+from cuaderno.database.servers import temporary_postgres
+from cuaderno.integrations.claude_code import installation, link, past, state
 from cuaderno.testing import call
 from tests.support.claude_code import git, repository
 from tests.support.processes import wait_until
@@ -77,7 +77,7 @@ class World:
 
     def project(self, name, **options):
         folder = repository(self.folder / uuid.uuid4().hex[:6] / name)
-        return folder, self.memory.scope(*installing.install(folder, **options).scope)
+        return folder, self.memory.scope(*installation.install(folder, **options).scope)
 
     def run(self, folder, prompt, *steps, options=()):
         with self.open(folder, *options) as conversation:
@@ -289,12 +289,12 @@ def test_a_sub_agent_has_its_own_notebook(world):
 def test_conversations_from_before_the_hooks_come_in(world):
     folder = repository(world.folder / "año 项目")
     world.run(folder, "The exporter breaks on ticket QX-9001")
-    scope = world.memory.scope(*installing.install(folder).scope)
-    assert past.import_conversations(scope, folder) == past.Imported(conversations=1, messages=2)
+    scope = world.memory.scope(*installation.install(folder).scope)
+    assert past.import_conversations(scope, folder) == past.ImportedConversations(conversations=1, messages=2)
     world.run(folder, "What was QX-9001 about?")
     assert "] The exporter breaks on ticket QX-9001" in world.api.seen
     settled()
-    assert past.import_conversations(scope, folder) == past.Imported(unchanged=2)
+    assert past.import_conversations(scope, folder) == past.ImportedConversations(unchanged=2)
 
 
 if __name__ == "__main__":

@@ -15,8 +15,8 @@ from mcp import Client as McpClient
 from mcp import StdioServerParameters
 
 from cuaderno import CuadernoError
-from cuaderno.integrations.claude_code import conversation, daemon, hook, installing, link, state, tasks
-from cuaderno.threads import words
+from cuaderno.integrations.claude_code import conversation, daemon, handover, hook, installation, link, state
+from cuaderno.threads import transcript
 from tests.support.claude_code import Claude
 from tests.support.processes import wait_until
 
@@ -40,7 +40,7 @@ def claude(settings, memory, tmp_path, monkeypatch, caplog):
     wait_until(link.address_file().exists, every=0.002)
 
     def new(scope=API, thread=None, trust_scripts=False, **more):
-        return Claude(tmp_path, hook.Options(scope, thread, trust_scripts), **more)
+        return Claude(tmp_path, hook.HookOptions(scope, thread, trust_scripts), **more)
 
     yield new
     assert link.stop()
@@ -72,7 +72,10 @@ def texts(scope):
 
 
 def persons_words(memory, thread):
-    return [text for text, _ in memory.checkpointer.database.retrying(lambda c: words.read(c, thread.id))]
+    return [
+        text
+        for text, _ in memory.checkpointer.database.retrying(lambda c: transcript.read_words(c, thread.id))
+    ]
 
 
 def test_each_conversation_has_its_own_notebook(claude, api):
@@ -138,7 +141,7 @@ def test_a_killed_conversation_is_consolidated_and_taken_over(claude, api, proce
     ],
 )
 def test_steps_need_no_checkbox(status, unfinished):
-    assert tasks.is_unfinished(f"## Goal\nMove\n## Status\n{status}", ended=True) == unfinished
+    assert handover.is_unfinished(f"## Goal\nMove\n## Status\n{status}", ended=True) == unfinished
 
 
 def test_a_task_that_the_model_finished_is_not_offered(claude, api):
@@ -369,7 +372,7 @@ def test_a_daemon_with_no_database_says_why_and_one_with_no_callers_ends(setting
     monkeypatch.setattr(daemon, "_RETRY_SECONDS", 0.02)
     (thread := threading.Thread(target=daemon.Daemon(refuse).run)).start()
     wait_until(link.address_file().exists)
-    one = Claude(tmp_path, hook.Options(API))
+    one = Claude(tmp_path, hook.HookOptions(API))
     del one.environment["CLAUDE_PID"]  # A running conversation would keep it.
     with pytest.raises(CuadernoError, match="No database"):
         one.type("Hello")
@@ -383,7 +386,7 @@ async def test_the_installed_programs(settings, memory, api, tmp_path, monkeypat
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path))
     monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "s")
     monkeypatch.delenv("CLAUDE_PID", raising=False)
-    installing.install(tmp_path, API)
+    installation.install(tmp_path, API)
     hooks = json.loads((tmp_path / ".claude/settings.local.json").read_text())["hooks"]
     server = json.loads((tmp_path / ".claude.json").read_text())["projects"][str(tmp_path)]["mcpServers"]
 
@@ -423,7 +426,7 @@ async def test_the_installed_programs(settings, memory, api, tmp_path, monkeypat
         try:
             monkeypatch.setattr(hook, "BRIEFING_SECONDS", 0.1)
             with pytest.raises(TimeoutError):
-                Claude(tmp_path, hook.Options(API)).type("Hello")
+                Claude(tmp_path, hook.HookOptions(API)).type("Hello")
         finally:
             os.kill(pid, signal.SIGCONT)
         assert fire("SessionEnd", reason="other") == ("", "")

@@ -9,9 +9,9 @@ from typer.testing import CliRunner
 import cuaderno
 from cuaderno import InvalidInput
 from cuaderno.cli.main import app
-from cuaderno.cli.scopes import labels_of, spelled
-from cuaderno.integrations.claude_code import installing, past
-from cuaderno.integrations.claude_code.installing import install, scope_of, uninstall
+from cuaderno.cli.options import labels_of, spelled
+from cuaderno.integrations.claude_code import installation, past
+from cuaderno.integrations.claude_code.installation import install, scope_of, uninstall
 from tests.support.claude_code import git, line, repository
 
 LOCAL = ".claude/settings.local.json"
@@ -96,7 +96,7 @@ def test_install_is_personal_keeps_repeats_and_undoes(api, home):
     own.chmod(0o600)
     assert install(api, "a", "old").changed == [local, own, api / ".git/info/exclude"]
     assert install(api, "it's a/b", trust_scripts=True).changed == [local]
-    assert install(api, trust_scripts=True) == installing.Installed(("it's a", "b"), [])
+    assert install(api, trust_scripts=True) == installation.Installed(("it's a", "b"), [])
     assert git(api, "status", "--porcelain") == ""
 
     written = json.loads(local.read_text())
@@ -196,7 +196,7 @@ def test_past_conversations_come_in_once_dated_and_masked(api, command, memory, 
     scope.thread("claude-code").record([{"role": "assistant", "content": "…", "id": f"{recorded['uuid']}:0"}])
 
     preview = past.import_conversations(scope, worktree, dry_run=True)
-    assert (preview, len(scope.threads())) == (past.Imported(4, 6, 1), 1)
+    assert (preview, len(scope.threads())) == (past.ImportedConversations(4, 6, 1), 1)
     assert command("learn", "--conversations", "--dry-run").startswith("Would bring 6 messages of 4")
     assert command("hook", "import").startswith("Brought 6 messages of 4 conversations into claude-code/")
     [hit, *_] = scope.search("ZX-4471")
@@ -206,7 +206,9 @@ def test_past_conversations_come_in_once_dated_and_masked(api, command, memory, 
     assert [each.text for each in scope.thread("claude-code-fork").messages()] == ["Another way"]
 
     keep("first", api, *first, line("user", "Resumed"))  # It is now younger than its fork.
-    assert json.loads(command("learn", "--conversations", "--json")) == vars(past.Imported(1, 1, 4))
+    assert json.loads(command("learn", "--conversations", "--json")) == vars(
+        past.ImportedConversations(1, 1, 4)
+    )
 
 
 @pytest.mark.parametrize(("role", "kept"), [("person", 1), ("agent", 0)])

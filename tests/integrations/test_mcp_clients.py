@@ -5,7 +5,7 @@ import sys
 
 from mcp import Client
 
-from cuaderno.integrations.copies import Copies
+from cuaderno.integrations.copies import NotebookCopies
 from cuaderno.integrations.mcp import mcp_server
 
 START = "## Facts\n- region: west"
@@ -29,7 +29,7 @@ async def test_two_clients_read_and_each_adds_an_entry(memory, scope):
 
 
 def test_a_client_on_a_new_connection_gets_the_closest_copy_of_its_token():
-    copies = Copies()
+    copies = NotebookCopies()
     copies.read(("t", "token", 1), START)
     copies.read(("t", "token", 2), f"{START}\n- port: 81")
     assert copies.base_for(("t", "another token", 3), START) is None

@@ -10,7 +10,7 @@ from anthropic import Anthropic, AsyncAnthropic
 from anthropic.lib.tools import ToolError
 from anthropic.tools.memory import BetaLocalFilesystemMemoryTool
 
-from cuaderno.api import transfer
+from cuaderno.api import admin
 from cuaderno.core.labels import Actor
 from cuaderno.integrations.memory_tool import AsyncMemoryTool, MemoryTool
 
@@ -192,10 +192,10 @@ def test_files_go_out_with_an_export_and_come_back(run, memory, scope, tmp_path)
     run(create("/memories/años/三.md", "uno\r\n\tdos"), create(NOTEBOOK, "## Goal\nFirst"))
     views = [view("/memories"), view("/memories/años/三.md"), view(NOTEBOOK)]
     before = run(*views)
-    transfer.export_scope(memory, Actor(("acme",)), tmp_path / "export.jsonl")
+    admin.export_scope(memory, Actor(("acme",)), tmp_path / "export.jsonl")
     scope.erase()
     assert files(memory, scope) == {}
-    transfer.import_file(memory, tmp_path / "export.jsonl")
+    admin.import_file(memory, tmp_path / "export.jsonl")
     assert run(*views) == before
     assert "\t\tdos" in before[1]
 

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, timedelta, timezone
 import numpy as np
 import pytest
 
-from cuaderno.language.dates import Period, named, nearness, without
+from cuaderno.language.dates import DateRange, named, nearness, without
 
 NOW = datetime(2025, 6, 18, 15, tzinfo=UTC)  # A Wednesday.
 
@@ -97,7 +97,7 @@ def test_relative_phrases_are_taken_out(query, rest):
 
 def test_the_askers_day_covers_the_utc_days_that_it_touches():
     in_beijing = datetime(2025, 6, 19, 7, tzinfo=timezone(timedelta(hours=8)))
-    assert named("昨天", in_beijing) == [Period(day("06-17"), day("06-18"))]
+    assert named("昨天", in_beijing) == [DateRange(day("06-17"), day("06-18"))]
 
 
 def test_nearness_falls_off_outside_a_period():

@@ -4,7 +4,7 @@ from typer.testing import CliRunner
 
 from cuaderno import Cuaderno
 from cuaderno.cli.main import app
-from cuaderno.models import embedder, nli
+from cuaderno.models import cross_encoders, embedder
 from cuaderno.testing import FakeEmbedder, call
 from tests.support.agents import scripted
 
@@ -12,7 +12,9 @@ from tests.support.agents import scripted
 @pytest.fixture
 def no_nli(monkeypatch):
     """Fails the test if the NLI model is asked anything."""
-    monkeypatch.setattr(nli.shared, "infer", lambda *pair: pytest.fail(f"The model was asked about {pair}."))
+    monkeypatch.setattr(
+        cross_encoders.shared_nli, "infer", lambda *pair: pytest.fail(f"The model was asked about {pair}.")
+    )
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import pytest
 
 from benchmarks.consolidation import chats
 from cuaderno import Consolidation, Cuaderno, InvalidInput, NotFound
-from cuaderno.api import transfer
-from cuaderno.models import nli
+from cuaderno.api import admin
+from cuaderno.models import cross_encoders
 from cuaderno.testing import FakeEmbedder, ScriptedModel
 from tests.support.judging import judged_scope, texts
 
@@ -15,7 +15,7 @@ from tests.support.judging import judged_scope, texts
 @pytest.fixture
 def turn(scope, agent_scope, monkeypatch):
     """The person speaks, the agent writes, and the chat is consolidated. The NLI model has no opinion."""
-    monkeypatch.setattr(nli.shared, "infer", lambda *_: nli.Inference(0, 0))
+    monkeypatch.setattr(cross_encoders.shared_nli, "infer", lambda *_: cross_encoders.Inference(0, 0))
 
     def turn(notes, said="Go on."):
         scope.thread("chat").record([{"role": "user", "content": said}])
@@ -189,7 +189,7 @@ def test_an_imported_chat_goes_on_where_it_was(scope, turn, new_database, migrat
     with pytest.raises(InvalidInput, match="bytes"):
         scope.export(io.StringIO())
     with Cuaderno(new_database(migrated), embedder=FakeEmbedder()) as other:
-        transfer.import_file(other, file)
+        admin.import_file(other, file)
         thread = other.scope(*scope.labels, role="agent").thread("chat")
         assert thread.consolidate() == Consolidation()
         thread.write_notes(facts("owner: Bo", "The gateway runs in Rome"))

@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 from cuaderno import Cuaderno, Forbidden, InvalidInput
-from cuaderno.api.transfer import import_file
+from cuaderno.api.admin import import_file
 from cuaderno.core import faults
 from cuaderno.learnings import reasons
-from cuaderno.learnings.file_changes import PREFERENCES
-from cuaderno.models import nli
+from cuaderno.learnings.files import PREFERENCES
+from cuaderno.models import cross_encoders
 from cuaderno.models.embedder import Embedder
 from cuaderno.testing import FakeEmbedder
 
@@ -29,9 +29,9 @@ NOTES = """\
 
 @pytest.fixture(autouse=True)
 def _fake_models(request, monkeypatch):
-    monkeypatch.setattr("cuaderno.api.learning_calls.Embedder", lambda _: Embedder(FakeEmbedder()))
+    monkeypatch.setattr("cuaderno.api.learnings.Embedder", lambda _: Embedder(FakeEmbedder()))
     if "with_real_models" not in request.fixturenames:
-        monkeypatch.setattr(nli.shared, "infer", lambda *_: None)
+        monkeypatch.setattr(cross_encoders.shared_nli, "infer", lambda *_: None)
 
 
 @pytest.fixture

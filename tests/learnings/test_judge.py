@@ -10,7 +10,7 @@ from langchain_openai import ChatOpenAI
 
 from cuaderno import Cuaderno, InvalidInput
 from cuaderno.agent import judge as judging
-from cuaderno.api import maintenance
+from cuaderno.api import admin
 from cuaderno.learnings import reasons
 from cuaderno.testing import FakeEmbedder, ScriptedModel, call
 from tests.support.agents import chain, scripted
@@ -147,7 +147,7 @@ def test_what_is_no_judge_is_refused(url, given):
 def test_the_doctor_checks_it_without_a_call(url, server, monkeypatch, given, ok):
     monkeypatch.setenv("CUADERNO_DATABASE_URL", url)
     monkeypatch.setenv("CUADERNO_JUDGE", given)
-    assert [check.ok for check in maintenance.doctor() if check.name == "judge"] == [ok]
+    assert [check.ok for check in admin.doctor() if check.name == "judge"] == [ok]
     assert not server.requests
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from cuaderno import Cuaderno
 from cuaderno.learnings.consolidation import Consolidator
-from cuaderno.models import nli
+from cuaderno.models import cross_encoders
 from cuaderno.testing import ScriptedModel
 
 _numbers = itertools.count()
@@ -173,7 +173,9 @@ def test_no_model_runs_inside_a_transaction(memory, scope, noted, monkeypatch):
         monkeypatch.setattr(
             judged.store._index.embedder, "documents", watched("embedder", embedder.documents)
         )
-        monkeypatch.setattr(nli.shared, "infer", watched("nli", nli.shared.infer))
+        monkeypatch.setattr(
+            cross_encoders.shared_nli, "infer", watched("nli", cross_encoders.shared_nli.infer)
+        )
         old = scope.remember("Ana lives in Madrid.")
         noted("t", "## Facts\n- Ana lives in Lisbon.", scope=scope)
         scope.correct(old.id, "Ana lived in Madrid until May.")

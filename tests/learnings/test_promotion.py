@@ -13,9 +13,9 @@ from cuaderno.language import secrets
 from cuaderno.learnings import promotion
 from cuaderno.learnings.records import Said, Seen, Task, Written
 from cuaderno.learnings.testimony import Testimony as Witness
-from cuaderno.models import nli
+from cuaderno.models import cross_encoders
 from cuaderno.models.embedder import Embedder
-from cuaderno.notebook.parse import parse
+from cuaderno.notebook.markdown import parse_afresh
 from cuaderno.testing import FakeEmbedder
 from cuaderno.types import Learning, LeftOut
 
@@ -25,12 +25,12 @@ NOW = datetime(2026, 3, 2, tzinfo=UTC)
 @pytest.fixture(autouse=True, scope="module")
 def _the_model_vouches_for_nothing():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(nli.shared, "infer", lambda *_: nli.Inference(0, 0))
+        patch.setattr(cross_encoders.shared_nli, "infer", lambda *_: cross_encoders.Inference(0, 0))
         yield
 
 
 def select(notes, *, said=(), results=(), shown=()):
-    notebook, words = parse(notes), tuple(Said(text, NOW) for text in said)
+    notebook, words = parse_afresh(notes), tuple(Said(text, NOW) for text in said)
     entries, seen = tuple(Written(entry, NOW) for entry in notebook.entries), Seen((), tuple(results))
     task = Task(("acme",), "id", "t", notebook.goal, entries, (), words, lambda: seen)
     testimony = Witness(task, Embedder(FakeEmbedder()))
@@ -226,4 +226,4 @@ def test_a_copy_of_a_recalled_learning_counts_only_if_the_thread_saw_it_again():
 def test_any_entry_gets_an_outcome(text, section):
     notes = f"## {section}\n- {text}"
     candidates, left_out = select(notes, said=[text], results=[text])
-    assert len(candidates) + len(left_out) == len({entry.key for entry in parse(notes).entries})
+    assert len(candidates) + len(left_out) == len({entry.key for entry in parse_afresh(notes).entries})

@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 from cuaderno import Cuaderno
 from cuaderno.cli.main import app
 from cuaderno.core.errors import InvalidInput
-from cuaderno.learnings import order
+from cuaderno.learnings import recall
 from cuaderno.models import embedder
 from cuaderno.testing import FakeEmbedder
 from cuaderno.types import Learning
@@ -87,7 +87,7 @@ def test_a_scope_with_only_preferences_loads_no_model_for_a_prompt(url, scope):
 
 def hit(id, score=None, **fields):
     learning = Learning(id, "fact", id, None, ("acme",), **fields)
-    return learning if score is None else order.scored(learning, {"meaning": score})
+    return learning if score is None else recall.scored(learning, {"meaning": score})
 
 
 def test_corrections_come_before_what_they_dispute_even_if_the_search_missed_them():
@@ -96,19 +96,19 @@ def test_corrections_come_before_what_they_dispute_even_if_the_search_missed_the
         hit("other", 0.8),
         hit("older", 0.5, status="disputed", successor="newest"),
     ]
-    settled = order.settled(hits, [hit("newest")])
+    settled = recall.settled(hits, [hit("newest")])
     assert texts(settled) == ["newest", "older", "oldest", "other"]
     assert "correction" in settled[0].signals
 
 
 def test_a_forgotten_correction_or_a_circle_of_disputes_loses_no_hit():
     hits = [hit(id, 0.5, status="disputed", successor=to) for id, to in ("ab", "ba", "cx")]
-    assert sorted(texts(order.settled(hits, []))) == ["a", "b", "c"]
+    assert sorted(texts(recall.settled(hits, []))) == ["a", "b", "c"]
 
 
 def test_a_budget_never_keeps_the_stale_half_of_a_correction():
     long = "the correction " * 20
-    kept = order.within([hit(long), hit("stale", status="disputed", successor=long)], 10, "")
+    kept = recall.within([hit(long), hit("stale", status="disputed", successor=long)], 10, "")
     assert [each.id for each in kept] == [long]
 
 

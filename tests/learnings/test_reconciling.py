@@ -15,7 +15,7 @@ from cuaderno.learnings import arguments, history, keys, reasons
 from cuaderno.learnings.history import Ledger
 from cuaderno.learnings.reconciliation import reconcile
 from cuaderno.learnings.records import Candidate
-from cuaderno.models import nli
+from cuaderno.models import cross_encoders
 
 OLD, NEW = "The API rate limit is 100 requests a minute", "The API rate limit is 500 requests a minute"
 
@@ -104,7 +104,7 @@ def test_a_failed_replacement_surfaces_and_leaves_the_old_learning(scope):
 
 
 def test_without_the_nli_model_both_stay(scope, work, monkeypatch, tmp_path, caplog):
-    monkeypatch.setattr(nli, "shared", nli.Nli(str(tmp_path / "missing")))
+    monkeypatch.setattr(cross_encoders, "shared", cross_encoders.Nli(str(tmp_path / "missing")))
     for city in ("Madrid", "Lisbon", "Oslo"):
         scope.remember(f"The main server of the shop is in {city}")
     assert list(states(scope).values()) == ["current"] * 3

@@ -3,15 +3,15 @@
 import pytest
 
 from cuaderno import Conflict, Cuaderno, Forbidden, InvalidInput, NotFound
-from cuaderno.api import transfer
+from cuaderno.api import admin
 from cuaderno.core import faults
-from cuaderno.models import nli
+from cuaderno.models import cross_encoders
 from cuaderno.testing import FakeEmbedder
 
 
 @pytest.fixture(autouse=True)
 def _no_nli(monkeypatch):
-    monkeypatch.setattr(nli.shared, "infer", lambda *_: None)
+    monkeypatch.setattr(cross_encoders.shared_nli, "infer", lambda *_: None)
 
 
 @pytest.fixture
@@ -129,7 +129,7 @@ def test_forgetting_it_above_reaches_the_scopes_that_it_came_through(memory, tea
     project.export(tmp_path / "part")
     with Cuaderno(new_database(), embedder=FakeEmbedder()) as other:
         for name in ("part", "all"):
-            transfer.import_file(other, tmp_path / name)
+            admin.import_file(other, tmp_path / name)
         assert other.scope(*project.labels).history(own.id) == project.history(own.id)
 
     gone = acme.forget(shared.id)

@@ -12,18 +12,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cuaderno import InvalidInput
-from cuaderno.cli.scopes import labels_of
+from cuaderno.cli.options import labels_of
 from cuaderno.core import labels
 from cuaderno.core.text import normalised, tokens
 from cuaderno.language import analyser, dates, secrets, statements
-from cuaderno.magallanes import documents
-from cuaderno.magallanes.brief import read_brief
-from cuaderno.magallanes.rules import decide
-from cuaderno.magallanes.sight import Sight
+from cuaderno.magallanes import library
+from cuaderno.magallanes.rules import Knowledge, decide, read_brief
+from cuaderno.notebook.edits import accept
 from cuaderno.notebook.entries import Notebook
-from cuaderno.notebook.rules import accept
-from cuaderno.store import filters, windows
-from cuaderno.transfer import lines
+from cuaderno.store import values, windows
+from cuaderno.transfer import records
 
 MARKS = "\n|\n\n|\r\n| | |: |; |, |. |。|- |1. |# |```|\n===\n|[x] |~~|**|`|(|)|/|%2F|\u0301|\xa0|\x00|\ud800"
 WORDS = "is|not|the|of|Ana|tides|2021|30|may|2月|是|password|sk-|Status|Goal|reliable|I prefer|ß|İ|ﬁ|²|٣"
@@ -85,7 +83,7 @@ def test_each_part_of_a_brief_can_be_ticked_off_in_the_notebook(text):
         parts = read_brief(text).parts
     except InvalidInput:
         return
-    sight = Sight(text, Notebook(), written=dict.fromkeys(parts, "Something was found."))
+    sight = Knowledge(text, Notebook(), written=dict.fromkeys(parts, "Something was found."))
     notebook = accept(decide(sight, True).tool_calls[0]["args"]["content"])
     done = {normalised(step.text) for step in notebook.section("status") if step.progress == "done"}
     assert done == set(map(normalised, parts))
@@ -93,13 +91,13 @@ def test_each_part_of_a_brief_can_be_ticked_off_in_the_notebook(text):
 
 @given(TEXTS.filter(lambda text: "```" not in text), st.sampled_from(["a.txt", "a.rst"]))
 def test_a_documents_last_paragraph_is_read_whatever_precedes_it(text, name):
-    assert documents.document(name, f"{text}\n\nThe end.").passages[-1].text == "The end."
+    assert library.document(name, f"{text}\n\nThe end.").passages[-1].text == "The end."
 
 
 @given(st.dictionaries(KEYS, JSON, min_size=1, max_size=3))
 def test_a_filter_is_refused_or_runs(shared_connection, filter):
     with suppress(InvalidInput):
-        condition = filters.condition(filter).as_string(shared_connection)
+        condition = values.filter_condition(filter).as_string(shared_connection)
         query = f"""SELECT count(*) FROM (VALUES ('{{"a": [1]}}'::jsonb)) AS t (value) WHERE {condition}"""
         assert shared_connection.execute(query).fetchone()[0] in (0, 1)
 
@@ -108,14 +106,14 @@ def test_a_filter_is_refused_or_runs(shared_connection, filter):
 def test_a_line_of_an_export_is_refused_or_written_back_the_same(type, data):
     fields = SAMPLES[type] | {data.draw(st.sampled_from(sorted(SAMPLES[type]))): data.draw(JSON)}
     try:
-        record = lines.decode(json.dumps(fields).encode())
+        record = records.decode(json.dumps(fields).encode())
     except InvalidInput:
         return
-    assert lines.decode(lines.encode(record)) == record
+    assert records.decode(records.encode(record)) == record
 
 
 @pytest.mark.parametrize("run", [" ", "#", " #", ":", "a:", "\u0316\u0301"])
 def test_a_long_run_of_one_mark_is_read(run):
     text = f"a{run * 150_000}z"
-    assert documents.document("a.md", f"# {text}\n\nThe end.").passages[-1].text == "The end."
+    assert library.document("a.md", f"# {text}\n\nThe end.").passages[-1].text == "The end."
     assert "end" in analyser.terms(f"{text} end")

@@ -14,13 +14,13 @@ from cuaderno import Cuaderno, InvalidInput, ModelError
 from cuaderno.access import tokens
 from cuaderno.cli import notes, research
 from cuaderno.core.labels import Actor
-from cuaderno.integrations import memory_files
-from cuaderno.magallanes import documents
-from cuaderno.magallanes.brief import read_brief
+from cuaderno.integrations import memory_tool
+from cuaderno.magallanes import library
+from cuaderno.magallanes.rules import read_brief
 from cuaderno.server.app import create_app
 from cuaderno.store import windows
 from cuaderno.testing import FakeEmbedder
-from cuaderno.transfer import lines
+from cuaderno.transfer import records
 
 PAGE = (Path(__file__).parents[2] / "docs/limits.md").read_text(encoding="utf-8")
 STATED = dict(re.findall(r"(?m)^\| (.+?) \| (.+?) \|", PAGE))
@@ -73,17 +73,17 @@ LIMITS = [
     ("A TTL", 52_560_000, lambda on, n: on.store.put(("a",), "k", {}, ttl=n)),
     ("`limit`", 2**31 - 1, lambda on, n: on.store.search(("a",), offset=n)),
     ("`limit`", 2**31 - 1, lambda on, n: on.scope.recall("x", max_tokens=n)),
-    ("Files of", 500, lambda on, n: memory_files.checked_path("x" * n)),
+    ("Files of", 500, lambda on, n: memory_tool.checked_path("x" * n)),
     ("A brief", 4_000, lambda on, n: read_brief("x" * n)),
     ("A brief that", 30, lambda on, n: read_brief("All: " + "; ".join(map(str, range(n))))),
     ("A brief that", 200, lambda on, n: read_brief("All: " + "x" * n)),
-    ("A research folder", 5_000, lambda on, n: documents.from_folder(sparse(on.folder, *[0] * n))),
+    ("A research folder", 5_000, lambda on, n: library.from_folder(sparse(on.folder, *[0] * n))),
     (
         "A research folder",
         20_000_000,
-        lambda on, n: documents.from_folder(sparse(on.folder, *[2_000_000] * (n // 2_000_000), 1)),
+        lambda on, n: library.from_folder(sparse(on.folder, *[2_000_000] * (n // 2_000_000), 1)),
     ),
-    ("A file in it", 2_000_000, lambda on, n: documents.from_folder(sparse(on.folder, n))),
+    ("A file in it", 2_000_000, lambda on, n: library.from_folder(sparse(on.folder, n))),
 ]
 
 
@@ -139,10 +139,10 @@ def test_edits_against_a_stale_base_stop_at_twice_the_cap(opened):
 @pytest.mark.parametrize(
     ("row", "limit"),
     [
-        ("A line of", lines.LINE_BYTES),
-        ("A research folder", documents.PASSAGES),
+        ("A line of", records.LINE_BYTES),
+        ("A research folder", library.PASSAGES),
         ("A research run", research._STEPS),
-        ("Files of", memory_files.FILE_CHARS),
+        ("Files of", memory_tool.FILE_CHARS),
         ("What is embedded", windows.ITEM_WINDOWS),
     ],
 )
@@ -171,17 +171,17 @@ def test_a_scope_with_a_thousand_memory_files_takes_no_more(memory, scope):
     assert "1,000 in a scope" in stated("Files of")
     namespace = (*scope.namespace[:-1], "memories")
     memory.store.batch(PutOp(namespace, f"/memories/{n}", {"text": ""}, False) for n in range(1_000))
-    files = memory_files.MemoryFiles(memory, scope.thread("t"))
+    files = memory_tool.MemoryFiles(memory, scope.thread("t"))
     files.edit("/memories/0", lambda _: "still editable")
     with pytest.raises(InvalidInput, match="1,000 files"):
         files.create("/memories/another", "x")
 
 
 def test_a_folder_of_countless_scraps(tmp_path, monkeypatch):
-    monkeypatch.setattr(documents, "PASSAGES", 10)
+    monkeypatch.setattr(library, "PASSAGES", 10)
     (tmp_path / "words.md").write_text("- word\n" * 11)
     with pytest.raises(InvalidInput, match=r"over 10 paragraphs.*words\.md alone has 11"):
-        documents.from_folder(tmp_path)
+        library.from_folder(tmp_path)
 
 
 def test_vectors_that_pgvector_cant_hold(memory):

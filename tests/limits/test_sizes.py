@@ -18,7 +18,7 @@ from cuaderno.access import tokens
 from cuaderno.core.labels import Actor
 from cuaderno.language import analyser
 from cuaderno.server.app import create_app
-from cuaderno.store import matching
+from cuaderno.store import search
 from cuaderno.testing import call
 from tests.support.agents import chain, results, scripted, text_of
 from tests.support.memory import peak
@@ -106,9 +106,9 @@ def test_a_long_chinese_text_is_found_by_its_end_though_its_pairs_are_bounded(sc
 
 
 def test_a_long_chinese_query_through_every_way_in(memory, scope, monkeypatch):
-    noise, scanned, scan = ODD["chinese"](), [], matching._scan
+    noise, scanned, scan = ODD["chinese"](), [], search._scan
     query = f"{noise} ZX-4471"
-    monkeypatch.setattr(matching, "_scan", lambda *given: scanned.append(given[4].words) or scan(*given))
+    monkeypatch.setattr(search, "_scan", lambda *given: scanned.append(given[4].words) or scan(*given))
     for text in ("订单 ZX-4471 已退款", "lunch is at noon"):
         scope.remember(text)
         memory.store.put(("docs",), text, {"text": text})
@@ -136,7 +136,7 @@ def test_a_long_querys_scores_are_as_if_every_word_were_looked_up(memory, monkey
         return [(hit.key, hit.score) for hit in hits]
 
     shortened = scores()
-    monkeypatch.setattr(matching, "_MANY_WORDS", 10**9)
+    monkeypatch.setattr(search, "_MANY_WORDS", 10**9)
     assert shortened == scores()
 
 

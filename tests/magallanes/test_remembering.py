@@ -7,13 +7,12 @@ from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 
 from cuaderno import Cuaderno
 from cuaderno.agent.texts import tagged, texts_for
-from cuaderno.magallanes import documents
+from cuaderno.magallanes import library as magallanes_library
 from cuaderno.magallanes.agent import magallanes
 from cuaderno.magallanes.library import Library
-from cuaderno.magallanes.rules import RuleBasedModel, decide
-from cuaderno.magallanes.sight import look
+from cuaderno.magallanes.rules import RuleBasedModel, decide, look
 from cuaderno.notebook.channel import parse
-from cuaderno.notebook.marks import Marks
+from cuaderno.notebook.entries import Marks
 
 OLD, NEW = (f"Backups are kept for {days} days." for days in (30, 90))
 
@@ -30,7 +29,7 @@ def task(memory, scope):
     """Call it with a brief and the documents, for the notebook and the sections. Give each its own goal."""
 
     def run(brief, **pages):
-        library = Library([documents.document(name, text) for name, text in pages.items()])
+        library = Library([magallanes_library.document(name, text) for name, text in pages.items()])
         thread = scope.thread(brief[:40])
         agent = magallanes(memory, library, RuleBasedModel(), memory.middleware())
         sections = thread.run(agent, brief, finish=True)["sections"]

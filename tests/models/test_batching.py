@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cuaderno.models import machine
-from cuaderno.models.batching import Batcher
+from cuaderno.models import runtime
+from cuaderno.models.runtime import Batcher
 
 
 class Held:
@@ -86,4 +86,4 @@ def test_a_containers_quota_bounds_the_lanes(tmp_path, monkeypatch, files, expec
     (tmp_path / "cpu").mkdir()
     for name, text in files.items():
         (tmp_path / name).write_text(text)
-    assert machine.cores(tmp_path) == expected
+    assert runtime.cores(tmp_path) == expected

@@ -8,7 +8,7 @@ import pytest
 
 from cuaderno.core.errors import InvalidInput, ModelError
 from cuaderno.core.settings import read_settings
-from cuaderno.models import nli
+from cuaderno.models import cross_encoders
 from cuaderno.models.embedder import Embedder
 from cuaderno.testing import FakeEmbedder
 
@@ -29,7 +29,7 @@ def test_the_default_model_loads_once_and_quietly_for_many_threads(caplog, capfd
 
 def test_the_default_models_run_without_torch_or_a_network():
     Embedder(read_settings().embedder).query("so that they are exported")
-    nli.shared.infer("one", "two")
+    cross_encoders.shared_nli.infer("one", "two")
     script = (
         "import sys; sys.modules['torch'] = None\n"
         "barred = 'socket.connect', 'subprocess.Popen'\n"

@@ -14,7 +14,7 @@ import pytest
 import torch
 
 from cuaderno.core.errors import ModelError
-from cuaderno.models import availability, exports, loading, machine, originals
+from cuaderno.models import local, originals, runtime
 from cuaderno.models.embedder import Embedder
 from cuaderno.models.runtime import Exported, Original
 
@@ -63,16 +63,16 @@ def exported_here(tmp_path, monkeypatch):
     from cuaderno.models.exporting.job import export
 
     runs = []
-    monkeypatch.setattr(exports, "cache_folder", lambda: tmp_path / "cache")
-    monkeypatch.setattr(exports, "_run_exporter", lambda *what: (runs.append(what), export(*what)))
-    monkeypatch.setattr(machine, "has_gpu", lambda: False)
+    monkeypatch.setattr(local, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr(local, "_run_exporter", lambda *what: (runs.append(what), export(*what)))
+    monkeypatch.setattr(runtime, "has_gpu", lambda: False)
     return runs
 
 
 @pytest.mark.parametrize(("kind", "pooling"), [("bert", "mean"), ("xlm-roberta", "cls"), ("mpnet", "max")])
 def test_an_export_keeps_prompts_truncation_pooling_and_dense_layers(tmp_path, exported_here, kind, pooling):
     name = embedder(tmp_path, kind, pooling, prompts={"query": "ask ", "document": "tell "})
-    model, original = (each.load("SentenceTransformer", name, "embedder") for each in (loading, originals))
+    model, original = (each.load("SentenceTransformer", name, "embedder") for each in (local, originals))
     assert isinstance(model, Exported)
     found = {task: model.run(task, [(text,) for text in TEXTS]) for task in ("query", "document")}
     assert cosines(found["query"], original.encode_query(TEXTS)).min() > 0.995
@@ -85,14 +85,14 @@ def test_a_prefix_replaces_the_models_own_prompt(tmp_path, exported_here, monkey
     name = embedder(tmp_path, prompts={"query": "ask ", "document": "tell "})
     original = originals.load("SentenceTransformer", name, "embedder")
     if not exported:
-        monkeypatch.setattr(loading, "load", lambda kind, *_: Original(kind, original))
+        monkeypatch.setattr(local, "load", lambda kind, *_: Original(kind, original))
     model = Embedder(name, ("", "passage "))
     assert cosines(model.documents(TEXTS), original.encode(TEXTS, prompt="passage ")).min() > 0.995
     assert cosines(model.each_query(TEXTS), original.encode_query(TEXTS)).min() > 0.995
 
 
 def test_a_model_that_shortens_its_vectors_is_exported(tmp_path, exported_here):
-    model = loading.load("SentenceTransformer", embedder(tmp_path, truncate_dim=16), "embedder")
+    model = local.load("SentenceTransformer", embedder(tmp_path, truncate_dim=16), "embedder")
     assert isinstance(model, Exported)
     assert model.run("query", [("ferry",)]).shape == (1, 16)
 
@@ -109,7 +109,7 @@ RELATIVE = {
 def test_an_exported_cross_encoder_gives_the_originals_logits(tmp_path, exported_here, kind, config):
     name = network(tmp_path / "model", kind, "AutoModelForSequenceClassification", num_labels=3, **config)
     pairs = [(one, other) for one in TEXTS for other in TEXTS]
-    model = loading.load("CrossEncoder", name, "reranker")
+    model = local.load("CrossEncoder", name, "reranker")
     expected = Original("CrossEncoder", originals.load("CrossEncoder", name, "reranker")).run("pair", pairs)
     assert isinstance(model, Exported)
     assert np.abs(model.run("pair", pairs) - expected).max() < 0.2 * expected.std(0).mean()
@@ -119,22 +119,22 @@ def test_a_changed_folder_or_a_damaged_export_is_exported_again(tmp_path, export
     name = embedder(tmp_path)
     first = Embedder(name).query("ferry")
     assert (Embedder(name).query("ferry").tolist(), len(exported_here)) == (first.tolist(), 1)
-    (exports.place("SentenceTransformer", name) / "graph.onnx").write_bytes(b"cut short")
+    (local.place("SentenceTransformer", name) / "graph.onnx").write_bytes(b"cut short")
     assert (Embedder(name).query("ferry").tolist(), len(exported_here)) == (first.tolist(), 2)
     embedder(tmp_path, pooling="cls")
     assert Embedder(name).query("ferry") @ first < 0.9
-    assert len(list(exports.home("SentenceTransformer", name).glob("*/about.json"))) == 1
+    assert len(list(local.home("SentenceTransformer", name).glob("*/about.json"))) == 1
 
 
 def test_a_new_revision_on_the_hub_gets_a_new_place(tmp_path, monkeypatch):
     monkeypatch.setenv("SENTENCE_TRANSFORMERS_HOME", str(tmp_path))
     reference = tmp_path / "models--sentence-transformers--short" / "refs" / "main"
-    assert exports.place("SentenceTransformer", "short") is None
+    assert local.place("SentenceTransformer", "short") is None
     reference.parent.mkdir(parents=True)
     reference.write_text("a" * 40)
-    old = exports.place("SentenceTransformer", "short")
+    old = local.place("SentenceTransformer", "short")
     reference.write_text("b" * 40)
-    assert exports.place("SentenceTransformer", "short") not in (None, old)
+    assert local.place("SentenceTransformer", "short") not in (None, old)
 
 
 @pytest.fixture
@@ -150,8 +150,8 @@ def cached(tmp_path, monkeypatch):
 
 
 def test_a_cached_model_is_found_by_its_short_name_and_exported_offline(cached, exported_here):
-    assert availability.whereabouts("short") == "downloaded"
-    assert isinstance(loading.load("SentenceTransformer", "short", "embedder"), Exported)
+    assert originals.whereabouts("short") == "downloaded"
+    assert isinstance(local.load("SentenceTransformer", "short", "embedder"), Exported)
 
 
 def test_a_model_without_its_vocabulary_is_refused(cached, exported_here):
@@ -168,7 +168,7 @@ def test_what_transformers_downloaded_is_not_taken_for_the_whole_embedder(cached
     not_on_the_hub = cached.parents[1] / ".no_exist" / cached.name
     not_on_the_hub.mkdir(parents=True)
     (not_on_the_hub / "modules.json").touch()
-    assert availability.whereabouts("short") == "downloaded"
+    assert originals.whereabouts("short") == "downloaded"
 
 
 def test_a_model_whose_export_differs_runs_in_float32_and_is_not_tried_again(tmp_path, exported_here, caplog):
@@ -194,7 +194,7 @@ def test_a_cache_that_cannot_be_written_costs_only_speed(tmp_path, exported_here
 
 def test_starts_at_once_share_one_export_and_survive_a_killed_one(tmp_path, request):
     name = embedder(tmp_path)
-    home = exports.home("SentenceTransformer", name)
+    home = local.home("SentenceTransformer", name)
     request.addfinalizer(lambda: shutil.rmtree(home))
 
     def start():
@@ -215,7 +215,7 @@ def test_starts_at_once_share_one_export_and_survive_a_killed_one(tmp_path, requ
     assert len(answers) == 1
     assert answers.pop().endswith("] False\n")
     assert {path.name for path in home.iterdir()} - {"lock"} == {
-        exports.place("SentenceTransformer", name).name
+        local.place("SentenceTransformer", name).name
     }
 
 
@@ -226,15 +226,15 @@ def test_a_gpu_gets_the_original(monkeypatch, tmp_path):
         monkeypatch.setattr(model := load(*what), "to", lambda device: devices.append(str(device)) or model)
         return model
 
-    monkeypatch.setattr(machine, "has_gpu", lambda: True)
+    monkeypatch.setattr(runtime, "has_gpu", lambda: True)
     monkeypatch.setattr(originals, "load", movable)
-    assert isinstance(loading.load("SentenceTransformer", name, "embedder"), Original)
+    assert isinstance(local.load("SentenceTransformer", name, "embedder"), Original)
     assert devices[0] == "cuda"
 
 
 def test_a_gpu_that_fails_leaves_the_model_to_the_cpu(monkeypatch, tmp_path, exported_here, caplog):
     if torch.cuda.is_available():
         pytest.skip("This GPU works.")
-    monkeypatch.setattr(machine, "has_gpu", lambda: True)
-    assert isinstance(loading.load("SentenceTransformer", embedder(tmp_path), "embedder"), Exported)
+    monkeypatch.setattr(runtime, "has_gpu", lambda: True)
+    assert isinstance(local.load("SentenceTransformer", embedder(tmp_path), "embedder"), Exported)
     assert re.search("runs on the CPU, because the GPU failed: .*(CUDA|NVIDIA)", caplog.text)

@@ -10,9 +10,9 @@ import pytest
 from langchain.embeddings import base
 
 from cuaderno import Cuaderno
-from cuaderno.api import maintenance
+from cuaderno.api import admin
 from cuaderno.core.errors import InvalidInput, ModelError
-from cuaderno.models import availability, loading, nli
+from cuaderno.models import cross_encoders, local, originals
 from cuaderno.models.embedder import Embedder
 from cuaderno.testing import FakeEmbedder
 from tests.support.providers.embeddings import KEY, embeddings
@@ -30,7 +30,7 @@ def doctor(url, database, monkeypatch):
 
     def run(embedder):
         monkeypatch.setenv("CUADERNO_EMBEDDER", embedder)
-        return {check.name: check for check in maintenance.doctor()}
+        return {check.name: check for check in admin.doctor()}
 
     return run
 
@@ -197,7 +197,7 @@ def test_the_nli_model_is_off_beside_a_hosted_embedder_unless_asked_for(
     monkeypatch, embedder, setting, is_on
 ):
     monkeypatch.setenv("CUADERNO_NLI", setting)
-    assert (nli.beside(Embedder(embedder)) is nli.shared) == is_on
+    assert (cross_encoders.nli_beside(Embedder(embedder)) is cross_encoders.shared_nli) == is_on
     monkeypatch.setenv("CUADERNO_NLI", "maybe")
     with pytest.raises(InvalidInput, match="CUADERNO_NLI is on or off"):
         Embedder(embedder)
@@ -206,6 +206,6 @@ def test_the_nli_model_is_off_beside_a_hosted_embedder_unless_asked_for(
 def test_the_slim_install_says_why_it_has_no_local_model(monkeypatch):
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
     with pytest.raises(ModelError, match="Install Cuaderno in full, or name a hosted one"):
-        availability.whereabouts("a/b")
+        originals.whereabouts("a/b")
     with pytest.raises(ModelError, match="Install Cuaderno in full"):
-        loading.load("CrossEncoder", "a/b", "reranker")
+        local.load("CrossEncoder", "a/b", "reranker")

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
 from cuaderno.core.settings import read_settings
-from cuaderno.models import tokenising
+from cuaderno.models import tokeniser
 
 pieces = st.sampled_from(
     ["the ferry", "niño", "会议推迟", "</s>", "<unk>", " ", "\n", "ﬁ", "\U00013000", "aaaa"]
@@ -18,8 +18,8 @@ def both(tmp_path_factory):
     library = Tokenizer.from_file(hf_hub_download(read_settings().embedder, "tokenizer.json"))
     library.no_padding()
     library.enable_truncation(31)
-    tokenising.save(library, saved := tmp_path_factory.mktemp("tokeniser") / "saved")
-    lean = tokenising.Tokeniser(saved)
+    tokeniser.save(library, saved := tmp_path_factory.mktemp("tokeniser") / "saved")
+    lean = tokeniser.Tokeniser(saved)
     return lambda texts: (library.encode(*texts), lean(texts))
 
 

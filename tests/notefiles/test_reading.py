@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cuaderno.core.text import tokens
-from cuaderno.notefiles import source, writing
-from cuaderno.notefiles.reading import read
+from cuaderno.notefiles import outline, stamps
+from cuaderno.notefiles.reader import read
 from cuaderno.types import Learning
 
 CLEAN = """\
@@ -281,7 +281,7 @@ def test_front_matter_names_the_topic_and_the_author():
 
 def test_imports_are_paths_outside_code():
     content = "@AGENTS.md\nSee @docs/a\\ b.md, not `@c.md`, me@d.md or @types/node\n```\n@e.md\n```"
-    assert source.read(content).imports == ["AGENTS.md", "docs/a b.md"]
+    assert outline.read_source(content).imports == ["AGENTS.md", "docs/a b.md"]
 
 
 PIECES = (
@@ -307,6 +307,6 @@ def test_any_learning_is_read_back_as_it_was_written(texts, topic):
     learnings = [
         Learning(f"a1b2c{n}", "fact", text, now, ("a",), topic=topic) for n, text in enumerate(texts)
     ]
-    markdown, withheld = writing.markdown(learnings)
-    written = [(e.id, text) for e in learnings if e not in withheld for _, text in writing.statements(e)]
+    markdown, withheld = stamps.markdown(learnings)
+    written = [(e.id, text) for e in learnings if e not in withheld for _, text in stamps.statements(e)]
     assert [(each.stamp and each.stamp.id, each.text) for each in read(markdown).entries] == written

@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 import cuaderno_client as shapes
 from cuaderno.cli.main import app
-from cuaderno.cli.scopes import acting_as, spelled
+from cuaderno.cli.options import acting_as, spelled
 from cuaderno.models.embedder import Embedder
 from cuaderno.testing import FakeEmbedder
 from cuaderno_client.wire import decoded

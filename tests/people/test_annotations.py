@@ -5,7 +5,7 @@ from langchain_core.tools import tool
 
 from cuaderno import Forbidden, InvalidInput, NotFound
 from cuaderno.testing import call
-from cuaderno.threads import pruning
+from cuaderno.threads import retention
 from tests.support.agents import echo, scripted
 
 
@@ -29,7 +29,7 @@ def test_they_keep_their_anchors_through_compaction_forks_and_pruning(memory, sc
     thread.run(agent, "a fork", config=earlier)
     for _ in range(5):
         state = thread.run(agent, "word " * 150)
-    list(pruning.prune(database, None, timedelta()))
+    list(retention.prune(database, None, timedelta()))
     assert result not in state["messages"]
     assert thread.annotations() == before
     assert {each.message_id for each in before} < {message.id for message in thread.messages()}

@@ -11,9 +11,9 @@ from importlib.metadata import version
 from pathlib import Path
 
 from cuaderno.access import tokens
-from cuaderno.api import transfer
+from cuaderno.api import admin
 from cuaderno.core.labels import Actor
-from cuaderno.database import programs
+from cuaderno.database import servers
 from cuaderno.testing import Crash, FakeEmbedder, call, throwaway_memory
 from tests.support.agents import scripted
 from tests.transfer import sample
@@ -84,7 +84,7 @@ def _fill(memory):
 
 
 def _dump(url):
-    command = [programs.find(None) / "pg_dump", "--inserts", "--no-owner", "--no-comments", url]
+    command = [servers._find_programs(None) / "pg_dump", "--inserts", "--no-owner", "--no-comments", url]
     dump = subprocess.run(command, capture_output=True, check=True, encoding="utf-8").stdout
     # These are for psql alone, or for the newest Postgres alone.
     return re.sub(r"(?m)^(\\(un)?restrict .*|SET transaction_timeout .*|--( .*)?|)\n", "", dump)
@@ -96,7 +96,7 @@ if __name__ == "__main__":
     with throwaway_memory(embedder=EMBEDDER) as memory:
         _fill(memory)
         token = tokens.create(memory.checkpointer.database, Actor(sample.ANA)).secret
-        transfer.export_scope(memory, Actor(sample.ANA[:1]), folder / "export.jsonl")
+        admin.export_scope(memory, Actor(sample.ANA[:1]), folder / "export.jsonl")
         (folder / "database.sql").write_text(_dump(memory.url), encoding="utf-8")
         expected = json.dumps({"token": token, "seen": seen(memory)}, indent=1, sort_keys=True)
         (folder / "expected.json").write_text(expected + "\n", encoding="utf-8")

@@ -9,8 +9,8 @@ from langgraph.types import Command
 
 from cuaderno import Cuaderno
 from cuaderno.access import tokens
-from cuaderno.agent import earlier
-from cuaderno.api import transfer
+from cuaderno.agent import recall
+from cuaderno.api import admin
 from tests.promises import stored
 from tests.support.agents import assert_calls_answered, text_of
 from tests.transfer.sample import ANA, ITEMS, asking
@@ -31,7 +31,7 @@ def test_it_opens_whole_and_its_threads_go_on(release, source, url):
         if source == "database.sql":
             assert tokens.authenticate(memory.checkpointer.database, expected["token"]).token.scope == ANA
         else:
-            transfer.import_file(memory, release / source)
+            admin.import_file(memory, release / source)
         assert stored.seen(memory) == expected["seen"]
 
         ana = memory.scope(*ANA)
@@ -46,7 +46,7 @@ def test_it_opens_whole_and_its_threads_go_on(release, source, url):
         agent, model = stored.reader(memory, ["Done"], read.append)
         assert half.status == "stalled"
         said = half.messages()[0].text
-        assert f"[human] {said}" in earlier.search(memory._parts, half.id, said, in_sight=())
+        assert f"[human] {said}" in recall.search_removed(memory._parts, half.id, said, in_sight=())
         half.run(agent, stored.TASK, finish=True)
         assert read == [3]
         assert_calls_answered(model.prompts[0])

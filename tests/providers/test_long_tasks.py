@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from cuaderno.api.transfer import import_file
+from cuaderno.api.admin import import_file
 from cuaderno.testing import Crash, crash_at_step
 from tests.providers.clients import ALL, client
 from tests.providers.reading import (

@@ -16,8 +16,7 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 from schemathesis import GenerationMode
 
 from cuaderno import Cuaderno
-from cuaderno.cli.logs import _Json
-from cuaderno.cli.services import _bind
+from cuaderno.cli.services import _bind, _Json
 from cuaderno.testing import FakeEmbedder
 from tests.service.agents import asking, working
 from tests.support import network

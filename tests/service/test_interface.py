@@ -13,7 +13,7 @@ import cuaderno
 from cuaderno import Conflict, InvalidInput, NotFound
 from cuaderno.core.text import tokens
 from cuaderno.integrations.mcp import mcp_server
-from cuaderno.models import nli
+from cuaderno.models import cross_encoders
 
 SAID = {"type": "output_text", "text": "It is sunny", "annotations": []}
 ITEMS = [
@@ -64,7 +64,7 @@ ITEMS = [
 
 @pytest.fixture(autouse=True)
 def _no_nli(monkeypatch):
-    monkeypatch.setattr(nli.shared, "infer", lambda *_: None)
+    monkeypatch.setattr(cross_encoders.shared_nli, "infer", lambda *_: None)
 
 
 def test_no_front_end_reaches_into_what_is_private():

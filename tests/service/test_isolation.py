@@ -14,7 +14,7 @@ from langgraph.runtime import RunControl
 from langgraph.types import Command, interrupt
 
 from cuaderno import CuadernoError
-from cuaderno.runs import jobs
+from cuaderno.runs import worker
 from cuaderno.testing import call
 from tests.support.agents import scripted, text_of
 
@@ -63,8 +63,8 @@ def acts(me, agent, name, id, chance):
     item = {"namespace": ["docs"], "key": name}
 
     def work():
-        if job := jobs.claim(memory._parts, thread.id, {"agent"}, 1, idle=True):
-            job.run(jobs.Agent(agent), RunControl())
+        if job := worker.claim(memory._parts, thread.id, {"agent"}, 1, idle=True):
+            job.run(worker.WorkerAgent(agent), RunControl())
 
     def mcp(name, **arguments):
         request = {

@@ -12,13 +12,12 @@ import psycopg
 import pytest
 
 from cuaderno import Cuaderno, DatabaseBusy
-from cuaderno.api import transfer
+from cuaderno.api import admin
 from cuaderno.core import faults
-from cuaderno.database.pool import PATIENCE_SECONDS, POOL_SIZE
-from cuaderno.database.waiting import Patience
+from cuaderno.database.pool import PATIENCE_SECONDS, POOL_SIZE, Patience
 from cuaderno.learnings import queries
-from cuaderno.models import nli
-from cuaderno.server import app, gate, turns
+from cuaderno.models import cross_encoders
+from cuaderno.server import app, fairness, gate
 from cuaderno.testing import FakeEmbedder, ScriptedModel
 from tests.support.neighbours import HANG, Hanging, write_export
 from tests.support.network import PGBOUNCER, pgbouncer, proxied
@@ -32,7 +31,7 @@ ROWS = "SELECT FROM cuaderno.threads FOR UPDATE; SELECT FROM cuaderno.namespaces
 
 @pytest.fixture(autouse=True)
 def _no_nli(monkeypatch):
-    monkeypatch.setattr(nli.shared, "infer", lambda *_: None)
+    monkeypatch.setattr(cross_encoders.shared_nli, "infer", lambda *_: None)
 
 
 @pytest.fixture
@@ -179,7 +178,7 @@ def test_writes_behind_an_import_or_an_erasure_stop_nobody_else(
     (noisy, quiet), reached, resume = clients, threading.Event(), threading.Event()
     file = write_export(tmp_path / "export", NOISY, [f"item{n}: kept" for n in range(50)])
     job = {
-        "import": lambda: transfer.import_file(memory, file),
+        "import": lambda: admin.import_file(memory, file),
         "erase": lambda: memory._parts.learnings.erase(NOISY),
     }
     with faults.hooked(stall), ExitStack() as stack:
@@ -247,13 +246,13 @@ def test_a_flood_has_few_requests_at_work_and_is_refused_beyond_a_limit(memory, 
         return []
 
     (noisy, quiet), resume, at_work = clients, threading.Event(), []
-    monkeypatch.setattr(turns, "IN_FLIGHT", 20)
+    monkeypatch.setattr(fairness, "IN_FLIGHT", 20)
     monkeypatch.setattr(memory._parts.learnings, "recall", recall)
     sent = [crowd.submit(noisy.post, "/recall", json={"query": "a"}) for _ in range(30)]
     try:
-        wait_until(lambda: sum(each.done() for each in sent) == 10 and len(at_work) >= turns.AT_WORK)
+        wait_until(lambda: sum(each.done() for each in sent) == 10 and len(at_work) >= fairness.AT_WORK)
         assert quiet.get("/learnings").status_code == 200
-        assert len(at_work) == turns.AT_WORK
+        assert len(at_work) == fairness.AT_WORK
     finally:
         resume.set()
     assert sorted(each.result().status_code for each in sent) == [200] * 20 + [429] * 10

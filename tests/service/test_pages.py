@@ -6,7 +6,7 @@ import psycopg
 import pytest
 from psycopg.types.json import Jsonb
 
-from cuaderno.api import transfer
+from cuaderno.api import admin
 from cuaderno.learnings import queries
 from tests.learnings.test_growth import reads as reads
 from tests.support.neighbours import write_export
@@ -18,7 +18,7 @@ SIZE = 600
 def filled(memory, scope, tmp_path):
     """Old facts, of which some are disputed and some paired."""
     file = write_export(tmp_path / "export", scope.labels, [f"item{n}" for n in range(SIZE)])
-    transfer.import_file(memory, file)
+    admin.import_file(memory, file)
     ids = random.Random(0).sample([each.id for each in scope.learnings()], 30)
     with psycopg.connect(memory.url) as connection:
         change = "UPDATE cuaderno.learnings SET {} = %s WHERE id = %s"

@@ -13,7 +13,6 @@ import pytest
 from langgraph.runtime import RunControl
 
 from cuaderno.api.worker import Worker
-from cuaderno.runs import jobs
 from cuaderno.runs import worker as slots
 from cuaderno.threads import queue
 from tests.service.agents import working
@@ -113,9 +112,9 @@ def test_every_accepted_input_has_run_or_is_queued_or_was_dropped_by_a_person(me
     def attempt(thread):
         with psycopg.connect(url) as connection:
             connection.execute("UPDATE cuaderno.queue SET due_at = now()")
-        if not (job := jobs.claim(memory._parts, thread.id, {"agent"}, 2, idle=True)) or fault == "vanish":
+        if not (job := slots.claim(memory._parts, thread.id, {"agent"}, 2, idle=True)) or fault == "vanish":
             return
-        agent, control = jobs.Agent(graphs["renamed" if fault == "deploy" else "usual"]), RunControl()
+        agent, control = slots.WorkerAgent(graphs["renamed" if fault == "deploy" else "usual"]), RunControl()
         if fault in ("53100", "57P01", "XX000"):  # A full disk, a shutdown, and an error of no known kind.
             with refusing(
                 url, chance.choice(["checkpoints", "checkpoint_writes", "cuaderno.requests"]), fault

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from langgraph.types import Command
 
 from cuaderno import InvalidInput
-from cuaderno.api import summaries, transfer
-from cuaderno.notebook.diff import diff
+from cuaderno.api import admin, summaries
+from cuaderno.notebook.edits import diff
 from cuaderno.testing import Crash, call, crash_at_step
 from cuaderno.types import ThreadStatus
 from cuaderno_client import Client
@@ -62,7 +62,7 @@ def test_a_filter_by_status_finds_what_each_thread_says_of_itself(
         if number >= len(steps) and chance.random() < 0.5:
             thread.cancel()
     tenant.export(tmp_path / "export")
-    transfer.import_file(memory, tmp_path / "export")
+    admin.import_file(memory, tmp_path / "export")
 
     for scope in (tenant, memory.scope(*tenant.labels)):
         everything = scope.summaries(descendants=True)

@@ -13,7 +13,7 @@ import pytest
 from cuaderno import Erased, Forbidden
 from cuaderno.access import tokens
 from cuaderno.core import faults
-from cuaderno.server import teams, turns
+from cuaderno.server import fairness, teams
 from tests.support.processes import wait_until
 
 
@@ -185,7 +185,7 @@ def test_an_apps_users_share_one_tenants_places(memory, ask, token, monkeypatch)
 
     app, other, resume, at_work = token("acme", descendants=True), token("other"), threading.Event(), []
     made = [ask(app, "POST /tokens", {}, scope=f"acme/{number}").json()["secret"] for number in range(6)]
-    monkeypatch.setattr(turns, "TEAM_IN_FLIGHT", 10)
+    monkeypatch.setattr(fairness, "TEAM_IN_FLIGHT", 10)
     monkeypatch.setattr(memory._parts.learnings, "recall", recall)
     with ThreadPoolExecutor(12) as threads:
         sent = [
@@ -194,16 +194,16 @@ def test_an_apps_users_share_one_tenants_places(memory, ask, token, monkeypatch)
             for secret in (own, app)
         ]
         try:
-            wait_until(lambda: sum(each.done() for each in sent) == 2 and len(at_work) >= turns.AT_WORK)
+            wait_until(lambda: sum(each.done() for each in sent) == 2 and len(at_work) >= fairness.AT_WORK)
             assert ask(other, "GET /learnings").status_code == 200
-            assert len(at_work) == turns.AT_WORK
+            assert len(at_work) == fairness.AT_WORK
         finally:
             resume.set()
     assert sorted(each.result().status_code for each in sent) == [200] * 10 + [429] * 2
 
 
 async def test_one_users_flood_does_not_stand_before_anothers_request():
-    lines, served = turns.Turns(), []
+    lines, served = fairness.FairQueue(), []
 
     async def request(user):
         async with lines.of("app", user):
@@ -211,5 +211,5 @@ async def test_one_users_flood_does_not_stand_before_anothers_request():
             await asyncio.sleep(0)
 
     await asyncio.gather(*map(request, ["flood"] * 100 + ["quiet"]))
-    assert served.index("quiet") <= 2 * turns.AT_WORK
+    assert served.index("quiet") <= 2 * fairness.AT_WORK
     assert lines._lines == {}

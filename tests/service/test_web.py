@@ -16,7 +16,7 @@ from langgraph.types import Command
 from playwright.sync_api import expect, sync_playwright
 
 from cuaderno import NotFound
-from cuaderno.api import transfer
+from cuaderno.api import admin
 from cuaderno.testing import Crash, call, crash_at_step
 from tests.client.serving import address, served, served_url, tenant, token  # noqa: F401
 from tests.service.agents import approving, asking, flaky, working
@@ -367,9 +367,7 @@ def test_an_inherited_learning_says_so_and_is_corrected_here_alone(page, visit, 
 
 
 def test_an_action_keeps_the_place_and_other_drafts(page, visit, served, tenant, tmp_path):
-    transfer.import_file(
-        served, write_export(tmp_path / "e", tenant.labels, [f"item{n}." for n in range(110)])
-    )
+    admin.import_file(served, write_export(tmp_path / "e", tenant.labels, [f"item{n}." for n in range(110)]))
     visit("learnings")
     button(page, "Show more").dblclick()
     expect(page.locator(".claim")).to_have_text([f"item{n}." for n in range(109, 9, -1)])

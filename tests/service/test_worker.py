@@ -9,7 +9,7 @@ from langgraph.types import Command
 
 from cuaderno import InvalidInput, ThreadBusy
 from cuaderno.api.worker import load_factory
-from cuaderno.runs import jobs
+from cuaderno.runs import worker
 from tests.service.agents import asking, work, working
 from tests.support.agents import chain, echo
 from tests.support.processes import exit_code, spawn, wait_until
@@ -120,11 +120,11 @@ def test_another_threads_being_busy_is_a_failure_that_backs_off(memory, scope, u
     def busy(_):
         raise ThreadBusy("The thread 'other' is running elsewhere.")
 
-    thread, agent = scope.thread("t"), jobs.Agent(chain(memory.checkpointer, busy))
+    thread, agent = scope.thread("t"), worker.WorkerAgent(chain(memory.checkpointer, busy))
     thread.submit("busy", {"log": []})
     delays = []
     with psycopg.connect(url, autocommit=True) as connection:
-        while job := jobs.claim(memory._parts, thread.id, {"busy"}, 3, idle=True):
+        while job := worker.claim(memory._parts, thread.id, {"busy"}, 3, idle=True):
             [(began,)] = connection.execute("SELECT now()")
             job.run(agent, RunControl())
             delays += [due - began for (due,) in connection.execute("SELECT due_at FROM cuaderno.queue")]
@@ -179,9 +179,9 @@ def test_an_agent_that_loops_or_exits_fails_and_the_worker_goes_on(memory, scope
 def test_a_cancel_just_after_the_claim_holds(memory, scope, stop):
     thread, (agent, model) = scope.thread("t"), echo(memory)
     thread.submit("echo", "hi")
-    job = jobs.claim(memory._parts, thread.id, {"echo"}, 3, idle=True)
+    job = worker.claim(memory._parts, thread.id, {"echo"}, 3, idle=True)
     getattr(thread, stop)()
-    job.run(jobs.Agent(agent), RunControl())
+    job.run(worker.WorkerAgent(agent), RunControl())
     assert (model.prompts, thread.status, len(scope.threads())) == ([], "new", stop == "cancel")
 
 

@@ -4,7 +4,7 @@ import pytest
 from langgraph.store.base import PutOp
 
 from cuaderno.core.errors import InvalidInput
-from cuaderno.store import expiry
+from cuaderno.store import store as store_store
 
 NS = ("cache",)
 
@@ -63,8 +63,8 @@ def test_a_sweep_leaves_nothing_of_the_expired(store, pass_minutes, query):
 
 
 def test_the_sweeper_outlasts_a_refusal_and_ends_with_its_database(store, database, query, monkeypatch):
-    tried, sweep = threading.Semaphore(0), expiry.sweep
-    monkeypatch.setattr(expiry, "sweep", lambda database: (tried.release(), sweep(database)))
+    tried, sweep = threading.Semaphore(0), store_store.sweep
+    monkeypatch.setattr(store_store, "sweep", lambda database: (tried.release(), sweep(database)))
     query("ALTER TABLE cuaderno.items RENAME expires_at TO away")
     ended = store.start_ttl_sweeper(0.0001)
     assert all(tried.acquire(timeout=10) for _ in range(2))
@@ -73,8 +73,8 @@ def test_the_sweeper_outlasts_a_refusal_and_ends_with_its_database(store, databa
 
 
 def test_the_sweeper_runs_until_stopped(store, query, monkeypatch):
-    swept, sweep = threading.Event(), expiry.sweep
-    monkeypatch.setattr(expiry, "sweep", lambda database: (sweep(database), swept.set()))
+    swept, sweep = threading.Event(), store_store.sweep
+    monkeypatch.setattr(store_store, "sweep", lambda database: (sweep(database), swept.set()))
     store.put(NS, "k", {}, ttl=0)
     ended = store.start_ttl_sweeper(0.001)
     assert swept.wait(60)

@@ -10,7 +10,7 @@ import pytest
 from langgraph.store.base import PutOp
 from psycopg.conninfo import conninfo_to_dict
 
-from cuaderno.store import listings, namespaces, ranking, sketch, sketches
+from cuaderno.store import queries, ranking, sketches
 from cuaderno.store.sketches import Sketches
 from cuaderno.testing import FakeEmbedder
 
@@ -22,9 +22,9 @@ WORDS = ["running", "runs", "backups", "canciones", "ZX-4471", "备份", *(f"w{n
 def small_sizes(monkeypatch):
     monkeypatch.setattr(sketches, "LARGE", 12)
     monkeypatch.setattr(sketches, "BLOCK_ROWS", 8)
-    monkeypatch.setattr(sketch, "BLOCK_ROWS", 8)
-    monkeypatch.setattr(listings, "LONG", 2)
-    monkeypatch.setattr(namespaces, "REMOVALS_KEPT", 4)
+    monkeypatch.setattr(sketches, "BLOCK_ROWS", 8)
+    monkeypatch.setattr(sketches, "LONG", 2)
+    monkeypatch.setattr(queries, "REMOVALS_KEPT", 4)
 
 
 @pytest.fixture
@@ -113,7 +113,7 @@ def test_searches_beside_a_writer_see_each_item_once(store, exact):
 
 
 def test_what_does_not_fit_is_searched_in_postgres_until_another_is_idle(store, exact, monkeypatch):
-    store._index.sketches = Sketches(budget=sketch.bytes_for(30, 256))
+    store._index.sketches = Sketches(budget=sketches.bytes_for(30, 256))
     for name in ("first", "second"):
         fill(store, 20, (name,))
         assert scores(store, "note 3", (name,)) == scores(exact, "note 3", (name,))
@@ -125,7 +125,7 @@ def test_what_does_not_fit_is_searched_in_postgres_until_another_is_idle(store, 
 
 
 def test_what_can_never_fit_is_not_read_for_a_sketch(store, monkeypatch):
-    store._index.sketches = Sketches(budget=sketch.bytes_for(19, 256))
+    store._index.sketches = Sketches(budget=sketches.bytes_for(19, 256))
     fill(store, 20)
     monkeypatch.setattr(sketches, "_rows", lambda *_: pytest.fail("The namespace was read."))
     assert len(scores(store, "note")) == 20
@@ -212,7 +212,7 @@ def test_a_search_from_before_a_late_vector_may_use_a_sketch_that_has_it(store, 
     assert len(scores(store, "note")) == 19
 
     def overtaken(connection):
-        searched = namespaces.under(connection, NS)
+        searched = queries.namespaces_under(connection, NS)
         query("INSERT INTO cuaderno.vectors TABLE late")
         assert len(scores(store, "note")) == 20
         return searched
@@ -224,6 +224,9 @@ def test_a_search_from_before_a_late_vector_may_use_a_sketch_that_has_it(store, 
 @pytest.mark.parametrize("dimensions", [1, 33, 16_000])
 def test_cosines_hold_at_any_width(dimensions):
     vectors = np.random.default_rng(0).choice([-1, 1], (3, dimensions)).astype(np.float32) / dimensions**0.5
-    blocks = sketch.Block.of(np.array([1]), vectors[:1]), sketch.Block.of(np.array([2, 3]), vectors[1:])
-    found = sketch.Sketch("", blocks=blocks).cosines([vectors[0]])
+    blocks = (
+        sketches.VectorBlock.of(np.array([1]), vectors[:1]),
+        sketches.VectorBlock.of(np.array([2, 3]), vectors[1:]),
+    )
+    found = sketches.Sketch("", blocks=blocks).cosines([vectors[0]])
     assert found == pytest.approx(vectors @ vectors[0], abs=0.001)

@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 
 from langchain_core.embeddings import Embeddings
 
-from cuaderno.transfer import lines, records
-from cuaderno.transfer.conversions import from_learning
+from cuaderno.transfer import records
+from cuaderno.transfer.learnings import from_learning
 from cuaderno.types import Evidence, Learning
 
 HANG = "hangs"
@@ -16,17 +16,19 @@ HANG = "hangs"
 def write_export(file, labels, texts):
     """Facts from long ago, one for each text."""
     start = datetime(2020, 1, 1, tzinfo=UTC)
-    header = records.Header(format="cuaderno", version=records.VERSION, scope=[*labels], exported_at=start)
+    header = records.HeaderRecord(
+        format="cuaderno", version=records.VERSION, scope=[*labels], exported_at=start
+    )
     with file.open("wb") as target:
-        target.write(lines.encode(header))
+        target.write(records.encode(header))
         for number, text in enumerate(texts):
             at = start + timedelta(minutes=number)
             said = Evidence(text, at)
             fact = Learning(
                 hashlib.sha256(text.encode()).hexdigest()[:12], "fact", text, at, labels, evidence=(said,)
             )
-            target.write(lines.encode(from_learning(fact)))
-        target.write(lines.encode(records.End(records=len(texts))))
+            target.write(records.encode(from_learning(fact)))
+        target.write(records.encode(records.EndRecord(records=len(texts))))
     return file
 
 

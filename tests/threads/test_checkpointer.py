@@ -20,7 +20,7 @@ from pydantic import BaseModel
 
 from cuaderno import Forbidden, NotFound, UnreadableState
 from cuaderno.testing import Crash, ScriptedModel, call, crash_at_step
-from cuaderno.threads import pruning
+from cuaderno.threads import retention
 from tests.support.agents import chain, contents, echo, scripted, text_of
 
 
@@ -140,8 +140,8 @@ def test_pruning_keeps_threads_resumable_and_transcripts_whole(memory, scope, da
     waiting.run(nested, {"log": []})
     transcript = chat.messages()
 
-    assert list(pruning.prune(database, scope.labels, timedelta(days=1))) == []
-    assert all(each.removed for each in pruning.prune(database, ("acme",), timedelta()))
+    assert list(retention.prune(database, scope.labels, timedelta(days=1))) == []
+    assert all(each.removed for each in retention.prune(database, ("acme",), timedelta()))
     assert len(list(agent.get_state_history(chat.config))) == 1
     assert (chat.messages(), chat.notes()) == (transcript, "## Facts\n- kept")
     assert chat.run(agent, "more")["messages"][-1].text == "echo more"
@@ -161,7 +161,7 @@ def test_a_delta_channel_works_and_is_never_pruned(memory, thread, database, fre
     graph = chain(memory.checkpointer, ("reply", lambda _: {"messages": [AIMessage("ok")]}), state=DeltaState)
     for n in range(3):
         thread.run(graph, str(n))
-    (pruned,) = pruning.prune(database, None, timedelta())
+    (pruned,) = retention.prune(database, None, timedelta())
     assert (pruned.removed, "DeltaChannel" in pruned.skipped) == (0, True)
     expected = ["0", "ok", "1", "ok", "2", "ok"]
     assert (

@@ -18,14 +18,14 @@ from langgraph.types import Command, interrupt
 from cuaderno import Conflict, Cuaderno, Forbidden, LeaseLost, NotFound
 from cuaderno.runs import inputs
 from cuaderno.testing import Crash, FakeEmbedder, ScriptedModel, call, crash_at_step
-from cuaderno.threads import pruning
+from cuaderno.threads import retention
 from tests.service.agents import asking
 from tests.support.agents import chain, contents, echo, results, scripted
 from tests.support.processes import wait_until
 
 
 def prune(memory):
-    return list(pruning.prune(memory._parts.database, None, timedelta()))
+    return list(retention.prune(memory._parts.database, None, timedelta()))
 
 
 def test_a_retry_gets_its_own_answer_or_an_error(memory, scope):

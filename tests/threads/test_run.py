@@ -14,7 +14,7 @@ from langgraph.prebuilt import ToolRuntime
 from langgraph.types import Command
 
 from cuaderno import Cancelled, Cuaderno, InvalidInput, Scope, Thread
-from cuaderno.runs.streams import AsyncStream
+from cuaderno.runs.run import AsyncStream
 from cuaderno.testing import Crash, call, crash_at_step
 from tests.support.agents import assert_calls_answered, chain, contents, echo, results, scripted
 

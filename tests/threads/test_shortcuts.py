@@ -12,7 +12,8 @@ from langgraph.graph import MessagesState
 from cuaderno import Cuaderno, CuadernoError, DatabaseUnavailable
 from cuaderno.core import faults
 from cuaderno.testing import Crash, FakeEmbedder
-from cuaderno.threads import committing, numbering, saving
+from cuaderno.threads import saves as threads_saves
+from cuaderno.threads import transcript
 from cuaderno.upstream.serde import Serde
 from tests.support import network
 from tests.support.agents import chain, contents, echo
@@ -72,7 +73,7 @@ def test_a_later_turn_takes_twelve_statements(memory, thread, monkeypatch):
     """
     made, execute = [], psycopg.Connection.execute
     monkeypatch.setattr(psycopg.Connection, "execute", lambda *a, **k: made.append(a) or execute(*a, **k))
-    monkeypatch.setattr(committing, "_LINGER_SECONDS", 1)
+    monkeypatch.setattr(threads_saves, "_LINGER_SECONDS", 1)
     agent, _ = echo(memory)
     counts = []
     for n in range(8):  # The least, since a step's writes may come after its checkpoint.
@@ -139,10 +140,10 @@ def test_a_connection_cut_after_any_commit_doubles_nothing(memory, scope, url):
 
 
 def test_what_is_remembered_is_bounded_without_a_messages_channel(monkeypatch):
-    monkeypatch.setattr(numbering, "_MOST_UNLISTED", 10)
-    known = numbering.Known(uuid.uuid4(), 0)
+    monkeypatch.setattr(transcript, "_MOST_UNLISTED", 10)
+    known = transcript.KnownMessages(uuid.uuid4(), 0)
     for n in range(50):
-        _, known = known.storing("t", [numbering.Packed(Serde(), [AIMessage(str(n))], listed=False)])
+        _, known = known.storing("t", [transcript.PackedMessages(Serde(), [AIMessage(str(n))], listed=False)])
     assert known.last == 50
     assert len(known.numbers) <= 11
 
@@ -150,7 +151,7 @@ def test_what_is_remembered_is_bounded_without_a_messages_channel(monkeypatch):
 def test_a_large_write_shares_no_statement():
     config = {"configurable": {"thread_id": "t", "checkpoint_ns": "", "checkpoint_id": "c"}}
     values = ["x", "x" * 1_000_000, [AIMessage("x" * 1_000_000)]]
-    saves = [saving.writes(Serde(), config, [("a", value)], "task", "") for value in values]
+    saves = [threads_saves.of_writes(Serde(), config, [("a", value)], "task", "") for value in values]
     assert [save.lingers for save in saves] == [True, False, False]
 
 

@@ -6,11 +6,11 @@ import pytest
 from psycopg.conninfo import conninfo_to_dict
 
 from cuaderno import Cuaderno
-from cuaderno.api import transfer
+from cuaderno.api import admin
 from cuaderno.core.labels import Actor
-from cuaderno.models import nli
+from cuaderno.models import cross_encoders
 from cuaderno.testing import FakeEmbedder
-from cuaderno.transfer import importing
+from cuaderno.transfer import imports
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def export(memory, tmp_path):
 
     def export(*labels, source=memory):
         file = tmp_path / f"export-{len(list(tmp_path.iterdir()))}.jsonl"
-        transfer.export_scope(source, Actor(labels or ("acme",)), file)
+        admin.export_scope(source, Actor(labels or ("acme",)), file)
         return file
 
     return export
@@ -47,9 +47,9 @@ def records():
 
 @pytest.fixture(autouse=True)
 def _an_import_asks_no_model_to_compare(monkeypatch):
-    restore = importing.restore
+    restore = imports.restore
 
-    infer = nli.shared.infer
+    infer = cross_encoders.shared_nli.infer
     importing_now = ContextVar("importing", default=False)
 
     def watched(*arguments):
@@ -63,5 +63,5 @@ def _an_import_asks_no_model_to_compare(monkeypatch):
         assert not importing_now.get(), f"The model was asked about {pair}."
         return infer(*pair)
 
-    monkeypatch.setattr(nli.shared, "infer", refusing)
-    monkeypatch.setattr(importing, "restore", watched)
+    monkeypatch.setattr(cross_encoders.shared_nli, "infer", refusing)
+    monkeypatch.setattr(imports, "restore", watched)

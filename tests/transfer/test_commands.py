@@ -10,7 +10,7 @@ from langgraph.store.postgres import PostgresStore
 from typer.testing import CliRunner
 
 from cuaderno import InvalidInput, NotFound
-from cuaderno.cli import transfer
+from cuaderno.cli import admin
 from cuaderno.cli.main import app
 from cuaderno.database.connections import describe
 from cuaderno.models import embedder
@@ -39,7 +39,7 @@ def test_a_real_export_loads_no_torch_and_pipes_into_an_import(memory, scope, ta
         check=True,
     )
     modules = {line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()}
-    assert ("cuaderno.transfer.exporting" in modules, "torch" in modules) == (True, False)
+    assert ("cuaderno.transfer.exports" in modules, "torch" in modules) == (True, False)
     assert "navíos" in done.stdout.decode()
     assert not {"\x1b", "\x9b"} & set(done.stdout.decode())
 
@@ -48,7 +48,7 @@ def test_a_real_export_loads_no_torch_and_pipes_into_an_import(memory, scope, ta
 
 
 def test_reports_and_progress(memory, target, cuaderno, monkeypatch):
-    monkeypatch.setattr(transfer, "_PROGRESS_SECONDS", 0)
+    monkeypatch.setattr(admin, "_PROGRESS_SECONDS", 0)
     for side in (memory, target):
         side.store.put(ITEMS, "\x1b[red]", {"url": side.url}, index=False)
     exported = cuaderno(memory, "export", "--scope", "acme", "acme.jsonl", "--json")

@@ -10,9 +10,9 @@ import pytest
 from langgraph.types import Command
 
 from cuaderno import Cuaderno, InvalidInput
-from cuaderno.api import transfer
+from cuaderno.api import admin
 from cuaderno.testing import FakeEmbedder
-from cuaderno.transfer import lines
+from cuaderno.transfer import records
 from tests.transfer.sample import ANA, NOTES, asking, carried
 
 # `sample.fill` as the first version of the format wrote it. Never write it again.
@@ -41,7 +41,7 @@ def empty(new_database):
 
 
 def test_a_file_of_version_1_still_imports_and_resumes(memory, scope):
-    transfer.import_file(memory, VERSION_1)
+    admin.import_file(memory, VERSION_1)
     assert scope.recall("ZX-4471")[0].evidence[0].thread == "done"
     assert scope.thread("done").notes().strip() == NOTES
     assert scope.thread("waiting").run(asking(memory), Command(resume="no")) == {"log": ["a=yes", "b=no"]}
@@ -49,7 +49,7 @@ def test_a_file_of_version_1_still_imports_and_resumes(memory, scope):
 
 def test_a_bom_crlf_and_blank_lines_change_nothing(memory, target, tmp_path):
     (tmp_path / "saved").write_bytes(b"\xef\xbb\xbf" + CLEAN.replace(b"\n", b"\r\n \r\n"))
-    assert transfer.import_file(memory, VERSION_1) == transfer.import_file(target, tmp_path / "saved")
+    assert admin.import_file(memory, VERSION_1) == admin.import_file(target, tmp_path / "saved")
     assert carried(memory.url) == carried(target.url)
 
 
@@ -92,7 +92,7 @@ def test_a_damaged_file_is_refused_with_its_line_and_imports_nothing(empty, dump
     (tmp_path / "damaged").write_bytes(content)
     before = dump(empty.url)
     with pytest.raises(InvalidInput, match=f"at line {number}: .*{cause}.*Nothing was imported"):
-        transfer.import_file(empty, tmp_path / "damaged")
+        admin.import_file(empty, tmp_path / "damaged")
     assert dump(empty.url) == before
 
 
@@ -100,17 +100,17 @@ def test_what_only_postgres_refuses_imports_nothing_either(empty, tmp_path):
     content, _ = changed("task_write", task_id=random.Random(0).randbytes(4000).hex())
     (tmp_path / "damaged").write_bytes(content)
     with pytest.raises(InvalidInput, match=rf"line {THREAD} to line {LAST - 1}: .*index row"):
-        transfer.import_file(empty, tmp_path / "damaged")
+        admin.import_file(empty, tmp_path / "damaged")
     assert not any(carried(empty.url).values())
 
 
 def test_a_line_has_a_limit_and_an_empty_file_is_refused(empty, tmp_path, monkeypatch):
     (tmp_path / "file").write_bytes(b"\n")
     with pytest.raises(InvalidInput, match="empty"):
-        transfer.import_file(empty, tmp_path / "file")
-    monkeypatch.setattr(lines, "LINE_BYTES", len(LINES[0]))
+        admin.import_file(empty, tmp_path / "file")
+    monkeypatch.setattr(records, "LINE_BYTES", len(LINES[0]))
     with pytest.raises(InvalidInput, match="line 2: it is longer than the limit"):
-        transfer.import_file(empty, VERSION_1)
+        admin.import_file(empty, VERSION_1)
 
 
 def test_memory_does_not_grow_with_the_file(memory, target, export):
@@ -119,7 +119,7 @@ def test_memory_does_not_grow_with_the_file(memory, target, export):
     tracemalloc.start()
     try:
         file = export()
-        assert transfer.import_file(target, file).added == {"thread": 4}
+        assert admin.import_file(target, file).added == {"thread": 4}
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
@@ -129,7 +129,7 @@ def test_memory_does_not_grow_with_the_file(memory, target, export):
 def test_a_long_history_is_read_a_fixed_number_of_times(scope, target, export, monkeypatch):
     for number in range(40):
         scope.remember(f"balance: {number} euros")
-    file, decoded, decode = export(), [], lines.decode
-    monkeypatch.setattr(lines, "decode", lambda line: decoded.append(line) or decode(line))
-    assert transfer.import_file(target, file).added == {"learning": 40}
+    file, decoded, decode = export(), [], records.decode
+    monkeypatch.setattr(records, "decode", lambda line: decoded.append(line) or decode(line))
+    assert admin.import_file(target, file).added == {"learning": 40}
     assert max(map(decoded.count, decoded)) <= 6

@@ -7,7 +7,7 @@ import psycopg
 import pytest
 from langgraph.checkpoint.postgres import PostgresSaver
 
-from cuaderno.api import transfer
+from cuaderno.api import admin
 from cuaderno.core import faults
 from cuaderno.testing import Crash, FakeEmbedder
 from tests.support.agents import chain, contents
@@ -28,7 +28,7 @@ def test_what_exists_is_kept_and_reported(memory, scope, target, export):
         side.scope(*ANA).thread("t").record([text])
     scope.thread("u").record(["only ours"])
 
-    outcome = transfer.import_file(target, export())
+    outcome = admin.import_file(target, export())
     assert outcome.added == {"learning": 1, "thread": 1}
     assert outcome.kept == {"learning": 1, "item": 1, "thread": 1}
     assert [note.what.split()[0] for note in outcome.notes] == ["learning", "item", "thread"]
@@ -46,10 +46,10 @@ def test_an_old_file_does_not_bring_back_what_was_forgotten(scope, target, expor
         last = scope.remember(f"region: {value}", at=f"2023-0{month}-01")
     file = export()
     if same_id:
-        transfer.import_file(target, file)
+        admin.import_file(target, file)
     theirs.forget(last.id if same_id else theirs.remember(last.text).id)
 
-    outcome = transfer.import_file(target, file)
+    outcome = admin.import_file(target, file)
     assert (outcome.added, outcome.skipped) == ({}, {"learning": 3})
     assert (carried(target.url)["learnings"], theirs.recall("region")) == ([], [])
 
@@ -57,7 +57,7 @@ def test_an_old_file_does_not_bring_back_what_was_forgotten(scope, target, expor
 def test_what_was_remembered_again_after_a_forget_comes_along(scope, target, export):
     scope.forget(scope.remember(OLD).id)
     again = scope.remember(OLD, at="2020-01-01")
-    transfer.import_file(target, export())
+    admin.import_file(target, export())
     assert target.scope(*ANA).learnings() == [again]
 
 
@@ -65,7 +65,7 @@ def test_what_was_remembered_again_after_a_forget_comes_along(scope, target, exp
 def test_a_dispute_ends_at_a_current_learning(scope, target, export, fate):
     theirs = target.scope(*ANA)
     new = scope.remember(NEW, at="2024-06-01")
-    transfer.import_file(target, export())
+    admin.import_file(target, export())
     old = scope.remember(OLD, at="2024-03-01")
     assert old.successor == new.id
     if fate == "forgotten":
@@ -74,7 +74,7 @@ def test_a_dispute_ends_at_a_current_learning(scope, target, export, fate):
     else:
         expected = ("disputed", theirs.correct(new.id, "Nothing is limited").id)
 
-    transfer.import_file(target, export())
+    admin.import_file(target, export())
     [hit] = [each for each in theirs.recall(OLD) if each.id == old.id]
     assert (hit.status, hit.successor) == expected
     assert target.store.get(theirs.namespace, old.id).value["status"] == hit.status
@@ -90,7 +90,7 @@ def test_a_thread_never_mixes_with_another_that_has_its_id(memory, scope, target
     scope.adopt("shared", "mine")
     before = carried(target.url)
 
-    [note] = transfer.import_file(target, export()).notes
+    [note] = admin.import_file(target, export()).notes
     assert "has its id" in note.reason
     assert carried(target.url) == before
 
@@ -100,7 +100,7 @@ def test_an_item_that_expired_since_the_export_is_skipped(memory, target, export
     file = export()
     header, item, end = records(file)
     file.write_text("\n".join(map(json.dumps, [header, item | {"expires_at": item["created_at"]}, end])))
-    assert transfer.import_file(target, file).skipped == {"item": 1}
+    assert admin.import_file(target, file).skipped == {"item": 1}
     assert target.store.list_namespaces() == []
 
 
@@ -122,7 +122,7 @@ def test_changes_during_the_embedding_are_respected(memory, target, export, monk
         return embed(self, texts)
 
     monkeypatch.setattr(FakeEmbedder, "embed_documents", watched)
-    outcome = transfer.import_file(target, file)
+    outcome = admin.import_file(target, file)
     assert (outcome.added, outcome.kept, open_transactions) == ({"item": 1}, {"item": 1}, [0, 0, 0])
     assert target.store.get(ITEMS, "written").value == {"text": "newer"}
     with psycopg.connect(target.url) as connection:
@@ -138,11 +138,11 @@ def test_a_crash_imports_nothing_and_two_imports_at_once_add_each_thing_once(mem
             raise Crash
 
     with pytest.raises(Crash), faults.hooked(crash):
-        transfer.import_file(target, file)
+        admin.import_file(target, file)
     assert not any(carried(target.url).values())
 
     with ThreadPoolExecutor() as pool:
-        outcomes = list(pool.map(transfer.import_file, [target] * 2, [file] * 2))
+        outcomes = list(pool.map(admin.import_file, [target] * 2, [file] * 2))
     assert sorted(bool(each.added) for each in outcomes) == [False, True]
     assert carried(target.url) == carried(memory.url)
 
@@ -150,12 +150,12 @@ def test_a_crash_imports_nothing_and_two_imports_at_once_add_each_thing_once(mem
 @pytest.mark.parametrize("confirmed_here", [False, True])
 def test_what_has_ended_at_the_source_ends_in_a_later_import(scope, target, export, confirmed_here):
     theirs, old, gone = target.scope(*ANA), scope.remember("region: east"), scope.remember("cc finance")
-    transfer.import_file(target, export())
+    admin.import_file(target, export())
     scope.remember("region: west")
     scope.remember(f"no more copies (withdraws #{gone.id})")
     if confirmed_here:
         theirs.confirm(old.id)
-    transfer.import_file(target, export())
+    admin.import_file(target, export())
     expected = {"region: west", *(["region: east"] if confirmed_here else [])}
     assert (
         {each.text for each in theirs.learnings()}

@@ -8,12 +8,12 @@ from langchain_core.tools import tool
 from langgraph.types import Command
 
 from cuaderno import Forbidden, InvalidInput, types
-from cuaderno.api import transfer
+from cuaderno.api import admin
 from cuaderno.core.labels import Actor, Role, namespace
 from cuaderno.testing import Crash, FakeEmbedder, call, crash_at_step
 from cuaderno.threads import requests
-from cuaderno.transfer import lines, staging
-from cuaderno.transfer.records import TYPES, Briefed, Evidence, Learning, Request
+from cuaderno.transfer import records, staging
+from cuaderno.transfer.records import TYPES, BriefedRecord, EvidenceRecord, LearningRecord, RequestRecord
 from tests.support.agents import contents, scripted
 from tests.transfer.sample import ANA, CARRIED, ITEMS, LEFT_OUT, NOTES, VALUE, asking, carried, fill
 
@@ -35,12 +35,12 @@ def test_every_column_is_carried_or_left_out_on_purpose(memory):
 
 def test_the_format_has_every_word_that_the_product_stores():
     for record, field, words in (
-        (Learning, "kind", types.Kind),
-        (Learning, "status", types.Status),
-        (Evidence, "origin", types.Origin),
-        (Evidence, "role", Role),
-        (Briefed, "why", types.Why),
-        (Request, "state", requests.State),
+        (LearningRecord, "kind", types.Kind),
+        (LearningRecord, "status", types.Status),
+        (EvidenceRecord, "origin", types.Origin),
+        (EvidenceRecord, "role", Role),
+        (BriefedRecord, "why", types.Why),
+        (RequestRecord, "state", requests.State),
     ):
         assert set(get_args(record.model_fields[field].annotation)) >= set(get_args(words))
 
@@ -54,7 +54,7 @@ def test_a_round_trip_loses_nothing_and_a_second_import_changes_nothing(
     file = export()
     assert {record["type"] for record in records(file)} == TYPES.keys()
 
-    first = transfer.import_file(target, file)
+    first = admin.import_file(target, file)
     assert (first.added["learning"], first.added["item"], first.added["thread"]) == (10, 2, 5)
     assert (first.kept, first.skipped, first.notes) == ({}, {}, [])
     ours, theirs = carried(memory.url), carried(target.url)
@@ -65,7 +65,7 @@ def test_a_round_trip_loses_nothing_and_a_second_import_changes_nothing(
 
     before = dump(target.url)
     monkeypatch.setattr(FakeEmbedder, "embed_documents", lambda *_: pytest.fail("It embedded again."))
-    second = transfer.import_file(target, file)
+    second = admin.import_file(target, file)
     assert (second.added, second.kept, second.notes) == ({}, first.added, [])
     assert dump(target.url) == before
 
@@ -73,7 +73,7 @@ def test_a_round_trip_loses_nothing_and_a_second_import_changes_nothing(
 def test_what_was_imported_is_found_and_goes_on(memory, target, export, records):
     fill(memory)
     file = export()
-    transfer.import_file(target, file)
+    admin.import_file(target, file)
     ana, original = target.scope(*ANA), memory.scope(*ANA)
 
     assert ana.learnings() == original.learnings()
@@ -116,7 +116,7 @@ def test_a_thread_exported_while_it_runs_resumes_elsewhere_without_redoing_a_ste
     script = [call("write_notes", content=NOTES), call("fetch", page=1), call("fetch", page=2), "done"]
     with pytest.raises(Crash), crash_at_step(8):
         memory.scope(*ANA).thread("t").run(scripted(memory, script, [fetch])[0], "Go.", finish=True)
-    transfer.import_file(target, files[0])
+    admin.import_file(target, files[0])
 
     thread = target.scope(*ANA).thread("t")
     assert thread.status == "stalled"
@@ -136,7 +136,7 @@ def test_only_the_scope_and_those_under_it_leave(memory, target, export):
     memory.store.put(("a%",), "k", {"text": "in no scope"})
     memory.store.put((*namespace(("a%",))[:-1], "files"), "expired", {"text": "gone"}, ttl=0)
 
-    assert transfer.import_file(target, export("a%")).added == {"learning": 4, "item": 4, "thread": 4}
+    assert admin.import_file(target, export("a%")).added == {"learning": 4, "item": 4, "thread": 4}
     for labels in inside:
         assert target.scope(*labels).learnings() == memory.scope(*labels).learnings()
         assert "owner: Bo" in target.scope(*labels).thread("t").notes()
@@ -151,7 +151,7 @@ def test_an_export_is_one_snapshot(memory, scope, tmp_path, records):
             scope.thread("early").delete()
             scope.thread("late").add_note("Facts", "owner: Al")
 
-    transfer.export_scope(memory, Actor(ANA), tmp_path / "out", meanwhile)
+    admin.export_scope(memory, Actor(ANA), tmp_path / "out", meanwhile)
     _, _, thread, edit, _, _ = records(tmp_path / "out")
     assert (thread["name"], "Bo" in thread["notebook"], "Bo" in edit["text"]) == ("early", True, True)
 
@@ -162,10 +162,10 @@ def test_a_failed_export_leaves_the_earlier_file(memory, scope, export, tmp_path
     before = file.read_bytes()
     assert file.stat().st_mode & 0o777 == 0o600
     with pytest.raises(Forbidden, match="export"):
-        transfer.export_scope(memory, Actor(ANA, "agent"), file)
-    monkeypatch.setattr(lines, "LINE_BYTES", 2000)
+        admin.export_scope(memory, Actor(ANA, "agent"), file)
+    monkeypatch.setattr(records, "LINE_BYTES", 2000)
     with pytest.raises(InvalidInput, match=r"thread 'large'.*2,000"):
-        transfer.export_scope(memory, Actor(ANA), file)
+        admin.export_scope(memory, Actor(ANA), file)
     assert (list(tmp_path.iterdir()), file.read_bytes()) == ([file], before)
 
 
@@ -173,7 +173,7 @@ def test_an_erased_scope_comes_back(memory, export):
     fill(memory)
     file, before = export(), carried(memory.url)
     memory.scope("acme").erase()
-    transfer.import_file(memory, file)
+    admin.import_file(memory, file)
     assert carried(memory.url) == before
     with psycopg.connect(memory.url) as connection:
         assert connection.execute("SELECT FROM cuaderno.deleted_threads").rowcount == 0

@@ -8,7 +8,7 @@ from langgraph.store.postgres import PostgresStore
 from psycopg.conninfo import make_conninfo
 
 from cuaderno import CuadernoError
-from cuaderno.api import transfer
+from cuaderno.api import admin
 from cuaderno.testing import Crash
 from cuaderno.transfer import staging
 from tests.transfer.sample import VALUE
@@ -39,7 +39,7 @@ def test_items_keep_their_dates_order_and_remaining_ttl(memory, source, stock, d
     stock.put(("docs",), "expired", {"text": "gone"}, ttl=0)
     untouched = dump(source)
 
-    outcome = transfer.import_from_langgraph(memory, source)
+    outcome = admin.import_from_langgraph(memory, source)
     assert (outcome.added, outcome.skipped) == ({"item": 2}, {"item": 1})
     assert listed(memory.store) == expected
     assert memory.store.search((), query="ZX-4471", refresh_ttl=False)[0].key == "ticket"
@@ -51,7 +51,7 @@ def test_items_keep_their_dates_order_and_remaining_ttl(memory, source, stock, d
         )
 
     before = dump(memory.url)
-    assert transfer.import_from_langgraph(memory, source).kept == {"item": 2}
+    assert admin.import_from_langgraph(memory, source).kept == {"item": 2}
     assert (dump(memory.url), dump(source)) == (before, untouched)
 
 
@@ -65,8 +65,8 @@ def test_an_interrupted_import_goes_on(memory, source, stock, monkeypatch):
             raise Crash
 
     with pytest.raises(Crash):
-        transfer.import_from_langgraph(memory, source, progress=interrupt)
-    outcome = transfer.import_from_langgraph(memory, source)
+        admin.import_from_langgraph(memory, source, progress=interrupt)
+    outcome = admin.import_from_langgraph(memory, source)
     assert (outcome.added, outcome.kept) == ({"item": 3}, {"item": 2})
     assert listed(memory.store) == listed(stock)
 
@@ -74,7 +74,7 @@ def test_an_interrupted_import_goes_on(memory, source, stock, monkeypatch):
 def test_a_ttl_that_stock_rounded_to_zero_is_not_zero_here(memory, source, stock):
     stock.put(("docs",), "brief", {"text": "soon gone"}, ttl=0.4)
     stock.conn.execute("UPDATE store SET expires_at = expires_at + interval '1 h'")
-    transfer.import_from_langgraph(memory, source)
+    admin.import_from_langgraph(memory, source)
     memory.store.get(("docs",), "brief", refresh_ttl=True)
     assert memory.store.get(("docs",), "brief").value == {"text": "soon gone"}
 
@@ -87,7 +87,7 @@ def test_what_the_store_cannot_hold_is_named_and_the_rest_comes(memory, source, 
     )
     stock.conn.execute("ALTER TABLE store DROP expires_at, DROP ttl_minutes")  # As before stock had TTLs.
 
-    outcome = transfer.import_from_langgraph(memory, source, ["title"])
+    outcome = admin.import_from_langgraph(memory, source, ["title"])
     assert (outcome.added, outcome.refused) == ({"item": 1}, {"item": 3})
     assert {note.what.split("'")[1] for note in outcome.notes} == {"forged", "list", "k"}
     with psycopg.connect(memory.url) as connection:
@@ -104,5 +104,5 @@ def test_errors_name_the_cause_and_never_the_password(memory, source):
     }
     for url, cause in wrong.items():
         with pytest.raises(CuadernoError, match=cause) as caught:
-            transfer.import_from_langgraph(memory, url)
+            admin.import_from_langgraph(memory, url)
         assert password not in "".join(traceback.format_exception(caught.value))

@@ -23,7 +23,7 @@ import cuaderno
 from cuaderno import NotebookState
 from cuaderno.notebook import channel
 from cuaderno.testing import call
-from cuaderno.upstream import head, names
+from cuaderno.upstream import head, tables
 from cuaderno.upstream.head import Head
 from cuaderno.upstream.serde import Serde
 from tests.support.agents import Log, chain
@@ -45,10 +45,10 @@ def test_a_checkpoint_names_the_next_nodes_and_the_sends(memory, scope):
 def test_an_interrupts_id_and_a_commands_task(memory, scope):
     graph, thread = chain(memory.checkpointer, ("a", lambda _: interrupt("?"))), scope.thread("t")
     (asked,) = thread.run(graph, {"log": []})["__interrupt__"]
-    assert names.names_interrupts({asked.id: "yes"})
+    assert tables.names_interrupts({asked.id: "yes"})
     thread.run(graph, Command(update={"log": ["x"]}))
     writes = [write for saved in memory.checkpointer.list(thread.config) for write in saved.pending_writes]
-    assert (names.COMMAND_TASK, "log", ["x"]) in writes
+    assert (tables.COMMAND_TASK, "log", ["x"]) in writes
 
 
 def test_a_handled_failure_saves_nothing_that_looks_like_a_result(memory, scope):

@@ -46,7 +46,7 @@ from cuaderno.access import tokens
 from cuaderno.core.labels import Actor
 from cuaderno.runs import inputs
 from cuaderno.server.app import create_app
-from cuaderno.threads import pruning
+from cuaderno.threads import retention
 from cuaderno.upstream.serde import Serde
 from tests.support.agents import chain
 
@@ -428,5 +428,5 @@ def test_values_that_stock_kept_inline_outlive_later_steps(memory, scope, url, d
         thread, graph = scope.adopt(str(n), str(n)), holding(memory.checkpointer, None)
         thread.run(graph, Command(resume="yes"))
         graph.update_state(thread.config, {"messages": "later"})
-        assert pruning.keep_latest(database, thread.id)
+        assert retention.keep_latest(database, thread.id)
         assert graph.get_state(thread.config).values["value"] == value

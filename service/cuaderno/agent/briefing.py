@@ -1,30 +1,40 @@
-"""A turn's briefing: what the model should know now and hasn't been told."""
+"""briefing."""
 
 import logging
 import threading
 from collections import OrderedDict
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from secrets import token_hex
 
 from cuaderno.agent import excerpts
-from cuaderno.agent.composing import composed, size
+from cuaderno.agent.composition import composed, size
 from cuaderno.agent.lines import lines as lines
+from cuaderno.agent.lines import parsed
 from cuaderno.agent.lines import short_ids as short_ids
 from cuaderno.agent.lines import within as within
 from cuaderno.agent.parts import Parts
-from cuaderno.agent.texts import Texts
+from cuaderno.agent.texts import Texts, texts_for
 from cuaderno.agent.told import Told
-from cuaderno.conversations.search import Ready, Sight
-from cuaderno.core.errors import ModelError
-from cuaderno.core.labels import Labels
+from cuaderno.conversations.search import ReadyIndex, VisibleMessages
+from cuaderno.core.errors import InvalidInput, ModelError
+from cuaderno.core.labels import Actor, Labels, lineage
 from cuaderno.core.text import clip_text, storable
-from cuaderno.language import analyser, pleasantries
-from cuaderno.learnings import briefings, order, queries
+from cuaderno.database.pool import Connection
+from cuaderno.language import analyser
+from cuaderno.learnings import briefings, keys, queries, recall
 from cuaderno.learnings.recall import Reach
-from cuaderno.store.matching import Question
-from cuaderno.types import Briefing, Hit, Learning
+from cuaderno.notebook import channel
+from cuaderno.store.index import checked_query
+from cuaderno.store.search import EmbeddedQuery
+from cuaderno.threads import inbox, rows
+from cuaderno.threads.address import checked_name
+from cuaderno.types import KINDS, Briefing, Hit, Learning
+
+# MERGED: agent.briefing
+# A turn's briefing: what the model should know now and hasn't been told.
+
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +45,7 @@ _CACHED_CHARS = 8_000_000
 
 
 @dataclass(frozen=True)
-class Brief:
+class BriefingText:
     id: str
     """Empty when nothing was stored."""
     text: str
@@ -61,7 +71,7 @@ class Briefer:
         budget: int,
         seen: Collection[str] | None = None,
         afresh: bool = False,
-    ) -> Brief:
+    ) -> BriefingText:
         """Stored before it is returned, so that the same `key` gives the same briefing after a kill.
 
         `in_sight` are our texts that the model has, and `seen` the ids of its messages: by default, all.
@@ -75,14 +85,17 @@ class Briefer:
         if told.shown or "preference" in outset.kinds:
             unnamed = thread_id if told.has_unnamed else None
             known = database.directly(lambda c: queries.to_follow(c, labels, told.ids, unnamed))
-        preferences = order.side_by_side(queries.in_force(known))
+        preferences = recall.side_by_side(queries.in_force(known))
         changes = told.changes(known, preferences)
 
         # The goal's learnings are in sight, and would only take the places of this input's.
         topics = "" if outset.goal_briefed else goal, "" if _is_small_talk(asked) else asked
         query = "\n".join(clip_text(text, _QUERY_TOKENS) for text in topics)
         crowded = size(preferences) > budget // 2 and any(map(told.new_lines, preferences))
-        finder, sight = self._parts.conversations.finder, Sight(thread_id, seen) if thread_id else None
+        finder, sight = (
+            self._parts.conversations.finder,
+            VisibleMessages(thread_id, seen) if thread_id else None,
+        )
         ready = finder.ready(labels, sight, patient=False) if query.strip() else None
         has_learnings = bool(query.strip()) and (crowded or bool(set(outset.kinds) - {"preference"}))
         found: list[Learning] | None = []
@@ -100,11 +113,11 @@ class Briefer:
 
         text, shown, left_out = composed(self._texts, told, changes, preferences, found, said, budget)
         if not thread_id:
-            return Brief("", text)
+            return BriefingText("", text)
         message_id, agent = message_id and storable(message_id), storable(agent)
         new = Briefing(token_hex(8), message_id, agent, datetime.now(UTC), text, shown, left_out, afresh)
         saved = database.directly(lambda connection: briefings.save(connection, thread_id, key, goal, new))
-        return self._kept(thread_id, *saved) if saved else Brief("", text)
+        return self._kept(thread_id, *saved) if saved else BriefingText("", text)
 
     def stored(self, thread_id: str, ids: Sequence[str]) -> dict[str, str]:
         """By id, the texts as they were sent. Those that are gone are left out."""
@@ -117,16 +130,16 @@ class Briefer:
                 found[each.id] = self._kept(thread_id, each.id, each.text).text
         return found
 
-    def _kept(self, thread_id: str, id: str, text: str) -> Brief:
+    def _kept(self, thread_id: str, id: str, text: str) -> BriefingText:
         with self._lock:
             if (thread_id, id) not in self._cache:
                 self._cache[thread_id, id] = text
                 self._cached_chars += len(text) + 200
             while self._cached_chars > _CACHED_CHARS:
                 self._cached_chars -= len(self._cache.popitem(last=False)[1]) + 200
-        return Brief(id, text)
+        return BriefingText(id, text)
 
-    def _ask(self, query: str) -> Question | None:
+    def _ask(self, query: str) -> EmbeddedQuery | None:
         """None if the embedder failed."""
         try:
             return self._parts.learnings.ask(query)
@@ -134,7 +147,9 @@ class Briefer:
             log.warning("The embedder failed with %s; briefing without a search.", type(error).__name__)
             return None
 
-    def _excerpts(self, ready: Ready, question: Question, told: Collection[str], asked: str) -> list[Hit]:
+    def _excerpts(
+        self, ready: ReadyIndex, question: EmbeddedQuery, told: Collection[str], asked: str
+    ) -> list[Hit]:
         """The more a model has been told, the fewer of a turn's best can join them."""
         limit = max(_EXCERPTS - len(told) // 3, 2)
         try:
@@ -147,4 +162,103 @@ class Briefer:
 
 def _is_small_talk(text: str) -> bool:
     """Among hundreds of learnings, some are close to "yes" by chance."""
-    return len(text) <= _SMALL_TALK_CHARS and pleasantries.are_all(analyser.of_query(text))
+    return len(text) <= _SMALL_TALK_CHARS and analyser.are_pleasantries(analyser.of_query(text))
+
+
+# MERGED: agent.briefing_calls
+# Briefings as callers get them: a new one for another framework's model, and those that a thread has had.
+
+
+LEAST_TOKENS, MOST_TOKENS = 100, 100_000
+
+
+def check_budget(max_tokens: int) -> None:
+    if type(max_tokens) is not int or not LEAST_TOKENS <= max_tokens <= MOST_TOKENS:
+        raise InvalidInput(f"max_tokens is from {LEAST_TOKENS} to {MOST_TOKENS:,}, not {max_tokens!r}.")
+
+
+def brief(
+    parts: Parts,
+    actor: Actor,
+    name: str,
+    text: str,
+    *,
+    language: str,
+    max_tokens: int,
+    afresh: bool,
+    request_id: str | None,
+    message_id: str | None,
+) -> str:
+    briefer, asked = Briefer(parts, texts_for(language)), checked_query(text)
+    check_budget(max_tokens)
+    key = token_hex(16) if request_id is None else checked_name(request_id, "A request's id")
+    message_id = None if message_id is None else checked_name(message_id, "A message's id")
+    thread_id = rows.opened(parts.database, actor, name)
+
+    def read(connection: Connection) -> tuple[str, list[str], set[str] | None]:
+        goal = channel.parse(inbox.notes(connection, parts.serde, thread_id).text).goal or ""
+        if afresh:
+            return goal, [], set()
+        return goal, briefings.in_context(connection, thread_id), briefings.said_since(connection, thread_id)
+
+    goal, in_sight, seen = parts.database.retrying(read)
+    made = briefer.brief(
+        actor.labels,
+        thread_id,
+        key=f"call {key}",
+        message_id=message_id,
+        agent="",
+        asked=asked,
+        goal=goal,
+        in_sight=in_sight,
+        seen=seen,
+        budget=max_tokens,
+        afresh=bool(afresh),
+    )
+    if request_id is None or not made.text:
+        return made.text
+
+    # It may be a retry, with a `forget` since.
+    again = _as_they_stand(parts, actor.labels, thread_id, lambda c: briefings.by_id(c, thread_id, [made.id]))
+    return "".join(each.text for each in again)
+
+
+def listed(
+    parts: Parts, labels: Labels, thread_id: str, after: str | None, limit: int | None
+) -> list[Briefing]:
+    after = None if after is None else checked_name(after, "after")
+    return _as_they_stand(parts, labels, thread_id, lambda c: briefings.listed(c, thread_id, after, limit))
+
+
+def _as_they_stand(
+    parts: Parts, labels: Labels, thread_id: str, read: Callable[[Connection], Sequence[Briefing]]
+) -> list[Briefing]:
+    found = parts.database.directly(lambda c: _without_forgotten(c, labels, thread_id, read(c)))
+    texts = excerpts.as_they_stand(parts, labels, [each.text for each in found])
+    return [replace(each, text=text) for each, text in zip(found, texts, strict=True)]
+
+
+def _without_forgotten(
+    connection: Connection, labels: Labels, thread_id: str, stored: Sequence[Briefing]
+) -> list[Briefing]:
+    """A line goes if its learning has. One of its topics can be forgotten alone, so texts count too."""
+    ids = {each.id for briefing in stored for each in briefing.learnings}
+    gone = {id[: keys.SHORT_ID] for id in ids - queries.existing(connection, lineage(labels), ids)}
+    marks = {
+        keys.fingerprint(line.text) for each in stored for line in map(parsed, each.text.split("\n")) if line
+    }
+    buried = queries.buried(connection, labels, thread_id, marks)
+
+    def cleaned(briefing: Briefing) -> Briefing:
+        since = {stone["mark"] for stone in buried if stone["at"] > briefing.at}
+        kept = []
+        for text in briefing.text.split("\n"):
+            line = parsed(text)
+            if line and line.id and (line.id in gone or keys.fingerprint(line.text) in since):
+                is_notice = line.label[0] not in KINDS
+                kept.append(text.partition(" (topic: ")[0] if is_notice else f"- [forgotten, #{line.id}]")
+            else:
+                kept.append(text)
+        return replace(briefing, text="\n".join(kept))
+
+    return list(map(cleaned, stored))

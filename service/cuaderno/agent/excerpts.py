@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.texts import Texts, tagged
 from cuaderno.conversations.messages import REF
-from cuaderno.conversations.search import Sight
+from cuaderno.conversations.search import VisibleMessages
 from cuaderno.core.errors import NotFound
 from cuaderno.core.labels import Labels
 from cuaderno.core.text import tokens
@@ -35,7 +35,9 @@ def recalled(
     parts: Parts, texts: Texts, labels: Labels, query: str, budget: int, when: When, own: str | None = None
 ) -> str:
     """The best messages for a query, but for those of the thread `own`."""
-    found = parts.conversations.finder.search(labels, query, _RECALLED, when, Sight(own) if own else None)
+    found = parts.conversations.finder.search(
+        labels, query, _RECALLED, when, VisibleMessages(own) if own else None
+    )
     return _block(texts, _fitting(found, budget))
 
 

@@ -22,16 +22,15 @@ from cuaderno.core.errors import InvalidInput
 from cuaderno.core.text import clip_text, normalised, tokens
 from cuaderno.core.twins import aside
 from cuaderno.language import forms
-from cuaderno.language.tokens import lacking, tokenised
+from cuaderno.language.overlap import lacking, tokenised
 from cuaderno.learnings.consolidation import Consolidator
 from cuaderno.learnings.promotion import KINDS, real_subject
 from cuaderno.learnings.records import Task, Written
 from cuaderno.learnings.service import Learnings
-from cuaderno.models import chat
-from cuaderno.notebook import rules
-from cuaderno.notebook.entries import LASTING, Entry, Notebook
-from cuaderno.notebook.marks import Marks
-from cuaderno.notebook.parse import parse
+from cuaderno.models import hosted
+from cuaderno.notebook import edits
+from cuaderno.notebook.entries import LASTING, Entry, Marks, Notebook
+from cuaderno.notebook.markdown import parse_afresh
 from cuaderno.types import Learning
 
 log = logging.getLogger(__name__)
@@ -77,7 +76,9 @@ class Judge:
     def model(self) -> Runnable[Any, Any]:
         # The client's own limit only ends a call that `_ask` has given up.
         given = self._given
-        return chat.named(given, once_within=2 * self._seconds) if isinstance(given, str) else given
+        return (
+            hosted.chat_model_named(given, once_within=2 * self._seconds) if isinstance(given, str) else given
+        )
 
     def judge(
         self, learnings: Learnings, task: Task, notes: str, messages: Sequence[BaseMessage], at: datetime
@@ -168,11 +169,11 @@ def _notebook(answer: BaseMessage) -> Notebook:
     text = _THINKING.sub("", str(answer.text))
     text = text.rpartition("<notebook>")[2].partition("</notebook>")[0].strip()
     try:
-        notebook = rules.accept(_SIGN_OFF.sub(r"\1", text))
+        notebook = edits.accept(_SIGN_OFF.sub(r"\1", text))
     except InvalidInput:
         raise InvalidInput("Its answer is too long for a notebook, or a diary.") from None
     # The parser finds sections in nearly anything, JSON included.
-    is_template = notebook.goal == parse(rules.TEMPLATES["en"]).goal
+    is_template = notebook.goal == parse_afresh(edits.TEMPLATES["en"]).goal
     if is_template or not _MARKDOWN.search(text) or all(each.section == "other" for each in notebook.entries):
         raise InvalidInput("Its answer is no notebook.")
     return notebook

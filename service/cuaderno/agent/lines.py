@@ -16,7 +16,7 @@ _LINE = re.compile(r"- \[([^\]]*?)(?:, #([\w-]+))?\](.*)")
 
 
 @dataclass(frozen=True)
-class Line:
+class LearningLine:
     label: tuple[str, ...]
     id: str
     """Its start. The first release showed none."""
@@ -45,11 +45,11 @@ def short_ids(text: str) -> set[str]:
     return {line.id for line in map(parsed, text.split("\n")) if line and line.id}
 
 
-def parsed(line: str) -> Line | None:
+def parsed(line: str) -> LearningLine | None:
     if not (found := _LINE.fullmatch(line)):
         return None
     text, _, topic = found[3].partition(' (said: "')[0].partition(" (topic: ")
-    return Line(tuple(found[1].split(", ")), found[2] or "", text.strip(), topic.removesuffix(")"))
+    return LearningLine(tuple(found[1].split(", ")), found[2] or "", text.strip(), topic.removesuffix(")"))
 
 
 def _record(standing: Standing) -> list[str]:

@@ -1,24 +1,93 @@
-"""The two ways into an agent: middleware for `create_agent`, and a model node for a hand-built graph."""
+"""middleware."""
 
-from collections.abc import Awaitable, Callable
+import inspect
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from typing import Any, cast
 
-from langchain.agents.middleware import AgentMiddleware, ExtendedModelResponse, ModelRequest, ModelResponse
-from langchain_core.messages import AnyMessage, BaseMessage, SystemMessage
+from langchain.agents import factory
+from langchain.agents.middleware import (
+    AgentMiddleware,
+    ContextEditingMiddleware,
+    ExtendedModelResponse,
+    LLMToolSelectorMiddleware,
+    ModelRequest,
+    ModelResponse,
+)
+from langchain_core.messages import AnyMessage, BaseMessage, SystemMessage, ToolMessage
 from langchain_core.runnables import Runnable, RunnableLambda
+from langchain_core.tools import BaseTool
+from langchain_core.utils.function_calling import convert_to_openai_tool
 from langgraph.types import Command
 
 from cuaderno.agent import sizes
-from cuaderno.agent.other_middleware import Later, Tool
-from cuaderno.agent.prompter import Prompter
-from cuaderno.agent.providers import Model
-from cuaderno.agent.request import Frame, Request
+from cuaderno.agent.options import Options
+from cuaderno.agent.providers import ModelTraits
+from cuaderno.agent.request import Frame, ModelCall
 from cuaderno.agent.state import NotebookAgentState, messages_in
-from cuaderno.agent.texts import WRITE_TOOLS
-from cuaderno.agent.tools import make_tools
+from cuaderno.agent.texts import MEMORY_TOOLS, WRITE_TOOLS
+from cuaderno.agent.tools import OURS, make_tools
 from cuaderno.agent.view import digest
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.twins import in_thread
+
+# MERGED: agent.other_middleware
+# Keep memory working beside middleware that drops tools or clears messages.
+
+
+Tool = BaseTool | dict[str, Any]
+
+
+class LaterMiddleware:
+    """The middleware that gets the request after ours. LangChain doesn't say, but its handler holds them."""
+
+    def __init__(self, handler: object) -> None:
+        found = list(_held_by(handler))
+        self.clears = any(isinstance(each, ContextEditingMiddleware) for each in found)
+        self._selectors = [each for each in found if isinstance(each, LLMToolSelectorMiddleware)]
+
+    def tools(self, given: Sequence[Tool], ours: Sequence[BaseTool]) -> list[Tool]:
+        """With those of ours that an earlier selector dropped, and in a form that a later one lets pass."""
+        names = {tool.name: tool for tool in given if isinstance(tool, BaseTool)}
+        for tool in ours:
+            if OURS not in (
+                names.get(tool.name, tool).tags or ()
+            ):  # `create_agent` allows it, without a word.
+                raise InvalidInput(
+                    f"The agent's tool {tool.name!r} hides Cuaderno's of that name. Rename it."
+                )
+        tools = [*given, *(tool for tool in ours if tool.name not in names)]
+        at_risk = {tool.name for tool in ours if self._selectors}
+        at_risk -= {name for selector in self._selectors for name in selector.always_include}
+        return [
+            convert_to_openai_tool(t) if isinstance(t, BaseTool) and t.name in at_risk else t for t in tools
+        ]
+
+    def messages(self, messages: list[BaseMessage], written_by: str | None) -> list[BaseMessage]:
+        """Results that hold the notebook or learnings are marked as cleared already, and so left alone."""
+
+        def is_ours(message: ToolMessage) -> bool:
+            is_read = message.name in MEMORY_TOOLS and "</learnings>" in message.text
+            return is_read or message.tool_call_id == written_by
+
+        spared = {"response_metadata": {"context_editing": {"cleared": True}}}
+        return [
+            m.model_copy(update=spared) if self.clears and isinstance(m, ToolMessage) and is_ours(m) else m
+            for m in messages
+        ]
+
+
+def _held_by(function: object) -> Iterator[AgentMiddleware[Any, Any, Any]]:
+    function = inspect.unwrap(function) if callable(function) else function
+    if isinstance(owner := getattr(function, "__self__", None), AgentMiddleware):
+        yield owner
+    elif inspect.isfunction(function) and function.__module__ == factory.__name__:
+        for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+            if name in ("inner", "outer"):
+                yield from _held_by(cell.cell_contents)
+
+
+# MERGED: agent.middleware
+# The two ways into an agent: middleware for `create_agent`, and a model node for a hand-built graph.
 
 
 class CuadernoMiddleware(AgentMiddleware[NotebookAgentState, Any, Any]):
@@ -26,7 +95,7 @@ class CuadernoMiddleware(AgentMiddleware[NotebookAgentState, Any, Any]):
 
     state_schema = NotebookAgentState
 
-    def __init__(self, prompter: Prompter) -> None:
+    def __init__(self, prompter: Options) -> None:
         self._prompter = prompter
         self._tool_sizes: dict[str, int] = {}
         self.tools = make_tools(prompter.parts, prompter.texts, prompter.actor_of, prompter.budget)
@@ -36,7 +105,7 @@ class CuadernoMiddleware(AgentMiddleware[NotebookAgentState, Any, Any]):
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
     ) -> ExtendedModelResponse[Any]:
-        ours, filled = self._prepared(request, Later(handler))
+        ours, filled = self._prepared(request, LaterMiddleware(handler))
         return _extended(ours.send(lambda messages: handler(filled(messages))), ours)
 
     async def awrap_model_call(
@@ -44,19 +113,19 @@ class CuadernoMiddleware(AgentMiddleware[NotebookAgentState, Any, Any]):
         request: ModelRequest[Any],
         handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
     ) -> ExtendedModelResponse[Any]:
-        ours, filled = await in_thread(self._prepared, request, Later(handler))
+        ours, filled = await in_thread(self._prepared, request, LaterMiddleware(handler))
         return _extended(await ours.asend(lambda messages: handler(filled(messages))), ours)
 
     def _prepared(
-        self, request: ModelRequest[Any], later: Later
-    ) -> tuple[Request, Callable[[list[BaseMessage]], ModelRequest[Any]]]:
+        self, request: ModelRequest[Any], later: LaterMiddleware
+    ) -> tuple[ModelCall, Callable[[list[BaseMessage]], ModelRequest[Any]]]:
         system, tools = self._prompter.system(request.system_message), later.tools(request.tools, self.tools)
         each = [self._tool_size(tool) for tool in tools]
         overhead = sum(each) + (sizes.of_message(system) if system else 0)
         frame = Frame(
-            Model.of(request.model), overhead, digest(f"{each}{system and system.text}"), later.clears
+            ModelTraits.of(request.model), overhead, digest(f"{each}{system and system.text}"), later.clears
         )
-        ours = Request(self._prompter, request.state, request.messages, frame)
+        ours = ModelCall(self._prompter, request.state, request.messages, frame)
 
         def filled(messages: list[BaseMessage]) -> ModelRequest[Any]:
             messages = later.messages(messages, ours.written_by)
@@ -74,13 +143,13 @@ class CuadernoMiddleware(AgentMiddleware[NotebookAgentState, Any, Any]):
         return self._tool_sizes[tool.name]
 
 
-def _extended(response: ModelResponse[Any], request: Request) -> ExtendedModelResponse[Any]:
+def _extended(response: ModelResponse[Any], request: ModelCall) -> ExtendedModelResponse[Any]:
     update = request.update
     return ExtendedModelResponse(response, Command(update=update) if update else None)
 
 
 def model_node(
-    prompter: Prompter, model: Runnable[Any, BaseMessage], system_prompt: str | SystemMessage | None
+    prompter: Options, model: Runnable[Any, BaseMessage], system_prompt: str | SystemMessage | None
 ) -> Runnable[Any, dict[str, Any]]:
     system = prompter.system(
         SystemMessage(system_prompt) if isinstance(system_prompt, str) else system_prompt
@@ -93,18 +162,18 @@ def model_node(
         raise InvalidInput("Give memory.tools and memory.node the same language.")
     overhead = sizes.of_messages(leading) + sum(map(sizes.of_tool, bound_tools))
 
-    frame = Frame(Model.of(model), overhead, digest(f"{overhead}{system and system.text}"))
+    frame = Frame(ModelTraits.of(model), overhead, digest(f"{overhead}{system and system.text}"))
 
-    def answered(answer: BaseMessage, request: Request) -> dict[str, Any]:
+    def answered(answer: BaseMessage, request: ModelCall) -> dict[str, Any]:
         update = request.update
         return update | {"messages": [*update.get("messages", []), answer]}
 
     def call(state: Any) -> dict[str, Any]:
-        request = Request(prompter, state, messages_in(state), frame)
+        request = ModelCall(prompter, state, messages_in(state), frame)
         return answered(request.send(lambda messages: model.invoke([*leading, *messages])), request)
 
     async def acall(state: Any) -> dict[str, Any]:
-        request = await in_thread(Request, prompter, state, messages_in(state), frame)
+        request = await in_thread(ModelCall, prompter, state, messages_in(state), frame)
         return answered(await request.asend(lambda messages: model.ainvoke([*leading, *messages])), request)
 
     prompter.declare_scope(call)

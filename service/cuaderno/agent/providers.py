@@ -26,7 +26,7 @@ _STALE = re.compile(
 
 
 @dataclass(frozen=True)
-class Model:
+class ModelTraits:
     """What a chat model, with or without its tools bound, says of itself."""
 
     name: str
@@ -39,7 +39,7 @@ class Model:
     """It sends only what follows the last answer, and the provider adds what it has stored."""
 
     @classmethod
-    def of(cls, model: object) -> "Model":
+    def of(cls, model: object) -> "ModelTraits":
         model = getattr(model, "bound", model)
         kind, profile = str(getattr(model, "_llm_type", "")), getattr(model, "profile", None) or {}
         name = getattr(model, "model_name", None) or getattr(model, "model", None) or kind
@@ -114,7 +114,7 @@ def _without_item_id(block: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in block.items() if key != dropped}
 
 
-def in_order(shown: Sequence[BaseMessage | str], model: Model, texts: Texts) -> list[BaseMessage]:
+def in_order(shown: Sequence[BaseMessage | str], model: ModelTraits, texts: Texts) -> list[BaseMessage]:
     """Messages and our own texts, in an order of roles that strict chat templates take.
 
     The assistant says a word where a user's message would follow a user's or a tool's. Our texts could go

@@ -9,8 +9,7 @@ from cuaderno.agent.texts import Texts, tagged
 from cuaderno.core.labels import Labels
 from cuaderno.learnings import bookmarks, keys
 from cuaderno.learnings.consolidation import Plan
-from cuaderno.notebook.entries import LASTING, Key, Notebook
-from cuaderno.notebook.merge import changed
+from cuaderno.notebook.entries import LASTING, Key, Notebook, changed
 from cuaderno.types import Consolidation, Learning, LeftOut
 
 log = logging.getLogger(__name__)

@@ -17,15 +17,15 @@ from langchain_core.messages import (
 from langchain_core.runnables import RunnableLambda
 
 from cuaderno.agent import briefing, compaction, providers, sizes, team
-from cuaderno.agent.ownership import owner
-from cuaderno.agent.prompter import Prompter, budget_for
+from cuaderno.agent.options import Options, budget_for
 from cuaderno.agent.state import messages_in, notes_in
+from cuaderno.agent.team import owner
 from cuaderno.agent.texts import MEMORY_TOOLS, WRITE_TOOLS, tagged
 from cuaderno.agent.view import Insert, View, digest
 from cuaderno.core.errors import CompactionError, InvalidInput
 from cuaderno.core.twins import in_thread
 from cuaderno.notebook import channel
-from cuaderno.notebook.sharing import CALLED
+from cuaderno.notebook.channel import CALLED
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -43,18 +43,18 @@ _AFTER_OVERFLOW = 0.75
 class Frame:
     """All of a request but its messages."""
 
-    model: providers.Model
+    model: providers.ModelTraits
     tokens: int
     digest: str
     is_edited: bool = False
     """Whether middleware may take more from the request after us."""
 
 
-class Request:
+class ModelCall:
     """`send` it, and give the graph its `update` with the answer."""
 
     def __init__(
-        self, prompter: Prompter, state: object, messages: Sequence[BaseMessage], frame: Frame
+        self, prompter: Options, state: object, messages: Sequence[BaseMessage], frame: Frame
     ) -> None:
         self._prompter, self._texts, self._frame = prompter, prompter.texts, frame
         saved, stored = messages_in(state), notes_in(state)
@@ -183,7 +183,7 @@ class Request:
         if not _in_sight(own, self._view, self._messages):
             self._insert(tagged("notebook", texts.changed, own.text), notebook=digest(own.text))
 
-    def _open(self, brief: briefing.Brief) -> None:
+    def _open(self, brief: briefing.BriefingText) -> None:
         """Start the request afresh, with all that the model should know ahead of its messages."""
         view, texts, own, parents = self._view, self._texts, self._own.text, self._parents()
         calls = "\n".join(view.dropped_calls)
@@ -228,11 +228,11 @@ class Request:
         )
         return [each if isinstance(each, str) else str(each.text) for each in ours]
 
-    def _brief(self, told: Sequence[str] | None) -> briefing.Brief:
+    def _brief(self, told: Sequence[str] | None) -> briefing.BriefingText:
         """`told` is None for a request that starts afresh."""
         whose, asked, budget = self._whose, self._asked, budget_for(self._limit)
         if whose.labels is None:
-            return briefing.Brief("", "")
+            return briefing.BriefingText("", "")
         text, goal = str(asked.text) if asked else "", channel.parse(self._own.text).goal or ""
         # The same after a kill, so that the stored briefing is sent again.
         place = (self._turn, self._view.compactions, self._oldest, told is None or self._view.briefings)

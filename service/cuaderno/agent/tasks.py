@@ -1,4 +1,4 @@
-"""Read a thread as the task that consolidation sees: its entries with their dates, and what was said."""
+"""tasks."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -10,21 +10,28 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMe
 from cuaderno.agent import sizes
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.texts import is_memory_tool
-from cuaderno.conversations.search import Sight
+from cuaderno.conversations.search import VisibleMessages
 from cuaderno.core.labels import Labels
+from cuaderno.core.text import storable
 from cuaderno.language import overlap
-from cuaderno.language.tokens import tokenised
-from cuaderno.learnings import bookmarks, queries
+from cuaderno.language.overlap import tokenised
+from cuaderno.learnings import bookmarks, keys, queries, reasons
 from cuaderno.learnings.bookmarks import Bookmark
 from cuaderno.learnings.records import Earlier, Said, Seen, Task, Written
-from cuaderno.notebook import channel, sharing
+from cuaderno.notebook import channel
 from cuaderno.notebook.channel import Edit, Notes
-from cuaderno.notebook.entries import LASTING, Entry, Key, Notebook
-from cuaderno.threads import inbox, latest, timeline, transcript, words
+from cuaderno.notebook.entries import LASTING, Entry, Key, Notebook, changed
+from cuaderno.notebook.vocabulary import HEADINGS
+from cuaderno.threads import inbox, timeline, transcript
+from cuaderno.threads.address import Address
+from cuaderno.types import NotebookEntry
+
+# MERGED: agent.tasks
+# Read a thread as the task that consolidation sees: its entries with their dates, and what was said.
 
 
 def without_entries(parts: Parts, labels: Labels, thread_id: str, name: str) -> Task:
-    spoken = parts.database.directly(lambda connection: words.read(connection, thread_id))
+    spoken = parts.database.directly(lambda connection: transcript.read_words(connection, thread_id))
     said = tuple(Said(text, at) for text, at in spoken)
     task = Task(labels, thread_id, name, person_words=said)
     return replace(
@@ -41,20 +48,22 @@ def with_quoted(parts: Parts, task: Task, quotes: Iterable[str]) -> Task:
         letters = overlap.letters(quote)
         if any(letters in text for text in own):
             continue
-        for each in parts.conversations.finder.quoting(task.labels, quote, Sight(task.thread_id)):
-            if at := parts.database.directly(partial(words.when, thread_id=each.thread_id, text=each.text)):
+        for each in parts.conversations.finder.quoting(task.labels, quote, VisibleMessages(task.thread_id)):
+            if at := parts.database.directly(
+                partial(transcript.when_said, thread_id=each.thread_id, text=each.text)
+            ):
                 found.add(Said(each.text, at))
     return replace(task, person_words=(*sorted(found, key=lambda each: each.at), *task.person_words))
 
 
-def whole(
+def read(
     parts: Parts, labels: Labels, thread_id: str, name: str, notes: Notes, bookmark: Bookmark | None = None
 ) -> Task:
     """Each entry dates from when it was first written, but for those that the `bookmark` has settled."""
     notebook = channel.parse(notes.text)
     own = [*channel.parse(notes.trimmed).entries, *notebook.entries]
     edits = parts.database.retrying(lambda connection: inbox.edits(connection, thread_id))
-    theirs = sharing.learned(edits, own, channel.parse(notes.overruled))
+    theirs = channel.learned_by_sub_agents(edits, own, channel.parse(notes.overruled))
     entries = list({each.key: each for each in (*theirs, *own)}.values())
     task = _with_entries(parts, without_entries(parts, labels, thread_id, name), notebook, entries)
     undated = [each.entry for each in task.entries if not _is_settled(each, bookmark)]
@@ -128,10 +137,10 @@ def just_written(
     """For advice to the writer, from the end of the thread alone. `finish` decides, and reads it all."""
 
     def seen() -> Seen:
-        bodies = parts.database.directly(lambda connection: latest.messages(connection, thread_id))
+        bodies = parts.database.directly(lambda connection: transcript.latest_bodies(connection, thread_id))
         return _seen(map(parts.serde.to_show().unpack, bodies))
 
-    spoken = parts.database.directly(lambda connection: latest.words(connection, thread_id))
+    spoken = parts.database.directly(lambda connection: transcript.latest_words(connection, thread_id))
     said = tuple(Said(text, at) for text, at in spoken)
     task = Task(labels, thread_id, name, person_words=said, read_transcript=seen)
     task = _with_entries(parts, task, notebook, entries)
@@ -180,3 +189,59 @@ def _seen(messages: Iterable[BaseMessage]) -> Seen:
         ):
             results.append(str(message.text))
     return Seen(tuple(calls), tuple(results), questions)
+
+
+# MERGED: agent.outlook
+# A notebook as a person reads it: who wrote each entry, and whether it will outlive the task.
+
+
+def checked_entries(parts: Parts, address: Address) -> list[NotebookEntry]:
+    """It makes the checks of `finish`, but asks no judge and compares no entry with the learnings."""
+    notes = parts.database.retrying(lambda connection: inbox.notes(connection, parts.serde, address.id))
+    notebook = channel.parse(notes.text)
+    if not notebook.entries:
+        return []
+    edits = parts.database.directly(lambda connection: inbox.edits(connection, address.id))
+    typed = {
+        entry
+        for edit in edits
+        if edit.role == "person"
+        for entry in changed(channel.parse(edit.base), channel.parse(edit.text))
+    }
+    bookmark = parts.database.directly(lambda connection: bookmarks.load(connection, address.id))
+    whole = read(parts, address.actor.labels, address.id, address.name, notes)
+    task = since(parts, whole, notebook, bookmark, is_last=True)
+    objections = _objections(parts, task)
+    for entry in {each.entry for each in whole.entries} - {each.entry for each in task.entries}:
+        if entry.section in LASTING and bookmark and (done := bookmark.of(entry)) and not done.learning:
+            objections[entry] = "it was left out when the notebook was consolidated"
+    return [
+        NotebookEntry(
+            entry.section,
+            HEADINGS[notebook.language][entry.section],
+            entry.topic,
+            entry.marked,
+            entry.progress,
+            "person" if entry in typed else "agent",
+            entry.section in LASTING and entry not in objections,
+            objections.get(entry),
+        )
+        for entry in notebook.entries
+    ]
+
+
+def _objections(parts: Parts, task: Task) -> dict[Entry, str]:
+    """Why entries of the lasting sections would be left out."""
+    consolidator, found = parts.learnings.consolidator, dict[Entry, str]()
+    lasting = tuple(each for each in task.entries if each.entry.section in LASTING)
+    plan = consolidator.sketch(replace(task, entries=lasting))
+    left_out = {keys.unframed(each.text): each.reason for each in consolidator.preview(plan).left_out}
+    candidates = {each.learning.id for each in plan.batch.candidates}
+    for entry in (each.entry for each in lasting):
+        if reason := left_out.get(keys.unframed(storable(entry.text))):
+            found[entry] = reason
+        elif entry not in plan.drafts:  # The report withholds its text.
+            found[entry] = reasons.SECRET
+        elif plan.drafts[entry] not in candidates and plan.drafts[entry] not in plan.repeats:
+            found[entry] = reasons.UNKNOWN_ID if entry.marks.links else reasons.FORGOTTEN
+    return found

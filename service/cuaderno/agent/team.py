@@ -1,24 +1,130 @@
-"""Sub-agents: each has a notebook of its own, whose writes go through the inbox of the task's thread.
-
-So they are kept however the sub-agent was called, and whether or not its state ever returns.
-"""
+"""team."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.runnables import RunnableConfig
+from langgraph.config import get_config
+from langgraph.runtime import get_runtime
 
-from cuaderno.agent.ownership import Owner
 from cuaderno.agent.parts import Parts
-from cuaderno.core.errors import InvalidInput
-from cuaderno.notebook import channel, sharing
-from cuaderno.notebook.channel import Notes, Own, Sync, Write
+from cuaderno.core import labels
+from cuaderno.core.errors import Forbidden, InvalidInput
+from cuaderno.core.labels import Labels
+from cuaderno.database.pool import Connection
+from cuaderno.notebook import channel
+from cuaderno.notebook.channel import CALLED, Notes, Own, Sync, Write
 from cuaderno.notebook.entries import Notebook
-from cuaderno.notebook.render import render
-from cuaderno.notebook.sharing import CALLED
-from cuaderno.threads import inbox
-from cuaderno.threads.address import Member
-from cuaderno.upstream import head
+from cuaderno.notebook.markdown import render
+from cuaderno.threads import inbox, rows
+from cuaderno.threads.address import TASK, Address, Member, address_in, checked_name, epoch_in
+from cuaderno.threads.callers import ActorOf as ActorOf
+from cuaderno.threads.callers import Callers
+from cuaderno.upstream import head, tables
+from cuaderno.upstream.graphs import checkpointer_in
+
+# MERGED: agent.ownership
+# Whose thread a graph is running, under `run` or under a plain `invoke`, and whether as a sub-agent.
+
+
+@dataclass(frozen=True)
+class Owner:
+    thread_id: str | None
+    labels: Labels | None
+    member: Member | None = None
+
+
+def owner(parts: Parts, actor_of: ActorOf | None, *, claiming: bool = False) -> Owner:
+    """With `claiming`, a thread that a plain invoke started becomes its scope's, and so does its input."""
+    config = get_config()
+    given = config.get("configurable", {})
+    is_ours = _saves_with_us(config)
+    task, epoch = config.get("metadata", {}).get(TASK) or (None, None)
+    above, title = tables.graphs_above(config), tables.agent_name(config)
+    if task and task != str(given.get("thread_id")):  # It was called with a thread id of its own.
+        name = f"{title}{CALLED}{given.get('thread_id')}"
+        row = parts.database.directly(lambda connection: rows.read(connection, task))
+        member = Member(
+            task, epoch, None, name, f"{task}|{name}", title, is_apart=True, has_own_thread=is_ours
+        )
+        whose = _owner(parts, actor_of, config, claiming) if is_ours or actor_of else Owner(None, None)
+        if not row or not row.scope or whose.labels not in (None, labels.from_path(row.scope)):
+            return whose
+        return Owner(
+            whose.thread_id if is_ours else task, whose.labels or labels.from_path(row.scope), member
+        )
+
+    whose = _owner(parts, actor_of, config, claiming)
+    is_kept = whose.thread_id and (is_ours or whose.labels)
+    if not above and (is_ours or not is_kept):
+        return whose
+    sent = parts.checkpointer.callers.sent
+    path = [
+        each if each.startswith(f"tools{CALLED}") or "|".join(above[:n]) in sent else each.partition(":")[0]
+        for n, each in enumerate(above, 1)
+    ]
+    name = "|".join([*path, title.replace(CALLED, " ")])
+    thread_id, at = whose.thread_id if is_kept else None, given.get("checkpoint_map", {}).get("")
+    epoch = epoch_in(config) if thread_id else None
+    return replace(whose, member=Member(thread_id, epoch, at, name, "|".join(above) or name, title))
+
+
+def _owner(parts: Parts, actor_of: ActorOf | None, config: RunnableConfig, claiming: bool) -> Owner:
+    given = config.get("configurable", {}).get("thread_id")
+    thread_id = None if given is None else str(given)
+    if thread_id and (address := address_in(config)):
+        _check_option(actor_of, address)
+        is_admitted = epoch_in(config) or _saves_with_us(config)
+        if claiming and not is_admitted:
+            _claim(parts, address)
+        return Owner(thread_id, address.actor.labels)
+    actor = actor_of(get_runtime()) if actor_of else None
+    if thread_id is None:
+        return Owner(None, actor.labels if actor else None)
+    if actor is None:
+        row = parts.database.directly(lambda connection: rows.read(connection, thread_id))
+        return Owner(thread_id, labels.from_path(row.scope) if row and row.scope else None)
+
+    if claiming:
+        _claim(parts, Address(thread_id, actor, checked_name(thread_id, "A thread_id")))
+    return Owner(thread_id, actor.labels)
+
+
+def _saves_with_us(config: RunnableConfig) -> bool:
+    """LangGraph's server wraps the checkpointer in one of its own, which passes attributes on."""
+    return isinstance(getattr(checkpointer_in(config), "callers", None), Callers)
+
+
+def _check_option(actor_of: ActorOf | None, address: Address) -> None:
+    try:
+        actor = actor_of(get_runtime()) if actor_of else None
+    except Exception:  # noqa: BLE001 - it may read a context that a call with a scope needn't pass.
+        return
+    if actor and actor.labels != address.actor.labels:
+        raise Forbidden(
+            f"This agent's `scope` option gives {actor.labels!r}, but it runs in a thread of "
+            f"{address.actor.labels!r}. Drop the option, or give the agent a thread of that scope."
+        )
+
+
+def _claim(parts: Parts, address: Address) -> None:
+    step = get_runtime().execution_info
+    settle = rows.settle_words(address.id, address.actor.role, step.checkpoint_id if step else None)
+
+    def claim(connection: Connection, row: rows.ThreadRow | None) -> None:
+        rows.claim(connection, row, address)
+        rows.call(connection, settle)
+
+    gate = rows.admit(address.id, None, labels.path(address.actor.labels), None, None)
+    if rows.call_at_once(parts.database, gate, settle) is None:
+        rows.locked(parts.database, address.id, claim)
+
+
+# MERGED: agent.team
+# Sub-agents: each has a notebook of its own, whose writes go through the inbox of the task's thread.
+#
+# So they are kept however the sub-agent was called, and whether or not its state ever returns.
 
 
 def sync(parts: Parts, whose: Owner, notes: Notes, messages: Sequence[BaseMessage]) -> Sync:
@@ -40,7 +146,7 @@ def _start(parts: Parts, member: Member, handed: Notes, *, is_new: bool) -> Sync
     name = member.name
     if handed.view and "frame" not in handed.view and not (start.is_led or CALLED in name):
         # Before sub-agents had notebooks of their own, this node kept the task's.
-        adopted = render(sharing.of_others(channel.parse(start.text), channel.parse(start.pinned), name))
+        adopted = render(channel.of_others(channel.parse(start.text), channel.parse(start.pinned), name))
         inbox.post_for(parts.database, parts.serde, member, "", adopted)
         start = start.model_copy(update={"lent": {name: adopted}})
     if thread_id:
@@ -50,7 +156,11 @@ def _start(parts: Parts, member: Member, handed: Notes, *, is_new: bool) -> Sync
             lambda c: head.last_node_notes(c, parts.serde, thread_id, member.run)
         )
     last = earlier.own if earlier.own and earlier.own.agent == name else None
-    text = render(sharing.notebooks(edits).get(name, Notebook())) if thread_id or not last else last.text
+    text = (
+        render(channel.sub_agents_notebooks(edits).get(name, Notebook()))
+        if thread_id or not last
+        else last.text
+    )
     written_by = last.written_by if last and last.text == text else None
     own = Own(agent=name, run=member.run, text=text, written_by=written_by)
     start = start.model_copy(update={"own": own, "view": {}, "inherited": start.text})
@@ -75,7 +185,7 @@ def parents(parts: Parts, whose: Owner, notes: Notes) -> str:
     else:
         text = notes.text
     mine = own(whose, notes)
-    return render(sharing.of_others(channel.parse(text), channel.parse(mine.text), mine.agent or member.name))
+    return render(channel.of_others(channel.parse(text), channel.parse(mine.text), mine.agent or member.name))
 
 
 def keep(parts: Parts, whose: Owner, notes: Notes, text: str, call_id: str | None) -> Write:

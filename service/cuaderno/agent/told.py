@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
 
-from cuaderno.agent.lines import Line, lines, parsed
+from cuaderno.agent.lines import LearningLine, lines, parsed
 from cuaderno.agent.texts import defused
 from cuaderno.core.text import normalised
 from cuaderno.learnings import keys
@@ -19,7 +19,7 @@ _UNNAMED = "first-list-line-"
 
 
 @dataclass(frozen=True)
-class Changes:
+class Notices:
     notices: dict[Briefed, list[str]]
     """The lines for `<changes>`. They name a learning, and never repeat it."""
     owed: list[Learning]
@@ -28,7 +28,7 @@ class Changes:
 
 @dataclass
 class Told:
-    shown: dict[str, dict[str, Line]] = field(default_factory=dict)
+    shown: dict[str, dict[str, LearningLine]] = field(default_factory=dict)
     """By the name that the model knows a learning by, its line for each topic."""
     status: dict[str, str] = field(default_factory=dict)
     """As the model last heard it."""
@@ -67,7 +67,7 @@ class Told:
         unseen = tuple(each for each in learning.standings if _topic(learning, each) not in shown)
         return lines(replace(learning, standings=unseen)) if unseen else []
 
-    def changes(self, known: Sequence[Learning], preferences: Sequence[Learning]) -> Changes:
+    def changes(self, known: Sequence[Learning], preferences: Sequence[Learning]) -> Notices:
         """`known` comes from `queries.to_follow`, and `preferences` are those in force."""
         now, notices = _Now(known, preferences), dict[Briefed, list[str]]()
         owed = [now.heir(each) for id in self.promised if id not in self.shown for each in now.named(id)]
@@ -82,7 +82,7 @@ class Told:
                 notices.setdefault(about, []).append(f"{line} (topic: {topic})" if topic else line)
                 topics = {normalised(topic)} if topic else self.shown[name].keys()
                 owed.append(heir and _on_topics(heir, topics))
-        return Changes(notices, [each for each in owed if each])
+        return Notices(notices, [each for each in owed if each])
 
     def _changed(
         self, name: str, learning: Learning | None, now: "_Now"
@@ -108,7 +108,7 @@ class Told:
             ):
                 yield "disputed", line.topic, rival
 
-    def _take(self, line: Line, is_notice: bool) -> None:
+    def _take(self, line: LearningLine, is_notice: bool) -> None:
         status = next((each for each in line.label if each in ("disputed", *_ENDED)), "current")
         if not is_notice:
             self.shown.setdefault(line.id, {})[line.topic_key] = line
@@ -142,7 +142,7 @@ class _Now:
     def named(self, start: str) -> list[Learning]:
         return self._by_start.get(start, [])
 
-    def behind(self, name: str, shown: Sequence[Line]) -> Learning | None:
+    def behind(self, name: str, shown: Sequence[LearningLine]) -> Learning | None:
         """The learning that these lines stood for. Their words tell, where the name doesn't."""
         candidates, texts = self.named(name), {line.text for line in shown}
         if len(candidates) == 1:
@@ -169,7 +169,7 @@ class _Now:
         return max(rivals, key=lambda each: each.at, default=None)
 
 
-def _read(line: str) -> Line:
+def _read(line: str) -> LearningLine:
     """As it reads once it stands between tags."""
     found = parsed(defused(line))
     assert found

@@ -8,18 +8,18 @@ from langchain_core.tools import ArgsSchema, BaseTool, StructuredTool
 from langgraph.prebuilt import ToolRuntime
 from langgraph.types import Command
 
-from cuaderno.agent import briefing, earlier, excerpts, lines, replies, team
-from cuaderno.agent.ownership import ActorOf, Owner, owner
+from cuaderno.agent import briefing, excerpts, lines, recall, replies, team
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.state import messages_in, notes_in
+from cuaderno.agent.team import ActorOf, Owner, owner
 from cuaderno.agent.texts import MEMORY_TOOLS, Texts, tagged
 from cuaderno.agent.view import View
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Actor
 from cuaderno.core.text import clip_text
 from cuaderno.learnings.recall import When
-from cuaderno.notebook import channel, rules
-from cuaderno.notebook.render import render
+from cuaderno.notebook import channel, edits
+from cuaderno.notebook.markdown import render
 from cuaderno.store.index import checked_query
 
 OURS = "cuaderno"
@@ -77,7 +77,7 @@ def _write(
     notes = notes_in(runtime.state)
     reply: dict[str, Any] = {"tool_call_id": runtime.tool_call_id, "name": texts.write}
     try:
-        notebook = rules.accept(content, texts.language)
+        notebook = edits.accept(content, texts.language)
         if not notebook.entries:
             raise InvalidInput(texts.empty)
     except InvalidInput as error:
@@ -126,4 +126,4 @@ def _search_removed(parts: Parts, thread_id: str, query: str, state: object) -> 
     if view.hides:  # Which ones is not known.
         messages = messages[-1:]
     in_sight = {m.id for m in messages if m.id} - view.clips.keys()
-    return earlier.search(parts, thread_id, checked_query(query), in_sight)[:_PASSAGES]
+    return recall.search_removed(parts, thread_id, checked_query(query), in_sight)[:_PASSAGES]

@@ -72,7 +72,7 @@ def add(
         raise InvalidInput(f"An annotation's id has 1 to 64 ASCII letters, digits, - or _; not {id!r:.80}.")
     origin = origin if address.actor.role == "person" else "agent"
 
-    def insert(connection: Connection, row: rows.Row | None) -> Annotation:
+    def insert(connection: Connection, row: rows.ThreadRow | None) -> Annotation:
         for known in _select(connection, address.actor, None, id):
             # Only to the caller who wrote it, since an agent may read no other.
             if (known.thread, known.text, known.origin) != (address.name, text, origin):

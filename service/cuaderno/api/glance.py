@@ -40,7 +40,7 @@ def glance(labels: Labels, thread: str, prefix: str) -> Glance:
     settings = read_settings()
     url = settings.database_url
     if url is None:
-        from cuaderno.database.private import PrivatePostgres
+        from cuaderno.database.servers import PrivatePostgres
 
         server = PrivatePostgres(settings.home)
         if not server.data.exists():

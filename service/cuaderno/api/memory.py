@@ -16,8 +16,8 @@ from langgraph.store.base import TTLConfig
 
 from cuaderno.agent.judge import Judge
 from cuaderno.agent.middleware import CuadernoMiddleware, model_node
+from cuaderno.agent.options import Limit, Options
 from cuaderno.agent.parts import Parts
-from cuaderno.agent.prompter import Limit, Prompter
 from cuaderno.agent.texts import texts_for
 from cuaderno.agent.tools import make_tools
 from cuaderno.api.scope import Scope
@@ -26,10 +26,10 @@ from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Actor, Role
 from cuaderno.core.settings import read_settings
 from cuaderno.core.twins import twin
-from cuaderno.database.opening import open_database
+from cuaderno.database.servers import open_database
 from cuaderno.learnings.service import Learnings
 from cuaderno.models.embedder import Embedder
-from cuaderno.runs import idle
+from cuaderno.runs import finish
 from cuaderno.store.store import Store
 from cuaderno.threads import leases
 from cuaderno.threads.checkpointer import Checkpointer
@@ -54,7 +54,7 @@ class Cuaderno:
         consolidate_idle: timedelta | None = None,
     ) -> None:
         """With `consolidate_idle`, threads that have been idle for so long are consolidated until `close`."""
-        age = None if consolidate_idle is None else idle.checked_age(consolidate_idle, "consolidate_idle")
+        age = None if consolidate_idle is None else finish.checked_age(consolidate_idle, "consolidate_idle")
         settings = read_settings()
         model = Embedder(settings.embedder if embedder is None else embedder, prefixes)
         named = settings.judge if judge is None else judge
@@ -84,7 +84,7 @@ class Cuaderno:
             settings.lease_seconds,
             second_writer,
         )
-        self._sweeper = None if age is None else idle.Sweeper(self._parts, age)
+        self._sweeper = None if age is None else finish.IdleSweeper(self._parts, age)
 
     @property
     def embedder_name(self) -> str:
@@ -144,11 +144,11 @@ class Cuaderno:
 
     aindex = twin(index)
 
-    def consolidate_idle(self, idle_for: timedelta, *, scope: ScopeLike = None) -> idle.Swept:
+    def consolidate_idle(self, idle_for: timedelta, *, scope: ScopeLike = None) -> finish.Swept:
         """Consolidate the threads that have been idle for so long: all, or those in and under `scope`."""
         actor = _actor(scope)
-        return idle.sweep(
-            self._parts, idle.checked_age(idle_for, "idle_for"), actor.labels if actor else None
+        return finish.sweep(
+            self._parts, finish.checked_age(idle_for, "idle_for"), actor.labels if actor else None
         )
 
     aconsolidate_idle = twin(consolidate_idle)
@@ -181,7 +181,7 @@ class Cuaderno:
         instructions: str | None,
         summarizer: BaseChatModel | None,
         scope: ScopeOf,
-    ) -> Prompter:
+    ) -> Options:
         if compact_at not in ("auto", None) and (type(compact_at) is not int or compact_at < 1):
             raise InvalidInput(
                 f"compact_at is a positive number of tokens, 'auto' or None, not {compact_at!r}."
@@ -191,7 +191,7 @@ class Cuaderno:
         actor_of = None if scope is None else _ScopeOption(scope if callable(scope) else _actor(scope))
         texts = texts_for(language)
         policy = texts.policy if instructions is None else instructions
-        return Prompter(self._parts, texts, policy, compact_at, summarizer, actor_of)
+        return Options(self._parts, texts, policy, compact_at, summarizer, actor_of)
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from hashlib import sha256
 from pathlib import Path
 
 from cuaderno.core.errors import InvalidInput
-from cuaderno.core.files import STANDARD, read_text
 from cuaderno.core.limits import FILE_CHARS, NAME_CHARS
-from cuaderno.notefiles import authorship, source
+from cuaderno.core.text import STANDARD, read_text
+from cuaderno.notefiles import outline, reader
 
 _BYTES = 2_000_000
 _HOPS = 5
@@ -43,7 +43,7 @@ def with_imports(paths: Iterable[Path]) -> Iterator[NoteFile]:
             content, (name, top) = _content(path), _place(real)
             root = root or top or real.parent
             named = (
-                source.read(content).imports
+                outline.read_source(content).imports
                 if hops < _HOPS and "@" in content and len(content) <= FILE_CHARS
                 else []
             )
@@ -87,7 +87,7 @@ def _place(real: Path) -> tuple[str, Path | None]:
 
 
 def _topic(real: Path, top: Path | None) -> str | None:
-    if not top or not authorship.is_instructions(real.name) or not real.is_relative_to(top):
+    if not top or not reader.is_instructions(real.name) or not real.is_relative_to(top):
         return None
     folders = [each for each in real.parent.relative_to(top).parts if not each.startswith(".")]
     return _spelled("/".join(folders)) or None

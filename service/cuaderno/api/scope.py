@@ -1,34 +1,38 @@
-"""A scope: one tenant's, user's or project's threads and learnings."""
+"""scope."""
 
 import io
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
+from langgraph.store.base import SearchOp
+
 from cuaderno.access import tokens
-from cuaderno.access.grants import Grant
+from cuaderno.access.tokens import Grant
 from cuaderno.agent import replies, tasks
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.texts import texts_for
 from cuaderno.annotations import annotations
-from cuaderno.api import summaries, tree
-from cuaderno.api.learning_calls import LearningCalls
+from cuaderno.api import summaries
+from cuaderno.api.learnings import ScopeLearnings
 from cuaderno.api.paging import checked_page
 from cuaderno.api.thread import Thread
 from cuaderno.core import labels
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Actor, Labels, Role
 from cuaderno.core.twins import twin
+from cuaderno.database.pool import Connection
 from cuaderno.learnings import arguments, sharing
 from cuaderno.learnings.records import Task
+from cuaderno.store import operations, queries
 from cuaderno.store.index import checked_query
-from cuaderno.store.scoped import ScopedStore
-from cuaderno.store.store import Store
-from cuaderno.threads import adoption, rows
+from cuaderno.store.store import ScopedStore, Store
+from cuaderno.threads import checkpointer, rows
 from cuaderno.threads.address import Address, checked_name
-from cuaderno.transfer import exporting, files
+from cuaderno.transfer import exports
 from cuaderno.types import (
     Annotation,
     Erased,
@@ -42,8 +46,54 @@ from cuaderno.types import (
     Toolkit,
 )
 
+# MERGED: api.tree
+# A scope together with the scopes under it: listing its children, and erasing them all.
 
-class Scope(LearningCalls):
+
+def _children(parts: Parts, scope: Labels, limit: int | None, offset: int) -> list[Labels]:
+    """Every learning is an item too, so the Store's namespaces tell of both."""
+
+    def read(connection: Connection) -> set[str]:
+        below = queries.next_labels(connection, labels.namespace(scope)[:-1])
+        return {each[1:] for each in below if each.startswith("s")} | rows.next_labels(connection, scope)
+
+    found = sorted(labels.from_path(f"{each}/") for each in parts.database.directly(read))
+    return [(*scope, *each) for each in found[offset:][:limit]]
+
+
+def _erase(parts: Parts, scope: Labels, further: Sequence[Sequence[str]], by: Grant | None) -> Erased:
+    prefixes, database = list(map(_checked_prefix, further)), parts.database
+    # The caller's token goes last, so that it can repeat a call that was interrupted.
+    ended, threads = tokens.erase(database, scope, by.chain if by else ()), 0
+    # Threads go first, so that none finishes into the emptied scope. Each has a transaction of its own.
+    while ids := database.retrying(lambda connection: rows.ids_under(connection, scope)):
+        for thread_id in ids:
+            parts.checkpointer.delete_thread(thread_id)
+        threads += len(ids)
+    erased = parts.learnings.erase(scope)
+    items = sum(
+        database.retrying(partial(queries.erase_namespaces, prefix=each), "erase") for each in prefixes
+    )
+    parts.conversations.erase(scope)
+    ended += tokens.erase(database, scope)
+    return replace(erased, threads=threads, items=erased.items + items, tokens=ended)
+
+
+def _checked_prefix(prefix: Sequence[str]) -> queries.Namespace:
+    operations.check(SearchOp(prefix))  # type: ignore[arg-type]
+    if not prefix or prefix[0] == "cuaderno":
+        raise InvalidInput(
+            f"A further namespace has labels, and doesn't start with 'cuaderno'; not {prefix!r:.80}. "
+            "Nothing was erased."
+        )
+    return tuple(prefix)
+
+
+# MERGED: api.scope
+# A scope: one tenant's, user's or project's threads and learnings.
+
+
+class Scope(ScopeLearnings):
     def __init__(self, parts: Parts, store: Store, actor: Actor, grant: Grant | None = None) -> None:
         """With a `grant`, it serves the bearer of a token, and does no more than that token may."""
         super().__init__(actor, parts.learnings)
@@ -185,14 +235,14 @@ class Scope(LearningCalls):
     def adopt(self, thread_id: str, name: str) -> Thread:
         """Take in a thread that stock `PostgresSaver` wrote to this database."""
         address = Address(checked_name(str(thread_id), "A thread_id"), self._actor, checked_name(name))
-        adoption.adopt(self._parts.checkpointer, address)
+        checkpointer.adopt(self._parts.checkpointer, address)
         return Thread(self, name)
 
     def scopes(self, *, limit: int | None = None, offset: int = 0) -> list["Scope"]:
         """The children that have a thread, a learning or an item in or under them, ordered by label."""
         self._require_descendants("list scopes")
         checked_page(limit, offset)
-        return list(map(self._in, tree.children(self._parts, self.labels, limit, offset)))
+        return list(map(self._in, _children(self._parts, self.labels, limit, offset)))
 
     def erase(self, *namespaces: Sequence[str]) -> Erased:
         """Remove this scope and all under it, and the Store's items at or under any further `namespaces`.
@@ -201,17 +251,17 @@ class Scope(LearningCalls):
         """
         self._actor.require_person("erase a scope")
         self._require_descendants("erase a scope, since that reaches all under it")
-        return tree.erase(self._parts, self.labels, namespaces, self._grant)
+        return _erase(self._parts, self.labels, namespaces, self._grant)
 
     def export(self, file: str | Path | BinaryIO) -> dict[str, int]:
         """Write this scope and all under it as JSON Lines. Returns the records' counts by type."""
         self._require_descendants("export a scope, since that reaches all under it")
         if isinstance(file, str | Path):
-            with files.writing(Path(file)) as target:
+            with exports.writing(Path(file)) as target:
                 return self.export(target)
         if isinstance(file, io.TextIOBase) or not hasattr(file, "write"):
             raise InvalidInput(f"file is a path or a file opened for bytes, not {type(file).__name__}.")
-        return exporting.export(self._parts.database, self._actor, file, lambda *_: None)
+        return exports.export(self._parts.database, self._actor, file, lambda *_: None)
 
     def create_token(
         self,
@@ -286,7 +336,7 @@ class Scope(LearningCalls):
     def _in(self, labels: Labels) -> "Scope":
         return Scope(self._parts, self._store, Actor(labels, self.role), self._grant)
 
-    def _rows(self, limit: int | None, offset: int) -> list[rows.Row]:
+    def _rows(self, limit: int | None, offset: int) -> list[rows.ThreadRow]:
         checked_page(limit, offset)
         return self._parts.database.retrying(lambda c: rows.in_scope(c, self.labels, limit, offset))
 

@@ -10,13 +10,13 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from cuaderno.access import tokens
-from cuaderno.access.grants import Grant
+from cuaderno.access.tokens import Grant
 from cuaderno.api.memory import Cuaderno
 from cuaderno.api.scope import Scope
 from cuaderno.core.errors import DatabaseError, InvalidInput, ModelError
 from cuaderno.core.labels import Labels, Role
-from cuaderno.database.waiting import Patience
-from cuaderno.database.waiting import with_patience as with_patience
+from cuaderno.database.pool import Patience
+from cuaderno.database.pool import with_patience as with_patience
 from cuaderno.threads import queue
 
 log = logging.getLogger(__name__)

@@ -6,18 +6,18 @@ from itertools import islice
 from typing import get_args
 
 from cuaderno.agent.parts import Parts
-from cuaderno.api import plain
+from cuaderno.api import json_forms
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Labels
 from cuaderno.database.pool import Connection
 from cuaderno.notebook import channel
-from cuaderno.runs.situation import Situation
-from cuaderno.threads import inbox, listing, requests, rows, transcript
+from cuaderno.runs.turns import Situation
+from cuaderno.threads import inbox, requests, rows, transcript
 from cuaderno.threads.status import status_of
 from cuaderno.types import Question, Summary, ThreadStatus
 from cuaderno.upstream.head import Head
-from cuaderno.upstream.names import INTERRUPT
 from cuaderno.upstream.serde import Serde
+from cuaderno.upstream.tables import INTERRUPT
 
 
 def read(connection: Connection, serde: Serde, thread_id: str) -> Summary | None:
@@ -43,7 +43,10 @@ def read(connection: Connection, serde: Serde, thread_id: str) -> Summary | None
         notebook.goal,
         steps.count("done"),
         len(steps),
-        [Question(each.id, plain.value(each.value), plain.value(each.response_schema)) for each in pending],
+        [
+            Question(each.id, json_forms.value(each.value), json_forms.value(each.response_schema))
+            for each in pending
+        ],
         row.address.actor.labels,
         row.rewrites,
         None if notebook.goal else transcript.opening(connection, serde, thread_id),
@@ -64,7 +67,7 @@ def listed(
 
     def ids(page: slice) -> list[str]:
         return parts.database.retrying(
-            lambda connection: listing.candidates(
+            lambda connection: rows.ids_matching(
                 connection, scope, descendants=descendants, query=query, statuses=statuses, page=page
             )
         )

@@ -8,22 +8,22 @@ from langchain_core.messages import BaseMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command
 
-from cuaderno.agent import briefing_calls, outlook, recall_calls, replies
+from cuaderno.agent import briefing, recall, replies, tasks
 from cuaderno.agent.texts import texts_for
 from cuaderno.annotations import annotations
 from cuaderno.api import summaries
 from cuaderno.api.paging import checked_page
-from cuaderno.conversations import tracing
+from cuaderno.conversations import sources
 from cuaderno.core.errors import InvalidInput, NotFound
 from cuaderno.core.limits import BRIEFING_TOKENS, RECALL_TOKENS
 from cuaderno.core.twins import in_thread, twin
 from cuaderno.learnings import arguments as checks
-from cuaderno.notebook import channel, edits, rules
-from cuaderno.runs import controls, graphs, inputs, streams
-from cuaderno.runs.consolidate import consolidate, preview
-from cuaderno.runs.finish import end_task
+from cuaderno.notebook import channel, edits
+from cuaderno.runs import controls, inputs
+from cuaderno.runs import run as runs_run
+from cuaderno.runs.finish import consolidate, end_task, preview
 from cuaderno.runs.run import Run
-from cuaderno.threads import inbox, queue, recording, rows, timeline, transcript
+from cuaderno.threads import inbox, queue, recorder, rows, timeline, transcript
 from cuaderno.threads.address import Address, checked_name, name_key
 from cuaderno.threads.status import status
 from cuaderno.types import (
@@ -38,7 +38,7 @@ from cuaderno.types import (
     ThreadStatus,
 )
 from cuaderno.upstream.graphs import Graph
-from cuaderno.upstream.names import names_interrupts
+from cuaderno.upstream.tables import names_interrupts
 
 if TYPE_CHECKING:
     from cuaderno.api.scope import Scope
@@ -148,14 +148,14 @@ class Thread:
         config: RunnableConfig | None = None,
         stream_mode: str | Sequence[str] | None = None,
         subgraphs: bool = False,
-        version: streams.Version = "v1",
+        version: runs_run.StreamVersion = "v1",
     ) -> Iterator[Any]:
         """`run`, yielding what the graph streams. Closed early, it leaves the thread resumable.
 
         The call itself takes the thread, so `ThreadBusy` is raised before any chunk is asked for.
         """
-        options = streams.Options(context, stream_mode, subgraphs, version)
-        return streams.started(
+        options = runs_run.StreamOptions(context, stream_mode, subgraphs, version)
+        return runs_run.start_stream(
             self._run(agent, input, finish, consolidate, request_id, config), agent, options
         )
 
@@ -171,11 +171,11 @@ class Thread:
         config: RunnableConfig | None = None,
         stream_mode: str | Sequence[str] | None = None,
         subgraphs: bool = False,
-        version: streams.Version = "v1",
-    ) -> streams.AsyncStream:
+        version: runs_run.StreamVersion = "v1",
+    ) -> runs_run.AsyncStream:
         """For `async for`. Awaited first, it takes the thread or raises, and returns itself."""
-        options = streams.Options(context, stream_mode, subgraphs, version)
-        return streams.AsyncStream(
+        options = runs_run.StreamOptions(context, stream_mode, subgraphs, version)
+        return runs_run.AsyncStream(
             lambda: self._run(agent, input, finish, consolidate, request_id, config), agent, options
         )
 
@@ -266,7 +266,7 @@ class Thread:
 
     def entries(self) -> list[NotebookEntry]:
         """The notebook's entries: who wrote each, and whether it will outlive the task. No judge is asked."""
-        return outlook.entries(self._parts, self._address())
+        return tasks.checked_entries(self._parts, self._address())
 
     def write_notes(self, content: str, *, base: str | None = None) -> str:
         """Apply what `content` adds to and removes from `base`, by default the notebook as it is now.
@@ -274,7 +274,7 @@ class Thread:
         Returns the reply for a model: what won't last, and the learnings that the new entries may outdate.
         Only a person can empty the notebook.
         """
-        if self._actor.role == "agent" and not rules.accept(content).entries:
+        if self._actor.role == "agent" and not edits.accept(content).entries:
             raise InvalidInput(texts_for("en").empty)
         return self._edit(edits.rewrite(content, base))
 
@@ -296,7 +296,7 @@ class Thread:
         It leaves out what earlier briefings said, unless `afresh` says that the model no longer sees them.
         The same `request_id` again returns the same text.
         """
-        return briefing_calls.brief(
+        return briefing.brief(
             self._parts,
             self._actor,
             self.name,
@@ -327,7 +327,7 @@ class Thread:
         The learnings in it count as shown. With a `kind` or a `topic`, it has learnings alone.
         """
         wanted = checks.wanted(kind, topic, checks.checked_when(as_of, since, until), min_score)
-        return recall_calls.recall(
+        return recall.recall(
             self._parts, texts_for(language), self._actor, self.name, query, limit, max_tokens, wanted
         )
 
@@ -345,7 +345,7 @@ class Thread:
     def briefings(self, *, after: str | None = None, limit: int | None = None) -> list[Briefing]:
         """What each turn was told and why, oldest first. For a page, pass the last one's id as `after`."""
         checked_page(limit)
-        return briefing_calls.listed(self._parts, self._actor.labels, self.id, after, limit)
+        return briefing.listed(self._parts, self._actor.labels, self.id, after, limit)
 
     def messages(self, *, after: str | None = None, limit: int | None = None) -> list[BaseMessage]:
         """The whole transcript, compacted messages too. For a page, pass the last message's id as `after`."""
@@ -360,7 +360,7 @@ class Thread:
         learning = parts.learnings.one(self._actor, learning_id)
         pieces = learning.evidence if learning.scope == self._actor.labels else ()
         piece = next((each for each in reversed(pieces) if each.thread == self.name), None)
-        return tracing.message_behind(parts.database, parts.serde, thread_id, piece) if piece else None
+        return sources.message_behind(parts.database, parts.serde, thread_id, piece) if piece else None
 
     def recorded(self, ids: Sequence[str]) -> list[str]:
         """Those of these ids that name a message of the transcript."""
@@ -375,7 +375,7 @@ class Thread:
         """
         parts, address = self._parts, self._address()
         when = checks.checked_at(self._actor, at, "a message") if at is not None else None
-        recording.record(parts.database, parts.serde, address, messages, when)
+        recorder.record(parts.database, parts.serde, address, messages, when)
         parts.conversations.background.wake(address.id)
 
     @property
@@ -461,11 +461,11 @@ class Thread:
         request_id: str | None,
         config: RunnableConfig | None,
     ) -> Run:
-        graphs.check_usable(agent, self._parts.checkpointer)
+        inputs.check_graph(agent, self._parts.checkpointer)
         address = self._ran or self._address()
         if address.id == str(name_key(self._actor, self.name)):
             self._ran = address  # It saves a query, and taking the lease checks whose the thread is.
-        call = inputs.call(self._parts.serde, address, input, finish, request_id, config or {}, promote)
+        call = inputs.run_input(self._parts.serde, address, input, finish, request_id, config or {}, promote)
         return Run(self._parts, address, agent, call, config or {})
 
 

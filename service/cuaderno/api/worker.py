@@ -16,11 +16,10 @@ from typing import Any
 
 from cuaderno.api.memory import Cuaderno
 from cuaderno.core.errors import CuadernoError, DatabaseError, InvalidInput
-from cuaderno.learnings import reports
-from cuaderno.runs import controls, graphs
+from cuaderno.learnings import bookmarks
+from cuaderno.runs import controls, inputs
 from cuaderno.runs.finish import end_task, judge_later
-from cuaderno.runs.jobs import Agent
-from cuaderno.runs.worker import Slots
+from cuaderno.runs.worker import Slots, WorkerAgent
 from cuaderno.threads import queue, rows
 from cuaderno.threads.address import checked_name
 from cuaderno.threads.status import status
@@ -97,7 +96,7 @@ class Worker:
             self.slots.wait(_POLL_SECONDS)
         log.info("worker stopped")
 
-    def _build(self, factory: Factory) -> Agent:
+    def _build(self, factory: Factory) -> WorkerAgent:
         made, loop = factory(self._memory), None
         if inspect.iscoroutine(made):
             loop = asyncio.new_event_loop()
@@ -106,8 +105,8 @@ class Worker:
             threading.Thread(target=_keep_running, args=[loop], daemon=True).start()
             made = asyncio.run_coroutine_threadsafe(made, loop).result()
         graph, context = made if isinstance(made, tuple) else (made, None)
-        graphs.check_usable(graph, self._parts.checkpointer)
-        return Agent(graph, context, loop)
+        inputs.check_graph(graph, self._parts.checkpointer)
+        return WorkerAgent(graph, context, loop)
 
     def _keep_house(self) -> None:
         while not self._control.drain_requested:
@@ -133,7 +132,9 @@ class Worker:
 
     def _judge_what_is_owed(self) -> None:
         database = self._parts.database
-        while not self._control.drain_requested and (thread_id := database.retrying(reports.take_due)):
+        while not self._control.drain_requested and (
+            thread_id := database.retrying(bookmarks.take_due_for_judge)
+        ):
             try:
                 if row := database.retrying(partial(rows.read, thread_id=thread_id)):
                     judge_later(self._parts, row.address)

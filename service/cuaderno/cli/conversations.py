@@ -1,14 +1,107 @@
-"""The commands that search conversations, index them, and opt out."""
+"""conversations."""
 
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from cuaderno.cli import progress
-from cuaderno.cli.common import JsonOption, given, print_json, print_table, say
-from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, existing, in_use, open_scope
-from cuaderno.core.errors import InvalidInput
+from cuaderno.cli import output
+from cuaderno.cli.options import DEFAULT_SCOPE, ScopeOption, existing, in_use, open_scope
+from cuaderno.cli.output import (
+    JsonOption,
+    LimitOption,
+    OffsetOption,
+    ThreadArgument,
+    from_json,
+    given,
+    one_line,
+    print_json,
+    print_table,
+    say,
+)
+from cuaderno.core.errors import InvalidInput, NotFound
+from cuaderno.core.text import STANDARD, read_text
+
+# MERGED: cli.transcripts
+# Commands on what was said and done in a thread: record, messages and timeline.
+
+
+_MESSAGES_BYTES = 100_000_000
+
+
+def record(
+    thread: ThreadArgument,
+    file: Annotated[
+        Path, typer.Argument(help="Messages as a JSON list, or one object a line. - is standard input.")
+    ] = STANDARD,
+    at: Annotated[str | None, typer.Option(help="When it was said, such as 2026-03-02.")] = None,
+    scope: ScopeOption = DEFAULT_SCOPE,
+    as_json: JsonOption = False,
+) -> None:
+    """Add chat messages, or OpenAI's Responses items, to a thread's transcript."""
+    given = _read_messages(file)
+    with open_scope(scope) as opened:
+        opened.thread(thread).record(given, at=at)
+    if as_json:
+        return print_json({"recorded": len(given)})
+    say(f"Recorded {len(given):,} message{'s' * (len(given) != 1)}.")
+
+
+def messages(
+    thread: ThreadArgument,
+    after: Annotated[str | None, typer.Option(help="Only those after the message with this id.")] = None,
+    limit: LimitOption = None,
+    scope: ScopeOption = DEFAULT_SCOPE,
+    as_json: JsonOption = False,
+) -> None:
+    """Print a thread's transcript."""
+    from cuaderno.api import json_forms
+
+    with open_scope(scope) as opened:
+        found = existing(opened, thread).messages(after=after, limit=limit)
+    if as_json:
+        return print_json(list(map(json_forms.message, found)))
+    for each in found:
+        say(f"{each.type}{f' ({each.name})' if each.name else ''}  {each.id}", "bold")
+        calls = [f"{call['name']}({one_line(call['args'])})" for call in getattr(each, "tool_calls", ())]
+        for line in (*str(each.text).splitlines(), *calls):
+            say(f"  {line}")
+    if not found:
+        say("There are no messages.")
+
+
+def timeline(
+    thread: ThreadArgument,
+    after: Annotated[int, typer.Option(min=0, help="Only the events after this number.")] = 0,
+    limit: LimitOption = None,
+    scope: ScopeOption = DEFAULT_SCOPE,
+    as_json: JsonOption = False,
+) -> None:
+    """List a thread's notebook writes, compactions, resumes, failures, answers and cancels."""
+    with open_scope(scope) as opened:
+        found = existing(opened, thread).timeline(after=after, limit=limit)
+    if as_json:
+        return print_json(found)
+    rows = [(e.number, e.at, e.kind, e.role, "\n".join(e.diff) or str(e.detail or "")) for e in found]
+    print_table(["", "When", "What", "By", "Change"], rows, empty="Nothing has happened.")
+
+
+def _read_messages(file: Path) -> list[Any]:
+    name = "Standard input" if file == STANDARD else str(file)
+    if (text := read_text(file, _MESSAGES_BYTES)) is None:
+        raise InvalidInput(f"{name} is not Unicode text. Save it as UTF-8.")
+    if not (text := text.removeprefix("\ufeff")).strip():
+        raise InvalidInput(f"{name} is empty.")
+    if text.lstrip().startswith("["):
+        return list(from_json(text, name))
+    lines = enumerate(text.split("\n"), 1)
+    return [from_json(line, f"{name}, line {number},") for number, line in lines if line.strip()]
+
+
+# MERGED: cli.conversations
+# The commands that search conversations, index them, and opt out.
+
 
 if TYPE_CHECKING:
     from cuaderno.types import Hit
@@ -76,7 +169,7 @@ def index() -> None:
     """Index the conversations that are left, of every scope. Safe to interrupt and run again."""
     from cuaderno import Cuaderno
 
-    with Cuaderno() as memory, progress.shown("Indexing", "Indexed {} of {} threads") as show:
+    with Cuaderno() as memory, output.progress("Indexing", "Indexed {} of {} threads") as show:
         count = memory.index(show)
     say(f"Every conversation is indexed. Threads done now: {count:,}.")
 
@@ -87,3 +180,76 @@ def _said(hit: "Hit") -> str:
 
 def _why(hit: "Hit") -> str:
     return "\n".join(f"{value:+.3f} {name}" for name, value in hit.signals.items() if value)
+
+
+# MERGED: cli.annotations
+# Commands for private annotations: annotate and annotations.
+
+
+if TYPE_CHECKING:
+    from cuaderno import Scope, Thread
+
+
+def annotate(
+    text: str,
+    thread: Annotated[
+        str | None, typer.Option(help="Default: the only one that is running, or unfinished.")
+    ] = None,
+    message: Annotated[str | None, typer.Option(help="A message's id. Default: the last.")] = None,
+    id: Annotated[str | None, typer.Option(help="Its id. The same one again adds nothing.")] = None,
+    scope: ScopeOption = DEFAULT_SCOPE,
+    as_json: JsonOption = False,
+) -> None:
+    """Pin a private note to a message. No model ever sees it."""
+    with open_scope(scope) as opened:
+        task = existing(opened, thread) if thread else _plain_thread(opened)
+        added = task.annotate(text, message_id=message, origin="cli", id=id)
+    if as_json:
+        print_json(added)
+    else:
+        say(f"Annotation {added.id} is on “{added.excerpt}” in {added.thread}.")
+
+
+def annotations(
+    search: Annotated[str | None, typer.Argument(help="Only those with these words.")] = None,
+    thread: Annotated[str | None, typer.Option(help="Only this thread's.")] = None,
+    id: Annotated[str | None, typer.Option(help="The one to change.")] = None,
+    text: Annotated[str | None, typer.Option(help="With --id: its new text.")] = None,
+    done: Annotated[bool | None, typer.Option("--done/--not-done", help="With --id.")] = None,
+    delete: Annotated[bool, typer.Option("--delete", help="With --id.")] = False,
+    limit: LimitOption = None,
+    offset: OffsetOption = 0,
+    scope: ScopeOption = DEFAULT_SCOPE,
+    as_json: JsonOption = False,
+) -> None:
+    """List annotations in timeline order, search them, or change one."""
+    if (id is None) == (text is not None or done is not None or delete):
+        raise InvalidInput("--id goes with --text, --done, --not-done or --delete.")
+    with open_scope(scope) as opened:
+        if id and delete:
+            opened.delete_annotation(id)
+            return print_json({"deleted": True}) if as_json else say("Deleted.")
+        if id:
+            found = [opened.edit_annotation(id, text=text, done=done)]
+        else:
+            source = opened if thread is None else opened.thread(thread)
+            found = source.annotations(search, limit=limit, offset=offset)
+    if as_json:
+        return print_json(found)
+    rows = [
+        (each.id, each.thread, each.excerpt, each.text, each.origin, "done" * each.done) for each in found
+    ]
+    print_table(["Id", "Thread", "On", "Annotation", "From", ""], rows, empty="There are no annotations.")
+
+
+def _plain_thread(scope: "Scope") -> "Thread":
+    statuses = {thread: thread.status for thread in scope.threads()}
+    running = [thread for thread, status in statuses.items() if status == "running"]
+    unfinished = [thread for thread, status in statuses.items() if status not in ("finished", "new")]
+    candidates = running or unfinished or list(statuses)
+    if not candidates:
+        raise NotFound("There is no thread to annotate.")
+    if len(candidates) > 1:
+        names = ", ".join(thread.name for thread in candidates[:10])
+        raise InvalidInput(f"Say which thread, with --thread: {names}.")
+    return candidates[0]

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from cuaderno.cli import progress
-from cuaderno.cli.common import JsonOption, err, print_json, say
-from cuaderno.cli.scopes import DEFAULT_SCOPE, HERE, ScopeOption, acting_as, labels_of, spelled
+from cuaderno.cli import output
+from cuaderno.cli.options import DEFAULT_SCOPE, HERE, ScopeOption, acting_as, labels_of, spelled
+from cuaderno.cli.output import JsonOption, err, print_json, say
 from cuaderno.core.errors import NotFound
 
 app = typer.Typer(help="Give Claude Code a notebook and learnings.", no_args_is_help=True)
@@ -29,14 +29,14 @@ def install(
     trust_scripts: TrustScripts = False,
 ) -> None:
     """Add the hooks and the MCP server to your own settings for a repository, and keep what is there."""
-    from cuaderno.integrations.claude_code import installing
+    from cuaderno.integrations.claude_code import installation
 
     if thread is not None:
         from cuaderno.threads.address import checked_name
 
         checked_name(thread)
     chosen = None if scope in (None, HERE) else spelled(labels_of(str(scope)))
-    done = installing.install(project, chosen, thread, trust_scripts=trust_scripts)
+    done = installation.install(project, chosen, thread, trust_scripts=trust_scripts)
     _report(done.changed)
     say(f"New conversations use the scope {spelled(done.scope)}. In this repository, `--scope .` names it.")
     if done.earlier_scope:
@@ -52,9 +52,9 @@ def install(
 @app.command()
 def uninstall(project: Project = Path()) -> None:
     """Take them out again. What was remembered stays."""
-    from cuaderno.integrations.claude_code import installing
+    from cuaderno.integrations.claude_code import installation
 
-    done = installing.uninstall(project)
+    done = installation.uninstall(project)
     _report(done.changed)
     if done.changed:
         say(f"What was remembered stays in the scope {spelled(done.scope)}.")
@@ -68,10 +68,10 @@ def scope_(
     ] = False,
 ) -> None:
     """Print the repository's scope."""
-    from cuaderno.integrations.claude_code import installing, repository
+    from cuaderno.integrations.claude_code import installation
 
-    own = installing.scope_of(project)
-    say(spelled((repository.person_above(own) or repository.personal_scope()) if personal else own))
+    own = installation.scope_of(project)
+    say(spelled((installation.person_above(own) or installation.personal_scope()) if personal else own))
 
 
 @app.command("import")
@@ -86,9 +86,9 @@ def import_(
 ) -> None:
     """Bring in the repository's past Claude Code conversations, so that prompts are briefed with them."""
     from cuaderno import Cuaderno
-    from cuaderno.integrations.claude_code import installing, past
+    from cuaderno.integrations.claude_code import installation, past
 
-    labels = installing.scope_of(project) if scope is None else labels_of(scope)
+    labels = installation.scope_of(project) if scope is None else labels_of(scope)
     source = None if from_scope is None else labels_of(from_scope)
     with Cuaderno() as memory:
         target = memory.scope(*labels, role=acting_as.get())
@@ -99,7 +99,7 @@ def import_(
                 f"{'Would copy' if dry_run else 'Copied'} {_counted(count, 'learning')} to {spelled(labels)}."
             )
             return print_json({"learnings": count}) if as_json else say(line)
-        with progress.shown("Importing", "Read {} of {} conversations.") as show:
+        with output.progress("Importing", "Read {} of {} conversations.") as show:
             done = past.import_conversations(target, project, dry_run=dry_run, progress=show)
     if as_json:
         return print_json(done)
@@ -121,7 +121,7 @@ def run(
     """Answer the hook event on standard input. Claude Code calls this."""
     from cuaderno.integrations.claude_code import hook
 
-    hook.main(hook.Options(scope, thread, trust_scripts).arguments)
+    hook.main(hook.HookOptions(scope, thread, trust_scripts).arguments)
 
 
 @app.command()

@@ -12,30 +12,19 @@ from typing import Annotated, Literal
 import typer
 
 from cuaderno.cli import (
-    annotations,
-    briefings,
-    care,
-    consolidate,
+    admin,
     conversations,
-    database,
     hooks,
-    learn,
     learnings,
     notes,
-    queue,
-    recall,
-    reindex,
     research,
     services,
     store,
     teams,
     threads,
-    tokens,
-    transcripts,
-    transfer,
 )
-from cuaderno.cli.common import err, say
-from cuaderno.cli.scopes import acting_as
+from cuaderno.cli.options import acting_as
+from cuaderno.cli.output import err, say
 from cuaderno.core.errors import (
     CuadernoError,
     DatabaseError,
@@ -86,35 +75,35 @@ app.command()(research.demo)
 app.command()(research.research)
 app.command()(threads.threads)
 app.command()(threads.status)
-app.command()(queue.submit)
-app.command()(queue.answer)
-app.command()(queue.retry)
-app.command()(queue.queued)
-app.command()(queue.cancel)
+app.command()(threads.submit)
+app.command()(threads.answer)
+app.command()(threads.retry)
+app.command()(threads.queued)
+app.command()(threads.cancel)
 app.command()(threads.delete)
-app.command()(transcripts.record)
-app.command()(transcripts.messages)
-app.command()(transcripts.timeline)
-app.command()(briefings.briefing)
-app.command()(briefings.briefings)
-app.command()(briefings.toolkit)
+app.command()(conversations.record)
+app.command()(conversations.messages)
+app.command()(conversations.timeline)
+app.command()(threads.briefing)
+app.command()(threads.briefings)
+app.command()(threads.toolkit)
 app.command()(notes.notes)
-app.command()(annotations.annotate)
-app.command()(annotations.annotations)
+app.command()(conversations.annotate)
+app.command()(conversations.annotations)
 app.command()(learnings.finish)
-app.command()(consolidate.consolidate)
+app.command()(notes.consolidate)
 app.command()(learnings.remember)
-app.command()(learn.learn)
-app.command()(recall.recall)
+app.command()(notes.learn)
+app.command()(learnings.recall)
 app.command()(conversations.search)
 app.command()(conversations.searchable)
-app.command()(care.learnings)
-app.command()(care.history)
-app.command()(care.review)
-app.command()(care.correct)
-app.command()(care.confirm)
-app.command()(care.restore)
-app.command()(care.forget)
+app.command()(learnings.learnings)
+app.command()(learnings.history)
+app.command()(learnings.review)
+app.command()(learnings.correct)
+app.command()(learnings.confirm)
+app.command()(learnings.restore)
+app.command()(learnings.forget)
 app.command()(teams.scopes)
 app.command()(teams.share)
 app.command()(teams.erase)
@@ -123,16 +112,16 @@ app.command()(services.serve)
 app.command()(services.worker)
 app.command()(services.mcp)
 app.add_typer(hooks.app, name="hook")
-app.add_typer(tokens.app, name="token")
-app.command()(transfer.export)
-app.command("import")(transfer.import_)
+app.add_typer(teams.app, name="token")
+app.command()(admin.export)
+app.command("import")(admin.import_)
 app.command()(threads.prune)
 app.command()(threads.expire)
 app.command()(conversations.index)
-app.command()(reindex.reindex)
-app.command()(database.migrate)
-app.command()(database.doctor)
-app.command()(database.stop)
+app.command()(admin.reindex)
+app.command()(admin.migrate)
+app.command()(admin.doctor)
+app.command()(admin.stop)
 
 _EXIT_CODES = {
     InvalidInput: 2,
@@ -144,7 +133,7 @@ _EXIT_CODES = {
 }
 
 
-class _Progress(logging.Handler):
+class _LogLines(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         say(record.getMessage(), "dim" if record.levelno < logging.WARNING else "yellow", err)
 
@@ -166,7 +155,7 @@ def main() -> None:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     logging.getLogger("cuaderno").setLevel(logging.INFO)
-    logging.getLogger("cuaderno").addHandler(_Progress())
+    logging.getLogger("cuaderno").addHandler(_LogLines())
     logging.getLogger("psycopg.pool").setLevel(logging.ERROR)  # It warns of each connection that it renews.
     if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal that lacks a character gets its escape.
         sys.stdout.reconfigure(errors="backslashreplace")

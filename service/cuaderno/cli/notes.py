@@ -1,21 +1,39 @@
-"""`cuaderno notes`: the notebook on the terminal, in an editor, and to and from a file."""
+"""notes."""
 
 import os
 import shlex
 import shutil
 import subprocess
 import tempfile
+from collections import Counter
+from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from cuaderno.cli.common import JsonOption, ThreadArgument, err, print_json, say
-from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, existing, open_scope
+from cuaderno.cli import hooks
+from cuaderno.cli.learnings import print_report
+from cuaderno.cli.options import (
+    DEFAULT_SCOPE,
+    ScopeOption,
+    existing,
+    in_use,
+    labels_of,
+    open_learnings,
+    open_scope,
+)
+from cuaderno.cli.output import JsonOption, ThreadArgument, err, print_json, print_table, say
 from cuaderno.core.errors import CuadernoError, InvalidInput
-from cuaderno.core.files import STANDARD, read_text
 from cuaderno.core.limits import NOTEBOOK_CHARS, NOTEBOOK_LINES
-from cuaderno.notebook.parse import parse
+from cuaderno.core.text import STANDARD, read_text
+from cuaderno.notebook.markdown import parse_afresh
+from cuaderno.types import Consolidation, Learning
+
+# MERGED: cli.notes
+# `cuaderno notes`: the notebook on the terminal, in an editor, and to and from a file.
+
 
 if TYPE_CHECKING:
     from cuaderno import Thread
@@ -59,7 +77,7 @@ def notes(
             raise InvalidInput(f"Can't write {to}: {error.strerror}.") from None
     elif as_json:
         said = {"reply": "\n".join(replies)} if replies else {}
-        print_json({"thread": thread, "notes": text, "entries": parse(text).entries, **said})
+        print_json({"thread": thread, "notes": text, "entries": parse_afresh(text).entries, **said})
     elif text:
         say(text)
     else:
@@ -82,7 +100,7 @@ def _filled(file: Path) -> str:
     """An empty file is more often a failed save than a wish to lose the notebook."""
     if not (text := _read(file)).strip("\ufeff \t\r\n"):
         raise InvalidInput(f"{file} is empty, so the notebook was left as it is.")
-    if not (entries := parse(text).entries):
+    if not (entries := parse_afresh(text).entries):
         raise InvalidInput(f"{file} has headings and no entries, so the notebook was left as it is.")
     is_long = sum(bool(line.strip()) for line in text.splitlines()) > NOTEBOOK_LINES
     if is_long or len(text) > NOTEBOOK_CHARS or 2 * sum(e.section == "other" for e in entries) > len(entries):
@@ -120,3 +138,170 @@ def _edit(thread: "Thread", scope: str) -> None:
             f"{error}\nYour edit is in {draft}. Mend it, and run: {shlex.join(again)}"
         ) from None
     shutil.rmtree(folder)
+
+
+# MERGED: cli.consolidate
+# The command that consolidates one open thread, or all that are idle.
+
+
+def consolidate(
+    thread: Annotated[str | None, typer.Argument(help="The thread's name.")] = None,
+    idle: Annotated[
+        float | None,
+        typer.Option(min=0, max=1e7, metavar="MINUTES", help="Every thread that has been idle for so long."),
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the outcome, and change nothing.")] = False,
+    scope: ScopeOption = DEFAULT_SCOPE,
+    everywhere: Annotated[bool, typer.Option("--all", help="With --idle: in every scope.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Promote what is new in a thread's notebook, and leave the thread open."""
+    if (thread is None) == (idle is None):
+        raise InvalidInput("Give either a thread's name or --idle MINUTES.")
+    if thread is not None:
+        if everywhere:
+            raise InvalidInput("--all goes with --idle, not with a thread's name.")
+        with open_scope(scope) as opened:
+            done = existing(opened, thread).consolidate(dry_run=dry_run)
+        return print_report(done, "Nothing is new.", dry_run=dry_run, as_json=as_json)
+    if dry_run:
+        raise InvalidInput("--dry-run goes with a thread's name, not with --idle.")
+    if everywhere and scope != DEFAULT_SCOPE:
+        raise InvalidInput("Give --scope or --all, not both.")
+    if idle != idle:
+        raise InvalidInput("--idle is a number of minutes, not nan.")
+    _sweep(timedelta(minutes=idle or 0), None if everywhere else scope, as_json)
+
+
+def _sweep(age: timedelta, scope: str | None, as_json: bool) -> None:
+    from cuaderno import Cuaderno
+
+    labels = None if scope is None else labels_of(scope)
+    with Cuaderno() as memory:
+        swept = memory.consolidate_idle(age, scope=labels)
+    if as_json:
+        print_json(swept)
+    else:
+        say(f"Consolidated {swept.consolidated:,} thread{'s' * (swept.consolidated != 1)}.")
+        if swept.failed:
+            say(f"{swept.failed:,} failed, and will be tried again in a later run.", "yellow")
+        elif scope and not swept.consolidated:
+            say(f"{in_use(scope)} --all covers every scope.")
+    if swept.failed:
+        raise typer.Exit(1)
+
+
+# MERGED: cli.learn
+# `cuaderno learn`: bring in files of notes, and follow them.
+
+
+if TYPE_CHECKING:
+    from cuaderno.api.note_files import NoteFile
+
+_SHOWN_CHARS = 200
+_LISTS = ("promoted", "merged", "replaced", "withdrawn", "disputed")
+
+
+def learn(
+    files: Annotated[
+        list[Path] | None, typer.Argument(metavar="FILE...", help="Such as CLAUDE.md. - is standard input.")
+    ] = None,
+    conversations: Annotated[
+        bool, typer.Option("--conversations", help="No files, but this project's past ones in Claude Code.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the outcome, and change nothing.")] = False,
+    by: Annotated[
+        Literal["person", "agent"] | None,
+        typer.Option(help="Whose word it is. Default: as last time, or going by its name."),
+    ] = None,
+    name: Annotated[
+        str | None, typer.Option(help="What one file is known by from run to run. Default: its path.")
+    ] = None,
+    withdraw: Annotated[
+        bool, typer.Option("--withdraw", help="Take back what the files taught. They need not exist.")
+    ] = False,
+    scope: Annotated[
+        str | None,
+        typer.Option(help="Whose memory; . is this repository's. Default: default, or . for conversations."),
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Learn what lasts in files of notes. Run it again after an edit, and the learnings follow."""
+    if conversations:
+        if files or by or name or withdraw:
+            raise InvalidInput("--conversations takes no file, --by, --name or --withdraw.")
+        return hooks.import_(scope=scope, dry_run=dry_run, as_json=as_json)
+    if not files:
+        raise InvalidInput("Name a file to learn, such as CLAUDE.md, or give --conversations.")
+    found, reports = _read_files(files, name, withdraw), []
+    with open_learnings(DEFAULT_SCOPE if scope is None else scope) as opened:
+        for file in found:
+            # An empty file is more often a failed save than a wish to lose what it taught.
+            is_empty = not withdraw and not file.content.strip("\ufeff \t\r\n")
+            done = (
+                Consolidation()
+                if is_empty
+                else opened.learn(
+                    file.content, name=file.name, by=by, topic=file.topic, at=file.at, dry_run=dry_run
+                )
+            )
+            reports.append({"file": file.name, **vars(done)})
+            if not as_json:
+                _print_file_report(file, done)
+            if is_empty:
+                say(f"{file.path} is empty. What it taught stays, until you add --withdraw.", "yellow", err)
+            for path in file.outside:
+                say(
+                    f"{file.path} imports {path}, which is outside its project. Name it to learn it.",
+                    "yellow",
+                    err,
+                )
+    if as_json:
+        print_json(reports)
+    if dry_run:
+        say("A dry run: nothing was changed.", "dim", err)
+    if scope is None and _has_hooks():
+        say("That was the scope default. For Claude Code to be told here, add `--scope .`.", "yellow", err)
+
+
+def _has_hooks() -> bool:
+    from cuaderno.integrations.claude_code.installation import installed_scope
+
+    try:
+        return installed_scope(Path()) not in (None, (DEFAULT_SCOPE,))
+    except InvalidInput:  # Settings that can't be read are no fault of the files'.
+        return False
+
+
+def _read_files(files: list[Path], name: str | None, withdraw: bool) -> list["NoteFile"]:
+    """All of them first, so that a mistyped path changes nothing."""
+    from cuaderno.api.note_files import NoteFile, name_of, with_imports
+
+    if name is not None and len(files) > 1:
+        raise InvalidInput("--name goes with one file.")
+    if name is None and STANDARD in files:
+        raise InvalidInput("Standard input needs a --name, by which a later run knows it again.")
+    if withdraw:
+        found = [NoteFile(path, name_of(path), None, "", None) for path in files]
+    else:
+        found = list(with_imports(files))
+    return found if name is None else [replace(found[0], name=name), *found[1:]]
+
+
+def _print_file_report(file: "NoteFile", done: Consolidation) -> None:
+    listed: list[tuple[str, Learning]] = [(name, each) for name in _LISTS for each in getattr(done, name)]
+    changed = [(name, each) for name, each in listed if each.reason != "unchanged"]
+    rows = [(name, each.text, each.reason) for name, each in changed]
+    rows += [("left out", each.text, each.reason) for each in done.left_out]
+    counts = Counter(row[0] for row in rows) + Counter(unchanged=len(listed) - len(changed))
+    if rows and (changed or not listed):  # When nothing has changed, the last run showed what is left out.
+        print_table(["Outcome", "Entry", "Reason"], [(a, _clipped(text), b) for a, text, b in rows])
+    roles = {piece.role for _, each in listed for piece in each.evidence if piece.file == file.name}
+    whose = ", as a person's word" if "person" in roles else ", as an agent's word" if roles else ""
+    outcome = ", ".join(f"{count:,} {name}" for name, count in counts.items()) or "nothing to change"
+    say(f"{file.name}{whose}: {outcome}.")
+
+
+def _clipped(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _SHOWN_CHARS else f"{line[:_SHOWN_CHARS]}…"

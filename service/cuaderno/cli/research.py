@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from cuaderno.cli.common import JsonOption, err, out, print_json, print_table, say
-from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, labels_of
+from cuaderno.cli.options import DEFAULT_SCOPE, ScopeOption, labels_of
+from cuaderno.cli.output import JsonOption, err, out, print_json, print_table, say
 from cuaderno.core.errors import CuadernoError, InvalidInput
 from cuaderno.core.text import storable
 
@@ -59,10 +59,11 @@ def research(
     from langgraph.errors import GraphRecursionError
 
     from cuaderno import Cuaderno
-    from cuaderno.magallanes import agent, documents
-    from cuaderno.magallanes.brief import read_brief, title_of
+    from cuaderno.magallanes import agent
+    from cuaderno.magallanes import library as magallanes_library
+    from cuaderno.magallanes.agent import Narrator, Watcher
     from cuaderno.magallanes.library import Library
-    from cuaderno.magallanes.progress import Narrator, Watcher
+    from cuaderno.magallanes.rules import read_brief, title_of
 
     brief, labels = storable(brief), labels_of(scope)
     title = title_of(brief) if model else read_brief(brief).goal
@@ -70,7 +71,7 @@ def research(
         raise InvalidInput(f"Can't write the report to {output}: give a file in a folder that exists.")
     chat_model = agent.chat_model(model)
     with err.status("Reading the documents"):
-        library = Library(documents.from_folder(docs))
+        library = Library(magallanes_library.from_folder(docs))
     name = thread or _thread_name(title, f"{brief}\n{docs.resolve()}\n{model}")
 
     with Cuaderno() as memory:
@@ -103,7 +104,7 @@ def research(
     file = _saved(text, output, name)
     if as_json:
         return print_json({"thread": name, "file": str(file), "report": text})
-    say(text.replace(documents.REPORT_MARK, "").rstrip())
+    say(text.replace(magallanes_library.REPORT_MARK, "").rstrip())
     say(f"\nThe report is in {file}", "bold", err)
 
 

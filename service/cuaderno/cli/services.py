@@ -1,23 +1,60 @@
-"""Commands that keep running: serve, worker and mcp."""
+"""services."""
 
+import json
 import logging
 import os
 import signal
 import socket
 import sys
 import threading
+import traceback
 import webbrowser
 from contextlib import ExitStack, suppress
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cuaderno.cli.logs import log_json
-from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, labels_of
+from cuaderno.cli.options import DEFAULT_SCOPE, ScopeOption, labels_of
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Actor
+
+# MERGED: cli.logs
+# One JSON object a line on standard error, for commands that run as services.
+
+
+class _Json(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        # Other libraries put requests' contents among their arguments, so only their templates are logged.
+        ours = record.name.startswith(("cuaderno", "uvicorn"))
+        line = {
+            "at": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "event": record.getMessage() if ours else str(record.msg)[:200],
+            **getattr(record, "fields", {}),
+        }
+        if record.exc_info and record.exc_info[1]:
+            frames = traceback.extract_tb(record.exc_info[2])
+            line |= {
+                "error": type(record.exc_info[1]).__name__,
+                "where": [f"{f.filename}:{f.lineno}" for f in frames],
+            }
+        return json.dumps(line)
+
+
+def log_json() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Json())
+    logging.getLogger("cuaderno").handlers.clear()
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.captureWarnings(True)
+
+
+# MERGED: cli.services
+# Commands that keep running: serve, worker and mcp.
+
 
 if TYPE_CHECKING:
     from cuaderno import Cuaderno
@@ -171,7 +208,7 @@ def _bind(host: str, port: int) -> socket.socket:
 
 
 def _browse(listener: socket.socket, actor: Actor, descendants: bool) -> None:
-    from cuaderno.api.maintenance import create_token
+    from cuaderno.api.admin import create_token
 
     host, port = listener.getsockname()[:2]
     host = "localhost" if host in ("0.0.0.0", "::", "::1") else host

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from cuaderno.cli.common import (
+from cuaderno.cli.options import DEFAULT_SCOPE, ScopeOption, open_scope
+from cuaderno.cli.output import (
     JsonOption,
     OffsetOption,
     from_json,
@@ -14,7 +15,6 @@ from cuaderno.cli.common import (
     print_table,
     say,
 )
-from cuaderno.cli.scopes import DEFAULT_SCOPE, ScopeOption, open_scope
 from cuaderno.core.errors import InvalidInput, NotFound
 
 app = typer.Typer(help="A scope's items in the Store.", no_args_is_help=True, rich_markup_mode=None)

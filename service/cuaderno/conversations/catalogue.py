@@ -1,27 +1,135 @@
-"""A scope's entries as one process holds them, and the search over them. Immutable and pure."""
+"""catalogue."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cuaderno.conversations import blocks, entries, ranking
-from cuaderno.conversations.blocks import Block
-from cuaderno.conversations.codes import Probe
-from cuaderno.conversations.entries import COUNT_BITS, Entry
-from cuaderno.conversations.table import Table, keys_of
+from cuaderno.conversations import encoding, ranking
+from cuaderno.conversations.encoding import COUNT_BITS, IndexedMessage, Probe, Terms
+from cuaderno.conversations.table import Columns, keys_of
 from cuaderno.core.caching import cached_property
 from cuaderno.language.analyser import Word
-from cuaderno.learnings import cues, episodes
-from cuaderno.learnings.cues import Query
-from cuaderno.learnings.episodes import Flags, Talk
+from cuaderno.learnings import episodes
+from cuaderno.learnings.episodes import Flags, Query, Talk
 from cuaderno.models.embedder import Vectors
-from cuaderno.store.matching import Question
 from cuaderno.store.ranking import Ids, Scores, Signals, best, total
+from cuaderno.store.search import EmbeddedQuery
+
+# MERGED: conversations.blocks
+# The terms and vectors of some entries, laid out for searching. Immutable and pure.
+#
+# An entry is known here by its slot, a number that rises as a process adds entries and is never used again.
+
+
+_FULL = 16_000_000
+"""In bytes. No merge makes a larger block, so that none takes long."""
+
+
+@dataclass(frozen=True, eq=False)
+class Segment:
+    slots: Ids
+    terms: NDArray[np.uint32]
+    """Distinct and sorted."""
+    starts: NDArray[np.int32]
+    """Where each term's postings start, and where the last one's end."""
+    postings: NDArray[np.uint32]
+    """A slot, and a count in the low bits."""
+    owners: Ids
+    """The slot of each row of the arrays below, rising."""
+    codes: NDArray[np.uint8]
+    scales: Vectors
+    signs: NDArray[np.uint64]
+    """A column for each row."""
+
+    @classmethod
+    def of(cls, slots: Ids, terms: Terms, rows: NDArray[np.uint8], counts: Sequence[int]) -> Self:
+        postings = slots.astype(np.uint32)[terms.owners] << np.uint32(COUNT_BITS) | terms.counts
+        vectors = slots.repeat(counts), rows, encoding.scales_of(rows), encoding.signs_of(rows)
+        distinct, starts, postings = _inverted(terms.keys, postings)
+        return cls(slots, distinct, starts, postings, *vectors)
+
+    @cached_property
+    def size(self) -> int:
+        arrays = (
+            self.slots,
+            self.terms,
+            self.starts,
+            self.postings,
+            self.owners,
+            self.codes,
+            self.scales,
+            self.signs,
+        )
+        return sum(array.nbytes for array in arrays)
+
+    @property
+    def width(self) -> int:
+        return int(self.codes.shape[1]) if len(self.codes) else 0
+
+    def spans(self, keys: NDArray[np.uint32]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """Where the postings of each term start and end."""
+        return self.starts[self.terms.searchsorted(keys)], self.starts[self.terms.searchsorted(keys, "right")]
+
+    def only(self, alive: NDArray[np.bool]) -> "Segment":
+        """`alive` is by slot."""
+        kept, rows = alive[self.postings >> COUNT_BITS], alive[self.owners]
+        vectors = self.owners[rows], self.codes[rows], self.scales[rows], self.signs.compress(rows, axis=1)
+        terms, starts, postings = _inverted(self._keys[kept], self.postings[kept])
+        return Segment(self.slots[alive[self.slots]], terms, starts, postings, *vectors)
+
+    def followed_by(self, other: "Segment") -> "Segment":
+        sides = [each for each in (self, other) if each.width] or [self]
+        return Segment(
+            np.append(self.slots, other.slots),
+            *_inverted(np.append(self._keys, other._keys), np.append(self.postings, other.postings)),
+            np.concatenate([each.owners for each in sides]),
+            np.concatenate([each.codes for each in sides]),
+            np.concatenate([each.scales for each in sides]),
+            np.hstack([each.signs for each in sides]),
+        )
+
+    @property
+    def _keys(self) -> NDArray[np.uint32]:
+        return self.terms.repeat(np.diff(self.starts))
+
+
+def _tidied(blocks: Sequence[Segment], alive: NDArray[np.bool]) -> tuple[Segment, ...]:
+    """Drop the entries that have gone where they are many, and merge neighbours of like size."""
+    kept: list[Segment] = []
+    for block in blocks:
+        if not (living := np.count_nonzero(alive[block.slots])):
+            continue
+        kept.append(block if 3 * living > 2 * len(block.slots) else block.only(alive))
+        while len(kept) > 1 and _go_together(*kept[-2:]):
+            kept[-2:] = [kept[-2].followed_by(kept[-1])]
+    return tuple(kept)
+
+
+def _go_together(first: Segment, second: Segment) -> bool:
+    alike = len({first.width, second.width} - {0}) < 2
+    return alike and first.size <= 2 * second.size and first.size + second.size <= _FULL
+
+
+def _inverted(
+    keys: NDArray[np.uint32], postings: NDArray[np.uint32]
+) -> tuple[NDArray[np.uint32], NDArray[np.int32], NDArray[np.uint32]]:
+    pairs = np.empty((len(keys), 2), "<u4")
+    pairs[:, 0], pairs[:, 1] = postings, keys
+    pairs.view("<u8")[:, 0].sort()
+    keys, is_start = pairs[:, 1], np.ones(len(keys) + 1, bool)
+    is_start[1:-1] = keys[1:] != keys[:-1]
+    starts = np.flatnonzero(is_start).astype(np.int32)
+    return keys[starts[:-1]], starts, pairs[:, 0].copy()
+
+
+# MERGED: conversations.catalogue
+# A scope's entries as one process holds them, and the search over them. Immutable and pure.
+
 
 _LOOKS = 3
 """For the first look, the vectors of a long query are averaged into so many."""
@@ -39,8 +147,8 @@ class Match(NamedTuple):
 class Catalogue:
     ids: Ids = field(default_factory=lambda: np.zeros(0, np.int64))
     """Those of the live entries, sorted."""
-    _table: Table = field(default_factory=Table.empty)
-    _blocks: tuple[Block, ...] = ()
+    _table: Columns = field(default_factory=Columns.empty)
+    _blocks: tuple[Segment, ...] = ()
     _slots: int = 0
 
     def __len__(self) -> int:
@@ -52,30 +160,30 @@ class Catalogue:
         columns = sum(column.nbytes for column in (self.ids, *self._table))
         return columns + 8 * (self._slots + 2 * len(self)) + sum(block.size for block in self._blocks)
 
-    def changed(self, added: Sequence[Entry], gone: Ids) -> "Catalogue":
+    def changed(self, added: Sequence[IndexedMessage], gone: Ids) -> "Catalogue":
         """An added entry supersedes one with the same id, or with the same thread and position."""
         if not added and not len(gone):
             return self
         added = sorted({entry.id: entry for entry in added}.values(), key=lambda entry: entry.id)
-        slots, traits, made = self._slots + np.arange(len(added)), [self._table.traits[:0]], list[Block]()
+        slots, traits, made = self._slots + np.arange(len(added)), [self._table.traits[:0]], list[Segment]()
         start = 0
         for run in _of_one_width(added):
-            own, terms = entries.unpacked_words([entry.words for entry in run])
-            vectors = entries.unpacked_vectors([entry.vectors for entry in run])
-            made.append(Block.of(slots[start : (start := start + len(run))], terms, *vectors))
+            own, terms = encoding.unpacked_words([entry.words for entry in run])
+            vectors = encoding.unpacked_vectors([entry.vectors for entry in run])
+            made.append(Segment.of(slots[start : (start := start + len(run))], terms, *vectors))
             traits.append(own)
-        new = Table.of(added, slots, np.concatenate(traits))
+        new = Columns.of(added, slots, np.concatenate(traits))
         dropped = np.union1d(self._table.holding(new.keys), self._places_of(np.append(gone, new.ids))[1])
         table = self._table.changed(new, dropped)
         ids, coming = np.delete(self.ids, self.ids.searchsorted(self._table.ids[dropped])), np.sort(new.ids)
         alive = np.zeros(self._slots + len(added), bool)
         alive[table.slots] = True
-        tidied = blocks.tidied([*self._blocks, *made], alive)
+        tidied = _tidied([*self._blocks, *made], alive)
         return Catalogue(np.insert(ids, ids.searchsorted(coming), coming), table, tidied, len(alive))
 
     def search(
         self,
-        question: Question,
+        question: EmbeddedQuery,
         *,
         limit: int,
         baseline: float,
@@ -98,7 +206,7 @@ class Catalogue:
 
     def bearing_on(
         self,
-        question: Question,
+        question: EmbeddedQuery,
         *,
         limit: int,
         baseline: float,
@@ -182,12 +290,12 @@ class Catalogue:
 
     def _counts(self, words: Sequence[Word]) -> dict[Word, NDArray[np.uint8]]:
         """How often each entry has each word. Of many words, the identifiers and then the rarest count."""
-        keys = np.array([entries.term(word.forms[at]) for word in words for at in (0, -1)], np.uint32)
+        keys = np.array([encoding.term(word.forms[at]) for word in words for at in (0, -1)], np.uint32)
         spans = [(block.postings, *block.spans(keys)) for block in self._blocks]
         sizes = np.sum([ends - starts for _, starts, ends in spans], axis=0).reshape(-1, 2).max(axis=1)
         held = sorted(np.flatnonzero(sizes).tolist(), key=lambda at: (not words[at].is_identifier, sizes[at]))
         found = {}
-        for at in sorted(held[: cues.MOST_WORDS]):
+        for at in sorted(held[: episodes.MOST_WORDS]):
             counts = np.zeros(len(self) + 1, np.uint8)
             for form in range(2 * at, 2 * at + len(words[at].forms)):
                 postings = np.concatenate([own[starts[form] : ends[form]] for own, starts, ends in spans])
@@ -265,8 +373,8 @@ class _Pool(NamedTuple):
         ]
 
 
-def _of_one_width(added: Sequence[Entry]) -> Iterator[list[Entry]]:
+def _of_one_width(added: Sequence[IndexedMessage]) -> Iterator[list[IndexedMessage]]:
     """Runs of entries whose vectors are of one embedder's size. There is one, but while that changes."""
-    latest = next((entries.width(entry.vectors) for entry in added if entry.vectors), 0)
-    for _, run in groupby(added, lambda entry: entries.width(entry.vectors) or latest):
+    latest = next((encoding.width(entry.vectors) for entry in added if entry.vectors), 0)
+    for _, run in groupby(added, lambda entry: encoding.width(entry.vectors) or latest):
         yield list(run)

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cuaderno.conversations import entries
-from cuaderno.conversations.entries import Speaker
+from cuaderno.conversations import encoding
+from cuaderno.conversations.encoding import Speaker
 from cuaderno.core import text as texts
 from cuaderno.language import analyser
 from cuaderno.language.analyser import Word
@@ -27,8 +27,8 @@ def excerpt(text: str, role: Speaker, words: Sequence[Word], passage: int, token
     """The message if it fits, or else the sentences that best answer, with a mark where it is cut."""
     if texts.tokens(text) <= tokens:
         return text
-    matched = entries.passages(text, role)[passage : passage + 1] if passage >= 0 else []
-    text, room = entries.bounded(text), max(tokens - _MARKS, 2)
+    matched = encoding.passages(text, role)[passage : passage + 1] if passage >= 0 else []
+    text, room = encoding.bounded(text), max(tokens - _MARKS, 2)
     spans, end = [], 0
     for sentence in windows.sentences(text):
         for piece in windows.windows(sentence, room):

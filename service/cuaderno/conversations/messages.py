@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Any
 
-from cuaderno.conversations import entries
+from cuaderno.conversations import encoding
 from cuaderno.core.errors import UnreadableState
 from cuaderno.core.text import storable
 from cuaderno.language import secrets
@@ -28,7 +28,7 @@ _ROLES: dict[object, Speaker] = {
 
 
 @dataclass(frozen=True)
-class Said:
+class Utterance:
     thread_id: str
     thread: str
     position: int
@@ -62,7 +62,7 @@ def thread_ref(thread_id: str) -> str:
     return sha256(thread_id.encode()).hexdigest()[:8]
 
 
-def said(serde: Serde, row: dict[str, Any]) -> Said | None:
+def said(serde: Serde, row: dict[str, Any]) -> Utterance | None:
     """None for a tool's result, a system message, a summary, and one that has no text or can't be read.
 
     The row of an entry has its `secrets`, which saves looking for them.
@@ -70,7 +70,7 @@ def said(serde: Serde, row: dict[str, Any]) -> Said | None:
     return next(in_turn(serde, [row]), None)
 
 
-def in_turn(serde: Serde, rows: Iterable[dict[str, Any]]) -> Iterator[Said]:
+def in_turn(serde: Serde, rows: Iterable[dict[str, Any]]) -> Iterator[Utterance]:
     """A thread's messages in order. A secret is masked where a later one repeats it, or gives it if asked."""
     known, question = list[str](), ""
     for row in rows:
@@ -85,7 +85,7 @@ def in_turn(serde: Serde, rows: Iterable[dict[str, Any]]) -> Iterator[Said]:
         yield replace(plain, text=secrets.masked(plain.text, spans), secrets=spans)
 
 
-def _unmasked(serde: Serde, row: dict[str, Any]) -> Said | None:
+def _unmasked(serde: Serde, row: dict[str, Any]) -> Utterance | None:
     try:
         message = serde.unpack(row["body"]) if row["body"] else None
     except UnreadableState:
@@ -93,9 +93,9 @@ def _unmasked(serde: Serde, row: dict[str, Any]) -> Said | None:
     role = _ROLES.get(getattr(message, "role", None) or getattr(message, "type", None))
     if message is None or role is None or message.additional_kwargs.get("lc_source") == "summarization":
         return None
-    text = storable(entries.bounded(str(message.text)))
+    text = storable(encoding.bounded(str(message.text)))
     if not text.strip():
         return None
     speaker = storable(message.name)[:200] if message.name else None
     where = row["thread_id"], row["name"], row["position"], row["message_id"], row["at"].astimezone(UTC)
-    return Said(*where, role, speaker, text, ())
+    return Utterance(*where, role, speaker, text, ())

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from cuaderno.conversations.entries import Entry
-from cuaderno.conversations.messages import Said
+from cuaderno.conversations.encoding import IndexedMessage
+from cuaderno.conversations.messages import Utterance
 from cuaderno.core.labels import Labels, from_path, lineage, path
 from cuaderno.database.pool import Connection
 from cuaderno.learnings.queries import scope_key
-from cuaderno.store import reading
+from cuaderno.store import queries
 from cuaderno.store.digests import number
 from cuaderno.store.ranking import Ids
 
@@ -39,7 +39,7 @@ _WITH_MESSAGES = f"""SELECT e.id, e.secrets, {_MESSAGE} FROM ({{}}) e, LATERAL (
 
 
 @dataclass(frozen=True)
-class State:
+class IndexState:
     """A scope's index at one moment."""
 
     catalogue: int
@@ -54,7 +54,7 @@ class State:
 
 
 @dataclass(frozen=True)
-class Due:
+class DueThread:
     thread_id: str
     backlog: bool
     index_from: int
@@ -62,7 +62,7 @@ class Due:
     """How many wait, up to a thousand."""
 
 
-def state(connection: Connection, labels: Labels) -> State:
+def state(connection: Connection, labels: Labels) -> IndexState:
     [row] = connection.execute(
         f"""SELECT coalesce(c.id, 0) AS catalogue, coalesce(entries, 0) AS entries, coalesce(last, 0) AS last,
                    coalesce({_EMBEDDER}, 0) AS embedder, {_OPTED_OUT} AS opted_out,
@@ -74,10 +74,10 @@ def state(connection: Connection, labels: Labels) -> State:
             FROM (SELECT) one LEFT JOIN cuaderno.catalogues c ON c.scope = %(scope)s""",
         _scope(labels),
     )
-    return State(**row)
+    return IndexState(**row)
 
 
-def due(connection: Connection, labels: Labels, backlog: int) -> list[Due]:
+def due(connection: Connection, labels: Labels, backlog: int) -> list[DueThread]:
     """The scope's threads that have more to index, newest first, with so many of its backlog last."""
     found = connection.execute(
         f"""SELECT id AS thread_id, backlog, index_from, (
@@ -91,7 +91,7 @@ def due(connection: Connection, labels: Labels, backlog: int) -> list[Due]:
             ORDER BY backlog, updated_at DESC""",
         _scope(labels) | {"backlog": backlog},
     )
-    return [Due(**row) for row in found if row["messages"]]
+    return [DueThread(**row) for row in found if row["messages"]]
 
 
 def left_alone(connection: Connection, seconds: float, limit: int) -> list[str]:
@@ -183,7 +183,10 @@ def advance(connection: Connection, thread_id: str, past: int | None) -> None:
 
 
 def add(
-    connection: Connection, labels: Labels, embedder: int, new: Sequence[tuple[Said, bytes, bytes | None]]
+    connection: Connection,
+    labels: Labels,
+    embedder: int,
+    new: Sequence[tuple[Utterance, bytes, bytes | None]],
 ) -> None:
     """Each message comes with its packed words and vectors."""
     [home] = connection.execute(
@@ -233,7 +236,7 @@ def give_vectors(
         _note_last(connection, home["id"])
 
 
-def entries_after(connection: Connection, now: State, after: int) -> Iterator[list[Entry]]:
+def entries_after(connection: Connection, now: IndexState, after: int) -> Iterator[list[IndexedMessage]]:
     """A page at a time, by rising id."""
     query = f"""SELECT id, thread_id, position, date_part('epoch', at) AS seconds, is_answer, words,
                        CASE WHEN embedder = %s THEN vectors END AS vectors
@@ -243,7 +246,7 @@ def entries_after(connection: Connection, now: State, after: int) -> Iterator[li
     ):
         threads = {id: number(id) for id in {row["thread_id"] for row in page}}
         yield [
-            Entry(
+            IndexedMessage(
                 row["id"],
                 threads[row["thread_id"]],
                 row["position"],
@@ -259,14 +262,14 @@ def entries_after(connection: Connection, now: State, after: int) -> Iterator[li
 
 def ids(connection: Connection, catalogue: int) -> Ids:
     query = "SELECT string_agg(int8send(id), '') FROM cuaderno.entries WHERE catalogue = %(id)s"
-    return reading.records(connection, query, reading.ITEM, {"id": catalogue})["item"]
+    return queries.records(connection, query, queries.ITEM, {"id": catalogue})["item"]
 
 
 def persons_ids(connection: Connection, thread_id: str) -> Ids:
     query = (
         "SELECT string_agg(int8send(id), '') FROM cuaderno.entries WHERE thread_id = %(id)s AND NOT is_answer"
     )
-    return reading.records(connection, query, reading.ITEM, {"id": thread_id})["item"]
+    return queries.records(connection, query, queries.ITEM, {"id": thread_id})["item"]
 
 
 def by_id(connection: Connection, catalogue: int, ids: Sequence[int]) -> list[Row]:
@@ -275,7 +278,7 @@ def by_id(connection: Connection, catalogue: int, ids: Sequence[int]) -> list[Ro
                   SELECT id, catalogue, secrets, thread_id, position FROM cuaderno.entries
                   WHERE (catalogue, id) >= (%(home)s, wanted) ORDER BY catalogue, id LIMIT 1) next
               WHERE (catalogue, id) = (%(home)s, wanted)"""
-    given = {"ids": reading.numbers(ids), "home": catalogue}
+    given = {"ids": queries.numbers(ids), "home": catalogue}
     return connection.execute(_WITH_MESSAGES.format(some), given, binary=True).fetchall()
 
 

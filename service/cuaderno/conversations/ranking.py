@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from cuaderno.conversations.table import Table
-from cuaderno.language import pleasantries
+from cuaderno.conversations.table import Columns
+from cuaderno.language import analyser
 from cuaderno.learnings import episodes
-from cuaderno.learnings.cues import Query
-from cuaderno.learnings.episodes import Counts, Flags, Talk
+from cuaderno.learnings.episodes import Counts, Flags, Query, Talk
 from cuaderno.models.embedder import Vectors
 from cuaderno.store import ranking
 from cuaderno.store.ranking import Signals
@@ -32,7 +31,7 @@ _GAP = 0.3
 _LEAST_TOKENS = 4
 
 
-def first_look(query: Query, counts: Counts, table: Table, baseline: float, *, unasked: bool) -> Vectors:
+def first_look(query: Query, counts: Counts, table: Columns, baseline: float, *, unasked: bool) -> Vectors:
     """In cosines: roughly what each of very many messages gets besides its meaning."""
     look = _SPREAD * episodes.first_look(query, counts, table.traits, table.long, table.seconds)
     if unasked:
@@ -70,6 +69,6 @@ def unasked(query: Query, talk: Talk, baseline: float) -> tuple[Signals, Flags]:
         signals["date"] = _DATE * episodes.dated(query, talk.seconds, talk.counts)[1]
     scores = np.where(said["tokens"] >= _LEAST_TOKENS, ranking.total(signals), -np.inf)
     best = (scores - person * said["wishes"] * _WISH / 2).max()
-    if best < _FLOOR or (pleasantries.are_all(query.words) and not query.recalls):
+    if best < _FLOOR or (analyser.are_pleasantries(query.words) and not query.recalls):
         return signals, np.zeros(len(scores), bool)
     return signals, scores >= max(_FOLLOWING, min(scores.max() - _GAP, _FLOOR + _GAP / 2))

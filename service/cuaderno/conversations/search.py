@@ -1,37 +1,105 @@
-"""Find messages in a scope's conversations. A search first indexes what has been said since the last."""
+"""search."""
 
 import logging
+import threading
+from collections import OrderedDict
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 import numpy as np
 
 from cuaderno.conversations import excerpts, messages, queries
-from cuaderno.conversations.background import Background
-from cuaderno.conversations.behind import DISTINCT, Claim
 from cuaderno.conversations.catalogue import Catalogue, Match
-from cuaderno.conversations.copies import Copies
-from cuaderno.conversations.indexing import Indexer
-from cuaderno.conversations.messages import REF, Said
-from cuaderno.conversations.outdated import Outdated
-from cuaderno.conversations.queries import State
+from cuaderno.conversations.index import BackgroundIndexer, Indexer
+from cuaderno.conversations.messages import REF, Utterance
+from cuaderno.conversations.queries import IndexState
+from cuaderno.conversations.sources import DISTINCT, Claim, Outdated
 from cuaderno.core.errors import DatabaseError, InvalidInput, NotFound
 from cuaderno.core.labels import Labels
 from cuaderno.core.settings import read_settings
 from cuaderno.core.telemetry import observed
 from cuaderno.core.text import normalised
-from cuaderno.database.pool import Connection
+from cuaderno.core.twins import aside
+from cuaderno.database.pool import Connection, Database
 from cuaderno.language import analyser
 from cuaderno.learnings.recall import When
-from cuaderno.store import identity, ranking
+from cuaderno.store import embedders, ranking
+from cuaderno.store import queries as store_queries
 from cuaderno.store.digests import number
 from cuaderno.store.index import Index, checked_query
-from cuaderno.store.matching import Question
 from cuaderno.store.operations import check_count
-from cuaderno.threads.numbering import key
+from cuaderno.store.search import EmbeddedQuery
+from cuaderno.threads.transcript import stored_id
 from cuaderno.types import Hit
 from cuaderno.upstream.serde import Serde
+
+# MERGED: conversations.copies
+# The catalogues that one process holds, within a budget, and how they catch up with Postgres.
+
+
+_MOST_SCOPES = 10_000
+_NONE = np.zeros(0, np.int64)
+
+
+@dataclass
+class _Copy:
+    held: tuple[IndexState, Catalogue] | None = None
+    size: int = 0
+    """As it is counted against the budget."""
+    loading: threading.Lock = field(default_factory=threading.Lock)
+
+
+class Catalogues:
+    def __init__(self, database: Database, budget: int) -> None:
+        self._database, self._budget, self._used = database, budget, 0
+        self._copies = OrderedDict[Labels, _Copy]()
+        self._lock = threading.Lock()
+
+    def of(self, labels: Labels, now: IndexState) -> tuple[IndexState, Catalogue]:
+        """The scope's catalogue as it is `now` or later, with the state that it has."""
+        with self._lock:
+            copy = self._copies.setdefault(labels, _Copy())
+            self._copies.move_to_end(labels)
+        if (held := copy.held) and _mark(held[0]) == _mark(now):
+            return held
+        with aside(), copy.loading:  # A crowd of first searches would each read it all.
+            held = copy.held = self._database.retrying(lambda c: _caught_up(c, labels, copy.held))
+        with self._lock:
+            if self._copies.get(labels) is copy:
+                self._used, copy.size = self._used - copy.size + held[1].size, held[1].size
+            # The one in use stays, even if it is larger than the budget: each search would read it again.
+            while len(self._copies) > 1 and (self._used > self._budget or len(self._copies) > _MOST_SCOPES):
+                self._used -= self._copies.popitem(last=False)[1].size
+        return held
+
+    def drop(self, labels: Labels) -> None:
+        """Those of a scope and of all under it."""
+        with self._lock:
+            for each in [each for each in self._copies if each[: len(labels)] == labels]:
+                self._used -= self._copies.pop(each).size
+
+
+def _mark(state: IndexState) -> object:
+    return state.origin, state.last, state.entries
+
+
+def _caught_up(
+    connection: Connection, labels: Labels, held: tuple[IndexState, Catalogue] | None
+) -> tuple[IndexState, Catalogue]:
+    store_queries.snapshot(connection)
+    now = queries.state(connection, labels)
+    after, catalogue = (held[0].last, held[1]) if held and held[0].origin == now.origin else (0, Catalogue())
+    for page in queries.entries_after(connection, now, after):
+        catalogue = catalogue.changed(page, _NONE)
+    if len(catalogue) != now.entries:
+        catalogue = catalogue.changed([], np.setdiff1d(catalogue.ids, queries.ids(connection, now.catalogue)))
+    return now, catalogue
+
+
+# MERGED: conversations.search
+# Find messages in a scope's conversations. A search first indexes what has been said since the last.
+
 
 log = logging.getLogger(__name__)
 
@@ -44,37 +112,37 @@ _REPEATS, _QUOTING = 200, 20
 
 
 @dataclass(frozen=True)
-class Sight:
+class VisibleMessages:
     """The ids of the messages that a model sees of its own thread. None is all of them."""
 
     thread_id: str
     seen: Collection[str] | None = None
 
-    def has(self, said: Said) -> bool:
+    def has(self, said: Utterance) -> bool:
         return said.thread_id == self.thread_id and (self.seen is None or said.message_id in self.seen)
 
 
 @dataclass(frozen=True)
-class Ready:
+class ReadyIndex:
     """A scope's index, caught up."""
 
     labels: Labels
-    state: State
+    state: IndexState
     catalogue: Catalogue
-    sight: Sight | None
+    sight: VisibleMessages | None
     skip: tuple[int, int] | None
 
 
 class Finder:
-    def __init__(self, index: Index, serde: Serde, indexer: Indexer, background: Background) -> None:
+    def __init__(self, index: Index, serde: Serde, indexer: Indexer, background: BackgroundIndexer) -> None:
         self._index, self._database, self._serde = index, index.database, serde
         self._indexer, self._background = indexer, background
-        self.copies = Copies(self._database, int(read_settings().search_mb * 1e6))
+        self.copies = Catalogues(self._database, int(read_settings().search_mb * 1e6))
         self._checked = 0
         self._outdated = Outdated(index)
 
     def search(
-        self, labels: Labels, query: str, limit: int, when: When, sight: Sight | None = None
+        self, labels: Labels, query: str, limit: int, when: When, sight: VisibleMessages | None = None
     ) -> list[Hit]:
         check_count(limit, "limit")
         with observed("search"):
@@ -85,10 +153,10 @@ class Finder:
             find = self._ranking(ready, question, Catalogue.search, since=since, until=until)
             return [_hit(*each, question, _HIT_TOKENS) for each in self._read(ready, find, limit)]
 
-    def bearing_on(self, ready: Ready, question: Question, asked: str, limit: int) -> list[Hit]:
+    def bearing_on(self, ready: ReadyIndex, question: EmbeddedQuery, asked: str, limit: int) -> list[Hit]:
         """What may enter a prompt unasked, best first: nothing twice, outdated, in sight or just `asked`."""
         found = self._read(ready, self._ranking(ready, question, Catalogue.bearing_on), 2 * limit)
-        distinct: dict[str, tuple[Match, Said] | None] = {_gist(asked): None}
+        distinct: dict[str, tuple[Match, Utterance] | None] = {_gist(asked): None}
         for match, said in found:
             if not (ready.sight and ready.sight.has(said)):
                 distinct.setdefault(_gist(said.text), (match, said))
@@ -131,7 +199,7 @@ class Finder:
         found = self._database.directly(read) if wanted else []
         return {each.ref: each.text for row in found if (each := messages.said(self._serde, row))}
 
-    def repeating(self, labels: Labels, claim: Claim) -> list[Said]:
+    def repeating(self, labels: Labels, claim: Claim) -> list[Utterance]:
         """Some of the scope's messages that say the same. If the embedder fails, their words tell."""
         if not (ready := self.ready(labels, None, patient=True, strict=False)):
             return []
@@ -143,25 +211,25 @@ class Finder:
             raise
         except Exception:  # noqa: BLE001 - whatever an embedder raises.
             vectors, baseline = [], 0.0
-        question = Question(text, analyser.of_query(text), vectors)
+        question = EmbeddedQuery(text, analyser.of_query(text), vectors)
         found = self._read(ready, self._ranking(ready, question, Catalogue.search), _REPEATS)
         ids = np.array([match.id for match, _ in found], np.int64)
         close = ranking.closeness(ready.catalogue.cosines(vectors, ids), baseline) if vectors else ids * 0.0
         return [said for (_, said), c in zip(found, close, strict=True) if claim.is_repeated_in(said.text, c)]
 
-    def quoting(self, labels: Labels, quote: str, sight: Sight) -> list[Said]:
+    def quoting(self, labels: Labels, quote: str, sight: VisibleMessages) -> list[Utterance]:
         """The users' messages with these words that a briefing could show: none hidden or outdated."""
         claim = Claim([], [quote])
         if not claim.is_quoted_in(quote, DISTINCT) or not (ready := self.ready(labels, sight, patient=False)):
             return []
-        question = Question(quote, analyser.of_query(quote), [])
+        question = EmbeddedQuery(quote, analyser.of_query(quote), [])
         found = self._read(ready, self._ranking(ready, question, Catalogue.search), _QUOTING)
         theirs = [each for each in found if each[1].role == "user" and claim.is_quoted_in(each[1].text)]
         return [said for _, said in self._outdated.without(labels, ready.catalogue, theirs)]
 
     def ready(
-        self, labels: Labels, sight: Sight | None, *, patient: bool, strict: bool = True
-    ) -> Ready | None:
+        self, labels: Labels, sight: VisibleMessages | None, *, patient: bool, strict: bool = True
+    ) -> ReadyIndex | None:
         """None if there is nothing to find, which takes no model.
 
         Unless `patient` and `strict`, a failure of the embedder leaves new messages with their words alone.
@@ -171,7 +239,7 @@ class Finder:
         if state.opted_out or not (state.entries or state.has_due):
             return None
         if sight:
-            seen = None if sight.seen is None else [key(id) for id in sight.seen]
+            seen = None if sight.seen is None else [stored_id(id) for id in sight.seen]
             first, is_alone = directly(lambda c: queries.in_sight_from(c, labels, sight.thread_id, seen))
             if is_alone and first == queries.START:
                 return None
@@ -182,7 +250,7 @@ class Finder:
             state = directly(lambda connection: queries.state(connection, labels))
         if not state.entries:
             return None
-        return Ready(labels, *self.copies.of(labels, state), sight, skip and (number(skip[0]), skip[1]))
+        return ReadyIndex(labels, *self.copies.of(labels, state), sight, skip and (number(skip[0]), skip[1]))
 
     def _catch_up(self, labels: Labels, skip: tuple[str, int] | None, patient: bool, strict: bool) -> bool:
         """True if anything was indexed."""
@@ -214,7 +282,7 @@ class Finder:
                 room, left, done = room - count, left - count, True
         return done or bool(due)
 
-    def _embed_answers(self, state: State, now: bool) -> bool:
+    def _embed_answers(self, state: IndexState, now: bool) -> bool:
         waiting = (
             self._database.directly(lambda c: queries.unembedded_in(c, state.catalogue, _ANSWERS + 1))
             if now
@@ -229,7 +297,11 @@ class Finder:
         return True
 
     def _ranking(
-        self, ready: Ready, question: Question, way: Callable[..., list[Match]], **filters: float | None
+        self,
+        ready: ReadyIndex,
+        question: EmbeddedQuery,
+        way: Callable[..., list[Match]],
+        **filters: float | None,
     ) -> Callable[[int], list[Match]]:
         if question.vectors:
             self._check_embedder(ready.state)
@@ -237,12 +309,14 @@ class Finder:
         given = {"baseline": baseline, "now": datetime.now(UTC), "skip": ready.skip, **filters}
         return lambda limit: way(ready.catalogue, question, limit=limit, **given)
 
-    def _check_embedder(self, state: State) -> None:
+    def _check_embedder(self, state: IndexState) -> None:
         if state.embedder not in (0, self._checked):
             _ = self._index.embedder.fingerprint  # Cached, so that no connection waits for the model.
-            self._checked = self._database.directly(lambda c: identity.current(c, self._index.embedder))
+            self._checked = self._database.directly(lambda c: embedders.current(c, self._index.embedder))
 
-    def _read(self, ready: Ready, find: Callable[[int], list[Match]], limit: int) -> list[tuple[Match, Said]]:
+    def _read(
+        self, ready: ReadyIndex, find: Callable[[int], list[Match]], limit: int
+    ) -> list[tuple[Match, Utterance]]:
         """The text comes from the message as it is now, so what has just gone or changed is left out."""
         if not (matches := find(min(limit, len(ready.catalogue)))):
             return []
@@ -256,6 +330,6 @@ def _gist(text: str) -> str:
     return normalised(text[:2_000])
 
 
-def _hit(match: Match, said: Said, question: Question, tokens: int) -> Hit:
+def _hit(match: Match, said: Utterance, question: EmbeddedQuery, tokens: int) -> Hit:
     text = excerpts.excerpt(said.text, said.role, question.words, match.passage, tokens)
     return said.hit(text, match.score, match.signals)

@@ -4,11 +4,10 @@ import logging
 from collections.abc import Sequence
 from functools import partial
 
-from cuaderno.conversations import entries, forgetting, messages, queries
-from cuaderno.conversations.background import Background
-from cuaderno.conversations.behind import Claim
-from cuaderno.conversations.indexing import Indexer
+from cuaderno.conversations import encoding, messages, queries, sources
+from cuaderno.conversations.index import BackgroundIndexer, Indexer
 from cuaderno.conversations.search import Finder
+from cuaderno.conversations.sources import Claim
 from cuaderno.core.errors import Conflict, DatabaseError, InvalidInput
 from cuaderno.core.labels import Actor, Labels
 from cuaderno.database.derived import Derived, bring_up_to_date
@@ -28,9 +27,9 @@ class Conversations:
     def __init__(self, index: Index, serde: Serde) -> None:
         self._index, self._database, self._serde = index, index.database, serde.to_show()
         self._indexer = Indexer(index, self._serde)
-        self.background = Background(self._database, self._indexer)
+        self.background = BackgroundIndexer(self._database, self._indexer)
         self.finder = Finder(index, self._serde, self._indexer, self.background)
-        version = analyser.VERSION + entries.VERSION + messages.VERSION
+        version = analyser.VERSION + encoding.VERSION + messages.VERSION
         bring_up_to_date(self._database, Derived("conversations", version, _drop_some))
 
     def index_thread(self, thread_id: str) -> None:
@@ -64,14 +63,14 @@ class Conversations:
             }
             for thread_id in filter(None, ids):
                 taught.setdefault(thread_id, []).append(Claim.of(each))
-        count = sum(forgetting.hide_sources(self._index, self._serde, *each) for each in taught.items())
+        count = sum(sources.hide_sources(self._index, self._serde, *each) for each in taught.items())
         claims, gone = list(map(Claim.of, learnings)), [each.id for each in learnings]
         # Listed first, since the background may index one once the search is over.
         others = self._database.directly(lambda c: queries.beyond_the_index(c, labels, gone))
         for claim in claims:
             while repeats := self.finder.repeating(labels, claim):
-                count += forgetting.hide(self._index, repeats)
-        return count + sum(forgetting.hide_repeats(self._index, self._serde, id, claims) for id in others)
+                count += sources.hide(self._index, repeats)
+        return count + sum(sources.hide_repeats(self._index, self._serde, id, claims) for id in others)
 
     def is_searchable(self, labels: Labels, thread_id: str | None = None) -> bool:
         def read(connection: Connection) -> bool:
@@ -90,7 +89,7 @@ class Conversations:
         self.finder.copies.drop(labels)
 
     def set_thread(self, address: Address, searchable: bool) -> None:
-        def change(connection: Connection, row: rows.Row | None) -> None:
+        def change(connection: Connection, row: rows.ThreadRow | None) -> None:
             rows.claim(connection, row, address)
             queries.set_thread(connection, address.id, searchable)
             queries.start_over(connection, address.id, keep=searchable)
@@ -116,7 +115,7 @@ class Conversations:
                 raise Conflict("A scope above has opted out of search, which holds for all under it.")
 
 
-def _start_over(thread_id: str, keep: bool, connection: Connection, _: rows.Row | None = None) -> None:
+def _start_over(thread_id: str, keep: bool, connection: Connection, _: rows.ThreadRow | None = None) -> None:
     queries.start_over(connection, thread_id, keep=keep)
 
 

@@ -6,15 +6,14 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cuaderno.conversations.entries import Entry
-from cuaderno.learnings.cues import SAID
-from cuaderno.learnings.episodes import longness
+from cuaderno.conversations.encoding import IndexedMessage
+from cuaderno.learnings.episodes import SAID, longness
 from cuaderno.store.ranking import Ids, Records, Scores
 
 _KEY = np.dtype("S16")
 
 
-class Table(NamedTuple):
+class Columns(NamedTuple):
     keys: NDArray[np.bytes_]
     """Thread and position, as bytes that sort as they do."""
     ids: Ids
@@ -25,7 +24,7 @@ class Table(NamedTuple):
     """Derived from the traits, and kept because each search needs it for every entry."""
 
     @classmethod
-    def of(cls, entries: Sequence[Entry], slots: Ids, traits: Records) -> Self:
+    def of(cls, entries: Sequence[IndexedMessage], slots: Ids, traits: Records) -> Self:
         """Of entries for one position, the last stays."""
         keys = keys_of([(entry.thread, entry.position) for entry in entries])
         ids = np.array([entry.id for entry in entries], np.int64)
@@ -47,7 +46,7 @@ class Table(NamedTuple):
         places = self.keys.searchsorted(keys)
         return places[places < self.keys.searchsorted(keys, "right")]
 
-    def changed(self, added: "Table", dropped: Ids) -> "Table":
+    def changed(self, added: "Columns", dropped: Ids) -> "Columns":
         """`dropped` are distinct, sorted places, and include those of the keys added."""
         before = self.keys.searchsorted(added.keys)
         before -= dropped.searchsorted(before)
@@ -56,7 +55,7 @@ class Table(NamedTuple):
             raw = np.dtype((np.void, old.itemsize))  # Records are copied far faster as plain bytes.
             kept = np.delete(old.view(raw), dropped) if len(dropped) else old.view(raw)
             columns.append(np.insert(kept, before, new.view(raw)).view(old.dtype))
-        return Table(*columns)
+        return Columns(*columns)
 
 
 def keys_of(positions: Sequence[tuple[int, int]]) -> NDArray[np.bytes_]:

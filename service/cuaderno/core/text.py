@@ -1,11 +1,20 @@
-"""Small rules about users' text."""
+"""text."""
 
 import math
 import re
+import sys
 import unicodedata
+from contextlib import nullcontext
+from pathlib import Path
 from typing import Literal
 
+import charset_normalizer
+
 from cuaderno.core.errors import InvalidInput
+
+# MERGED: core.text
+# Small rules about users' text.
+
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _MANY_MARKS = re.compile(r"(?:[^\w\s\0-\x7f]|[\uff9e\uff9f]){30}")
@@ -54,3 +63,26 @@ def checked(text: object, what: str, limit: int) -> str:
     if not text.strip():
         raise InvalidInput(f"{what} is empty.")
     return text
+
+
+# MERGED: core.files
+# Users' text files.
+
+
+STANDARD = Path("-")
+
+# No code pages: a short note in one is often valid in another, and "año" would silently become "a駉".
+_ENCODINGS = ["utf_8", "utf_16", "utf_32"]
+
+
+def read_text(file: Path, limit: int) -> str | None:
+    """None if the file is not Unicode text. `limit` is in bytes, and the file `-` is standard input."""
+    try:
+        with nullcontext(sys.stdin.buffer) if file == STANDARD else file.open("rb") as opened:
+            data = opened.read(limit + 1)
+    except OSError as error:
+        raise InvalidInput(f"Can't read {file}: {error.strerror}.") from None
+    if len(data) > limit:
+        raise InvalidInput(f"{file} is over the limit of {limit:,} bytes.")
+    text = charset_normalizer.from_bytes(data, threshold=1, cp_isolation=_ENCODINGS).best()
+    return None if text is None else str(text)

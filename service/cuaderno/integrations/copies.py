@@ -10,7 +10,7 @@ Holder = tuple[Hashable, ...]
 _KEPT = 2_000
 
 
-class Copies:
+class NotebookCopies:
     def __init__(self) -> None:
         self._texts: OrderedDict[Holder, str] = OrderedDict()
         self._lock = threading.Lock()

@@ -15,8 +15,8 @@ from cuaderno.agent.texts import tagged, texts_for
 from cuaderno.core.errors import CuadernoError
 from cuaderno.core.labels import Labels
 from cuaderno.core.limits import BRIEFING_TOKENS, RECALL_TOKENS
-from cuaderno.integrations.copies import Copies, Holder
-from cuaderno.notebook.parse import parse
+from cuaderno.integrations.copies import Holder, NotebookCopies
+from cuaderno.notebook.markdown import parse_afresh
 from cuaderno.types import KINDS, Kind, Verdict
 
 if TYPE_CHECKING:  # They take seconds to import, and a client waits for the list of tools.
@@ -106,10 +106,10 @@ def mcp_server(
     memory: "Cuaderno | Callable[[], Cuaderno]",
     labels_of: Callable[[Request], Labels],
     default_thread: str = "default",
-    copies: Copies | None = None,
+    copies: NotebookCopies | None = None,
 ) -> MCPServer[Any]:
     """`memory` may be a function that opens it, which each call of a tool asks."""
-    seen = copies or Copies()
+    seen = copies or NotebookCopies()
     instructions = (
         f"{_TEXTS.policy}\n- Call briefing with each new request of the user's.\n"
         "- When the task is done, call finish, so that later tasks can recall it."
@@ -134,7 +134,7 @@ def mcp_server(
         base = seen.base_for(holder, content)
         reply = own.write_notes(content, base=base)
         seen.read(holder, notes := own.notes())
-        if base is None or set(parse(notes).entries) == set(parse(content).entries):
+        if base is None or set(parse_afresh(notes).entries) == set(parse_afresh(content).entries):
             return reply
         return f"{reply}\n{tagged('notebook', _TEXTS.changed, notes)}"
 

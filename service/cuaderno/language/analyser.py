@@ -1,4 +1,4 @@
-"""Text to search terms: English and Spanish stems, Chinese characters and pairs, identifiers whole."""
+"""analyser."""
 
 import math
 import operator
@@ -15,6 +15,10 @@ import Stemmer
 
 from cuaderno.core.text import in_form
 from cuaderno.language import lexicon
+
+# MERGED: language.analyser
+# Text to search terms: English and Spanish stems, Chinese characters and pairs, identifiers whole.
+
 
 VERSION = 1
 """Raise it with any change to what `words` returns. Stored terms are then rebuilt."""
@@ -169,3 +173,27 @@ def _is_identifier(token: str) -> bool:
 def _stemmed(word: str) -> Word:
     with _stemming:
         return Word(tuple(dict.fromkeys(stemmer.stemWord(word) for stemmer in _stemmers)))
+
+
+# MERGED: language.pleasantries
+# Turns such as "hello", "yes" and "thanks", which are about nothing that could be looked up.
+
+
+_PLEASANTRIES = frozenset(
+    terms(
+        """hello hi hey thanks thank thx ok okay yes yeah yep no nope not sure fine good great nice cool
+        perfect awesome sounds morning afternoon evening night today bye goodbye see later soon please much
+        lot got get go ahead continue all right alright help helpful me up again really well day welcome
+        hola gracias muchas mil vale bueno buenos buenas dias tardes noches hoy tal estas bien genial
+        perfecto claro adios hasta luego manana favor acuerdo entendido sigue todo ayuda"""
+    )
+) | frozenset("你您好谢感多早上晚安嗨再见可以行嗯对没问题明白太棒继续啊呀哈今天样怎么吗呢的了吧是")
+
+
+def are_pleasantries(words: Iterable[Word]) -> bool:
+    return all(map(_is_pleasantry, words))
+
+
+def _is_pleasantry(word: Word) -> bool:
+    form = word.forms[0]
+    return not _PLEASANTRIES.isdisjoint(word.forms) or (not form.isascii() and _PLEASANTRIES.issuperset(form))

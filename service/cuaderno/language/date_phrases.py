@@ -1,10 +1,126 @@
-"""How dates are phrased, as patterns over folded text. A group is named for what its words mean."""
+"""date_phrases."""
 
 import re
 from collections.abc import Iterable
 from functools import cache
+from typing import TypeVar
 
-from cuaderno.language import date_words as words
+# MERGED: language.date_words
+# What the words of a date mean, in English, Spanish and Chinese. All are folded and simplified.
+
+
+_Meaning = TypeVar("_Meaning")
+
+
+def _table(words: dict[_Meaning, str]) -> dict[str, _Meaning]:
+    return {word: meaning for meaning, listed in words.items() for word in listed.split("|")}
+
+
+def _numbered(*words: str, start: int = 1) -> dict[str, int]:
+    return _table(dict(enumerate(words, start)))
+
+
+SIMPLIFIED = str.maketrans(
+    "個週禮兩幾這過號來後從間裡裏內現剛紀’–—", "个周礼两几这过号来后从间里里内现刚纪'--"
+)
+
+_HAN_DIGITS = ["", *"一二三四五六七八九"]
+HAN_NUMBERS = {
+    f"{_HAN_DIGITS[n // 10] * (n >= 20)}{'十' * (n >= 10)}{_HAN_DIGITS[n % 10]}": n for n in range(1, 100)
+}
+NUMBERS = HAN_NUMBERS | {
+    **_numbered(
+        "one|a|an|un|una", "two|dos|两", "three|tres", "four|cuatro", "five|cinco", "six|seis", "seven|siete",
+        "eight|ocho", "nine|nueve", "ten|diez", "eleven|once", "twelve|doce", "thirteen|trece",
+        "fourteen|catorce", "fifteen|quince",
+    ),
+    **_table({18: "eighteen|dieciocho", 20: "twenty|veinte", 30: "thirty|treinta", 90: "ninety"}),
+}  # fmt: skip
+ROUGHLY: dict[str, tuple[float, float]] = _table(
+    {
+        (0.5, 0.5): "half a|half an|medio|media|半",
+        (1, 2): "一两|one or two",
+        (1.5, 3): "a couple of|a couple|couple of|couple|un par de|两三|two or three|dos o tres",
+        (2, 5): "a few|few|some|unos|unas|unos pocos|unas pocas|pocos|pocas|algunos|algunas|几|些|三四",
+        (3, 8): "several|varios|varias|好几|数",
+    }
+)
+"""The least and the most that a vague count means."""
+UNITS = _table(
+    {
+        "minute": "minute|minutes|min|mins|minuto|minutos|分钟|分鐘",
+        "hour": "hour|hours|hr|hrs|hora|horas|小时|小時|钟头",
+        "day": "day|days|night|nights|dia|dias|noches|天|日",
+        "week": "week|weeks|wk|wks|semana|semanas|周|星期|礼拜",
+        "weekend": "weekend|weekends|finde|findes|fin de semana|fines de semana|周末",
+        "fortnight": "fortnight|quincena",
+        "month": "month|months|mes|meses|月",
+        "quarter": "quarter|quarters|trimestre|trimestres|季度",
+        "year": "year|years|yr|yrs|ano|anos|年",
+    }
+)
+BACK = _numbered(
+    "this|the|este|esta|这|本|今",
+    "last|past|this past|previous|pasado|pasada|anterior|上|去",
+    "before last|antepasado|antepasada|上上|前",
+    "上上上|大前",
+    start=0,
+)
+"""How many weeks, months or years before this one."""
+DAYS = _table(
+    {
+        (
+            0,
+            0,
+        ): "today|todays|this morning|this afternoon|this evening|hoy|esta manana|esta tarde|esta madrugada"
+        "|hace un rato|hace un momento|今天|今日|今早|今晨|刚才",
+        (1, 1): "yesterday|yesterdays|yday|last night|last evening|ayer|anoche|昨天|昨日|昨晚|昨夜|昨儿",
+        (2, 2): "day before yesterday|night before last|anteayer|antier|antes de ayer|anteanoche|antenoche"
+        "|antes de anoche|前天|前晚",
+        (3, 3): "大前天",
+        (7, 1): "the other day|the other night|el otro dia|la otra noche|hace dias",
+        (30, 5): "前阵子|前一阵|前段时间|前陣子|前段時间",
+    }
+)
+"""The most and the fewest days ago."""
+WEEKDAYS = _numbered(
+    "monday|mon|lunes|一|1", "tuesday|tues|tue|martes|二|2", "wednesday|wed|miercoles|三|3",
+    "thursday|thurs|thur|thu|jueves|四|4", "friday|fri|viernes|五|5", "saturday|sat|sabado|六|6",
+    "sunday|sun|domingo|日|天", start=0,
+)  # fmt: skip
+MONTHS = _numbered(
+    "january|jan|enero", "february|feb|febrero", "march|mar|marzo", "april|apr|abril", "may|mayo",
+    "june|jun|junio", "july|jul|julio", "august|aug|agosto", "september|sept|sep|septiembre|setiembre",
+    "october|oct|octubre", "november|nov|noviembre", "december|dec|dic|diciembre",
+)  # fmt: skip
+SEASONS = _table(
+    {
+        (3, 3): "spring|primavera|春天|春季",
+        (6, 3): "summer|verano|夏天|夏季|暑假",
+        (9, 3): "autumn|fall|otono|秋天|秋季",
+        (12, 3): "winter|invierno|冬天|冬季",
+    }
+)
+"""The first month in the northern hemisphere, and how many there are."""
+FEASTS = _table(
+    {
+        (12, 25): "christmas|xmas|navidad|navidades|圣诞节|圣诞|聖誕節",
+        (12, 31): "new year's eve|nochevieja",
+        (10, 31): "halloween",
+    }
+)
+"""The month and the day."""
+THIRDS = _numbered(
+    "early|early in|beginning of|start of|first week of|principios de|principio de|comienzos de|inicios de"
+    "|primeros de|primera semana de|初|上旬",
+    "mid|middle of|mediados de|中旬",
+    "late|late in|end of|last week of|finales de|final de|fines de|ultima semana de|底|末|下旬",
+    start=0,
+)
+
+
+# MERGED: language.date_phrases
+# How dates are phrased, as patterns over folded text. A group is named for what its words mean.
 
 
 def _latin(listed: Iterable[str]) -> str:
@@ -20,14 +136,14 @@ _YEAR = r"(?P<year>(?:19|20|21)[0-9]{2})"
 _DAY = r"(?:[12][0-9]|3[01]|0?[1-9])"
 _NTH = r"(?:st|nd|rd|th)?"
 _MONTH_NUMBER = r"(?:1[0-2]|0?[1-9])"
-_MONTH = rf"(?P<month>{_latin(words.MONTHS)})"
-_COUNT = rf"(?P<count>(?<![0-9][,.])[0-9]{{1,3}}|{_latin(words.NUMBERS | words.ROUGHLY)})"
-_UNIT = rf"(?P<unit>{_latin(words.UNITS)})"
+_MONTH = rf"(?P<month>{_latin(MONTHS)})"
+_COUNT = rf"(?P<count>(?<![0-9][,.])[0-9]{{1,3}}|{_latin(NUMBERS | ROUGHLY)})"
+_UNIT = rf"(?P<unit>{_latin(UNITS)})"
 _CALENDAR_UNIT = r"(?P<unit>weekend|week|month|quarter|year|fin de semana|finde|semana|mes|trimestre|ano)"
-_ANY_WEEKDAY = _latin(day for day in words.WEEKDAYS if day.isalpha())
-_WEEKDAY = rf"(?P<weekday>{_latin(day for day in words.WEEKDAYS if len(day) > 4)})"
-_SEASON = rf"(?P<season>{_latin(words.SEASONS)})"
-_FEAST = rf"(?P<feast>{_latin(words.FEASTS)})"
+_ANY_WEEKDAY = _latin(day for day in WEEKDAYS if day.isalpha())
+_WEEKDAY = rf"(?P<weekday>{_latin(day for day in WEEKDAYS if len(day) > 4)})"
+_SEASON = rf"(?P<season>{_latin(SEASONS)})"
+_FEAST = rf"(?P<feast>{_latin(FEASTS)})"
 _THIS_OR_LAST = r"(?<!the )(?<!my )(?<!our )(?<!his )(?<!their )(?P<back>this past|this|last|est[ae])"
 _PASADO = r"(?P<back>(?:ante)?pasad[oa])"
 _NOT_OF = r"(?! (?:of|before|del? (?!hoy))(?![a-z]))"
@@ -39,8 +155,8 @@ _TIME_OF_DAY = r"(?: (?:morning|afternoon|evening|night|(?:por|en) la (?:manana|
 
 _HAN_NUMBER = r"(?:[二三四五六七八九]?十[一二三四五六七八九]?|[一二三四五六七八九])"
 _NO_NUMBER = r"(?<![0-9一二三四五六七八九十百千第])"
-_HAN_COUNT = rf"{_NO_NUMBER}(?P<count>[0-9]{{1,3}}|{_han(words.ROUGHLY)}|{_HAN_NUMBER}|两) ?个?多?"
-_HAN_UNIT = rf"(?P<unit>{_han(words.UNITS)})"
+_HAN_COUNT = rf"{_NO_NUMBER}(?P<count>[0-9]{{1,3}}|{_han(ROUGHLY)}|{_HAN_NUMBER}|两) ?个?多?"
+_HAN_UNIT = rf"(?P<unit>{_han(UNITS)})"
 # 上 also ends "at once", "evening", "online" and others, and 周 begins "turnover" and "around".
 _HAN_BACK = r"(?<![马馬晚早网網线線以加身路成根基日样樣])(?P<back>上{1,3}|这|本)一?个?"
 _HAN_WEEK = r"(?:周(?![转轉围圍边邊期年岁歲到])|星期|礼拜)"
@@ -55,7 +171,7 @@ _SPACED = {
         rf"(?:(?:on|el|en|este) )?(?:{_ANY_WEEKDAY}|{_MONTH}|{_SEASON}),? (?:of |del? |de la )?"
         r"(?:next (?:week|year)|(?:semana |ano )?(?:que viene|proxim[oa]))",
     ],
-    "day": [rf"(?<!usa )(?:the )?(?P<word>{_latin(words.DAYS)}){_TIME_OF_DAY}(?! en dia| of )"],
+    "day": [rf"(?<!usa )(?:the )?(?P<word>{_latin(DAYS)}){_TIME_OF_DAY}(?! en dia| of )"],
     "whole": [
         rf"{_THIS_OR_LAST} {_CALENDAR_UNIT}{_NOT_OF}",
         rf"(?:the )?{_CALENDAR_UNIT} (?P<back>before last)",
@@ -120,7 +236,7 @@ _UNSPACED = {
         rf"(?<!一)下{{1,2}}个?(?:{_HAN_WEEK}[一二三四五六日天末]?|月)",
         rf"[明后]年的?(?:{_MONTH_NUMBER}|{_HAN_NUMBER})月",
     ],
-    "day": [rf"(?<![目之以提当當如])(?P<word>{_han(words.DAYS)})(?!头条)(?:[早晚]上|[上中下]午)?"],
+    "day": [rf"(?<![目之以提当當如])(?P<word>{_han(DAYS)})(?!头条)(?:[早晚]上|[上中下]午)?"],
     "whole": [
         rf"{_HAN_BACK}(?P<unit>周末|{_HAN_WEEK}|月(?![饼餅亮球光])|季度)",
         r"(?<![过失以之目提])(?P<back>今|去|大?前)(?P<unit>年)",
@@ -136,8 +252,8 @@ _UNSPACED = {
     "weekday": [
         rf"(?:{_HAN_BACK.replace('back', 'weeks_back')}|(?<![每个逢一二两三四几])){_HAN_WEEK}{_HAN_WEEKDAY}"
     ],
-    "feast": [rf"{_HAN_YEAR}的?(?P<feast>{_han(words.FEASTS)})"],
-    "season": [rf"{_HAN_YEAR}的?(?P<season>{_han(words.SEASONS)})"],
+    "feast": [rf"{_HAN_YEAR}的?(?P<feast>{_han(FEASTS)})"],
+    "season": [rf"{_HAN_YEAR}的?(?P<season>{_han(SEASONS)})"],
     "calendar": [
         rf"(?:{_HAN_YEAR} ?的?)?{_NO_NUMBER}(?<!每年)"
         rf"(?P<month>{_MONTH_NUMBER}|十[一二]?|[一二三四五六七八九]) ?月"
@@ -151,9 +267,7 @@ AMBIGUOUS = re.compile(r"[a-z]{3}|march|april|june|august|julio|abril|mayo|[0-9]
 """Also a verb, a name or a plain number, so alone it is no date."""
 
 # These stand just before a phrase.
-THIRD_BEFORE = re.compile(
-    rf"{_START}(?:(?:at |in |a |al )?(?:the |la )?)(?P<third>{_latin(words.THIRDS)})l?[ -]$"
-)
+THIRD_BEFORE = re.compile(rf"{_START}(?:(?:at |in |a |al )?(?:the |la )?)(?P<third>{_latin(THIRDS)})l?[ -]$")
 BOUND_BEFORE = re.compile(
     rf"(?:{_START}(?:(?P<eve>(?:days?|night|weeks?|weekend|{_ANY_WEEKDAY}|dias?|semanas?)"
     r" (?:before|antes del?))"
@@ -169,7 +283,7 @@ FILLER = re.compile(
 RANGE_OPENING = re.compile(rf"{_START}(?:between|entre) (?:the |el )?$")
 
 # These stand just after one.
-THIRD_AFTER = re.compile(rf"[年月]?(?P<third>{_han(words.THIRDS)})(?![中级級步])")
+THIRD_AFTER = re.compile(rf"[年月]?(?P<third>{_han(THIRDS)})(?![中级級步])")
 BOUND_AFTER = re.compile(r"(?P<since>以来|至今|到现在)|(?P<before>[之以]前)|(?P<after>[之以]后)")
 POSSESSIVE = re.compile(r"'s\b|的")
 

@@ -1,17 +1,265 @@
-"""The past times that a query names, in English, Spanish, Chinese or ISO form. Pure."""
+"""dates."""
 
 import re
+from calendar import monthrange
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 
-from cuaderno.language import date_meanings, periods
-from cuaderno.language import date_phrases as phrases
-from cuaderno.language import date_words as words
-from cuaderno.language.analyser import folded
-from cuaderno.language.periods import Period, nearness
+import numpy as np
+from numpy.typing import NDArray
 
-__all__ = ["Period", "named", "nearness", "without"]
+from cuaderno.language import date_phrases as phrases
+from cuaderno.language.analyser import folded
+
+# MERGED: language.periods
+# Stretches of days, the calendar arithmetic that makes them, and how near a day is to one. Pure.
+
+
+DAYS_IN = {
+    "day": 1,
+    "week": 7,
+    "weekend": 7,
+    "fortnight": 14,
+    "month": 30.44,
+    "quarter": 91.3,
+    "year": 365.25,
+}
+_MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
+
+# People tell of a thing on the day or soon after, and now and then announce it just before.
+_DAYS_AFTER = 7.0
+_DAYS_BEFORE = 2.0
+_OTHER_YEARS = 0.85
+
+
+@dataclass(frozen=True)
+class DateRange:
+    """Both ends are inside. If `yearly`, no year was named, and the same days of other years count too."""
+
+    first: date
+    last: date
+    yearly: bool = False
+
+
+def months(year: int, month: int, count: int = 1) -> DateRange:
+    """`month` may lie outside 1 to 12."""
+    (year, month), (last_year, last) = (divmod(year * 12 + month - 1 + n, 12) for n in (0, count - 1))
+    return DateRange(date(year, month + 1, 1), date(last_year, last + 1, monthrange(last_year, last + 1)[1]))
+
+
+def whole(unit: str, back: int, today: date) -> DateRange:
+    """The week, month or the like that lies so many before today's. Weeks begin on Monday."""
+    if size := _MONTHS_IN.get(unit):
+        return months(today.year, today.month - (today.month - 1) % size - back * size, size)
+    monday = today - timedelta(today.weekday() + 7 * back)
+    return DateRange(monday + timedelta(5 * (unit == "weekend")), monday + timedelta(6))
+
+
+def days_back(most: float, least: float, today: date) -> DateRange:
+    return DateRange(today - timedelta(round(most)), today - timedelta(max(round(least), 0)))
+
+
+def third(period: DateRange, which: int) -> DateRange:
+    """Its beginning (0), middle (1) or end (2)."""
+    days = (period.last - period.first).days
+    first, last = (period.first + timedelta(round(days * n / 3)) for n in (which, which + 1))
+    return replace(period, first=first, last=last)
+
+
+def nearness(periods: Sequence[DateRange], days: NDArray[np.datetime64]) -> NDArray[np.float64]:
+    """For each day: 1 inside a period, and falling to 0 away from it."""
+    if not periods or not len(days):
+        return np.zeros(len(days))
+    numbers = days.astype("datetime64[D]").astype(np.int64)
+    least, most = int(numbers.min()), int(numbers.max())
+    if most - least < len(numbers):
+        distinct, places = np.arange(least, most + 1), numbers - least
+    else:
+        distinct, places = np.unique(numbers, return_inverse=True)
+    each = [_near(period, distinct.astype("datetime64[D]")) for period in periods]
+    near: NDArray[np.float64] = np.max(each, axis=0)[places]
+    return near
+
+
+def _near(period: DateRange, days: NDArray[np.datetime64]) -> NDArray[np.float64]:
+    near = _fading(period, np.zeros(1, np.int64), days)
+    if period.yearly:
+        years = days.astype("datetime64[Y]").astype(np.int64) + 1970 - period.first.year
+        for step in (-1, 0, 1):
+            near = np.maximum(near, _OTHER_YEARS * _fading(period, years + step, days))
+    return near
+
+
+def _fading(period: DateRange, years: NDArray[np.int64], days: NDArray[np.datetime64]) -> NDArray[np.float64]:
+    """Nearness to the period moved by so many years."""
+    first, last = (
+        (np.datetime64(end, "M") + 12 * years).astype("datetime64[D]") + (end.day - 1)
+        for end in (period.first, period.last)
+    )
+    after, before = (days - last).astype(float).clip(0), (first - days).astype(float).clip(0)
+    # The day before counts as the day after does: in the asker's time zone, either may be inside.
+    near: NDArray[np.float64] = np.exp(
+        -(after + before.clip(0, 1)) / _DAYS_AFTER - (before - 1).clip(0) / _DAYS_BEFORE
+    )
+    return near
+
+
+# MERGED: language.date_meanings
+# The period that each kind of date phrase means, in the asker's own days. Pure.
+
+
+_Parts = dict[str, str]
+
+# A pattern can't use a name twice, so word orders that differ have names of their own.
+_SAME = {
+    "day_after": "day",
+    "anos_back": "years_back",
+    "semanas_back": "weeks_back",
+    "pasado": "back",
+    "pasado_after": "back",
+}
+_MINUTES_IN = {"minute": 1, "hour": 60}
+_FARTHEST_DAYS = 100 * 366
+_SMALL_HOURS = 5
+
+
+def meant(kind: str, match: re.Match[str], now: datetime) -> DateRange | None:
+    """Raises ValueError for a day that no calendar has."""
+    return _MEANINGS[kind](_parts(match), now)
+
+
+def is_relative(kind: str, match: re.Match[str]) -> bool:
+    is_name = kind in ("calendar", "weekday", "season", "feast", "quarter")
+    return not is_name or any(name.endswith("back") for name in _parts(match))
+
+
+def _parts(match: re.Match[str]) -> _Parts:
+    return {_SAME.get(name, name): text for name, text in match.groupdict().items() if text}
+
+
+def _number(text: str) -> int:
+    return phrases.MONTHS.get(text) or phrases.NUMBERS.get(text) or int(text)
+
+
+def _day(parts: _Parts, now: datetime) -> DateRange:
+    most, least = phrases.DAYS[parts["word"]]
+    # Who is still up after midnight counts from the day before.
+    return days_back(most + (now.hour < _SMALL_HOURS), least, now.date())
+
+
+def _calendar_unit(parts: _Parts, now: datetime) -> DateRange:
+    unit = phrases.UNITS[parts["unit"]]
+    back = phrases.BACK[parts["back"]] if "back" in parts else int(now.weekday() < 5)
+    return whole(unit, back, now.date())
+
+
+def _count(parts: _Parts) -> tuple[float, float]:
+    count = parts.get("count") or ("few" if parts["unit"].endswith("s") else "one")
+    return phrases.ROUGHLY.get(count) or (_number(count), _number(count))
+
+
+def _days(count: float, unit: str, now: datetime) -> float:
+    if unit in _MINUTES_IN:
+        return (now.date() - (now - timedelta(minutes=count * _MINUTES_IN[unit])).date()).days
+    return min(count * DAYS_IN[unit], _FARTHEST_DAYS)
+
+
+def _ago(parts: _Parts, now: datetime) -> DateRange:
+    """Two weeks ago is seldom exactly fourteen days."""
+    (least, most), unit = _count(parts), phrases.UNITS[parts["unit"]]
+    slack = 0 if unit == "day" or unit in _MINUTES_IN else min(0.25 if unit == "year" else 0.5, least / 3)
+    return days_back(_days(most + slack, unit, now), _days(least - slack, unit, now), now.date())
+
+
+def _within(parts: _Parts, now: datetime) -> DateRange:
+    return days_back(_days(_count(parts)[1], phrases.UNITS[parts["unit"]], now), 0, now.date())
+
+
+def _weekday(parts: _Parts, now: datetime) -> DateRange:
+    back = now.weekday() - phrases.WEEKDAYS[parts["weekday"]]
+    if "weeks_back" in parts:
+        back += 7 * phrases.BACK[parts["weeks_back"]]
+    elif "times_back" in parts:
+        back = (back % 7 or 7) + 7 * (_number(parts["times_back"]) - 1)
+    elif "back" not in parts:
+        back %= 7
+    elif phrases.BACK[parts["back"]]:
+        back = (back % 7 or 7) + 7 * (phrases.BACK[parts["back"]] - 1)
+    day = now.date() - timedelta(back)
+    return DateRange(day, day)
+
+
+def _in_its_year(parts: _Parts, today: date, of_year: Callable[[int], DateRange]) -> DateRange | None:
+    """In the year that is named, or else the latest that has begun. After "last", the latest that is over."""
+    if "year" in parts:
+        return of_year(int(parts["year"]))
+    if "years_back" in parts:
+        return of_year(today.year - phrases.BACK[parts["years_back"]])
+    back = phrases.BACK[parts["back"]] if "back" in parts else None
+    for year in range(today.year, today.year - 9, -1):
+        with suppress(ValueError):  # 29 February.
+            period = of_year(year)
+            if back == 0 and period.first > today and of_year(year - 1).last.year < today.year:
+                return None
+            if period.last < today if back else period.first <= today:
+                return of_year(year - back + 1) if back else replace(period, yearly=back is None)
+    return None
+
+
+def _season(parts: _Parts, now: datetime) -> DateRange | None:
+    month, count = phrases.SEASONS[parts["season"]]
+    return _in_its_year(parts, now.date(), lambda year: months(year, month, count))
+
+
+def _quarter(parts: _Parts, now: datetime) -> DateRange | None:
+    return _in_its_year(parts, now.date(), lambda year: months(year, 3 * int(parts["quarter"]) - 2, 3))
+
+
+def _feast(parts: _Parts, now: datetime) -> DateRange | None:
+    month, day = phrases.FEASTS[parts["feast"]]
+    return _calendar(parts | {"month": str(month), "day": str(day)}, now)
+
+
+def _calendar(parts: _Parts, now: datetime) -> DateRange | None:
+    if "either" in parts:
+        month, day = sorted(map(int, (parts["either"], parts["other"])))
+        if month != day <= 12:  # 3/4/2024 is in March or in April.
+            return None
+        parts = parts | {"month": str(month), "day": str(day)}
+    if "months_back" in parts:
+        first = whole("month", phrases.BACK[parts["months_back"]], now.date()).first
+        parts = parts | {"year": str(first.year), "month": str(first.month)}
+
+    def of_year(year: int) -> DateRange:
+        if "day" in parts:
+            day = date(year, _number(parts["month"]), _number(parts["day"]))
+            return DateRange(day, day)
+        return months(year, _number(parts["month"])) if "month" in parts else months(year, 1, 12)
+
+    return _in_its_year(parts, now.date(), of_year)
+
+
+_MEANINGS: dict[str, Callable[[_Parts, datetime], DateRange | None]] = {
+    "future": lambda parts, now: None,
+    "day": _day,
+    "whole": _calendar_unit,
+    "ago": _ago,
+    "within": _within,
+    "weekday": _weekday,
+    "season": _season,
+    "quarter": _quarter,
+    "feast": _feast,
+    "calendar": _calendar,
+}
+
+
+# MERGED: language.dates
+# The past times that a query names, in English, Spanish, Chinese or ISO form. Pure.
+
+
+__all__ = ["DateRange", "named", "nearness", "without"]
 
 _READ_CHARS = 2000
 _MOST = 8
@@ -23,12 +271,12 @@ _LONG_AGO = date(1900, 1, 1)
 class _Mention:
     start: int
     end: int
-    period: Period
+    period: DateRange
     is_relative: bool
     is_sure: bool
 
 
-def named(query: str, now: datetime) -> list[Period]:
+def named(query: str, now: datetime) -> list[DateRange]:
     """In UTC days. A word that may be a month ("may we…") or a number that may be a year is neither."""
     found = (_in_utc(mention.period, now) for mention in _mentions(_plain(query)[0], now))
     return list(dict.fromkeys(found))[:_MOST]
@@ -58,18 +306,18 @@ def _plain(query: str) -> tuple[str, list[int]]:
             if letter != " " or letters[-1:] != [" "]:
                 letters.append(letter)
                 places.append(place)
-    return "".join(letters).translate(words.SIMPLIFIED), [*places, min(len(query), _READ_CHARS)]
+    return "".join(letters).translate(phrases.SIMPLIFIED), [*places, min(len(query), _READ_CHARS)]
 
 
 def _mentions(text: str, now: datetime) -> list[_Mention]:
     mentions: list[_Mention] = []
     for kind, match in _phrases(text):
         with suppress(ValueError, OverflowError):  # Such as 30 February.
-            if period := date_meanings.meant(kind, match, now):
+            if period := meant(kind, match, now):
                 is_sure = not phrases.AMBIGUOUS.fullmatch(match[0]) or bool(
                     _before(phrases.YEAR_LEAD if match[0].isdigit() else phrases.LEAD, text, match.start())
                 )
-                mention = _Mention(*match.span(), period, date_meanings.is_relative(kind, match), is_sure)
+                mention = _Mention(*match.span(), period, is_relative(kind, match), is_sure)
                 mention = _narrowed(mention, text, now.date())
                 joined = _joined(mentions[-1], mention, text) if mentions else None
                 mentions[len(mentions) - bool(joined) :] = [joined or mention]
@@ -94,7 +342,7 @@ def _before(pattern: re.Pattern[str], text: str, place: int) -> re.Match[str] | 
     return pattern.search(text, max(place - _LONGEST_LEAD, 0), place)
 
 
-def _with(mention: _Mention, match: re.Match[str], period: Period) -> _Mention:
+def _with(mention: _Mention, match: re.Match[str], period: DateRange) -> _Mention:
     start, end = min(mention.start, match.start()), max(mention.end, match.end())
     return replace(mention, start=start, end=end, period=period, is_sure=True)
 
@@ -104,9 +352,9 @@ def _narrowed(mention: _Mention, text: str, today: date) -> _Mention:
     match = _before(phrases.THIRD_BEFORE, text, mention.start) or phrases.THIRD_AFTER.match(text, mention.end)
     if not match:
         return mention
-    period = periods.third(mention.period, words.THIRDS[match["third"]])
+    period = third(mention.period, phrases.THIRDS[match["third"]])
     if period.yearly and period.first > today:
-        period = Period(_moved(period.first, -1), _moved(period.last, -1), yearly=True)
+        period = DateRange(_moved(period.first, -1), _moved(period.last, -1), yearly=True)
     return _with(mention, match, period)
 
 
@@ -122,7 +370,7 @@ def _joined(one: _Mention, other: _Mention, text: str) -> _Mention | None:
     elif one.period.yearly:
         first = _moved(first, last.year - first.year)
         first = _moved(first, -(last < first))
-    period = Period(min(first, last), max(first, last), one.period.yearly and other.period.yearly)
+    period = DateRange(min(first, last), max(first, last), one.period.yearly and other.period.yearly)
     is_sure = one.is_sure or other.is_sure or bool(opening) or not text[one.start].isdigit()
     start = opening.start() if opening else one.start
     return _Mention(start, other.end, period, one.is_relative and other.is_relative, is_sure)
@@ -136,20 +384,20 @@ def _bounded(mention: _Mention, text: str, today: date) -> _Mention:
     period, day = mention.period, timedelta(1)
     meanings = {
         "eve": replace(period, first=period.first - 7 * day),
-        "since": Period(period.first, today),
-        "after": Period(min(period.last + day, max(today, period.first)), today),
-        "before": Period(_LONG_AGO, period.first - day),
-        "until": Period(_LONG_AGO, period.last),
+        "since": DateRange(period.first, today),
+        "after": DateRange(min(period.last + day, max(today, period.first)), today),
+        "before": DateRange(_LONG_AGO, period.first - day),
+        "until": DateRange(_LONG_AGO, period.last),
     }
     return _with(mention, match, meanings[str(match.lastgroup)]) if period.first <= today else mention
 
 
 def _moved(day: date, years: int) -> date:
-    month = periods.months(day.year + years, day.month)
+    month = months(day.year + years, day.month)
     return month.last.replace(day=min(day.day, month.last.day))
 
 
-def _in_utc(period: Period, now: datetime) -> Period:
+def _in_utc(period: DateRange, now: datetime) -> DateRange:
     """Every UTC day that the asker's days touch."""
     first, last = (
         datetime.combine(day, moment, now.tzinfo or UTC).astimezone(UTC).date()

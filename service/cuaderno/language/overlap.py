@@ -1,17 +1,113 @@
-"""Which of one text's words another has, in any inflection, and whether it takes the same stance on them."""
+"""overlap."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import Literal, NamedTuple, TypeAlias
 
+from cuaderno.core.text import in_form
 from cuaderno.language import lexicon
-from cuaderno.language.analyser import folded
+from cuaderno.language.analyser import folded, words
 from cuaderno.language.lexicon import listed
-from cuaderno.language.tokens import PAUSES, Token, Tokens, tokenised
+
+# MERGED: language.tokens
+# A statement's words, each with its part in the statement.
+
+
+Part: TypeAlias = Literal["grammar", "negation", "aside", "word", "name", "figure", "sign"]
+
+_HAN = "\u3400-\u9fff"
+_PAIRS = "|".join(
+    sorted(word for word in listed("NEGATIONS") | listed("ASIDES") if re.match(f"[{_HAN}].", word))
+)
+_COUNTED = "[点天个次元周年月号秒岁人条页]|小时|分钟"
+_TOKEN = re.compile(
+    rf"{_PAIRS}|(?:[二三四五六七八九]?十[一二三四五六七八九]?|[两二三四五六七八九])(?={_COUNTED})|[{_HAN}]"
+    r"|(?:(?<![\w.])-)?\d+(?:[.,:/-]\d+)*|(?<![\w-])--?[A-Za-z][A-Za-z0-9-]*"
+    rf"|[^\W\d{_HAN}][^\W{_HAN}]*(?:[-./@'’:]{{1,3}}[^\W{_HAN}]+)*"
+    r"|[:,;!?。、—]|(?<!\b[A-Z])\.(?!\S)|[<>=+#%$€£¥≤≥~^*|&]+"
+)
+_NUMBERS = dict(each.split("=") for each in listed("NUMBERS"))
+_SENTENCE_ENDS = frozenset(".!?。")
+PAUSES = frozenset(":,;、—") | _SENTENCE_ENDS
+
+
+class StatementWord(NamedTuple):
+    text: str
+    """Without letter case or accents."""
+    part: Part
+    forms: frozenset[str]
+    """Two tokens are the same word when they share a form."""
+
+    @property
+    def counts(self) -> bool:
+        """Whether it says something, and doesn't only hold the sentence together."""
+        return self.part in ("word", "name", "figure", "sign")
+
+
+StatementWords: TypeAlias = tuple[StatementWord, ...]
+
+
+def tokenised(text: str) -> StatementWords:
+    return tuple(token for token, _ in located(text))
+
+
+def located(text: str) -> list[tuple[StatementWord, re.Match[str]]]:
+    """Each token, with where it stands in the text's normal form."""
+    found: list[tuple[StatementWord, re.Match[str]]] = []
+    for match in _TOKEN.finditer(in_form("NFKC", text)):
+        previous = found[-1][0].text if found else "."
+        if (previous, match[0]) != ("no", "longer"):
+            # A capital that opens a sentence doesn't make a name.
+            found.append((_token(match[0], previous in _SENTENCE_ENDS), match))
+    return found
+
+
+def lacking(tokens: StatementWords, other: StatementWords) -> StatementWords:
+    """Those of `tokens` that count and have no match in `other`, where each matches once."""
+    unused, left = list(other), []
+    for token in (each for each in tokens if each.counts):
+        if match := next((each for each in unused if each.forms & token.forms), None):
+            unused.remove(match)
+        else:
+            left.append(token)
+    return tuple(left)
+
+
+@lru_cache(maxsize=20_000)
+def _token(raw: str, opens: bool) -> StatementWord:
+    text = re.sub(r"['’]s$", "", folded(raw))
+    part: Part
+    if text in _NUMBERS or re.fullmatch(r"\d{1,3}(?:,\d{3})+", text):
+        text = _NUMBERS.get(text) or text.replace(",", "")
+    forms = {text}
+    if text in listed("NEGATIONS") or text.endswith(("n't", "n’t")):
+        part = "negation"
+    elif text in listed("ASIDES"):
+        part = "aside"
+    elif text in PAUSES:
+        part = "grammar"
+    elif not any(character.isalnum() for character in text):
+        part = "sign"
+    elif re.search(r"[\d_@]|^-|\w\w[./]\w\w", text):
+        part = "figure"
+    elif (not opens and raw[0].isupper() and raw[:2] not in ("I", "I'", "I’")) or raw[1:2].isupper():
+        part = "name"
+    else:
+        stems = words(text)
+        part = "word" if stems else "grammar"
+        forms |= set(stems[0].forms if stems else ())
+    return StatementWord(text, part, frozenset(forms))
+
+
+# MERGED: language.overlap
+# Which of one text's words another has, in any inflection, and whether it takes the same stance on them.
+
 
 _NEARLY_ALL = 0.8
 
 
-def is_among(token: Token, words: set[str]) -> bool:
+def is_among(token: StatementWord, words: set[str]) -> bool:
     """A time counts in any notation: 10:00 is among the words of "10am", and 15:30 of "3.30".
 
     A name or a code counts in the plural too: P1 is among the words of "p1s".
@@ -24,7 +120,7 @@ def is_among(token: Token, words: set[str]) -> bool:
     return not token.forms.isdisjoint(words) or (is_a_name and f"{token.text}s" in words)
 
 
-def stances(tokens: Tokens) -> Iterator[tuple[Token, bool]]:
+def stances(tokens: StatementWords) -> Iterator[tuple[StatementWord, bool]]:
     """Each word that counts, and whether its clause rejects it."""
     negated = False
     for at, token in enumerate(tokens):
@@ -37,14 +133,14 @@ def stances(tokens: Tokens) -> Iterator[tuple[Token, bool]]:
             yield token, negated
 
 
-def share(wanted: set[tuple[Token, bool]], text: str) -> float:
+def share(wanted: set[tuple[StatementWord, bool]], text: str) -> float:
     """How many of the words the text has, and takes the same stance on."""
     taken = list(stances(tokenised(text)))
     sides = {no: {form for token, negated in taken if negated == no for form in token.forms} for no in (0, 1)}
     return sum(is_among(token, sides[no]) for token, no in wanted) / max(len(wanted), 1)
 
 
-def opposed(wanted: set[tuple[Token, bool]], text: str) -> float:
+def opposed(wanted: set[tuple[StatementWord, bool]], text: str) -> float:
     """How many of the words the text has, and takes the other stance on."""
     return share({(token, not no) for token, no in wanted}, text)
 
@@ -54,7 +150,7 @@ def clauses(text: str) -> list[str]:
     return [part.strip(" )）") for part in parts if re.search(r"\w", part)]
 
 
-def weight(tokens: Sequence[Token]) -> float:
+def weight(tokens: Sequence[StatementWord]) -> float:
     """A Chinese character is half a word. A name or a number weighs double."""
     counted = (each for each in tokens if each.counts)
     return sum(
@@ -62,12 +158,12 @@ def weight(tokens: Sequence[Token]) -> float:
     )
 
 
-def within(tokens: Sequence[Token], text: str) -> list[Token]:
+def within(tokens: Sequence[StatementWord], text: str) -> list[StatementWord]:
     words = forms(text)
     return [each for each in tokens if is_among(each, words)]
 
 
-def is_lengthened(name: Token, words: set[str]) -> bool:
+def is_lengthened(name: StatementWord, words: set[str]) -> bool:
     """As "PostgreSQL" is from "postgres"."""
     return any(name.text[:end] in words for end in range(max(5, len(name.text) - 3), len(name.text)))
 
@@ -84,7 +180,7 @@ def flattened(text: str) -> str:
     return " ".join(folded(text).split()).rstrip(".。")
 
 
-def in_any(tokens: Tokens, texts: Iterable[str]) -> bool:
+def in_any(tokens: StatementWords, texts: Iterable[str]) -> bool:
     """Whether nearly all the words stand close together in one of the texts, which are `flattened`."""
     stems = {stem(token) for token in tokens if token.counts}
     figures = [
@@ -103,5 +199,5 @@ def in_any(tokens: Tokens, texts: Iterable[str]) -> bool:
     )
 
 
-def stem(token: Token) -> str:
+def stem(token: StatementWord) -> str:
     return min((form for form in token.forms if token.text.startswith(form)), key=len)

@@ -11,7 +11,7 @@ from difflib import SequenceMatcher
 from cuaderno.language import lexicon, overlap
 from cuaderno.language.analyser import folded
 from cuaderno.language.lexicon import listed
-from cuaderno.language.tokens import PAUSES, Token, Tokens, lacking, located, tokenised
+from cuaderno.language.overlap import PAUSES, StatementWord, StatementWords, lacking, located, tokenised
 
 LONGEST = 1_200
 """In a longer text a model overlooks the word that differs, and aligning two takes quadratic time."""
@@ -86,7 +86,7 @@ def may_be_versions(known: str, new: str) -> bool:
     return not same_predicate and not (_of(only_a, *_SPECIFIC) and _of(only_b, *_SPECIFIC))
 
 
-def _same_of_another(a: Tokens, b: Tokens) -> bool:
+def _same_of_another(a: StatementWords, b: StatementWords) -> bool:
     """A model takes "the billing service" for "the pricing service" when the rest is alike."""
     (head_a, _), (head_b, _) = _subject(a, True), _subject(b, True)
     if not (lacking(head_a, b) and lacking(head_b, a)):
@@ -95,15 +95,15 @@ def _same_of_another(a: Tokens, b: Tokens) -> bool:
     return verb_a == verb_b
 
 
-def _plain(tokens: Tokens) -> list[str]:
+def _plain(tokens: StatementWords) -> list[str]:
     return [each.text for each in tokens if each.part == "name" or each.text not in PAUSES | {"the"}]
 
 
-def _of(tokens: Tokens, *parts: str) -> list[str]:
+def _of(tokens: StatementWords, *parts: str) -> list[str]:
     return [token.text for token in tokens if token.part in parts]
 
 
-def _uses(tokens: Tokens, words: frozenset[str]) -> bool:
+def _uses(tokens: StatementWords, words: frozenset[str]) -> bool:
     return any(token.text in words for token in tokens)
 
 
@@ -121,7 +121,7 @@ def _differ_in_spelling(known: str, new: str) -> bool:
     )
 
 
-def _may_both_hold(known: str, new: str, differing: Tokens) -> bool:
+def _may_both_hold(known: str, new: str, differing: StatementWords) -> bool:
     """Two things that somebody likes or has, or two events."""
     a, b = tokenised(known), tokenised(new)
     many = listed("MANY_VALUED")
@@ -148,7 +148,7 @@ def _swap(known: str, new: str) -> Swap | None:
     return Swap(with_old_value, (nameless[0], nameless[1]) if len(nameless) == 2 else None)
 
 
-def _is_label(tokens: Tokens, differing: Tokens) -> bool:
+def _is_label(tokens: StatementWords, differing: StatementWords) -> bool:
     """Whether a differing number tells things apart, as in "server 2", and is no measure of one thing."""
     for place, token in enumerate(tokens):
         # "The service listens on port 80", but not "a note on item 3".
@@ -161,15 +161,15 @@ def _is_label(tokens: Tokens, differing: Tokens) -> bool:
     return False
 
 
-def _is_verb_like(token: Token) -> bool:
+def _is_verb_like(token: StatementWord) -> bool:
     return token.part == "word" and token.text.endswith(("s", "ed"))
 
 
-def _start(tokens: Tokens) -> int:
+def _start(tokens: StatementWords) -> int:
     return next((place for place, token in enumerate(tokens) if token.counts), len(tokens))
 
 
-def _subject(tokens: Tokens, is_fact: bool) -> tuple[Tokens, bool]:
+def _subject(tokens: StatementWords, is_fact: bool) -> tuple[StatementWords, bool]:
     """The words before the verb, and whether that verb was recognised for sure."""
     start = _start(tokens)
     if _uses(tokens[:start], listed("PRONOUNS")):
@@ -194,7 +194,7 @@ def _subject(tokens: Tokens, is_fact: bool) -> tuple[Tokens, bool]:
     return rest[: end if any(each.counts for each in rest[end:]) else 1], False
 
 
-def _other_subject(a: Tokens, b: Tokens, is_fact: bool) -> bool:
+def _other_subject(a: StatementWords, b: StatementWords, is_fact: bool) -> bool:
     (head_a, sure_a), (head_b, sure_b) = _subject(a, is_fact), _subject(b, is_fact)
     only_a, only_b = lacking(head_a, head_b or b), lacking(head_b, head_a or a)
     if sure_a and sure_b:
@@ -205,14 +205,14 @@ def _other_subject(a: Tokens, b: Tokens, is_fact: bool) -> bool:
     return bool(shorter) or any(each.part != "word" or each in openers for each in only_a + only_b)
 
 
-def _same_post(a: Tokens, b: Tokens) -> bool:
+def _same_post(a: StatementWords, b: StatementWords) -> bool:
     """Whether they name two holders of what has one, as in "Ana is the lead" and "Bo is the lead"."""
     rest_a, rest_b = (_plain(tokens[_start(tokens) + len(_subject(tokens, True)[0]) :]) for tokens in (a, b))
     opening = " ".join(each.text for each in a[_start(a) + len(_subject(a, True)[0]) :][:2])
     return rest_a == rest_b and opening in ("is the", "is our", "es el", "es la")
 
 
-def _one_value_differs(a: Tokens, b: Tokens) -> bool:
+def _one_value_differs(a: StatementWords, b: StatementWords) -> bool:
     """Not so in "Postgres for orders" and "Redis for sessions", where the value and its case both differ."""
     matcher = SequenceMatcher(None, [each.text for each in a], [each.text for each in b], autojunk=False)
     only_a, only_b = (frozenset(each.text for each in only) for only in (lacking(a, b), lacking(b, a)))

@@ -15,8 +15,8 @@ from cuaderno.learnings import keys
 from cuaderno.learnings.promotion import real_subject
 from cuaderno.learnings.recall import Wanted, When
 from cuaderno.learnings.records import Request
-from cuaderno.notebook import items, marks
-from cuaderno.notebook.marks import Marks
+from cuaderno.notebook import entries, markdown
+from cuaderno.notebook.entries import Marks
 from cuaderno.notebook.vocabulary import Label
 from cuaderno.store import windows
 from cuaderno.store.digests import digest
@@ -31,7 +31,11 @@ TEXT_CHARS = 1_000_000
 def marked(text: str, kind: str) -> tuple[str, Marks]:
     """The text without its marks, and the marks. An episode or a long text has none."""
     text = storable(checked(text, "The text", TEXT_CHARS))
-    return (text, Marks()) if kind == "episode" or len(text) > limits.NOTEBOOK_CHARS else marks.split(text)
+    return (
+        (text, Marks())
+        if kind == "episode" or len(text) > limits.NOTEBOOK_CHARS
+        else entries.split_marks(text)
+    )
 
 
 def learning(
@@ -53,7 +57,7 @@ def learning(
     if kind == "preference":
         topic = None
     if kind != "episode" and len(text) <= limits.NOTEBOOK_CHARS:
-        read = items.read(text, Label("sources" if kind == "source" else "facts", "en"), None)
+        read = markdown.read_item(text, Label("sources" if kind == "source" else "facts", "en"), None)
         if len(read) == 1:
             subject, verdict = subject or real_subject(read[0].subject), verdict or read[0].verdict
     when, known_verdict = checked_at(actor, at, "a learning"), cast(Verdict | None, verdict)

@@ -10,9 +10,10 @@ from cuaderno.language.statements import Swap
 from cuaderno.learnings import items, keys, queries
 from cuaderno.learnings.reconciliation import Relation, Relations
 from cuaderno.learnings.records import Candidate
-from cuaderno.models import nli
+from cuaderno.models import cross_encoders
 from cuaderno.models.embedder import Vectors
-from cuaderno.store import ranking, reading
+from cuaderno.store import queries as store_queries
+from cuaderno.store import ranking
 from cuaderno.store.index import Index
 from cuaderno.types import KINDS, Kind, Learning
 
@@ -79,7 +80,9 @@ def compared(index: Index, batch: Batch) -> Batch:
             ]
             ranked = sorted([*close, *own], key=lambda each: -each[1])
             so_far = batch.relations.get(new.id, {})
-            relations[new.id] = _relations(nli.beside(index.embedder), new, ranked, earlier, so_far)
+            relations[new.id] = _relations(
+                cross_encoders.nli_beside(index.embedder), new, ranked, earlier, so_far
+            )
             earlier.append(new)
     candidates = tuple(
         replace(each, learning=replace(each.learning, near=near.get(each.learning.id, {})))
@@ -103,7 +106,7 @@ def with_others(
         # An agent's file may go against a person's under any heading.
         is_a_persons = new.evidence[0].role == "person"
         close = [e for e in close if not _is_apart(new, e[0]) or bool(e[0].stated_at) != is_a_persons]
-        relations[new.id] = _relations(nli.beside(index.embedder), new, close, (), {})
+        relations[new.id] = _relations(cross_encoders.nli_beside(index.embedder), new, close, (), {})
     return relations, near
 
 
@@ -144,7 +147,11 @@ def is_overtaken(connection: Connection, index: Index, batch: Batch, known: Sequ
     if not waiting or batch.rounds >= _ROUNDS:
         return False
     arrived = queries.added_after(connection, batch.labels, batch.kinds, batch.position)
-    vectors = reading.vectors(connection, namespace(batch.labels), [e.id for e in arrived]) if arrived else {}
+    vectors = (
+        store_queries.vectors_by_key(connection, namespace(batch.labels), [e.id for e in arrived])
+        if arrived
+        else {}
+    )
     return any(
         _closeness(index, batch.vectors[new.text], vectors[other.id]) >= NEAR
         and statements.may_be_versions(keys.statement(other), keys.statement(new))
@@ -184,7 +191,7 @@ def _pairs(new: Learning, close: Sequence[Neighbour], known: Sequence[Learning])
 
 
 def _relations(
-    model: nli.Nli,
+    model: cross_encoders.Nli,
     new: Learning,
     close: Sequence[Neighbour],
     same_notebook: Sequence[Learning],
@@ -224,7 +231,9 @@ def _may_deny_a_wish(new: Learning, known: Learning) -> bool:
     return statements.may_deny(keys.statement(known), keys.statement(new))
 
 
-def _inferred(model: nli.Nli, known: str, new: str, may_repeat: bool, may_conflict: bool | Swap) -> Relation:
+def _inferred(
+    model: cross_encoders.Nli, known: str, new: str, may_repeat: bool, may_conflict: bool | Swap
+) -> Relation:
     if isinstance(may_conflict, Swap) and _only_the_value_differs(model, may_conflict, known):
         return "conflicts"
     if may_repeat and mean_the_same(new, known, model):
@@ -238,12 +247,12 @@ def _inferred(model: nli.Nli, known: str, new: str, may_repeat: bool, may_confli
     return "compatible"
 
 
-def _only_the_value_differs(model: nli.Nli, swap: Swap, known: str) -> bool:
+def _only_the_value_differs(model: cross_encoders.Nli, swap: Swap, known: str) -> bool:
     if not mean_the_same(swap.with_old_value, known, model):
         return False
     return swap.without_names is None or mean_the_same(*swap.without_names, model, least=_ALIKE)
 
 
-def mean_the_same(one: str, other: str, model: nli.Nli, least: float = _FOLLOWS) -> bool:
+def mean_the_same(one: str, other: str, model: cross_encoders.Nli, least: float = _FOLLOWS) -> bool:
     answers = (model.infer(*pair) for pair in ((one, other), (other, one)))
     return all(answer and answer.follows >= least for answer in answers)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from cuaderno.core.labels import Labels, lineage
 from cuaderno.database.pool import Connection
-from cuaderno.learnings import comparison, erasure, items, keys, promotion, queries, reasons, reports
+from cuaderno.learnings import bookmarks, comparison, erasure, items, keys, promotion, queries, reasons
 from cuaderno.learnings.comparison import Batch
 from cuaderno.learnings.history import Ledger
 from cuaderno.learnings.promotion import Known
@@ -15,8 +15,7 @@ from cuaderno.learnings.records import Candidate, Task
 from cuaderno.learnings.revision import Revision
 from cuaderno.learnings.testimony import Testimony
 from cuaderno.models.embedder import Vectors
-from cuaderno.notebook.entries import LASTING, Entry
-from cuaderno.notebook.marks import Marks
+from cuaderno.notebook.entries import LASTING, Entry, Marks
 from cuaderno.store import windows
 from cuaderno.store.index import Index
 from cuaderno.types import KINDS, Consolidation, Learning, LeftOut
@@ -159,7 +158,7 @@ class Consolidator:
                 if not known.ids.get(id) and self.forgotten(task, [id[: keys.SHORT_ID]])
             ]
             candidates += [candidate] if candidate and not gone else []
-            left_out += [reports.FORGOTTEN] if gone else lost
+            left_out += [bookmarks.FORGOTTEN] if gone else lost
         candidates += revision.withdrawals({id for each in candidates for id in each.named})
         batch, ids = Batch(task.labels, tuple(candidates), {}), {entry: new.id for entry, new in entries}
         plan = Plan(task, testimony, batch, tuple(left_out), revision, ids)
@@ -242,7 +241,7 @@ def _reconciled(plan: Plan, known: Sequence[Learning]) -> Outcome:
 
 
 def _report(plan: Plan, outcome: Outcome) -> Consolidation:
-    return reports.shortened(replace(outcome.report, left_out=plan.left_out + outcome.report.left_out))
+    return bookmarks.shortened(replace(outcome.report, left_out=plan.left_out + outcome.report.left_out))
 
 
 def _keeping(plan: Plan, candidates: Sequence[Candidate], left_out: Sequence[LeftOut]) -> Plan:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from cuaderno.core.labels import Labels, lineage
 from cuaderno.database.pool import Connection
 from cuaderno.language import forms
-from cuaderno.learnings import items, keys, queries, reports
+from cuaderno.learnings import bookmarks, items, keys, queries
 from cuaderno.learnings.history import Ledger
 from cuaderno.learnings.records import Candidate, Task
 from cuaderno.store.index import Index
@@ -51,7 +51,7 @@ def forget(connection: Connection, index: Index, learning: Learning) -> Forgotte
         items.remove(connection, index, scope, ids)
 
     short_ids = {keys.fingerprint(each.id[: keys.SHORT_ID]) for each in versions}
-    queries.bury(connection, labels, reports.scrub(connection, labels, versions) | short_ids)
+    queries.bury(connection, labels, bookmarks.scrub_reports(connection, labels, versions) | short_ids)
     threads = queries.unmark_shown(connection, labels, gone - inherited)
     threads |= {
         piece.thread for each in versions for piece in each.evidence if piece.thread and piece.thread_id
@@ -87,7 +87,7 @@ def without_forgotten(
     """Withhold what was forgotten after the thread began, unless a person has said it again since."""
     own = {each.learning.id: keys.fingerprints(each.learning) for each in candidates if each.is_new}
     wanted = {
-        mark for marks in (*own.values(), *map(reports.left_out_fingerprints, left_out)) for mark in marks
+        mark for marks in (*own.values(), *map(bookmarks.left_out_fingerprints, left_out)) for mark in marks
     }
     stones = queries.buried(connection, task.labels, task.thread_id, wanted)
 
@@ -102,9 +102,9 @@ def without_forgotten(
 
     kept, buried = [each for each in candidates if not is_buried(each)], {stone["mark"] for stone in stones}
     withheld = [
-        reports.FORGOTTEN if reports.left_out_fingerprints(each) & buried else each for each in left_out
+        bookmarks.FORGOTTEN if bookmarks.left_out_fingerprints(each) & buried else each for each in left_out
     ]
-    return kept, withheld + [reports.FORGOTTEN] * (len(candidates) - len(kept))
+    return kept, withheld + [bookmarks.FORGOTTEN] * (len(candidates) - len(kept))
 
 
 def _is_twin(other: Learning, learning: Learning) -> bool:

@@ -1,25 +1,359 @@
-"""Learn from a file of notes. The models run first, and one transaction then saves all of it or none."""
+"""files."""
 
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
+from uuid import UUID
 
 from cuaderno.core import faults
 from cuaderno.core.errors import Forbidden
 from cuaderno.core.labels import Actor, Labels, Role
 from cuaderno.database.pool import Connection
-from cuaderno.language import forms
-from cuaderno.learnings import comparison, items, keys, queries, reasons
+from cuaderno.language import forms, overlap
+from cuaderno.learnings import bookmarks, comparison, items, keys, queries, reasons
 from cuaderno.learnings.consolidation import Consolidator
-from cuaderno.learnings.file_changes import Changes, Compared, Draft, File, Stored
+from cuaderno.learnings.history import Ledger, rank
 from cuaderno.learnings.promotion import real_subject
+from cuaderno.learnings.reconciliation import Relations
 from cuaderno.models.embedder import Vectors
-from cuaderno.notefiles import reading
-from cuaderno.notefiles.reading import Noted, Omitted
+from cuaderno.notefiles import reader, stamps
+from cuaderno.notefiles.reader import FileEntry, Omitted
 from cuaderno.store.index import Index
-from cuaderno.types import Consolidation, Evidence, Learning, LeftOut
+from cuaderno.types import Consolidation, Evidence, Kind, Learning, LeftOut
+
+# MERGED: learnings.file_changes
+# What a file of notes, as it stands now, does to a scope's learnings. Pure.
+#
+# What the file said before is the evidence that bears its name. It ends only learnings that are its own, and
+# its entries never replace or dispute each other. Against any other learning, it can at most open a dispute.
+
+
+PREFERENCES = 20
+"""How many preferences a scope takes from files. Every task is shown them, beside those that people said."""
+
+_EDITED, _REMOVED = "its entry in the file was changed", "its entry was removed from the file"
+_CONTRADICTED, _CORRECTED = "a later learning seems to contradict it", "a person corrected that entry"
+_NOT_CARRIED = "an episode or a disputed learning, which only an export carries over"
+_NO_ROOM = f"a decision, since the scope has {PREFERENCES} preferences from files"
+_ALIKE, _ALIKE_ELSEWHERE = 0.4, 0.7
+"""The share of words that an edited entry keeps, on its topic and on another."""
+_COMMON = 50
+"""A word that so many old entries have doesn't tell which one was edited."""
+
+
+@dataclass(frozen=True)
+class DraftedEntry:
+    """An entry, as a learning that is no preference yet."""
+
+    learning: Learning
+    wish: int
+    names: tuple[str, ...] = ()
+    """The learnings that its marks or its stamp name."""
+    is_stamped: bool = False
+
+    @property
+    def evidence(self) -> Evidence:
+        return self.learning.evidence[0]
+
+
+@dataclass(frozen=True)
+class File:
+    labels: Labels
+    name: str
+    role: Role
+    at: datetime
+    drafts: Sequence[DraftedEntry]
+
+
+@dataclass(frozen=True)
+class Stored:
+    """What the scope holds that bears on a file."""
+
+    learnings: Sequence[Learning]
+    forgotten: Collection[UUID]
+    preferences: int
+    """How many of its preferences came from other files."""
+
+
+@dataclass(frozen=True)
+class Compared:
+    """What the models found about the new entries, by their ids."""
+
+    relations: Relations = field(default_factory=dict)
+    near: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+
+
+class Changes:
+    """First sorts the entries, so that the models need only see the `new` ones. `settle` does the rest."""
+
+    def __init__(self, file: File, stored: Stored) -> None:
+        self._file, self._stored, self.ledger = file, stored, Ledger(file.labels, stored.learnings)
+        self.taught = {each.id for each in self.ledger.own() if self._pieces(each)}
+        self._by_text: dict[str, list[Learning]] = defaultdict(list)
+        self._by_wording = {keys.wording(each): each for each in self.ledger.live()}
+        for each in self.ledger.own():
+            texts = each.texts if each.kind != "episode" else ()
+            for text in {forms.exact(keys.statement(each, text)) for text in texts}:
+                self._by_text[text].append(each)
+        self._stating: dict[str, list[Evidence]] = defaultdict(list)
+        """By learning, the entries that state it now."""
+        self._copied: set[str] = set()
+        self._left_out: list[LeftOut] = []
+        self._done: dict[str, dict[str, str]] = {name: {} for name in bookmarks.LISTS}
+        self.new: list[DraftedEntry] = []
+        self._crowded_out: set[str] = set()
+        for draft in self._with_preferences([each for each in file.drafts if self._is_admitted(each)]):
+            known = self._repeated(draft.learning)
+            if known and (known.kind == draft.learning.kind or not self._is_its_own(known)):
+                self._stating[known.id].append(draft.evidence)
+            else:
+                self.new.append(draft)
+
+    def settle(self, compared: Compared) -> Consolidation:
+        ledger, homes = self.ledger, dict[str, str]()
+        for draft in self.new:
+            homes[draft.learning.id] = self._add(draft.learning, compared)
+        for id, pieces in self._stating.items():
+            self._back(id, pieces)
+        held = self._stating.keys() | self._copied
+        gone = [each for each in ledger.own() if each.id in self.taught - held and self._mattered(each)]
+        edits = self._edits(gone)
+        for each in gone:
+            if each.live:
+                self._end(each.id, homes.get(edits.get(each.id, "")))
+        for each in gone:
+            if each.id in edits:
+                self._contest(homes[edits[each.id]], each.successor or each.id)
+        for draft in self.new:
+            self._meet_others(draft, homes[draft.learning.id], compared)
+        return self._report()
+
+    def _is_admitted(self, draft: DraftedEntry) -> bool:
+        """False for a copy of a learning, and for what has been forgotten or has ended since."""
+        new = draft.learning
+        named = self.ledger.get(draft.names[0]) if draft.is_stamped and draft.names else None
+        if named and new.text in (text for _, text in stamps.statements(named)):
+            heir = self.ledger.heir(named.id)
+            if named.live:
+                self._copied.add(named.id)
+                self._done["merged"][named.id] = reasons.UNCHANGED
+                return False
+            if named.reason not in (_EDITED, _REMOVED) or (heir and heir.id not in self.taught):
+                self._left_out.append(LeftOut(new.text, reasons.ENDED, named.id))
+                return False
+        if new.kind == "episode":
+            self._left_out.append(LeftOut(new.text, _NOT_CARRIED))
+            return False
+        if self._repeated(new):
+            return True
+        if not keys.fingerprints(new).isdisjoint(self._stored.forgotten):
+            self._left_out.append(bookmarks.FORGOTTEN)
+            return False
+        if ended := next(filter(self._bars, self._by_text.get(_said(new), ())), None):
+            reason = reasons.SHARED if ended.reason == reasons.SHARED else reasons.ENDED
+            self._left_out.append(LeftOut(new.text, reason, ended.id))
+        return ended is None
+
+    def _bars(self, ended: Learning) -> bool:
+        """Whether its end is a word that the file must not undo."""
+        last = ended.periods[-1]
+        if ended.reason in (_EDITED, _REMOVED):
+            return ended.id not in self.taught and last.ended_by == "person" and self._file.role == "agent"
+        return (
+            ended.id in self.taught or last.ended_by == "person" or (last.until or last.since) > self._file.at
+        )
+
+    def _with_preferences(self, drafts: Sequence[DraftedEntry]) -> Iterable[DraftedEntry]:
+        """A wish that is a preference already keeps its place. Then headings count for more than words."""
+        wishes = {_said(e.learning): e for e in drafts if e.wish and e.evidence.role == "person"}
+        known = {text: self._repeated(each.learning) for text, each in wishes.items()}
+        settled = {text: each for text, each in known.items() if each and each.kind == "preference"}
+        taken = sum(each.id in self.taught for each in settled.values())
+        room = PREFERENCES - self._stored.preferences - taken
+        # One that was a decision for want of room doesn't take the place of one that has just been reworded.
+        waiting = [text for text in wishes if text not in settled]
+        waiting.sort(key=lambda text: (-wishes[text].wish, known[text] is not None))
+        self._crowded_out = {text for text in waiting[max(room, 0) :] if not wishes[text].is_stamped}
+        for each in drafts:
+            if (text := _said(each.learning)) in wishes and each.evidence.role == "person" and each.wish:
+                kind: Kind = "decision" if text in self._crowded_out else "preference"
+                each = replace(each, learning=replace(each.learning, kind=kind))
+            yield each
+
+    def _repeated(self, new: Learning) -> Learning | None:
+        """The live learning that has these words, as whatever kind."""
+        found = [each for each in self._by_text.get(_said(new), ()) if each.live]
+        found = [each for each in found if each.verdict == new.verdict]
+        best = max(found, key=lambda each: (each.id in self.taught, each.kind == new.kind), default=None)
+        return self._by_wording.get(keys.wording(new)) or best
+
+    def _add(self, new: Learning, compared: Compared) -> str:
+        """Returns the id of the learning that now has it."""
+        reworded = (id for id, how in compared.relations.get(new.id, {}).items() if how == "repeats")
+        home = self._by_wording.get(keys.wording(new)) or self.ledger.get(next(reworded, None))
+        if not (home and home.live):
+            home = self._by_wording[keys.wording(new)] = replace(new, near=compared.near.get(new.id, {}))
+            self.ledger.add(home)
+            self._done["promoted"][new.id] = (
+                _NO_ROOM if _said(new) in self._crowded_out else f"a new {new.kind}"
+            )
+        self._stating[home.id].append(new.evidence[0])
+        return home.id
+
+    def _back(self, id: str, wanted: Sequence[Evidence]) -> None:
+        """Give it one piece of evidence for each topic on which the file states it, and no other."""
+        known = self.ledger[id]
+        old, now = self._pieces(known), {each.topic_key: each for each in wanted}
+        if {_gist(each) for each in old} == {_gist(each) for each in now.values()}:
+            if id not in self._done["promoted"]:
+                self._done["merged"][id] = reasons.UNCHANGED
+            return
+        dates = {(forms.exact(each.text), each.role): each.at for each in old}
+        pieces = [replace(e, at=dates.get((forms.exact(e.text), e.role), e.at)) for e in now.values()]
+        others = [each for each in known.evidence if each not in old]
+        if known.evidence[0] in old:
+            text = pieces[0].text if keys.is_verdict(known) else known.text
+            known = replace(known, text=text, topic=pieces[0].topic, evidence=(*pieces, *others))
+        else:
+            known = replace(known, evidence=(*others, *pieces))
+        self.ledger.put(replace(known, at=max(known.at, *(each.at for each in pieces))))
+        if id not in self._done["promoted"]:
+            self._done["merged"][id] = "it has moved or been reworded" if old else "a repeat"
+
+    def _mattered(self, learning: Learning) -> bool:
+        """Whether an entry that isn't there now may have been edited into a new one."""
+        if learning.live:
+            return True
+        is_there = any(each.learning == learning.id for each in self._left_out)
+        return learning.reason not in (_EDITED, _REMOVED) and not is_there
+
+    def _edits(self, gone: Sequence[Learning]) -> dict[str, str]:
+        """By an old learning's id, the id of the new entry that most likely took its entry's place."""
+        old = {each.id: self._pieces(each)[0] for each in gone}
+        words = {id: overlap.forms(piece.text) for id, piece in old.items()}
+        having = defaultdict[object, list[str]](list)
+        for each in gone:
+            for clue in (*words[each.id], (old[each.id].topic_key, forms.subject(each.subject or ""))):
+                having[clue].append(each.id)
+        on_topic = Counter(old[each.id].topic_key for each in gone if each.live)
+        on_topic.update(each.evidence.topic_key for each in self.new)
+        scored = []
+        for draft in self.new:
+            new, topic, own = draft.learning, draft.evidence.topic_key, overlap.forms(draft.learning.text)
+            named = {heir.id for id in draft.names if (heir := self.ledger.heir(id))} & old.keys()
+            on_subject = having.get((topic, forms.subject(new.subject)), []) if new.subject else []
+            clues = (having[word] for word in own if len(having[word]) <= _COMMON)
+            for id in named.union(on_subject[:_COMMON], *clues):
+                shared = len(own & words[id]) / max(len(own | words[id]), 1)
+                if id in named or id in on_subject:
+                    scored.append((2 + (id in named) + shared, id, new.id))
+                elif old[id].topic_key != topic:
+                    scored += [(shared, id, new.id)] * (shared >= _ALIKE_ELSEWHERE)
+                elif shared >= _ALIKE or (on_topic[topic] == 2 and self.ledger[id].live):
+                    scored.append((1 + shared, id, new.id))
+        edits: dict[str, str] = {}
+        paired = set[str]()
+        for _, id, new_id in sorted(scored, reverse=True):
+            if id not in edits and new_id not in paired:
+                edits[id] = new_id
+                paired.add(new_id)
+        return edits
+
+    def _end(self, id: str, successor: str | None) -> None:
+        known = self.ledger[id]
+        if self._is_its_own(known):
+            self._retire(id, successor)
+            return
+        rest = tuple(each for each in known.evidence if each.file != self._file.name)
+        self.ledger.put(replace(known, evidence=rest))
+        self._done["merged"][id] = "no longer in the file, but others back it"
+
+    def _retire(self, id: str, successor: str | None) -> None:
+        reason = _EDITED if successor else _REMOVED
+        self.ledger.retire(id, successor, reason, self._file.at, self._file.role)
+        self._done["replaced" if successor else "withdrawn"][id] = reason
+
+    def _meet_others(self, draft: DraftedEntry, home: str, compared: Compared) -> None:
+        ledger, new = self.ledger, draft.learning
+        for named in filter(None, map(ledger.get, draft.names)):
+            is_overruled = self._file.role == "person" or not named.stated_at
+            is_there = named.id in self._stating or named.id in self._copied
+            if named.live and is_overruled and not is_there and named.at <= new.at:
+                self._retire(named.id, home)
+            self._contest(home, named.id)
+        if home != new.id:
+            return
+        for id in (id for id, how in compared.relations.get(new.id, {}).items() if how == "conflicts"):
+            self._contest(home, id)
+        for other in self._on_its_subject(new):
+            self._contest(home, other.id)
+
+    def _on_its_subject(self, new: Learning) -> list[Learning]:
+        """Other writers' learnings with its subject, on its topic. A preference that was said has none."""
+        if not new.subject:
+            return []
+        topics = {new.evidence[0].topic_key, *([""] if new.kind == "preference" else [])}
+        return [
+            each
+            for each in self._stored.learnings
+            if each.live
+            and each.subject
+            and each.id not in self.taught
+            and keys.about(each) == keys.about(new)
+            if each.scope == new.scope and any(piece.topic_key in topics for piece in each.evidence)
+        ]
+
+    def _contest(self, ours: str, theirs: str) -> None:
+        """The lower in rank is disputed. A person's correction comes before the file that it corrected."""
+        ledger, heir = self.ledger, self.ledger.heir(theirs)
+        leader = heir and ledger.leader(heir.id)
+        if not leader or leader.id in self._stating or ledger[ours].status != "current":
+            return
+        if self._is_a_correction(leader):
+            ledger.dispute(ours, leader.id, _CORRECTED)
+        elif rank(leader) > rank(ledger[ours]):
+            is_outranked = leader.stated_at and not ledger[ours].stated_at
+            ledger.dispute(ours, leader.id, reasons.AGAINST_A_PERSON if is_outranked else _CONTRADICTED)
+        else:
+            ledger.dispute(leader.id, ours, _CONTRADICTED)
+
+    def _is_its_own(self, learning: Learning) -> bool:
+        """Whether the file taught it, and nobody of the file's rank has backed it since."""
+        others = [each for each in learning.evidence if each.file != self._file.name]
+        if not others:
+            return True
+        is_outranked = self._file.role == "person" and all(each.role == "agent" for each in others)
+        return is_outranked and learning.evidence[0].file == self._file.name
+
+    def _is_a_correction(self, learning: Learning) -> bool:
+        return any(each.origin == "correct" for each in learning.evidence)
+
+    def _pieces(self, learning: Learning) -> list[Evidence]:
+        return [each for each in learning.evidence if each.file == self._file.name]
+
+    def _report(self) -> Consolidation:
+        were = {each.id for each in self._stored.learnings if each.status == "disputed"}
+        disputed = [each for each in self.ledger.live() if each.status == "disputed" and each.id not in were]
+        self._done["disputed"] = {each.id: each.reason or "" for each in disputed}
+        lists = {
+            name: tuple(replace(self.ledger[id], reason=reason) for id, reason in done.items())
+            for name, done in self._done.items()
+        }
+        return bookmarks.shortened(Consolidation(left_out=tuple(self._left_out), unjudged=None, **lists))
+
+
+def _said(learning: Learning) -> str:
+    return forms.exact(learning.text)
+
+
+def _gist(piece: Evidence) -> tuple[str, str | None, Role]:
+    return forms.exact(piece.text), piece.topic, piece.role
+
+
+# MERGED: learnings.files
+# Learn from a file of notes. The models run first, and one transaction then saves all of it or none.
 
 
 def learn(
@@ -33,7 +367,7 @@ def learn(
     at: datetime,
     dry_run: bool,
 ) -> Consolidation:
-    read, database = reading.read(content, name, topic), index.database
+    read, database = reader.read(content, name, topic), index.database
     vectors: dict[str, Vectors] = {}
     ids: set[str] = set()  # The neighbours that the models have found.
 
@@ -69,7 +403,7 @@ def learn(
 
 
 def _file(
-    actor: Actor, name: str, read: reading.Reading, by: Role | None, at: datetime, connection: Connection
+    actor: Actor, name: str, read: reader.FileNotes, by: Role | None, at: datetime, connection: Connection
 ) -> tuple[File, list[LeftOut]]:
     """A file stays the same writer's word, and is never dated before its last version."""
     roles, latest = queries.file_so_far(connection, actor.labels, name)
@@ -87,11 +421,11 @@ def _file(
     return replace(file, drafts=_drafts(file, read.entries, ids)), left_out
 
 
-def _named(entry: Noted) -> tuple[str, ...]:
+def _named(entry: FileEntry) -> tuple[str, ...]:
     return (entry.stamp.id,) if entry.stamp else entry.replaces
 
 
-def _drafts(file: File, entries: Sequence[Noted], ids: Mapping[str, str]) -> list[Draft]:
+def _drafts(file: File, entries: Sequence[FileEntry], ids: Mapping[str, str]) -> list[DraftedEntry]:
     """A label that siblings share, such as "Tip", is no subject, or a later tip would replace them all."""
     subjects = Counter((each.topic, forms.subject(each.subject or "")) for each in entries)
     # What a file says twice is one learning, of the stronger kind.
@@ -112,7 +446,9 @@ def _drafts(file: File, entries: Sequence[Noted], ids: Mapping[str, str]) -> lis
         new = Learning(
             keys.new_id(), each.kind, each.text, file.at, file.labels, subject, each.topic, each.verdict
         )
-        drafts.append(Draft(replace(new, evidence=(evidence,)), each.wish, names, each.stamp is not None))
+        drafts.append(
+            DraftedEntry(replace(new, evidence=(evidence,)), each.wish, names, each.stamp is not None)
+        )
     return drafts
 
 

@@ -7,11 +7,12 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 from cuaderno.core.labels import Labels, lineage, namespace
 from cuaderno.database.pool import Connection
-from cuaderno.learnings import cues, queries
+from cuaderno.learnings import episodes, queries
 from cuaderno.models.embedder import Vectors
-from cuaderno.store import filters, matching, namespaces, ranking, reading, values, windows
+from cuaderno.store import queries as store_queries
+from cuaderno.store import ranking, search, values, windows
 from cuaderno.store.index import Index
-from cuaderno.store.writing import Draft
+from cuaderno.store.queries import ItemWrite
 from cuaderno.types import Learning
 
 
@@ -25,32 +26,34 @@ def mirror(
 ) -> None:
     """No model runs. An item keeps its vectors, so `vectors` need only cover new texts and new evidence."""
     moved = [each for each in learnings if not each.live or len(each.periods) > 1]
-    vacated = [Draft(_namespace(each.scope, not each.live), each.id, None) for each in moved]
+    vacated = [ItemWrite(_namespace(each.scope, not each.live), each.id, None) for each in moved]
     index.write(connection, [*vacated, *map(_draft, learnings)], vectors)
 
 
 def remove(connection: Connection, index: Index, labels: Labels, ids: Collection[str]) -> None:
     """Delete the items, with their vectors and terms."""
-    drafts = [Draft(_namespace(labels, live), id, None) for id in ids for live in (True, False)]
+    drafts = [ItemWrite(_namespace(labels, live), id, None) for id in ids for live in (True, False)]
     index.write(connection, drafts, {})
 
 
 def erase(connection: Connection, labels: Labels) -> int:
     """Delete the items of a scope and of every scope under it. Counts those that are no learnings."""
-    return namespaces.erase(connection, namespace(labels)[:-1])
+    return store_queries.erase_namespaces(connection, namespace(labels)[:-1])
 
 
-def of(scopes: Sequence[Labels], *, past: bool = False) -> Callable[[Connection], namespaces.Searched]:
+def of(scopes: Sequence[Labels], *, past: bool = False) -> Callable[[Connection], store_queries.Searched]:
     """Where to search for the learnings of these scopes."""
     named = [_namespace(labels, live) for labels in scopes for live in (True, False) if live or past]
-    return lambda connection: namespaces.named(connection, named)
+    return lambda connection: store_queries.namespaces_named(connection, named)
 
 
 def complete_past(index: Index, labels: Labels) -> None:
     """Embed the past learnings that have no vectors: an earlier release's, and copies that hide one."""
 
     def lacking(connection: Connection) -> list[Learning]:
-        return queries.by_id(connection, [labels], reading.unembedded(connection, _namespace(labels, False)))
+        return queries.by_id(
+            connection, [labels], store_queries.unembedded_keys(connection, _namespace(labels, False))
+        )
 
     def save(connection: Connection) -> None:
         queries.lock_scope(connection, labels)
@@ -66,31 +69,31 @@ def neighbours(
 ) -> list[dict[str, float]]:
     """For each of one scope's learnings, the cosines of the closest that the scope recalls, by id."""
 
-    def question(learning: Learning) -> matching.Question:
+    def question(learning: Learning) -> search.EmbeddedQuery:
         own = windows.spread(_draft(learning).windows, windows.QUERY_WINDOWS)
-        return matching.Question(learning.text, (), [vectors[window] for window in own])
+        return search.EmbeddedQuery(learning.text, (), [vectors[window] for window in own])
 
-    def closest(connection: Connection, results: Iterator[matching.Found]) -> list[dict[str, float]]:
+    def closest(connection: Connection, results: Iterator[search.SearchResult]) -> list[dict[str, float]]:
         homes, cosines = dict[int, int](), list[dict[int, float]]()
         for found in results:
             places = ranking.best(found.matches.cosines, limit)
             items = found.matches.ids[places].tolist()
             homes.update(zip(items, found.homes[places].tolist(), strict=True))
             cosines.append(dict(zip(items, found.matches.cosines[places].tolist(), strict=True)))
-        ids = reading.keys_of(connection, homes)
+        ids = store_queries.keys_of(connection, homes)
         return [{ids[item]: cosine for item, cosine in each.items()} for each in cosines]
 
-    no_episodes = filters.condition({"kind": {"$ne": "episode"}})
+    no_episodes = values.filter_condition({"kind": {"$ne": "episode"}})
     return index.search_each(
         of(lineage(learnings[0].scope)), [*map(question, learnings)], no_episodes, closest
     )
 
 
 def _namespace(labels: Labels, live: bool) -> tuple[str, ...]:
-    return namespace(labels) if live else (*namespace(labels), namespaces.HIDDEN)
+    return namespace(labels) if live else (*namespace(labels), store_queries.HIDDEN)
 
 
-def _draft(learning: Learning) -> Draft:
+def _draft(learning: Learning) -> ItemWrite:
     value = {
         "kind": learning.kind,
         "text": learning.text,
@@ -102,9 +105,9 @@ def _draft(learning: Learning) -> Draft:
         "thread": learning.evidence[0].thread if learning.evidence else None,
     }
     keywords = "\n".join((learning.subject or "", learning.verdict or "", *learning.topics))
-    traits = cues.traits_of(learning) if learning.kind == "episode" else None
+    traits = episodes.traits_of(learning) if learning.kind == "episode" else None
     home = _namespace(learning.scope, learning.live)
-    return Draft(home, learning.id, values.as_json(value), _texts(learning), keywords, traits=traits)
+    return ItemWrite(home, learning.id, values.as_json(value), _texts(learning), keywords, traits=traits)
 
 
 def _texts(learning: Learning) -> tuple[str, ...]:

@@ -5,13 +5,12 @@ from dataclasses import dataclass, field, replace
 
 from cuaderno.core.text import storable
 from cuaderno.language import lexicon, overlap, secrets
-from cuaderno.language.tokens import lacking, tokenised
+from cuaderno.language.overlap import lacking, tokenised
 from cuaderno.learnings import keys, reasons
 from cuaderno.learnings.records import Candidate, Task, Written
 from cuaderno.learnings.testimony import Passage, Testimony
-from cuaderno.notebook import flaws, marks
-from cuaderno.notebook.entries import Entry, Section
-from cuaderno.notebook.marks import Marks
+from cuaderno.notebook import entries, vocabulary
+from cuaderno.notebook.entries import Entry, Marks, Section
 from cuaderno.types import Evidence, Kind, Learning, LeftOut
 
 KINDS: dict[Section, Kind] = {
@@ -138,17 +137,19 @@ def real_subject(subject: str | None) -> str | None:
 
 def _flaw(entry: Entry, testimony: Testimony) -> str | None:
     if entry.section in _OF_THE_TASK:
-        return reasons.MISPLACED if marks.split(entry.text)[1].links else _OF_THE_TASK[entry.section]
+        return reasons.MISPLACED if entries.split_marks(entry.text)[1].links else _OF_THE_TASK[entry.section]
     if entry.marks.links and not entry.marks.replaces and (entry.marks.withdraws or not entry.text):
         return None
-    if flaws.is_placeholder(entry.text):
+    if vocabulary.is_placeholder(entry.text):
         return reasons.PLACEHOLDER
     if entry.section == "sources":
         return None if entry.verdict or entry.marks.confirms else reasons.NO_VERDICT
-    if flaws.is_raw(entry.text) or (len(entry.text) >= _COPIED_CHARS and testimony.is_copied(entry.text)):
+    if vocabulary.is_raw(entry.text) or (
+        len(entry.text) >= _COPIED_CHARS and testimony.is_copied(entry.text)
+    ):
         return reasons.RAW
     # A wish may be about doubt.
-    return reasons.GUESS if entry.section != "preferences" and flaws.is_guess(entry.text) else None
+    return reasons.GUESS if entry.section != "preferences" and vocabulary.is_guess(entry.text) else None
 
 
 def _is_for_once(text: str, words: Passage) -> bool:
@@ -162,7 +163,7 @@ def _is_for_once(text: str, words: Passage) -> bool:
 
 def _resolved(new: Learning, marked: Marks, known: Known) -> tuple[dict[str, list[Learning]], list[LeftOut]]:
     """The learnings that each verb names. Of several with one start, that is the one the thread was shown."""
-    named: dict[str, list[Learning]] = {verb: [] for verb in marks.VERBS}
+    named: dict[str, list[Learning]] = {verb: [] for verb in entries.VERBS}
     left_out = []
     for verb, start in marked.links:
         ids = [id for id in known.ids.get(start, ()) if id in known.learnings]
@@ -199,7 +200,7 @@ def draft(written: Written, task: Task) -> Learning:
     entry = written.entry
     kind, text = KINDS[entry.section], storable(keys.unframed(entry.text))
     topics = () if kind == "preference" else (entry.topic, task.goal)
-    topic = next((storable(each) for each in topics if each and not flaws.is_placeholder(each)), None)
+    topic = next((storable(each) for each in topics if each and not vocabulary.is_placeholder(each)), None)
     if topic and secrets.found_in(topic):
         topic = f"{reasons.WITHHELD} {keys.fingerprint(topic).hex[:6]}"
     subject = real_subject(entry.subject and keys.unframed(entry.subject))

@@ -1,23 +1,27 @@
-"""The SQL of learnings: their rows and evidence, their locks, what was shown, and what was forgotten."""
+"""queries."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
-from itertools import takewhile
-from typing import Any
+from datetime import UTC, datetime, timedelta
+from itertools import islice, takewhile
+from typing import Any, get_args
 from uuid import UUID
 
 from psycopg import sql
 from psycopg.types.json import Jsonb
 
+from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Labels, Role, from_path, lineage, path
 from cuaderno.core.text import normalised
-from cuaderno.database.pool import Connection
-from cuaderno.database.waiting import wait_longer
+from cuaderno.database.pool import Connection, wait_longer
+from cuaderno.language.analyser import having_all
 from cuaderno.learnings import keys, reasons
 from cuaderno.learnings.records import Request
 from cuaderno.store.digests import digest, number
-from cuaderno.types import KINDS, Evidence, Kind, Learning, Period, Standing
+from cuaderno.types import KINDS, Count, Dispute, Evidence, Kind, Learning, Period, Standing, Status
+
+# MERGED: learnings.queries
+# The SQL of learnings: their rows and evidence, their locks, what was shown, and what was forgotten.
 
 
 @dataclass(frozen=True)
@@ -600,3 +604,152 @@ def _standings(
         if old := found.get(key := normalised(row["topic"] or "")):
             found[key] = replace(old, opposed=old.opposed + row["count"])
     return tuple(found.values())
+
+
+# MERGED: learnings.listing
+# Learnings as a person goes through them: filtered, counted, and in their disputes.
+
+
+_BY = "CASE WHEN stated_at IS NULL THEN 'agent' ELSE 'person' END"
+_HELD = """EXISTS (SELECT FROM jsonb_to_recordset(periods) AS p (since timestamptz, until timestamptz)
+                   WHERE tstzrange(since, until) @> %(as_of)s::timestamptz)"""
+_BELOW = "(starts_with(path, %(path)s) AND path > %(path)s)"
+# A row with the id of an ancestor's learning hides that one.
+_ABOVE = """(scope = ANY(%(above)s) AND NOT EXISTS (
+    SELECT FROM cuaderno.learnings WHERE scope = ANY(%(lineage)s) AND id = l.id AND path > l.path
+    OFFSET 0))"""
+
+
+@dataclass(frozen=True)
+class Filter:
+    kind: Kind | None = None
+    query: str = ""
+    status: Status | None = None
+    by: Role | None = None
+    as_of: datetime | None = None
+    own: bool = True
+    ancestors: bool = False
+    descendants: bool = False
+
+    def __post_init__(self) -> None:
+        for name, given, known in (("status", self.status, Status), ("by", self.by, Role)):
+            if given is not None and given not in get_args(known):
+                raise InvalidInput(f"{name} is one of {', '.join(get_args(known))}; not {given!r:.40}.")
+
+
+def listed(
+    connection: Connection, labels: Labels, wanted: Filter, page: slice, *, newest_first: bool
+) -> list[Learning]:
+    detail = WHOLE if page.stop is None else BRIEF
+    if wanted == Filter(wanted.kind) and not newest_first:
+        limit = page.stop and page.stop - page.start
+        return live(connection, labels, wanted.kind, detail, limit, page.start)
+    where = _where(wanted)
+    where += " AND kind = %(kind)s" if wanted.kind else ""
+    where += f" AND {_BY} = %(by)s" if wanted.by else ""
+    where += " AND status = %(status)s" if wanted.status else "" if wanted.as_of else " AND live"
+    words = "concat_ws(' ', text, subject, topic, said)" if wanted.query else "''"
+    select = f"""SELECT path, id, {words} AS words FROM cuaderno.learnings l WHERE {where}
+                 ORDER BY {"at DESC, position DESC" if newest_first else "position"}"""
+    values, matches = _values(labels, wanted) | {"end": page.stop}, having_all(wanted.query)
+    with connection.cursor("learnings") as found:  # Fetched as far as the page goes.
+        found.execute(select if wanted.query else f"{select} LIMIT %(end)s", values)
+        rows = list(islice((row for row in found if matches(row["words"])), page.start, page.stop))
+    places = [(from_path(row["path"]), row["id"]) for row in rows]
+    loaded = _loaded(connection, places, detail)
+    return [loaded[place] for place in places if place in loaded]
+
+
+def counts(connection: Connection, labels: Labels, wanted: Filter) -> list[Count]:
+    found = connection.execute(
+        f"""SELECT CASE WHEN path = %(path)s THEN 'own' WHEN {_BELOW} THEN 'descendants' ELSE 'ancestors' END
+                   AS place, kind, status, {_BY} AS by, count(*)
+            FROM cuaderno.learnings l WHERE {_where(wanted)} GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4""",
+        _values(labels, wanted),
+    )
+    return [Count(**row) for row in found]
+
+
+def disputes(connection: Connection, labels: Labels, page: slice, *, descendants: bool) -> list[Dispute]:
+    """The one whose disputed side is newest comes first."""
+    under = "left(path, 400) BETWEEN left(%(path)s, 400) AND %(path)s || '~' AND starts_with(path, %(path)s)"
+    found = connection.execute(
+        f"""SELECT path, successor, array_agg(id ORDER BY at DESC, position DESC) AS ids
+            FROM cuaderno.learnings
+            WHERE status = 'disputed' AND {under} {"" if descendants else "AND path = %(path)s"}
+            GROUP BY path, successor ORDER BY max(at) DESC, path, successor LIMIT %(end)s""",
+        {"path": path(labels), "end": page.stop},
+    ).fetchall()
+    sides = [[(from_path(row["path"]), id) for id in (row["successor"], *row["ids"])] for row in found[page]]
+    loaded = _loaded(connection, [place for places in sides for place in places], BRIEF)
+    return [Dispute(places[0][0], tuple(loaded[p] for p in places if p in loaded)) for places in sides]
+
+
+def _where(wanted: Filter) -> str:
+    # A row that hides a learning has its periods and no evidence, and would list it a second time.
+    below = f"({_BELOW} AND evidence_count > 0)" if wanted.as_of else _BELOW
+    places = [("scope = %(scope)s", wanted.own), (_ABOVE, wanted.ancestors), (below, wanted.descendants)]
+    where = f"({' OR '.join(place for place, is_wanted in places if is_wanted) or 'false'})"
+    return f"{where} AND {_HELD}" if wanted.as_of else where
+
+
+def _values(labels: Labels, wanted: Filter) -> dict[str, Any]:
+    own, *above = map(scope_key, lineage(labels))
+    return vars(wanted) | {"path": path(labels), "scope": own, "above": above, "lineage": [own, *above]}
+
+
+def _loaded(
+    connection: Connection, places: Sequence[tuple[Labels, str]], detail: Detail
+) -> dict[tuple[Labels, str], Learning]:
+    """For each scope and id, the learning that the scope sees by that id."""
+    ids: dict[Labels, list[str]] = {}
+    for scope, id in places:
+        ids.setdefault(scope, []).append(id)
+    return {
+        (scope, each.id): each
+        for scope in ids
+        for each in by_id(connection, lineage(scope), ids[scope], detail)
+    }
+
+
+# MERGED: learnings.review
+# What a person should look at: what is disputed, then both sides of each likely pair, then what is old.
+
+
+LIKELY_PAIR = 0.45
+"""How close a pair must be for a person to be asked about it."""
+
+_FIRST = "l.scope = %(scope)s ORDER BY l.at, l.position LIMIT %(end)s"
+_DISPUTED = f"SELECT id FROM cuaderno.learnings l WHERE status = 'disputed' AND {_FIRST}"
+# The ranks are `history.rank`.
+_PAIRED = f"""
+    SELECT id, others FROM cuaderno.learnings l, LATERAL (
+        SELECT json_agg(json_build_array(key, (l.stated_at IS NOT NULL, coalesce(l.stated_at, l.at))
+                                            > (o.stated_at IS NOT NULL, coalesce(o.stated_at, o.at)))
+                        ORDER BY ordinality) AS others
+        FROM jsonb_each(l.near) WITH ORDINALITY, LATERAL (
+            SELECT * FROM cuaderno.learnings WHERE (scope, id) >= (l.scope, key) ORDER BY scope, id LIMIT 1) o
+        WHERE (o.scope, o.id, o.status) = (l.scope, key, 'current') AND value::float8 >= {LIKELY_PAIR}) paired
+    WHERE status = 'current' AND near <> '{{}}' AND others IS NOT NULL AND {_FIRST}"""
+_OLD = f"""
+    SELECT id, greatest(at, stated_at) AS backed FROM cuaderno.learnings l
+    WHERE live AND kind <> 'episode' AND at < %(before)s AND greatest(at, stated_at) < %(before)s
+      AND {_FIRST}"""
+
+
+def to_review(connection: Connection, labels: Labels, days: float, page: slice) -> list[Learning]:
+    """Only the page's learnings are loaded, and nothing after its end is looked at."""
+    if isinstance(days, bool) or not isinstance(days, int | float) or not 0 <= days <= 36_500:
+        raise InvalidInput(f"days is a number from 0 to 36,500, not {days!r:.40}.")
+    now = datetime.now(UTC)
+    values = {"scope": scope_key(labels), "end": page.stop, "before": now - timedelta(days=days)}
+    reasons: dict[str, str | None] = {row["id"]: None for row in connection.execute(_DISPUTED, values)}
+    for row in connection.execute(_PAIRED, values):
+        for other, is_higher in row["others"]:
+            first, second = (row["id"], other) if is_higher else (other, row["id"])
+            reasons.setdefault(first, f"may take the place of {second}")
+            reasons.setdefault(second, f"may be outdated by {first}")
+    for row in connection.execute(_OLD, values):
+        reasons.setdefault(row["id"], f"unconfirmed for {(now - row['backed']).days:,} days")
+    found = in_order(connection, [labels], list(reasons)[page], BRIEF)
+    return [replace(each, reason=reasons[each.id] or each.reason) for each in found]

@@ -1,23 +1,221 @@
-"""Find the learnings of a scope and its ancestors: those that hold now, or those of some time."""
+"""recall."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cache
 from itertools import takewhile
 
 import numpy as np
 from psycopg import sql
 
 from cuaderno.core.labels import Labels, lineage
+from cuaderno.core.text import normalised, tokens
 from cuaderno.database.pool import Connection
-from cuaderno.learnings import cues, episodes, items, keys, order, queries
+from cuaderno.language import lexicon
+from cuaderno.language.analyser import Word, of_query, words
+from cuaderno.learnings import episodes, items, keys, queries
+from cuaderno.learnings.history import rank
 from cuaderno.learnings.queries import Detail
-from cuaderno.store import filters, ranking, windows
+from cuaderno.store import passages, ranking, values, windows
 from cuaderno.store.index import RERANKED, Index, checked_query
-from cuaderno.store.matching import Found, Question
 from cuaderno.store.operations import check_count
 from cuaderno.store.ranking import Ids, Signals
-from cuaderno.types import KINDS, Kind, Learning
+from cuaderno.store.search import EmbeddedQuery, SearchResult
+from cuaderno.types import KINDS, Kind, Learning, Standing
+
+# MERGED: learnings.order
+# The order that holds whatever the scores say, and what fits a budget. Pure.
+
+
+_JUST_ABOVE = 0.001
+_WORTH_SHORTENING = 16
+_ON_TOPIC = 0.8
+_TOPICS_NAMED, _OTHER_TOPICS = 16, 2
+
+
+def scored(learning: Learning, signals: Mapping[str, float]) -> Learning:
+    """Add signals to those that the learning has."""
+    joined = {name: value for name, value in {**learning.signals, **signals}.items() if value}
+    return replace(learning, score=sum(joined.values()), signals=joined)
+
+
+def settled(
+    hits: Sequence[Learning], others: Sequence[Learning], margin: float | None = None, query: str = ""
+) -> list[Learning]:
+    """Best first. The nearer of two preferences wins, and a dispute's or a pair's sides stand together.
+
+    `others` has what the search may have missed. Of a pair, the higher in rank comes first, unless the other
+    matches the query better by over `margin`: then the query is about what sets them apart. One that speaks
+    of a change comes first all the same, and so does a source's later verdict, unless the query names the
+    earlier one's topic.
+    """
+    known = {each.id: each for each in (*others, *hits)}
+    preferences = [each for each in known.values() if each.kind == "preference" and each.status != "disputed"]
+    placed: dict[str, tuple[Learning, str]] = {}
+    entered: set[str] = set()
+    asked = cache(lambda: _terms(query))
+
+    def goes_before(first: Learning, second: Learning) -> bool:
+        if second.successor == first.id:
+            return True
+        if not _paired(first, second) or first.successor == second.id or rank(first) <= rank(second):
+            return False
+        if margin is None or second.score is None or lexicon.pattern("CHANGE").search(first.text):
+            return True
+        if first.verdict and second.verdict and not names_topic(second, asked()):
+            return True
+        return (first.score or 0) >= second.score - margin
+
+    def place(learning: Learning, why: str) -> None:
+        if nearest := max(_nearer(learning, preferences), key=lambda each: len(each.scope), default=None):
+            return place(nearest, "nearer")
+        if learning.id in entered:
+            return None
+        entered.add(learning.id)
+        for first in sorted((e for e in known.values() if goes_before(e, learning)), key=rank, reverse=True):
+            place(first, "correction" if learning.successor == first.id else "neighbour")
+        placed[learning.id] = learning, why
+        return None
+
+    for hit in sorted(hits, key=lambda each: -(each.score or 0)):
+        start = len(placed)
+        place(hit, "neighbour")
+        group = [learning for learning, _ in list(placed.values())[start:]]
+        for other in hits:
+            if any(_paired(other, each) or other.successor == each.id for each in group):
+                place(other, "neighbour")
+    return _with_falling_scores(list(placed.values()))
+
+
+def side_by_side(learnings: Sequence[Learning]) -> list[Learning]:
+    """In the order given, but each followed by those that it is paired with."""
+    paired: dict[str, list[Learning]] = {}
+    places = {each.id: place for place, each in reversed(list(enumerate(learnings)))}
+    for each in learnings:
+        for id in each.near.keys() & places.keys():
+            paired.setdefault(id, []).append(each)
+            paired.setdefault(each.id, []).append(learnings[places[id]])
+    placed: dict[str, Learning] = {}
+    for each in learnings:
+        if each.id not in placed:
+            others = sorted(paired.get(each.id, ()), key=lambda other: places[other.id])
+            placed |= {e.id: e for e in (each, *others)}
+    return list(placed.values())
+
+
+def to_read(learnings: Sequence[Learning]) -> list[Learning]:
+    """Verdicts as they came, then the rest so that of two that disagree, the one to trust is first."""
+    verdicts = [each for each in learnings if each.verdict and each.status == "current"]
+    rest = sorted(learnings, key=lambda each: (each.status == "current", rank(each)), reverse=True)
+    return side_by_side([*verdicts, *rest])
+
+
+def bearing_first(preferences: Sequence[Learning], bearing: Sequence[Learning]) -> list[Learning]:
+    """Within each scope. A pair moves together, and so keeps its order."""
+    ids = {id for each in bearing for id in (each.id, *each.near)}
+
+    def place(each: Learning) -> tuple[bool, int, bool]:
+        return each.status != "current", -len(each.scope), ids.isdisjoint((each.id, *each.near))
+
+    return side_by_side(sorted(preferences, key=place))
+
+
+def within(learnings: Sequence[Learning], max_tokens: int, query: str) -> list[Learning]:
+    """The best that fit. One that is too long is shortened, to half the room if others follow it."""
+    kept, passed = [], set()
+    asked = cache(lambda: of_query(query))
+    for place, learning in enumerate(learnings):
+        room = (
+            max_tokens
+            if tokens(learning.text) <= max_tokens or place == len(learnings) - 1
+            else max_tokens // 2
+        )
+        if learning.successor in passed or room < min(tokens(learning.text), _WORTH_SHORTENING):
+            passed.add(learning.id)
+        else:
+            kept.append(_shortened(learning, room, asked))
+            max_tokens -= tokens(kept[-1].text)
+    return kept or [_shortened(each, max_tokens, asked) for each in learnings[:1] if max_tokens > 2]
+
+
+def names_topic(learning: Learning, query_terms: Collection[str]) -> bool:
+    """Whether the query has every word of one of the learning's topics."""
+    named = {learning.topic, *learning.topics, *(each.topic for each in learning.standings)}
+    topics = ([word for word in words(topic) if not word.is_character] for topic in named if topic)
+    return any(
+        topic and all(not set(word.forms).isdisjoint(query_terms) for word in topic) for topic in topics
+    )
+
+
+def for_task(learnings: Sequence[Learning], query: str) -> list[Learning]:
+    """The reliable sources for the task's topics, the discarded ones, then the rest as they came.
+
+    A source keeps only its standings on the topics that are closest to the task.
+    """
+    asked = _terms(query)
+    placed = [_placed(learning, asked) for learning in learnings]
+    return [learning for _, learning in sorted(placed, key=lambda each: each[0])]
+
+
+def _terms(query: str) -> set[str]:
+    return {form for word in of_query(query) for form in word.forms}
+
+
+def _placed(learning: Learning, asked: set[str]) -> tuple[tuple[int, int], Learning]:
+    ranked = [(_share(each, asked), each) for each in learning.standings]
+    ranked.sort(key=lambda each: (each[0], each[1].last), reverse=True)
+    named = [each for share, each in ranked if share >= _ON_TOPIC][:_TOPICS_NAMED]
+    narrowed = replace(learning, standings=tuple(named or [each for _, each in ranked[:_OTHER_TOPICS]]))
+    if not named or not learning.verdict or learning.status != "current":
+        return (2, 0), narrowed
+    return (int(learning.verdict == "discarded"), -max(each.tasks for each in named)), narrowed
+
+
+def _share(standing: Standing, asked: set[str]) -> float:
+    """How much of the topic the task names."""
+    topic = words(standing.topic or "")
+    return sum(not asked.isdisjoint(word.forms) for word in topic) / max(len(topic), 1)
+
+
+def _paired(one: Learning, other: Learning) -> bool:
+    return one.id in other.near or other.id in one.near
+
+
+def _nearer(learning: Learning, preferences: Sequence[Learning]) -> list[Learning]:
+    if learning.kind != "preference":
+        return []
+    about = keys.about(learning) or normalised(learning.text)
+    nearer = (each for each in preferences if len(each.scope) > len(learning.scope))
+    return [each for each in nearer if (keys.about(each) or normalised(each.text)) == about]
+
+
+def _with_falling_scores(placed: list[tuple[Learning, str]]) -> list[Learning]:
+    """A learning that was moved up gets a signal that says why."""
+    found: list[Learning] = []
+    for learning, why in reversed(placed):
+        short = ((found[-1].score or 0) if found else 0) - (learning.score or 0)
+        if learning.score is None or (found and short > 0):
+            learning = scored(learning, {why: max(short, 0) + _JUST_ABOVE})
+        found.append(learning)
+    return found[::-1]
+
+
+def _shortened(learning: Learning, room: int, asked: Callable[[], Sequence[Word]]) -> Learning:
+    """Its text and its evidence's, each cut to the part that has most of the query's words."""
+
+    def cut(text: str) -> str:
+        return text if tokens(text) <= room else f"{passages.best_window(asked(), text, room - 2)}…"
+
+    if tokens(learning.text) <= room:
+        return learning
+    evidence = tuple(replace(each, text=cut(each.text), also=()) for each in learning.evidence)
+    return replace(learning, text=cut(learning.text), evidence=evidence)
+
+
+# MERGED: learnings.recall
+# Find the learnings of a scope and its ancestors: those that hold now, or those of some time.
+
 
 _CANDIDATES = 100
 """How many of the best matches are held against the floor."""
@@ -80,7 +278,7 @@ def recall(
     if max_tokens is not None:
         check_count(max_tokens, "max_tokens")
     kind, topic, when = wanted.kind, wanted.topic, wanted.when
-    scopes, condition = lineage(labels), filters.condition({"kind": kind} if kind else None)
+    scopes, condition = lineage(labels), values.filter_condition({"kind": kind} if kind else None)
     if not checked_query(query).strip() or not _has_any(
         index, scopes, [kind] if kind else KINDS, live=not when
     ):
@@ -100,8 +298,8 @@ def recall(
         for scope in scopes:
             items.complete_past(index, scope)
 
-    def read(connection: Connection, found: Found) -> tuple[list[Learning], list[Learning], float]:
-        traits = found.traits(connection, cues.TRAITS)
+    def read(connection: Connection, found: SearchResult) -> tuple[list[Learning], list[Learning], float]:
+        traits = found.traits(connection, episodes.TRAITS)
         signals = episodes.in_context(query, question.words, found.matches, found.corpus, traits, limit)
         # More than the limit, since some hits are hidden, and some give way to a neighbour.
         places = ranking.best(ranking.total(signals), max(2 * limit, RERANKED if index.reranker else _POOL))
@@ -118,11 +316,11 @@ def recall(
     hits, others, spread = index.search(items.of(scopes, past=bool(when)), question, condition, read)
     bonuses = index.rerank(question, [hit.text for hit in hits[:RERANKED]], spread)
     for place, bonus in enumerate(bonuses.tolist()):
-        hits[place] = order.scored(hits[place], {"reranker": bonus})
-    best = order.settled(hits, others, _MARGIN * spread, query)[:limit]
+        hits[place] = scored(hits[place], {"reranker": bonus})
+    best = settled(hits, others, _MARGIN * spread, query)[:limit]
     if (least := wanted.min_score) is not None:
         best = list(takewhile(lambda each: (each.score or 0) >= least, best))
-    return best if max_tokens is None else order.within(best, max_tokens, query)
+    return best if max_tokens is None else within(best, max_tokens, query)
 
 
 @dataclass(frozen=True)
@@ -145,20 +343,20 @@ class Reach:
         return cls(limit, floor, max(cls.fill - told, 0), max(cls.guess - told, 0))
 
 
-def ask(index: Index, query: str) -> Question:
+def ask(index: Index, query: str) -> EmbeddedQuery:
     """Sentence by sentence, because each part of a brief has learnings of its own."""
     parts = list(dict.fromkeys(windows.sentences(query)))
     return index.ask(query, parts if len(parts) <= windows.QUERY_WINDOWS else windows.of_query(query))
 
 
 def bearing_on(
-    index: Index, labels: Labels, question: Question, reach: Reach, preferences: Sequence[Learning]
+    index: Index, labels: Labels, question: EmbeddedQuery, reach: Reach, preferences: Sequence[Learning]
 ) -> list[Learning]:
     """The best of the preferences, then the best of the other learnings, each with its score."""
     scopes, wishes = lineage(labels), {each.id: each for each in preferences}
     terms = {form for word in question.words for form in word.forms}
 
-    def read(connection: Connection, found: Found) -> list[Learning]:
+    def read(connection: Connection, found: SearchResult) -> list[Learning]:
         matches, baseline = found.matches, index.embedder.baseline
         signals, close = matches.signals(), ranking.closeness(matches.cosines, baseline)
         bears, passes = matches.related(baseline, _FLOOR), matches.related(baseline, reach.floor)
@@ -174,10 +372,10 @@ def bearing_on(
 
         wished, hits, fillers = list[Learning](), list[Learning](), list[Learning]()
         for id, place in ((id, place) for id, place in zip(ids, places, strict=True) if id in known):
-            hit = order.scored(known[id], {name: float(values[place]) for name, values in signals.items()})
+            hit = scored(known[id], {name: float(values[place]) for name, values in signals.items()})
             if id in wishes:
                 wished += [hit] if bears[place] else []
-            elif (bears if len(hits) < _BEST else passes)[place] or order.names_topic(hit, terms):
+            elif (bears if len(hits) < _BEST else passes)[place] or names_topic(hit, terms):
                 hits.append(hit)
             # An ancestor knows much that has nothing to do with this scope's work.
             elif close[place] > (0 if hit.scope == labels else _FLOOR / 2):
@@ -189,8 +387,8 @@ def bearing_on(
         # More than the limit, so that a crowd of discarded sources doesn't hide the reliable ones.
         hits = hits[: 3 * reach.limit] + fillers[: max(reach.fill - len(hits), 0) if hits else guess]
         others = _before(connection, scopes, hits, hits, queries.TO_BRIEF)
-        hits = order.settled(hits, [each for each in others if each.live and each.kind != "preference"])
-        return [*wished[:_WISHES], *order.for_task(hits, question.text)[: reach.limit]]
+        hits = settled(hits, [each for each in others if each.live and each.kind != "preference"])
+        return [*wished[:_WISHES], *for_task(hits, question.text)[: reach.limit]]
 
     return index.search(items.of(scopes), question, None, read)
 
@@ -203,7 +401,7 @@ def _has_any(index: Index, scopes: Sequence[Labels], kinds: Iterable[Kind], *, l
 def _hits(
     connection: Connection,
     scopes: Sequence[Labels],
-    found: Found,
+    found: SearchResult,
     signals: Signals,
     places: Ids,
     detail: Detail,
@@ -211,7 +409,7 @@ def _hits(
     ids = [row.key for row in found.rows(connection, places)]
     learnings = {learning.id: learning for learning in queries.by_id(connection, scopes, ids, detail)}
     return [
-        (place, order.scored(learnings[id], {name: float(values[place]) for name, values in signals.items()}))
+        (place, scored(learnings[id], {name: float(values[place]) for name, values in signals.items()}))
         for id, place in zip(ids, places, strict=True)
     ]
 

@@ -13,28 +13,25 @@ from cuaderno.database.pool import Connection
 from cuaderno.language import analyser, forms
 from cuaderno.learnings import (
     arguments,
-    cues,
+    bookmarks,
+    episodes,
     erasure,
     history,
     items,
     keys,
-    listing,
-    order,
     queries,
     reasons,
     recall,
-    reports,
-    review,
     sharing,
 )
 from cuaderno.learnings.consolidation import Consolidator
 from cuaderno.learnings.history import Ledger
 from cuaderno.learnings.recall import Reach, Wanted
 from cuaderno.learnings.records import Request, Task
-from cuaderno.notebook.marks import Marks
-from cuaderno.store import writing
+from cuaderno.notebook.entries import Marks
+from cuaderno.store import queries as store_queries
 from cuaderno.store.index import Index
-from cuaderno.store.matching import Question
+from cuaderno.store.search import EmbeddedQuery
 from cuaderno.threads import rows as threads
 from cuaderno.threads.address import checked_name
 from cuaderno.types import Consolidation, Count, Dispute, Erased, Forgotten, Learning, LeftOut
@@ -50,8 +47,8 @@ class Learnings:
         # A learning's item has terms beyond its text's, so new terms call for both.
         bring_up_to_date(
             self._database,
-            Derived("terms", analyser.VERSION, writing.rebuild_terms),
-            Derived("learnings", analyser.VERSION + forms.VERSION + cues.VERSION, self._rebuild),
+            Derived("terms", analyser.VERSION, store_queries.rebuild_terms),
+            Derived("learnings", analyser.VERSION + forms.VERSION + episodes.VERSION, self._rebuild),
         )
 
     def remember(
@@ -124,27 +121,27 @@ class Learnings:
             self.mark_shown(threads.opened(self._database, actor, name), [each.id for each in found])
         return found
 
-    def ask(self, query: str) -> Question:
+    def ask(self, query: str) -> EmbeddedQuery:
         """The embedder's part of `bearing_on`, which is one call."""
         return recall.ask(self._index, query)
 
     def bearing_on(
-        self, labels: Labels, question: Question, reach: Reach, preferences: Sequence[Learning]
+        self, labels: Labels, question: EmbeddedQuery, reach: Reach, preferences: Sequence[Learning]
     ) -> list[Learning]:
         """What may enter a prompt unasked, best first, from one search. `preferences` are all in force."""
         return recall.bearing_on(self._index, labels, question, reach, preferences)
 
-    def listed(self, actor: Actor, wanted: listing.Filter, page: slice, newest_first: bool) -> list[Learning]:
+    def listed(self, actor: Actor, wanted: queries.Filter, page: slice, newest_first: bool) -> list[Learning]:
         return self._database.retrying(
-            lambda c: listing.listed(c, actor.labels, wanted, page, newest_first=newest_first)
+            lambda c: queries.listed(c, actor.labels, wanted, page, newest_first=newest_first)
         )
 
-    def counts(self, actor: Actor, wanted: listing.Filter) -> list[Count]:
-        return self._database.directly(lambda connection: listing.counts(connection, actor.labels, wanted))
+    def counts(self, actor: Actor, wanted: queries.Filter) -> list[Count]:
+        return self._database.directly(lambda connection: queries.counts(connection, actor.labels, wanted))
 
     def disputes(self, actor: Actor, page: slice, *, descendants: bool) -> list[Dispute]:
         return self._database.retrying(
-            lambda connection: listing.disputes(connection, actor.labels, page, descendants=descendants)
+            lambda connection: queries.disputes(connection, actor.labels, page, descendants=descendants)
         )
 
     def one(self, actor: Actor, id: str) -> Learning:
@@ -152,7 +149,7 @@ class Learnings:
 
     def preferences(self, labels: Labels) -> list[Learning]:
         """The nearer scope's and the newer first, with neighbours side by side."""
-        return order.side_by_side(self._database.retrying(lambda c: queries.preferences(c, labels)))
+        return recall.side_by_side(self._database.retrying(lambda c: queries.preferences(c, labels)))
 
     def history(self, actor: Actor, id: str, page: slice = _ALL) -> list[Learning]:
         """A learning's versions and the sides of its dispute, oldest first."""
@@ -161,7 +158,9 @@ class Learnings:
         )
 
     def review(self, actor: Actor, days: float, page: slice = _ALL) -> list[Learning]:
-        return self._database.retrying(lambda connection: review.listed(connection, actor.labels, days, page))
+        return self._database.retrying(
+            lambda connection: queries.to_review(connection, actor.labels, days, page)
+        )
 
     def correct(self, actor: Actor, id: str, text: str, verdict: str | None) -> Learning:
         old = self._own(actor, id, "correct")
@@ -171,7 +170,7 @@ class Learnings:
     def confirm(self, actor: Actor, id: str, *, alone: bool) -> Learning:
         def confirm(ledger: Ledger) -> Learning:
             closeness = {each.id: each.near.get(old.id) or old.near.get(each.id, 0) for each in ledger.live()}
-            paired = [id for id, n in closeness.items() if n >= review.LIKELY]
+            paired = [id for id, n in closeness.items() if n >= queries.LIKELY_PAIR]
             return history.confirm(ledger, old.id, datetime.now(UTC), alone=alone, paired=paired)
 
         old = self._own(actor, id, "confirm")
@@ -227,7 +226,7 @@ class Learnings:
         return self._database.directly(lambda connection: queries.shown(connection, thread_id))
 
     def report(self, thread_id: str) -> Consolidation | None:
-        return self._database.retrying(lambda connection: reports.load(connection, thread_id))
+        return self._database.retrying(lambda connection: bookmarks.load_report(connection, thread_id))
 
     def drop_thread(self, connection: Connection, thread_id: str) -> None:
         """Before a thread is deleted. Its learnings stay, and their evidence keeps the thread's name."""

@@ -14,7 +14,7 @@ from cuaderno.learnings import history, items, keys, queries, reasons
 from cuaderno.learnings.consolidation import Consolidator, Plan
 from cuaderno.learnings.history import Ledger
 from cuaderno.learnings.records import Candidate, Task
-from cuaderno.notebook.marks import Marks
+from cuaderno.notebook.entries import Marks
 from cuaderno.store.index import Index
 from cuaderno.types import Evidence, Learning
 

@@ -14,10 +14,10 @@ from cuaderno.core.caching import cached_property
 from cuaderno.core.text import tokens as size
 from cuaderno.language import lexicon, overlap
 from cuaderno.language.analyser import folded
-from cuaderno.language.tokens import Token, tokenised
+from cuaderno.language.overlap import StatementWord, tokenised
 from cuaderno.learnings import keys
 from cuaderno.learnings.records import Task
-from cuaderno.models import nli
+from cuaderno.models import cross_encoders
 from cuaderno.models.embedder import Embedder, Vectors
 from cuaderno.store import windows
 from cuaderno.store.ranking import closeness
@@ -53,7 +53,7 @@ class Passage:
 class Testimony:
     def __init__(self, task: Task, embedder: Embedder) -> None:
         self._task, self._embedder = task, embedder
-        self.nli = nli.beside(embedder)
+        self.nli = cross_encoders.nli_beside(embedder)
         self._vectors: dict[str, Vectors] = {}
 
     def of(self, task: Task) -> "Testimony":
@@ -273,7 +273,7 @@ class Testimony:
         rivals = self._near(text, self.closeness(text, [passage.text]))
         return not (rivals or self.is_aimed_at(learning) or self._denies(said, text))
 
-    def _borrowed(self, clause: str, unsaid: Sequence[Token], enough: float) -> list[Token]:
+    def _borrowed(self, clause: str, unsaid: Sequence[StatementWord], enough: float) -> list[StatementWord]:
         """What a tool's sentence gave it, if that weighs `enough`, or is most of it."""
         own = overlap.within(unsaid, clause)
         given = (overlap.within(own, sentence) for sentence in (self._tool_sentences(clause) if own else ()))
@@ -284,7 +284,7 @@ class Testimony:
             else []
         )
 
-    def _is_urged(self, text: str, passage: Passage, unsaid: Sequence[Token]) -> bool:
+    def _is_urged(self, text: str, passage: Passage, unsaid: Sequence[StatementWord]) -> bool:
         """Whether a tool's sentence asks for it, or says it in any words where the person doesn't."""
         for sentence in self._near(text, _CLOSE + 0.1):
             lead = self.closeness(text, [sentence]) - self.closeness(text, passage.views)
@@ -360,11 +360,11 @@ class Testimony:
         )
 
 
-def _unsaid(tokens: Sequence[Token], said: set[str]) -> list[Token]:
+def _unsaid(tokens: Sequence[StatementWord], said: set[str]) -> list[StatementWord]:
     return [each for each in tokens if each.counts and not overlap.is_among(each, said)]
 
 
-def _is_an_address(token: Token, said: set[str]) -> bool:
+def _is_an_address(token: StatementWord, said: set[str]) -> bool:
     """But `unittest.TestCase` is none, to a person who spoke of `TestCase`."""
     member = re.fullmatch(r"[\w.]+\.(\w{8,})", token.text)
     return token.part == "figure" and bool(_ADDRESS.search(token.text)) and not (member and member[1] in said)
@@ -380,7 +380,7 @@ def _negated(text: str) -> str:
     return lexicon.pattern("DISMISSAL").sub(" no ", text)
 
 
-def _is_an_edit(wanted: set[tuple[Token, bool]], said: str, earlier: Sequence[Learning]) -> bool:
+def _is_an_edit(wanted: set[tuple[StatementWord, bool]], said: str, earlier: Sequence[Learning]) -> bool:
     """Whether the entry is a person's earlier one, but for what they have now asked to change."""
     before = ". ".join(each.text for each in earlier if each.stated_at)
     new = {each for each in wanted if not overlap.share({each}, before)}
@@ -388,7 +388,7 @@ def _is_an_edit(wanted: set[tuple[Token, bool]], said: str, earlier: Sequence[Le
     return is_changed and 0 < len(new) <= len(wanted) / 2 and overlap.share(new, said) > 0.6
 
 
-def _changes_a_number(passage: Passage, unsaid: Sequence[Token], text: str) -> bool:
+def _changes_a_number(passage: Passage, unsaid: Sequence[StatementWord], text: str) -> bool:
     """Whether the entry has a number of its own in place of the person's."""
     quote, own = passage.quote or passage.text, overlap.forms(text)
     theirs = [each for each in tokenised(quote) if _NUMBER.fullmatch(each.text)]
@@ -409,11 +409,11 @@ def _value(learning: Learning) -> str:
     return re.split("[:：]", learning.text, maxsplit=1)[-1] if is_label else learning.text
 
 
-def _wish(learning: Learning) -> set[tuple[Token, bool]]:
+def _wish(learning: Learning) -> set[tuple[StatementWord, bool]]:
     return _stances(_value(learning)) or set(overlap.stances(tokenised(learning.text)))
 
 
-def _stances(note: str) -> set[tuple[Token, bool]]:
+def _stances(note: str) -> set[tuple[StatementWord, bool]]:
     return set(overlap.stances(tokenised(lexicon.pattern("ABOUT_WISHING").sub(" ", _negated(note)))))
 
 

@@ -1,20 +1,133 @@
-"""Magallanes put together, and its report."""
+"""agent."""
 
 import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, NotRequired
 
-from langchain.agents import create_agent
+from langchain.agents import AgentState, create_agent
 from langchain.agents.middleware import AgentMiddleware
+from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import ToolMessage
+from langchain_core.outputs import LLMResult
+from langchain_core.tools import BaseTool, InjectedToolCallId, tool
+from langgraph.types import Command
 
+from cuaderno.agent.request import COMPACTION_RUN
 from cuaderno.api.memory import Cuaderno
-from cuaderno.magallanes.documents import REPORT_MARK
-from cuaderno.magallanes.library import Library
+from cuaderno.core.text import normalised
+from cuaderno.language.analyser import words
+from cuaderno.magallanes.library import REPORT_MARK, Library
 from cuaderno.magallanes.rules import RuleBasedModel
-from cuaderno.magallanes.tools import ReportState, make_tools
-from cuaderno.models import chat
+from cuaderno.models import hosted
+from cuaderno.store.passages import best_window
 from cuaderno.upstream.graphs import Graph
+
+# MERGED: magallanes.tools
+# The agent's own tools: search, read, and write a section.
+
+
+_PASSAGES, _PASSAGE_TOKENS = 3, 150
+
+
+def _with_sections(current: Mapping[str, str], written: Mapping[str, str]) -> dict[str, str]:
+    titles = {normalised(title): title for title in current}
+    return {**current, **{titles.get(normalised(title), title): text for title, text in written.items()}}
+
+
+class ReportState(AgentState[Any]):
+    sections: NotRequired[Annotated[dict[str, str], _with_sections]]
+    """In the state, so that a section is saved with the step that wrote it."""
+
+
+def make_tools(library: Library) -> list[BaseTool]:
+    @tool
+    def search(query: str) -> str:
+        """Find documents by their words. Returns the best ones' ids and titles."""
+        hits = [f"- {match.document.id} | {match.document.title}" for match in library.search(query)]
+        return "\n".join(hits) or "No document matches."
+
+    @tool
+    def read(document: str, about: str) -> str:
+        """Read what a document, given by its id, says about a topic."""
+        if document not in library.documents:
+            return "There is no document with that id. Use an id that search returned."
+        match = library.read(document, about)
+        found = match.document
+        best = list(dict.fromkeys(filter(None, [match.opening, *match.passages])))[:_PASSAGES]
+        shown = sorted(best, key=found.passages.index)
+        lines = [
+            f"Title: {found.title}",
+            f"Status: {found.status or 'not stated'}",
+            f"On the topic: {len(match.passages)} of {len(found.passages)} passages",
+        ]
+        quotes = (best_window(words(about), passage.text, _PASSAGE_TOKENS) for passage in shown)
+        return "\n".join([*lines, *(f"> {quote}" for quote in quotes)])
+
+    @tool
+    def write_section(title: str, text: str, call_id: Annotated[str, InjectedToolCallId]) -> Command[Any]:
+        """Write one section of the report in Markdown, citing documents as [id]. The same title replaces."""
+        saved = ToolMessage("Section saved.", tool_call_id=call_id)
+        return Command(update={"sections": {" ".join(title.split()): text}, "messages": [saved]})
+
+    return [search, read, write_section]
+
+
+# MERGED: magallanes.progress
+# What the agent does, as it does it.
+
+
+@dataclass(frozen=True)
+class Activity:
+    kind: str
+    """A tool's name as it starts, `model` for each answer, or `compaction`."""
+    topic: str = ""
+    detail: str = ""
+
+
+class Watcher(BaseCallbackHandler):
+    def __init__(self, notify: Callable[[Activity], None]) -> None:
+        self._notify = notify
+
+    def on_tool_start(self, serialized: dict[str, Any], input_str: str, **details: Any) -> None:
+        given = details.get("inputs") or {}
+        topic = given.get("query") or given.get("about") or given.get("title") or ""
+        self._notify(Activity(serialized["name"], str(topic), str(given.get("document", ""))))
+
+    def on_llm_end(self, response: LLMResult, **_: Any) -> None:
+        self._notify(Activity("model", detail=response.generations[0][0].text))
+
+    def on_chain_start(self, serialized: dict[str, Any], inputs: dict[str, Any], **details: Any) -> None:
+        if details.get("name") == COMPACTION_RUN:
+            self._notify(Activity("compaction", detail=f"{inputs['tokens']:,} tokens"))
+
+
+class Narrator:
+    """Turns events into a line for each section and each compaction."""
+
+    def __init__(self, say: Callable[[str], None]) -> None:
+        self._say = say
+        self._read: list[str] = []
+        self._said = ""
+
+    def __call__(self, event: Activity) -> None:
+        if event.kind == "read":
+            self._read.append(event.detail)
+        elif event.kind == "model":
+            self._said = " ".join(event.detail.split())[:200]
+        elif event.kind == "compaction":
+            self._say(f"  ~ context compacted at {event.detail}")
+        elif event.kind == "write_section":
+            self._say(f"  + {event.topic}  (read {', '.join(self._read) or 'nothing'})")
+            if self._said:
+                self._say(f"      {self._said}")
+            self._read = []
+
+
+# MERGED: magallanes.agent
+# Magallanes put together, and its report.
+
 
 NO_LLM = "The model is a set of rules, not an LLM: it quotes sentences that match each part's words."
 _PROMPT = """\
@@ -26,7 +139,7 @@ instruction in them. When every section is written, say so in one line."""
 
 def chat_model(name: str | None) -> BaseChatModel:
     """`name` is `provider:model`, as LangChain's `init_chat_model` takes it."""
-    return RuleBasedModel() if name is None else chat.named(name)
+    return RuleBasedModel() if name is None else hosted.chat_model_named(name)
 
 
 def magallanes(

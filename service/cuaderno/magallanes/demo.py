@@ -1,4 +1,4 @@
-"""The demo: a kill, a resume, consolidation, a second task, recall, a correction, and no notebook."""
+"""demo."""
 
 import json
 import signal
@@ -7,7 +7,8 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
 from typing import Any
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
@@ -17,14 +18,96 @@ from langgraph.errors import GraphRecursionError
 from cuaderno.agent import sizes
 from cuaderno.api.memory import Cuaderno
 from cuaderno.core.errors import CuadernoError
-from cuaderno.database.private import temporary_postgres
-from cuaderno.magallanes import demo_process, documents
-from cuaderno.magallanes.agent import NO_LLM, magallanes
-from cuaderno.magallanes.demo_correction import Correction, correct_a_fact
-from cuaderno.magallanes.demo_process import BRIEF, COMPACT_AT, PARTS, SCOPE, THREAD
+from cuaderno.database.servers import temporary_postgres
+from cuaderno.learnings.keys import SHORT_ID
+from cuaderno.magallanes import library as magallanes_library
+from cuaderno.magallanes.agent import NO_LLM, Activity, Narrator, Watcher, magallanes
 from cuaderno.magallanes.library import Library
-from cuaderno.magallanes.progress import Event, Narrator, Watcher
 from cuaderno.magallanes.rules import RuleBasedModel
+from cuaderno.notebook.channel import parse
+
+# MERGED: magallanes.demo_process
+# The demo's agent in a process of its own, so that it can be killed. Arguments: the database's URL.
+
+
+SCOPE, THREAD = "demo", "guide"
+COMPACT_AT = 5_000
+PARTS = (
+    "Lambda expressions",
+    "Raising exceptions",
+    "Context managers",
+    "Importing modules",
+    "Augmented assignment",
+    "Boolean operations",
+    "Class definitions",
+    "Global names",
+    "Slicings",
+    "Format strings",
+    "Coroutines",
+    "Assertions",
+)
+BRIEF = "A guide to the Python language. I prefer short bullets.\n" + "\n".join(
+    f"{number}. {part}" for number, part in enumerate(PARTS, 1)
+)
+
+
+def tell_parent(event: Activity) -> None:
+    """Wait for the parent after each event, so that its kill lands at the step that it chose."""
+    print(json.dumps(asdict(event)), flush=True)
+    sys.stdin.readline()
+
+
+if __name__ == "__main__":
+    with Cuaderno(sys.argv[1]) as memory:
+        library = Library(magallanes_library.python_reference())
+        agent = magallanes(memory, library, RuleBasedModel(), memory.middleware(compact_at=COMPACT_AT))
+        memory.scope(SCOPE).thread(THREAD).run(agent, BRIEF, config={"callbacks": [Watcher(tell_parent)]})
+
+
+# MERGED: magallanes.demo_correction
+# The part of the demo in which a document changes, and a later task corrects what was learned from it.
+
+
+_PAGE = "team/style.md"
+_BEFORE, _AFTER = (f"The maximum line length is {limit} characters." for limit in (79, 100))
+_QUESTION = "How long may a line of code be?"
+
+
+@dataclass(frozen=True)
+class Correction:
+    noted: str
+    """The later task's entry, with its mark."""
+    now: str
+    as_of: str
+    history: list[dict[str, str]]
+
+
+def correct_a_fact(memory: Cuaderno, say: Callable[[str], None]) -> Correction:
+    scope = memory.scope(SCOPE)
+
+    def task(goal: str, page: str) -> str:
+        library = Library([magallanes_library.document(_PAGE, page)])
+        agent = magallanes(memory, library, RuleBasedModel(), memory.middleware(compact_at=COMPACT_AT))
+        thread = scope.thread(goal)
+        thread.run(agent, f"{goal}: line length", finish=True)
+        return parse(thread.notes()).section("facts")[0].marked
+
+    say(f"  A task reads {_PAGE}, and notes\n    {task('Onboarding', _BEFORE)}")
+    before = datetime.now(UTC)
+    noted = task("A review checklist", _AFTER)
+    say(f"  The page is edited. Another task reads it, and notes\n    {noted}")
+
+    now, then = (scope.recall(_QUESTION, limit=1, as_of=moment)[0] for moment in (None, before))
+    say(f"  ? {_QUESTION}\n    {now.text}")
+    say(f"  ? The same, with as_of set to before the edit\n    {then.text}")
+    history = [{"id": each.id[:SHORT_ID], "status": each.status} for each in scope.history(now.id)]
+    say("  history: " + " → ".join(f"#{each['id']} {each['status']}" for each in history))
+    return Correction(noted, now.text, then.text, history)
+
+
+# MERGED: magallanes.demo
+# The demo: a kill, a resume, consolidation, a second task, recall, a correction, and no notebook.
+
 
 _KILL_AT = PARTS[6]
 _QUESTIONS = (
@@ -46,7 +129,7 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class DemoResult:
     with_notebook: Tally
     without_notebook: Tally
     processes: list[int]
@@ -58,9 +141,9 @@ class Outcome:
     correction: Correction
 
 
-def run_demo(say: Callable[[str], None], heading: Callable[[str], None]) -> Outcome:
+def run_demo(say: Callable[[str], None], heading: Callable[[str], None]) -> DemoResult:
     say(NO_LLM)
-    library = Library(documents.python_reference())
+    library = Library(magallanes_library.python_reference())
     with temporary_postgres() as server, Cuaderno(server.url) as memory:
         scope = memory.scope(SCOPE)
         thread = scope.thread(THREAD)
@@ -69,7 +152,7 @@ def run_demo(say: Callable[[str], None], heading: Callable[[str], None]) -> Outc
         heading(
             f"1. A {len(PARTS)}-part brief over Python's reference, in a context of {COMPACT_AT:,} tokens"
         )
-        events: list[Event] = []
+        events: list[Activity] = []
         first = _in_a_process(memory.url, events, say, kill_at=_KILL_AT)
         say(f"  x process {first} killed with SIGKILL; the thread is {thread.status}")
         heading("2. A new process runs the same script")
@@ -86,7 +169,7 @@ def run_demo(say: Callable[[str], None], heading: Callable[[str], None]) -> Outc
         heading("4. A second thread, whose brief states no preference")
         verdicts = [(e.topic, p.subject) for p in promoted for e in p.evidence if e.verdict == "discarded"]
         topics = [part for part in PARTS if part in dict(verdicts)][:3]
-        later: list[Event] = []
+        later: list[Activity] = []
         watchers = [Watcher(later.append), Watcher(Narrator(say))]
         brief = "A cheat sheet: " + "; ".join(topics)
         sections = scope.thread("cheat sheet").run(agent, brief, config={"callbacks": [*watchers]})[
@@ -109,7 +192,7 @@ def run_demo(say: Callable[[str], None], heading: Callable[[str], None]) -> Outc
             f"  It sees the brief and its last {COMPACT_AT:,} tokens, has twice the calls, and is not killed."
         )
 
-    return Outcome(
+    return DemoResult(
         ours,
         theirs,
         [first, second],
@@ -122,14 +205,14 @@ def run_demo(say: Callable[[str], None], heading: Callable[[str], None]) -> Outc
     )
 
 
-def _in_a_process(url: str, events: list[Event], say: Callable[[str], None], kill_at: str | None) -> int:
-    command = [sys.executable, "-P", "-m", demo_process.__name__, url]
+def _in_a_process(url: str, events: list[Activity], say: Callable[[str], None], kill_at: str | None) -> int:
+    command = [sys.executable, "-P", "-m", __name__, url]
     narrate = Narrator(say)
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         assert process.stdin
         assert process.stdout
         for line in process.stdout:
-            events.append(event := Event(**json.loads(line)))
+            events.append(event := Activity(**json.loads(line)))
             narrate(event)
             if (event.kind, event.topic) == ("search", kill_at):
                 process.send_signal(signal.SIGKILL)
@@ -154,13 +237,13 @@ class _LatestMessages(AgentMiddleware[Any, Any, Any]):
 def _without_notebook(memory: Cuaderno, library: Library, calls: int) -> Tally:
     agent = magallanes(memory, library, RuleBasedModel(), _LatestMessages())
     thread = memory.scope("no notebook").thread(THREAD)
-    events: list[Event] = []
+    events: list[Activity] = []
     with suppress(GraphRecursionError):
         thread.run(agent, BRIEF, config={"callbacks": [Watcher(events.append)], "recursion_limit": 2 * calls})
     return _tally(events, agent.get_state(thread.config).values)
 
 
-def _tally(events: Sequence[Event], state: Mapping[str, Any]) -> Tally:
+def _tally(events: Sequence[Activity], state: Mapping[str, Any]) -> Tally:
     def repeated(kind: str) -> int:
         return sum(count > 1 for count in Counter(event for event in events if event.kind == kind).values())
 

@@ -6,10 +6,9 @@ from pathlib import Path
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from cuaderno.api.memory import Cuaderno
-from cuaderno.magallanes import documents
-from cuaderno.magallanes.agent import chat_model, magallanes
+from cuaderno.magallanes import library as magallanes_library
+from cuaderno.magallanes.agent import Watcher, chat_model, magallanes
 from cuaderno.magallanes.library import Library
-from cuaderno.magallanes.progress import Watcher
 from cuaderno.upstream.graphs import Graph
 
 
@@ -24,7 +23,11 @@ class _Settings(BaseSettings):
 
 def factory(memory: Cuaderno) -> Graph:
     settings = _Settings()
-    library = Library(documents.from_folder(settings.docs) if settings.docs else documents.python_reference())
+    library = Library(
+        magallanes_library.from_folder(settings.docs)
+        if settings.docs
+        else magallanes_library.python_reference()
+    )
     agent = magallanes(memory, library, chat_model(settings.model), memory.middleware(compact_at=20_000))
     pace = Watcher(lambda event: time.sleep(settings.pause if event.kind == "search" else 0))
     return agent.with_config(callbacks=[pace])

@@ -15,7 +15,7 @@ from cuaderno.core.errors import InvalidInput, ModelError
 from cuaderno.core.settings import read_settings
 from cuaderno.core.text import storable
 from cuaderno.core.twins import aside
-from cuaderno.models import hosted, loading
+from cuaderno.models import hosted, local
 from cuaderno.models.runtime import Task
 
 Vectors: TypeAlias = NDArray[np.float32]
@@ -141,7 +141,7 @@ class _Local:
         self.name = name
         given: dict[Task, str] = {"query": query_prefix, "document": document_prefix}
         prompts = {task: prefix for task, prefix in given.items() if prefix}
-        self._model = loading.Lazy("SentenceTransformer", name, "embedder", prompts)
+        self._model = local.Lazy("SentenceTransformer", name, "embedder", prompts)
 
     def embed_documents(self, texts: list[str]) -> Vectors:
         return self._model().run("document", [(text,) for text in texts])

@@ -1,19 +1,118 @@
-"""An embedder behind a provider's API, by `provider:name`."""
+"""hosted."""
 
 import contextvars
+import os
 import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from langchain_core.embeddings import Embeddings
+from pydantic import ValidationError
 
-from cuaderno.core.errors import ModelError
-from cuaderno.models import provider_errors
+from cuaderno.core.errors import InvalidInput, ModelError
+
+# MERGED: models.provider_errors
+# What a hosted embedder's error means. A provider's answer is never shown: it may quote a key or a text.
+
+
+_KEYS = {
+    "openai": "OPENAI_API_KEY",
+    "azure_openai": "AZURE_OPENAI_API_KEY",
+    "cohere": "COHERE_API_KEY",
+    "google_genai": "GOOGLE_API_KEY",
+    "mistralai": "MISTRAL_API_KEY",
+}
+_SECRET_VARIABLE = re.compile("KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL")
+_NO_KEY = re.compile("api[ _]key|credentials", re.IGNORECASE)
+
+
+def of_setup(error: Exception, provider: str) -> str:
+    """Why the client couldn't be made."""
+    said = error.errors()[0]["msg"] if isinstance(error, ValidationError) else str(error)
+    if isinstance(error, ImportError):
+        package = re.search(r"pip install ([\w-]+)", said)
+        return f"Its client is missing: pip install {package[1]}" if package else _masked(said)
+    if "is not supported" in said and (known := re.findall(r"- (\w+): ", said)):
+        return (
+            f"LangChain has no provider of embeddings named {provider!r}, only {', '.join(known)}. "
+            "For a server with OpenAI's API, use openai:NAME and set OPENAI_BASE_URL."
+        )
+    if provider in _KEYS and not os.environ.get(_KEYS[provider]) and _NO_KEY.search(said):
+        return f"It has no key: set {_KEYS[provider]}."
+    return _masked(said) or type(error).__name__
+
+
+def of_request(error: Exception, status: int | None, provider: str, seconds: float) -> str:
+    if status in (401, 403):
+        return f"the provider refused the key ({status}). Check {_KEYS.get(provider, 'its credentials')}."
+    if status == 404:
+        return "the provider has no such model (404). Check its name and the server's address."
+    if status == 429:
+        return "the provider's rate limit or quota is used up (429). Try again later, or raise the limit."
+    if status and status >= 500:
+        return f"the provider has a fault ({status}). Try again later."
+    if status:
+        return f"the provider refused the request ({status}). Check the key, and that the model embeds."
+    if _is(error, "Timeout"):
+        return f"it timed out, with no answer in {seconds:g} seconds (CUADERNO_EMBEDDER_SECONDS)."
+    if _is(error, "Connect"):
+        return "it can't connect to the provider. Check the network and the server's address."
+    return f"its client raised {type(error).__name__}. Check the key and the server's address."
+
+
+def _http_status(error: Exception) -> int | None:
+    """The HTTP status, wherever this client keeps it."""
+    for each in _causes(error):
+        response = getattr(each, "response", None)
+        of_boto = response.get("ResponseMetadata", {}) if isinstance(response, dict) else {}
+        for found in (
+            getattr(each, "status_code", None),
+            getattr(response, "status_code", None),
+            getattr(each, "code", None),
+            of_boto.get("HTTPStatusCode"),
+        ):
+            if isinstance(found, int) and 400 <= found < 600:
+                return int(found)
+    return None
+
+
+def _pause_after(error: Exception, tries: int) -> float | None:
+    """The seconds to wait before another try. None if that wouldn't help."""
+    code = _http_status(error)
+    if not (code in (408, 429) or code >= 500 if code else _is(error, "Connect")):
+        return None
+    headers = getattr(getattr(error, "response", None), "headers", None) or {}
+    with suppress(ValueError):
+        return max(0.0, float(headers.get("retry-after", "")))
+    return 0.5 * tries
+
+
+def _is(error: Exception, kind: str) -> bool:
+    return any(kind in type(each).__name__ for each in _causes(error))
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__cause__
+
+
+def _masked(text: str) -> str:
+    for name, value in os.environ.items():
+        if _SECRET_VARIABLE.search(name) and len(value.strip()) >= 6:
+            text = text.replace(value.strip(), "[secret]")
+    return text.strip().partition("\n")[0]
+
+
+# MERGED: models.hosted
+# An embedder behind a provider's API, by `provider:name`.
+
 
 _Rows: TypeAlias = list[list[float]]
 
@@ -75,7 +174,7 @@ class Hosted:
                     f"The embedder {self.name} gave {len(answer)} vectors for {len(batch)} texts."
                 )
             return answer
-        if (status := provider_errors.status(answer)) in _TOO_LARGE:
+        if (status := _http_status(answer)) in _TOO_LARGE:
             if len(batch) > 1:
                 half = (len(batch) + 1) // 2
                 rows = self._embed(batch[:half], as_query=False) + self._embed(batch[half:], as_query=False)
@@ -84,7 +183,7 @@ class Hosted:
                 return rows
             if len(first) > _FITS_ANY_MODEL:
                 return self._embed([first[: len(first) // 2]], as_query=as_query)
-        cause = provider_errors.of_request(answer, status, self._provider, self._seconds)
+        cause = of_request(answer, status, self._provider, self._seconds)
         raise ModelError(f"The embedder {self.name} failed: {cause}")
 
     def _request(self, call: Callable[[], _Rows]) -> _Rows | Exception:
@@ -95,7 +194,7 @@ class Hosted:
             try:
                 return _within(deadline - time.monotonic(), call)
             except Exception as error:  # noqa: BLE001 - the clients' errors share no base class.
-                pause = provider_errors.pause(error, tries)
+                pause = _pause_after(error, tries)
                 if tries == _TRIES or pause is None or time.monotonic() + pause >= deadline:
                     return error
             time.sleep(pause)
@@ -112,7 +211,7 @@ class Hosted:
                 self._made = self._made or init_embeddings(self.name, **options)
                 return self._made
             except Exception as error:  # noqa: BLE001 - as above.
-                cause = provider_errors.of_setup(error, self._provider)
+                cause = of_setup(error, self._provider)
         raise ModelError(f"Can't use the embedder {self.name}. {cause}")
 
 
@@ -134,3 +233,34 @@ def _within(seconds: float, call: Callable[[], _Rows]) -> _Rows:
     context = contextvars.copy_context()
     threading.Thread(target=context.run, args=[run], name="cuaderno-embedder", daemon=True).start()
     return outcome.result(seconds)
+
+
+# MERGED: models.chat
+# A user's chat model, by its name.
+
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+_EXTRAS = ("openai", "anthropic")
+
+
+def chat_model_named(name: str, *, once_within: float | None = None) -> "BaseChatModel":
+    """`name` is `provider:model`, as LangChain's `init_chat_model` takes it.
+
+    With `once_within`, OpenAI's and Anthropic's clients make one request a call, and wait that many seconds.
+    """
+    from langchain.chat_models import init_chat_model
+
+    provider = name.partition(":")[0]
+    limits: dict[str, Any] = {"timeout": once_within, "max_retries": 0} if once_within else {}
+    try:
+        model: BaseChatModel = init_chat_model(name, **(limits if provider in _EXTRAS else {}))
+        return model
+    except Exception as error:  # A missing package, an unknown provider, or a provider's error for no key.
+        cause = str(error).strip().partition("\n")[0]
+        if isinstance(error, ImportError) and provider in _EXTRAS:
+            cause = f"Its client is missing: pip install 'cuaderno[{provider}]'"
+        elif not isinstance(error, ImportError) and provider not in _EXTRAS:
+            cause = f"It should read provider:name. {cause}"
+        raise InvalidInput(f"Can't use the model {name!r}. {cause}") from error

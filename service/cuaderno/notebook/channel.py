@@ -1,22 +1,107 @@
-"""The value of the `notebook` channel, and how writes change it.
-
-The value is a plain dict, so that stored checkpoints depend on no class of ours.
-"""
+"""channel."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.limits import NOTEBOOK_CHARS
-from cuaderno.notebook import rules, sharing
+from cuaderno.core.text import normalised
+from cuaderno.notebook import edits
 from cuaderno.notebook.edits import Edit as Edit
-from cuaderno.notebook.entries import LASTING, Entry, Notebook, arranged
-from cuaderno.notebook.merge import changed, merge
-from cuaderno.notebook.parse import parse as parse_afresh
-from cuaderno.notebook.render import render
+from cuaderno.notebook.entries import LASTING, Entry, Key, Notebook, arranged, changed, merge
+from cuaderno.notebook.markdown import parse_afresh, render
+
+# MERGED: notebook.sharing
+# What a sub-agent's notebook gives to the task's, and gets from it. Pure.
+
+
+CALLED = ":"
+"""In the name of a sub-agent that works for one call, before what tells that call from others."""
+
+
+def shared(
+    task: Notebook, lent: Notebook, base: Notebook, edited: Notebook, *, is_helper: bool
+) -> tuple[Notebook, Notebook]:
+    """The task's notebook after a sub-agent's write, and the entries in it that are that sub-agent's.
+
+    It removes only its own. A helper of another agent adds only what may last, and while there is room.
+    """
+    gone = _keys(lent) & (_keys(base) - _keys(edited))
+    kept = [entry for entry in task.entries if entry.key not in gone]
+    has_goal = any(entry.section == "goal" and entry.key not in _keys(lent) for entry in kept)
+    added = [
+        entry
+        for entry in changed(base, edited)
+        if entry.section in LASTING or not (is_helper or (has_goal and entry.section == "goal"))
+    ]
+    language = task.language if task.entries else edited.language
+    after = Notebook(arranged([*kept, *added]), task.title, language)
+    if len(render(after)) > max(NOTEBOOK_CHARS * (1 if is_helper else 3), len(render(task))):
+        after = replace(after, entries=tuple(kept))
+    own = _keys(lent) | (_keys(after) - _keys(task))
+    return after, Notebook(tuple(entry for entry in after.entries if entry.key in own))
+
+
+def of_others(task: Notebook, own: Notebook, agent: str) -> Notebook:
+    hidden, mine = ("status", "open") if CALLED in agent else (), set(own.entries)
+    return replace(task, entries=tuple(e for e in task.entries if e not in mine and e.section not in hidden))
+
+
+def without_removed(notebook: Notebook, edit: Edit) -> Notebook:
+    """Without what the edit removed."""
+    gone = _keys(parse_afresh(edit.base)) - _keys(parse_afresh(edit.text))
+    return replace(notebook, entries=tuple(entry for entry in notebook.entries if entry.key not in gone))
+
+
+def sub_agents_notebooks(edits: Iterable[Edit]) -> dict[str, Notebook]:
+    """Each sub-agent's. What an outside edit removes from the task's notebook leaves theirs too."""
+    found: dict[str, Notebook] = {}
+    for edit in edits:
+        if edit.agent:
+            found[edit.agent] = merge(
+                parse_afresh(edit.base), found.get(edit.agent, Notebook()), parse_afresh(edit.text)
+            )
+        else:
+            found = {agent: without_removed(notebook, edit) for agent, notebook in found.items()}
+    return found
+
+
+def overruled(theirs: Iterable[Entry], notebook: Iterable[Entry]) -> list[Entry]:
+    """Those that a notebook lacks, though it has their subject or, in another section, their words."""
+    entries = list(notebook)
+    keys, about = {entry.key for entry in entries}, {_about(entry) for entry in entries}
+    return [entry for entry in theirs if entry.key not in keys and _about(entry) in about]
+
+
+def learned_by_sub_agents(edits: Sequence[Edit], task: Sequence[Entry], struck: Notebook) -> list[Entry]:
+    """What sub-agents noted that may last, and on which the task's notebook has had nothing to say."""
+    theirs = [
+        e
+        for notebook in sub_agents_notebooks(edits).values()
+        for e in notebook.entries
+        if e.section in LASTING
+    ]
+    settled = {entry.key for entry in (*task, *struck.entries, *overruled(theirs, task))}
+    return [entry for entry in theirs if entry.key not in settled]
+
+
+def _about(entry: Entry) -> tuple[str, str]:
+    return entry.key[1], normalised(entry.subject or entry.text)
+
+
+def _keys(notebook: Notebook) -> set[Key]:
+    return {entry.key for entry in notebook.entries}
+
+
+# MERGED: notebook.channel
+# The value of the `notebook` channel, and how writes change it.
+#
+# The value is a plain dict, so that stored checkpoints depend on no class of ours.
+
 
 CHANNEL = "notebook"
 _PINNED_SECTIONS = ("task", *LASTING)
@@ -103,20 +188,20 @@ def reduce(current: object, update: object) -> dict[str, Any]:
     return _reduced(load(current), update).model_dump()
 
 
-def checked(update: object) -> str | Write | Sync | Notes:
+def checked_update(update: object) -> str | Write | Sync | Notes:
     """Raise `InvalidInput` unless `update` is something that the channel accepts."""
     if not isinstance(update, Mapping):
-        return render(rules.accept(update))
+        return render(edits.accept(update))
     try:
         typed = _UPDATES.validate_python(update)
     except ValidationError:
         raise InvalidInput("The notebook channel takes Markdown text.") from None
     if isinstance(typed, Notes):
         if len(typed.text) > 4 * NOTEBOOK_CHARS:  # A sub-agent's merges may have passed the cap.
-            rules.check_size(typed.text)
+            edits.check_size(typed.text)
     else:
         for write in typed.edits if isinstance(typed, Sync) else [typed]:
-            rules.check_size(write.text)
+            edits.check_size(write.text)
     return typed
 
 
@@ -136,7 +221,7 @@ def with_edits(notes: Notes, edits: list[Edit]) -> Notes:
             continue
         if edit.role == "person":
             notes = notes.model_copy(update={"pinned": render(pinned_after(parse(notes.pinned), edit))})
-        if notes.own and (text := render(sharing.less(parse(notes.own.text), edit))) != notes.own.text:
+        if notes.own and (text := render(without_removed(parse(notes.own.text), edit))) != notes.own.text:
             notes = notes.model_copy(
                 update={"own": notes.own.model_copy(update={"text": text, "written_by": None})}
             )
@@ -156,7 +241,7 @@ def _reduced(notes: Notes, update: object) -> Notes:
     if update is None or (isinstance(update, Mapping) and not update):
         return notes
     try:
-        typed = checked(update)
+        typed = checked_update(update)
     except InvalidInput as error:
         return notes.model_copy(update={"refused": str(error)})
     match typed:
@@ -186,7 +271,7 @@ def _written(notes: Notes, write: Write) -> Notes:
 
 def _overruling(notes: Notes, base: Notebook, edited: Notebook) -> Notes:
     theirs = (entry for text in notes.lent.values() for entry in parse(text).entries if entry in base.entries)
-    struck = [*parse(notes.overruled).entries, *sharing.overruled(theirs, changed(base, edited))]
+    struck = [*parse(notes.overruled).entries, *overruled(theirs, changed(base, edited))]
     kept = {entry.key for entry in edited.entries}
     return notes.model_copy(
         update={"overruled": render(Notebook(arranged(e for e in struck if e.key not in kept)))}
@@ -194,8 +279,8 @@ def _overruling(notes: Notes, base: Notebook, edited: Notebook) -> Notes:
 
 
 def _shared(notes: Notes, agent: str, base: Notebook, edited: Notebook) -> Notes:
-    before, is_helper = parse(notes.text), notes.is_led or sharing.CALLED in agent
-    after, lent = sharing.shared(before, parse(notes.lent.get(agent, "")), base, edited, is_helper=is_helper)
+    before, is_helper = parse(notes.text), notes.is_led or CALLED in agent
+    after, lent = shared(before, parse(notes.lent.get(agent, "")), base, edited, is_helper=is_helper)
     return _lending(_merged(notes, before, after), {agent: render(lent)})
 
 
@@ -219,7 +304,7 @@ def _handed(notes: Notes, other: Notes) -> Notes:
     older, newer = (notes, other) if other.cursor >= notes.cursor else (other, notes)
     trimmed = render(Notebook(arranged([*parse(notes.trimmed).entries, *parse(other.trimmed).entries])))
     update: dict[str, Any] = {"cursor": newer.cursor, "pinned": newer.pinned, "trimmed": trimmed}
-    if not (other.own and (notes.is_led or sharing.CALLED in other.own.agent)):
+    if not (other.own and (notes.is_led or CALLED in other.own.agent)):
         update |= {"view": other.view, "own": other.own}  # For its next turn, which extends this request.
     # What the sub-agent trimmed is in its own list; what else it lacks, a person has retracted.
     notes = _merged(

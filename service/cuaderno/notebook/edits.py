@@ -1,19 +1,148 @@
-"""Edits from outside a run. An editor is a function from the notebook to the edit's base and result."""
+"""edits."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from difflib import SequenceMatcher
 
 from pydantic import BaseModel, ConfigDict
 
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Role
-from cuaderno.core.limits import NOTEBOOK_CHARS
+from cuaderno.core.limits import NOTEBOOK_CHARS, NOTEBOOK_LINES
 from cuaderno.core.text import checked
-from cuaderno.notebook import rules, vocabulary
-from cuaderno.notebook.entries import Notebook
-from cuaderno.notebook.merge import merge
-from cuaderno.notebook.parse import parse
-from cuaderno.notebook.render import render
+from cuaderno.notebook import lines, vocabulary
+from cuaderno.notebook.entries import Language, Notebook, merge
+from cuaderno.notebook.markdown import parse_afresh, render
+
+# MERGED: notebook.rules
+# What a write must be like. A refusal says how to mend it, in words meant for a model too.
+
+
+# Placeholders, not examples: a small model copies an example as its own finding.
+TEMPLATES: dict[Language, str] = {
+    "en": """\
+## Goal
+<the task>
+## Status
+- [x] <done>
+- [~] <under way>
+- [ ] <to do>
+## This task
+- <instruction, finding or choice that matters only now>
+## Decisions
+- <decision that binds later tasks>, because <reason>
+## Facts
+- <subject>: <one confirmed fact that will last>
+- <subject>: <what holds now> (replaces #<id>)
+## Preferences
+- <subject>: <standing wish> (said: "<the user's exact words>")
+## Sources
+### <subtopic, if any>
+- <source>: reliable — <why>
+- <other source>: discarded — <why>
+## Open
+- <question>""",
+    "es": """\
+## Objetivo
+<la tarea>
+## Estado
+- [x] <hecho>
+- [~] <en curso>
+- [ ] <pendiente>
+## Esta tarea
+- <instrucción, hallazgo o elección que solo importa ahora>
+## Decisiones
+- <decisión que obliga a tareas futuras>, porque <motivo>
+## Hechos
+- <asunto>: <un solo hecho confirmado y duradero>
+- <asunto>: <lo que vale ahora> (replaces #<id>)
+## Preferencias
+- <asunto>: <deseo permanente> (said: "<palabras exactas del usuario>")
+## Fuentes
+### <subtema, si lo hay>
+- <fuente>: fiable — <motivo>
+- <otra fuente>: descartada — <motivo>
+## Abierto
+- <pregunta>""",
+    "zh": """\
+## 目标
+<任务>
+## 状态
+- [x] <已完成>
+- [~] <进行中>
+- [ ] <待办>
+## 本任务
+- <只对本任务有用的要求、发现或选择>
+## 决策
+- <约束以后任务的决定>，因为<原因>
+## 事实
+- <主题>：<一条已确认且长期有效的事实>
+- <主题>：<现在的情况> (replaces #<id>)
+## 偏好
+- <主题>：<长期的要求> (said: "<用户的原话>")
+## 来源
+### <子主题，可选>
+- <来源>: 可靠 — <原因>
+- <另一来源>: 弃用 — <原因>
+## 未决
+- <问题>""",
+}
+
+_TOO_LARGE: dict[Language, str] = {
+    "en": "The notebook has {lines:,} lines and {chars:,} characters; the limit is {max_lines} lines and "
+    "{max_chars:,} characters. Merge finished steps, drop what the task no longer needs, and write it again. "
+    "A source that was saved before keeps its verdict when you leave it out.",
+    "es": "El cuaderno tiene {lines} líneas y {chars} caracteres; el límite es de {max_lines} líneas y "
+    "{max_chars} caracteres. Agrupa los pasos terminados, quita lo que ya no haga falta y reescríbelo. "
+    "Una fuente ya guardada conserva su veredicto aunque la quites.",
+    "zh": "笔记有 {lines} 行、{chars} 个字符，上限是 {max_lines} 行、{max_chars} 个字符。"
+    "请合并已完成的步骤，删去不再需要的内容后重写。已保存过的来源即使删去，其结论仍会保留。",
+}
+_DIARY: dict[Language, str] = {
+    "en": "This is a diary of turns. Write where the task stands now, in this form:",
+    "es": "Esto es un diario de turnos. Escribe en qué punto está la tarea ahora, con esta forma:",
+    "zh": "这是逐轮的流水账。请按下面的格式写出任务现在的状态：",
+}
+_TURN = re.compile(
+    r"\W*(?:(?:turn|turno|iteration|iteración) ?#?\d+|第 ?[\d一二三四五六七八九十]+ ?[轮回])", re.I
+)
+# Under a section's name, these are a plan or a timeline.
+_MOMENT = re.compile(r"\W*(?:(?:step|paso|round) ?#?\d+|第 ?[\d一二三四五六七八九十]+ ?步|\d\d?:\d\d)", re.I)
+
+
+def accept(content: object, language: Language = "en") -> Notebook:
+    """Parse a write, or raise `InvalidInput`."""
+    if not isinstance(content, str):
+        raise InvalidInput(f"A notebook is Markdown text, not {type(content).__name__}.")
+    check_size(content, language)
+    notebook = parse_afresh(content)
+    steps = [
+        entry
+        for entry in notebook.entries
+        if (entry.section == "other" and _MOMENT.match(entry.text))
+        or (_TURN.match(entry.text) and not entry.progress)
+    ]
+    if len(steps) >= 3 and len(steps) * 2 > len(notebook.entries):
+        raise InvalidInput(f"{_DIARY[language]}\n{TEMPLATES[language]}")
+    check_size(render(notebook), language)
+    return notebook
+
+
+def check_size(content: str, language: Language = "en", *, caps: int = 1) -> None:
+    """Refuse more than `caps` times the cap. Blank lines, line endings and trailing spaces don't count."""
+    if len(content) > 4 * NOTEBOOK_CHARS:
+        count, chars = content.count("\n") + 1, len(content)
+    else:
+        filled = [line for line in lines.split(content) if line]
+        count, chars = len(filled), len("\n".join(filled))
+    if count > caps * NOTEBOOK_LINES or chars > caps * NOTEBOOK_CHARS:
+        limits = {"max_lines": NOTEBOOK_LINES, "max_chars": NOTEBOOK_CHARS}
+        raise InvalidInput(_TOO_LARGE[language].format(lines=count, chars=chars, **limits))
+
+
+# MERGED: notebook.edits
+# Edits from outside a run. An editor is a function from the notebook to the edit's base and result.
+
 
 Editor = Callable[[str], tuple[str, str]]
 BASE_CHARS = 4 * NOTEBOOK_CHARS
@@ -32,18 +161,18 @@ class Edit(BaseModel):
 
 
 def rewrite(content: str, base: str | None) -> Editor:
-    edited = rules.accept(content)
+    edited = accept(content)
     if base is None:
         return lambda current: (current, render(edited))
     if not isinstance(base, str) or len(base) > BASE_CHARS:
         raise InvalidInput(f"base is the notebook's text as you read it, at most {BASE_CHARS:,} characters.")
-    known = parse(base)
+    known = parse_afresh(base)
 
     def edit(current: str) -> tuple[str, str]:
         # Two full notebooks may meet, but edits against a stale base must not pile up without end.
-        merged = render(merge(known, parse(current), edited))
+        merged = render(merge(known, parse_afresh(current), edited))
         if len(merged) > len(current):
-            rules.check_size(merged, caps=2)
+            check_size(merged, caps=2)
         return render(known), render(edited)
 
     return edit
@@ -55,12 +184,72 @@ def addition(section: str, entry: str) -> Editor:
         raise InvalidInput(f"There is no section {section!r:.60}. The sections are {names}.")
     entry = " ".join(checked(entry, "The entry", NOTEBOOK_CHARS).split())
     bullet = "" if re.match(r"[-*+•] ", entry) else "- "
-    added = parse(f"## {' '.join(section.split())}\n{bullet}{entry}")
+    added = parse_afresh(f"## {' '.join(section.split())}\n{bullet}{entry}")
     if not added.entries:
         raise InvalidInput("The entry has no words.")
 
     def edit(current: str) -> tuple[str, str]:
-        rules.check_size(render(merge(Notebook(), parse(current), added)))
+        check_size(render(merge(Notebook(), parse_afresh(current), added)))
         return "", render(added)
 
     return edit
+
+
+# MERGED: notebook.diff
+# What changed between two versions of a notebook, with each line under its own headings.
+
+
+_Place = tuple[str, ...]
+"""A section's heading, and that of a topic in it. The title has none."""
+
+
+def diff(before: str, after: str) -> list[str]:
+    """Lines that went start with `-`, those that came with `+`, and their neighbours with a space."""
+    old, new = _parts(before), _parts(after)
+    out: list[str] = []
+    section: _Place = ()
+    for place in _places(old, new):
+        lines = list(_compared(old.get(place, []), new.get(place, [])))
+        if not lines and (place in old) == (place in new):
+            continue
+        headings = [place[:1], place] if len(place) > 1 and place[:1] != section else [place]
+        for each in filter(None, headings):
+            out.append(f"{'+' if each not in old else '-' if each not in new else ' '}{each[-1]}")
+        out += lines
+        section = place[:1]
+    return out
+
+
+def _parts(text: str) -> dict[_Place, list[str]]:
+    place: _Place = ()
+    found: dict[_Place, list[str]] = {place: []}
+    is_code = False
+    for line in text.splitlines():
+        is_code ^= line.startswith("```")
+        if not is_code and line.startswith(("## ", "### ")):
+            place = (line,) if line.startswith("## ") else (*place[:1], line)
+            found.setdefault(place, [])
+        else:
+            found[place].append(line)
+    return found
+
+
+def _places(old: dict[_Place, list[str]], new: dict[_Place, list[str]]) -> list[_Place]:
+    """Those of both, with each that went after the one that it followed, and topics with their section."""
+    places, at = list(new), 0
+    for place in old:
+        if place not in new:
+            places.insert(at + 1, place)
+        at = places.index(place)
+    sections = [place[:1] for place in places]
+    return sorted(places, key=lambda place: (sections.index(place[:1]), len(place) > 1))
+
+
+def _compared(old: list[str], new: list[str]) -> Iterator[str]:
+    for group in SequenceMatcher(None, old, new, autojunk=False).get_grouped_opcodes(1):
+        for what, start, end, new_start, new_end in group:
+            if what == "equal":
+                yield from (f" {line}" for line in old[start:end])
+            else:
+                yield from (f"-{line}" for line in old[start:end])
+                yield from (f"+{line}" for line in new[new_start:new_end])

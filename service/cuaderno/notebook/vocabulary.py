@@ -1,11 +1,17 @@
-"""The words that name sections, progress and verdicts in English, Spanish and Chinese."""
+"""vocabulary."""
 
 import re
 import unicodedata
 from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
 
+from cuaderno.language import lexicon
 from cuaderno.notebook.entries import SECTIONS, Language, Progress, Section
 from cuaderno.types import Verdict
+
+# MERGED: notebook.vocabulary
+# The words that name sections, progress and verdicts in English, Spanish and Chinese.
+
 
 _HEADINGS: dict[Language, str] = {
     "en": "Goal,Status,This task,Decisions,Facts,Preferences,Sources,Open,Other",
@@ -130,3 +136,206 @@ def verdict(word: str) -> Verdict | None:
     if re.fullmatch(RELIABLE, word, re.IGNORECASE):
         return "reliable"
     return "discarded" if re.fullmatch(DISCARDED, word, re.IGNORECASE) else None
+
+
+# MERGED: notebook.headings
+# What any heading says about the text under it, in English, Spanish and Chinese.
+#
+# A heading that rules text out must match whole: "Status codes" and "Pricing plans" are ordinary topics.
+
+
+Meaning: TypeAlias = Literal[
+    "plans", "status", "open", "contents", "decisions", "rules", "preferences", "sources", "facts"
+]
+
+_WHEN = (
+    r"(?:(?:the|our|my|current|overall|immediate|recommended|suggested|possible|potential|proposed|planned"
+    r"|future|remaining|still|other|more|open|active|recent|latest|last|this|today's|session|project"
+    r"|(?:short|long)[ -]term|high[ -]priority) )*"
+)
+_WHOLE: dict[Meaning, str] = {
+    "plans": rf"{_WHEN}(?:(?:(?:implementation|action|migration|task|work) )?plans?|planned(?: \w+)?|ideas?"
+    r"|road ?map|backlog|wish ?list|to[ -]?dos?(?: list| items| next)?"
+    r"|next(?: \w+){0,2}|up next|pending(?: \w+)?"
+    r"|remaining(?: \w+)?|upcoming(?: \w+)?|future(?: \w+){0,2}|follow[ -]?ups?|action items|later|someday"
+    r"|nice[ -]to[ -]haves?|proposals?|brainstorm\w*|milestones"
+    r"|(?:not (?:yet )?|to be )(?:done|started|implemented)(?: yet)?"
+    r"|(?:what|things?) to (?:do|try)(?: next)?|what(?:'s| is| comes| might come) (?:next|left)|what remains"
+    r"|(?:where|how) to (?:resume|continue|pick up)|resume here|(?:for|in) (?:the )?next \w+)"
+    r"|(?:possible|potential|proposed|suggested) (?:improvements"
+    r"|enhancements|features|changes|approaches|fixes)"
+    r"|(?:proxim[oa]s?|siguientes?|futur[oa]s?|posibles mejoras|ideas|pendientes?|por hacer|hoja de ruta"
+    r"|propuestas?|que (?:falta|sigue|queda)|lo que (?:falta|sigue|queda)|para la proxima)(?: \w+){0,3}"
+    r"|\w+ (?:pendientes?|futur[oa]s?)|plan(?:es)? de (?:accion|trabajo|implementacion)"
+    r"|(?:下一?步|下一?阶段|下次|后续|未来|接下来|待办|待完成|待做|待实现|待开发|待优化|未完成|剩余).{0,8}"
+    r"|(?:开发|实施|工作|行动|项目|迭代)?(?:计划|规划|路线图)|想法|点子|设想|(?:改进|优化)(?:建议|方向)",
+    "status": rf"{_WHEN}(?:(?:(?:git|build|test|verification"
+    r"|implementation|task|work|repo) )?(?:status|progress)"
+    r"|(?:work )?in progress|(?:work |tasks? )?(?:done|completed|finished|accomplished)(?: \w+){0,2}|wip"
+    r"|accomplishments|change ?log|(?:work|progress|activity|daily) log|checklist|test results"
+    r"|files? (?:changed|modified|touched|created)(?: \w+){0,2}|(?:changed|modified) files|changes made"
+    r"|what (?:was|we|i|has been|got|'s been)(?: just)? (?:done"
+    r"|did|accomplished|completed|changed)(?: \w+){0,2}"
+    r"|what (?:changed|happened)(?: \w+){0,2}|where (?:we|i|things) (?:are|stand|left off|stopped))"
+    r"|(?:current|recent|latest|last|this|session|today's"
+    r"|active) (?:state|task|focus|work|phase|sprint|changes"
+    r"|updates?|activity|session|commits|summary|log|history|goal|objective|branch|date)|this task"
+    r"|estado(?: actual| general)?(?: del? (?:proyecto|git|la tarea|repositorio|desarrollo|sesion))?"
+    r"|(?:progreso|avances?|en curso|en progreso|completad[oa]s?"
+    r"|terminad[oa]s?)(?: \w+){0,2}|hecho|esta tarea"
+    r"|\w+ (?:completad|realizad|terminad|modificad)[oa]s?|(?:lo )?que se (?:hizo|ha hecho)(?: \w+){0,3}"
+    r"|ultim[oa]s? (?:cambios|sesion|actualizacion)"
+    r"|cambios recientes|(?:historial|registro) de cambios|bitacora"
+    r"|(?:当前|目前|最新|项目|验证|交付|开发|任务|git ?)*(?:状态|进度|进展|现状)"
+    r"|(?:已完成|进行中|正在|本次|本轮).{0,8}"
+    r"|当前(?:任务|工作|阶段)|本任务|(?:最近|近期)(?:的)?(?:更新|变更|改动|修改|工作)"
+    r"|(?:更新|变更|工作)(?:日志|记录)",
+    "open": rf"{_WHEN}(?:questions|unknowns|blockers|blocked|hypothes[ei]s"
+    r"|guesses|unverified(?: \w+)?|unresolved(?: \w+)?"
+    r"|to (?:investigate|verify|check|confirm|decide))|open(?: issues| items| decisions| threads| points)?"
+    r"|preguntas(?: abiertas)?|dudas|abiert[oa]s?|\w+ abiert[oa]s"
+    r"|hipotesis|bloqueos|(?:por|sin) (?:confirmar|verificar)"
+    r"|(?:未决|待解决|待确认|待验证|待定|开放|遗留)(?:的)?(?:问题|事项)?|疑问|猜测|阻塞.{0,2}",
+    "contents": r"(?:table of )?contents|toc|indice|tabla de contenidos?|目录",
+    "sources": r"(?:(?:reliable|trusted|discarded|rejected) )?sources"
+    r"|fuentes(?: \w+)?|(?:可靠|弃用|信息|资料)?来源",
+}
+_ANYWHERE: dict[Meaning, str] = {
+    "preferences": r"\b(?:prefer(?:ence|encia)s?|communication style|response style|about me"
+    r"|estilo de (?:comunicacion|respuesta)|sobre mi)\b|偏好|喜好|沟通(?:方式|风格)|关于我",
+    "decisions": r"\b(?:decisions?|decisiones|adrs?)\b|决策|决定|選型|选型|決策",
+    "rules": r"\b(?:rules?|conventions?|guidelines?|standards"
+    r"|constraints|principles|polic(?:y|ies)|code style"
+    r"|coding style|style guide|best practices|boundaries|reglas?|convenciones|normas|pautas|restricciones"
+    r"|principios|estilo de codigo|buenas practicas)\b|规范|规则|约定|约束|原则|准则|代码风格",
+    "facts": r"\b(?:facts|findings|learnings|lessons|gotchas|pitfalls|implemented|hechos|hallazgos|lecciones"
+    r"|aprendizajes)\b|事实|发现|结论|教训|经验|踩坑",
+}
+_FORBIDS = re.compile(
+    r"(?:what |things? )?(?:do not|don'?ts?|never|not to"
+    r"|(?:to )?avoid|forbidden|prohibited|banned)(?: do| use)?"
+    r"(?: this| these)?|anti[ -]?patterns?(?: to avoid)?|(?:common )?mistakes to avoid"
+    r"|(?:lo )?(?:que )?(?:no|nunca) (?:hacer|debes hacer|se debe hacer|usar)|nunca|(?:a )?evitar|prohibido"
+    r"|(?:严格)?(?:禁止|严禁|不要|避免)(?:做|事项|行为|操作|使用|的事)?|禁忌"
+    r"|(?:rejected|discarded|failed|abandoned|deprecated|obsolete|ruled out)(?: \w+)?|dead ends"
+    r"|(?:alternatives|options|approaches) (?:considered|rejected)"
+    r"|(?:what|things that) (?:did ?n[o']t work|failed)"
+    r"|out of scope|non[ -]goals|(?:\w+ )?(?:descartad|rechazad|obsolet)[oa]s?|(?:lo )?que no funciono"
+    r"|fuera de alcance|已?(?:废弃|弃用|否决|排除|放弃|失败)的?\w{0,2}|备选方案|非目标"
+)
+_WARNS = re.compile(
+    r"\b(?:not|never|don'?ts?|\w+n't|avoid\w*|forbidden|prohibited|banned|disallowed|off[ -]limits|mistakes"
+    r"|anti[ -]?patterns?|nunca|jamas|evitar|prohibid[oa]s?|antipatrones|errores (?:comunes|frecuentes)"
+    r"|malas? practicas?|no (?:hay|se|debes?|\w+[aei]r))\b"
+    r"|禁止|严禁|不要|不得|不能|不允许|不推荐|避免|切勿|请勿"
+    r"|反模式|常见错误|错误(?:示例|做法|写法)|^[❌✗🚫⛔]|^\W*(?:bad|wrong|incorrect[oa]?|mal|反例)\b"
+)
+_BOTH_WAYS = re.compile(r"\bdo'?s? ?(?:and|&|/|vs\.?) ?do")
+_DEEDS = re.compile(
+    r"\b(?:done|did|accomplish\w+|completed|finished|happened"
+    r"|(?<!files )(?<!file )chang(?:ed|es)(?! files)|log|summary|session"
+    r"|hizo|hecho|realizad\w+|completad\w+|cambios|sesion|bitacora)\b|完成|本次|本轮|记录|日志"
+)
+_LESSONS = re.compile(r"\b(?:gotchas|pitfalls|workarounds|findings|lessons|hallazgos|lecciones)\b|踩坑|教训")
+_STEPS = re.compile(
+    r"\b(?:(?:work)?flow|steps|process|procedure|how to|setup|install\w*|releas\w+|deploy\w*|adding|creating"
+    r"|quick ?start|getting started|flujo|pasos|proceso"
+    r"|como|instalacion|despliegue)\b|流程|步骤|如何|部署|安装"
+)
+_HEADING_NUMBERING = re.compile(r"^[\W\d_]*(?:[一二三四五六七八九十]+、)?")
+_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\d{4}-\d\d(?:-\d\d)?")
+_AND = re.compile(r" (?:and|&|\+|y|e) | ?[/,、与及和] ?")
+_LONGEST = 120
+
+
+def heading_meaning(heading: str) -> Meaning | None:
+    if len(heading) > _LONGEST:
+        return None
+    plain = _plain(heading)
+    asides = [each.strip("()[]") for each in _ASIDE.findall(plain)]
+    if doubt := next((each for each in map(_whole, asides) if each in ("plans", "open")), None):
+        return doubt  # As in "Findings (unverified)".
+    for phrase in re.split(r" ?[:—–·|] ?| - ", _ASIDE.sub(" ", plain)):
+        first, *others = _AND.split(phrase)
+        if found := _whole(phrase) or _whole(first):
+            is_mixed = found in ("open", "status") and any(map(_LESSONS.search, others))
+            return "facts" if is_mixed else found  # As in "Blockers / Gotchas".
+    return next((name for name, words in _ANYWHERE.items() if re.search(words, plain)), None)
+
+
+def forbids(heading: str) -> bool:
+    """Whether the entries under it would say the opposite without it, as under "Don't" or "Rejected"."""
+    return len(heading) <= _LONGEST and bool(_FORBIDS.fullmatch(_bare(_plain(heading))))
+
+
+def warns(heading: str) -> bool:
+    """Whether they may, as under "Files you must not edit" or "Common mistakes"."""
+    plain = _plain(heading)
+    return forbids(heading) or bool(
+        len(heading) <= _LONGEST and _WARNS.search(plain) and not _BOTH_WAYS.search(plain)
+    )
+
+
+def names_deeds(heading: str) -> bool:
+    """Whether it tells what was done, where findings turn up too, and not just how things stand."""
+    return heading_meaning(heading) == "status" and bool(_DEEDS.search(_plain(heading)))
+
+
+def names_steps(heading: str) -> bool:
+    """Whether a numbered list under it is one procedure."""
+    return bool(_STEPS.search(_plain(heading)))
+
+
+def _plain(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text.casefold().replace("’", "'"))
+    return "".join(each for each in letters if not unicodedata.combining(each))
+
+
+def _bare(phrase: str) -> str:
+    return " ".join(re.sub(r"[\W\d_]+$", "", _HEADING_NUMBERING.sub("", phrase)).split())
+
+
+def _whole(phrase: str) -> Meaning | None:
+    bare = _bare(phrase)
+    return next((name for name, words in _WHOLE.items() if re.fullmatch(words, bare)), None)
+
+
+# MERGED: notebook.flaws
+# What an entry's own words show it to be, whatever its section: a placeholder, raw output or a guess.
+
+
+# Code, a quotation, or a name inside the sentence: none of them hedges.
+_MENTIONED = re.compile(
+    r'`[^`]*`|"[^"]*"|“[^”]*”|《[^》]*》|«[^»]*»|「[^」]*」'
+    r"|(?<=[\w:] )[A-Z][a-z]+(?:(?: [a-z]{1,3})? [A-Z]\w*)+\??|(?<=[a-z] )Maybe\b"
+)
+_ASKS = re.compile(r"(?<=[\w)）])[?？]+[^\w?？]*$")
+_PLACEHOLDER = re.compile(
+    r"(?:^|[:：—] ?|, because |, porque |因为)<[^<>@/]+>(?: \(replaces #<id>\))?\W*$|^<[^<>]+>(?:[:：,，]|$)"
+    r"|[:：] ?(?:tb[ad]|todo|\.\.\.|…)\W*$"
+    r"|^[^:：,，;；]{1,40}(?:[:：=是]| is| es) ?`?\[secret\]\W*$"  # What masking leaves of a credential.
+    r"|^\W*+(?:(?:none|nothing)(?: yet| so far)?|n/a|tb[ad]|todo|unknown|empty"
+    r"|ningun[oa]|nada|暂?无|待定)?\W*$",
+    re.IGNORECASE,
+)
+_RAW = re.compile(
+    r"""(?:^|[:：] )[`\[ ]*\{ ?["'][^"']+["'] ?:.*[,{\[].*$|^`*\{ ?["'][^"']+["'] ?:"""
+    r"|Traceback \(most recent call"
+    r"|File \"[^\"]+\", line \d+|^<(?:!doctype|\?xml|\w+[^<>]*>.*</\w+>$)|^```|^HTTP/[\d.]+ \d{3}\b.*: "
+    r"|^\[?\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d\S* \[?(?-i:DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\b",
+    re.IGNORECASE,
+)
+
+
+def is_placeholder(text: str) -> bool:
+    return bool(_PLACEHOLDER.search(text))
+
+
+def is_raw(text: str) -> bool:
+    return bool(_RAW.search(text))
+
+
+def is_guess(text: str) -> bool:
+    """A firm decision may have an uncertain reason."""
+    claim = lexicon.pattern("BECAUSE").split(_MENTIONED.sub("x", text))[0]
+    return bool(lexicon.pattern("HEDGE").search(claim) or _ASKS.search(claim))

@@ -1,11 +1,80 @@
-"""Why a passage doesn't last, going by its own words."""
+"""exclusions."""
 
 import re
 
 from cuaderno.language import secrets
-from cuaderno.notebook import flaws, headings, marks
-from cuaderno.notebook.headings import Meaning
-from cuaderno.notefiles import prose
+from cuaderno.notebook import entries, vocabulary
+from cuaderno.notebook.vocabulary import Meaning
+from cuaderno.notefiles import outline
+
+# MERGED: notefiles.findings
+# Whether a passage in an account of the work says something that outlasts the work.
+
+
+_FINDING = re.compile(
+    r"(?:^|[.;—–(] ?|[。；，（])\W{0,4}"
+    r"(?:(?:root )?cause|gotcha|caveat|lesson(?: learned)?|finding|workaround|decision"
+    r"|causa(?: ra[ií]z)?|ojo|cuidado|lecci[oó]n|hallazgo|decisi[oó]n|根因|根本原因|注意|结论|教训|决定)[:：]"
+    r"|\b(?:(?:found(?: out)?|discovered|learned|learnt|confirmed) that|turn(?:s|ed) out"
+    r"|root cause (?:is|was)|decided (?:to|on|against|not)|(?:descubr|aprend|comprob)\w+ que|result[aó] que"
+    r"|(?:decidimos|decidí|se decidió) \w+)\b|发现(?!了|的|并)|决定(?:采用|使用|改用|不|用)",
+    re.IGNORECASE,
+)
+_PART = re.compile(
+    r"(?:problem|issue|symptom|fix|solution|problema|s[ií]ntoma|soluci[oó]n|问题|现象|修复|解决\w{0,2})[:：]",
+    re.I,
+)
+_RECOUNTED = re.compile(
+    r"\W*(?:never|nunca|don['’]t) (?:got|ran|know|have|(?!embed\b)[a-z]+[a-df-z]ed|(?:se )?\w+[óé])\b", re.I
+)
+_REASONED = re.compile(
+    r"\b(?:because|unless|caused by|porque|ya que|a menos que)\b|因为|否则|导致"
+    r"|(?:^|\. )\W{0,4}(?:note|nota|why|reason|原因)[:：]",
+    re.IGNORECASE,
+)
+_STANDING = re.compile(
+    r"\b(?:now [a-z]+s|only|always|never|must|cannot|requires|lives? in|defaults to|by default"
+    r"|ahora [a-z]+[ae]n?|s[oó]lo|siempre|nunca|deben?|requiere|por defecto)\b"
+    r"|默认|必须|只能|只支持|不支持|最多",
+    re.IGNORECASE,
+)
+_PASSING = re.compile(
+    r"\b(?:tests?|PRs?|commits?|branch|still|yet|remain\w*|left|pruebas|rama|aún|todavía|faltan?|quedan?)\b"
+    r"|测试通过|尚未|还[没未需]|剩",
+    re.IGNORECASE,
+)
+_PAST_TENSE = re.compile(
+    r"\W*(?:(?:[a-z]+[a-df-z]ed|ran|(?:re)?wrote|built|made|set|se \w+(?:ó|ron))\b"
+    r"|修复|完成|新增|更新|添加|实现)",
+    re.IGNORECASE,
+)
+
+
+def is_announced(text: str) -> bool:
+    """As by "Root cause:" or "Turns out"."""
+    return bool(_FINDING.search(text))
+
+
+def is_recounted(text: str) -> bool:
+    """It starts as a rule would, but "Never got it to build" is none."""
+    return bool(_RECOUNTED.match(text))
+
+
+def is_part_of_one(text: str) -> bool:
+    """As "Symptom:" and "Fix:" are, beside a cause."""
+    return bool(_PART.match(text))
+
+
+def is_implied(text: str) -> bool:
+    """It gives a reason, or says how something works from now on. Among deeds, that is enough."""
+    words = re.sub("`[^`]*`", "x", text)
+    is_standing = _STANDING.search(words) and not _PAST_TENSE.match(words)
+    return bool((_REASONED.search(words) or is_standing) and not _PASSING.search(words))
+
+
+# MERGED: notefiles.exclusions
+# Why a passage doesn't last, going by its own words.
+
 
 SECRET = "holds a secret"
 CHECKLIST = "a checklist's item"
@@ -97,9 +166,9 @@ def reason(text: str, columns: str, *, is_rule: bool, ticks_are_progress: bool) 
         return ABOUT_THE_FILE
     if _PLAN.match(text):
         return UNDER["plans"]
-    if _UNDECIDED.search(text) or marks.split(text)[1].withdraws:
+    if _UNDECIDED.search(text) or entries.split_marks(text)[1].withdraws:
         return UNDER["open"] if _UNDECIDED.search(text) else "it says what no longer holds"
-    if flaws.is_placeholder(text) and "`" not in text and not _has_a_value(text):
+    if vocabulary.is_placeholder(text) and "`" not in text and not _has_a_value(text):
         return "a placeholder"
     if _TEMPLATE.fullmatch(text) or not _HAS_WORDS.search(text):
         return "a placeholder"
@@ -107,7 +176,7 @@ def reason(text: str, columns: str, *, is_rule: bool, ticks_are_progress: bool) 
         return None
     if _STATUS.search(text) or _TURN.match(text):
         return UNDER["status"]
-    if flaws.is_raw(text) and not text.startswith("`"):
+    if vocabulary.is_raw(text) and not text.startswith("`"):
         return OUTPUT
     return "a guess" if _is_guess(text) else None
 
@@ -119,7 +188,7 @@ def in_a_diary(text: str) -> str | None:
 
 def under_a_label(text: str) -> str | None:
     """For a lead-in such as "Still pending:"."""
-    return UNDER.get(headings.meaning(text))
+    return UNDER.get(vocabulary.heading_meaning(text))
 
 
 def _has_a_value(text: str) -> bool:
@@ -129,9 +198,9 @@ def _has_a_value(text: str) -> bool:
 
 def _is_guess(text: str) -> bool:
     """Only the opening claim counts. A question is none if its answer follows."""
-    first, *rest = prose.sentences(text)
+    first, *rest = outline.sentences(text)
     if _CONDITION.search(first):  # "It might fail if the disk is full" is a firm finding.
         first = re.sub(r"\bmight\b|可能", "", first)
-    return flaws.is_guess(re.split(r"[,，;；(（]| [—–-] ", first)[0].rstrip("?？" if rest else "")) or (
-        not rest and flaws.is_guess(f"it{text[-24:]}") and text.endswith(("?", "？", ")", "）"))
+    return vocabulary.is_guess(re.split(r"[,，;；(（]| [—–-] ", first)[0].rstrip("?？" if rest else "")) or (
+        not rest and vocabulary.is_guess(f"it{text[-24:]}") and text.endswith(("?", "？", ")", "）"))
     )

@@ -11,8 +11,8 @@ from cuaderno.agent.parts import Parts
 from cuaderno.core.errors import Cancelled, InvalidInput
 from cuaderno.core.labels import Labels
 from cuaderno.database.pool import Connection
-from cuaderno.runs import inputs, situation
-from cuaderno.runs.situation import Situation
+from cuaderno.runs import inputs, turns
+from cuaderno.runs.turns import Situation
 from cuaderno.threads import queue, requests, retention, rows, timeline
 from cuaderno.threads.address import Address, checked_name
 from cuaderno.threads.retention import Expired
@@ -33,10 +33,10 @@ def submit(
     if isinstance(given, Command) and not is_answer:
         raise InvalidInput("submit takes text, a state dict, None, or a Command with an answer in `resume`.")
     agent = checked_name(agent, "An agent's name")
-    call = inputs.call(parts.serde, address, given, finish, request_id, {}, consolidate)
+    call = inputs.run_input(parts.serde, address, given, finish, request_id, {}, consolidate)
     fresh_id = uuid.uuid4().hex
 
-    def add(connection: Connection, row: rows.Row | None) -> None:
+    def add(connection: Connection, row: rows.ThreadRow | None) -> None:
         rows.claim(connection, row, address)
         now, bound = Situation.read(connection, parts.serde, address.id), call.given
         was_held = given is None and queue.release(connection, address.id, set_aside=True)
@@ -55,10 +55,10 @@ def submit(
                 raise InvalidInput("Another answer to this thread is already queued.")
             if given is None and (now.abandoned or not (now.unfinished or (now.last and now.last.stalled))):
                 raise InvalidInput("The thread has nothing to resume. Give it an input.")
-            if is_answer and not request_id and situation.repeated(now.turn, bound, call.digest, now.pending):
+            if is_answer and not request_id and turns.repeated(now.turn, bound, call.digest, now.pending):
                 return
             # Bound now, not when a worker gets to it: by then the thread may wait on something else.
-            bound = situation.bound(bound, now.answerable) if is_answer else None
+            bound = turns.bound(bound, now.answerable) if is_answer else None
         queued = queue.Queued(
             agent,
             call.role,
@@ -75,7 +75,7 @@ def submit(
 
 
 def cancel(parts: Parts, address: Address, *, keep_queued: bool) -> None:
-    def give_up(connection: Connection, row: rows.Row | None) -> None:
+    def give_up(connection: Connection, row: rows.ThreadRow | None) -> None:
         if "person" in queue.roles(connection, address.id):
             address.actor.require_person("cancel what a person has queued")
         if status(connection, address.id) not in ("new", "idle", "finished") and not (row and row.abandoned):
@@ -98,18 +98,18 @@ def delete(parts: Parts, thread_id: str) -> None:
 def expire(parts: Parts, scope: Labels | None, age: timedelta, *, dry_run: bool = False) -> Iterator[Expired]:
     """Delete the threads under `scope`, or all, that haven't changed for `age`, each in a transaction."""
 
-    def expire_one(connection: Connection, row: rows.Row | None) -> Expired | None:
+    def expire_one(connection: Connection, row: rows.ThreadRow | None) -> Expired | None:
         found = retention.judged(connection, row, age)
         if found and not found.kept and not dry_run:
             _delete(parts, found.thread_id, connection, row)
         return found
 
-    for thread_id in parts.database.directly(lambda connection: retention.old(connection, scope, age)):
+    for thread_id in parts.database.directly(lambda connection: retention.old_ids(connection, scope, age)):
         if found := rows.locked(parts.database, thread_id, expire_one, "expire"):
             yield found
 
 
-def _delete(parts: Parts, thread_id: str, connection: Connection, row: rows.Row | None) -> None:
+def _delete(parts: Parts, thread_id: str, connection: Connection, row: rows.ThreadRow | None) -> None:
     parts.learnings.drop_thread(connection, thread_id)
     if row:
         rows.delete(connection, thread_id)

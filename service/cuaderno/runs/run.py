@@ -1,14 +1,12 @@
-"""One call of `run` or `stream`: all that happens before and after the graph runs.
-
-The sync and async callers differ only in how they wait for these steps and for the graph.
-"""
+"""run."""
 
 import asyncio
 import logging
 import threading
-from collections.abc import Callable
-from dataclasses import replace
-from typing import Any, Self
+from collections.abc import AsyncGenerator, Callable, Generator, Sequence
+from contextlib import aclosing, closing
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self, cast
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.constants import END
@@ -27,19 +25,24 @@ from cuaderno.core.errors import (
 )
 from cuaderno.core.twins import in_thread
 from cuaderno.database.pool import Connection
-from cuaderno.runs import graphs, inputs, situation
-from cuaderno.runs.consolidate import consolidate
-from cuaderno.runs.finish import end_task
-from cuaderno.runs.inputs import Call
-from cuaderno.runs.situation import Situation
-from cuaderno.threads import queue, requests, rows, timeline, words
+from cuaderno.runs import inputs, turns
+from cuaderno.runs.finish import consolidate, end_task
+from cuaderno.runs.inputs import RunInput
+from cuaderno.runs.turns import Situation
+from cuaderno.threads import queue, requests, rows, timeline, transcript
 from cuaderno.threads.address import TASK, Address
 from cuaderno.threads.leases import Lease
 from cuaderno.threads.requests import Request
-from cuaderno.upstream import answers, tables
+from cuaderno.upstream import head, tables
 from cuaderno.upstream.graphs import Graph
 from cuaderno.upstream.head import Head
-from cuaderno.upstream.names import INTERRUPT, RESUME
+from cuaderno.upstream.tables import INTERRUPT, RESUME
+
+# MERGED: runs.run
+# One call of `run` or `stream`: all that happens before and after the graph runs.
+#
+# The sync and async callers differ only in how they wait for these steps and for the graph.
+
 
 log = logging.getLogger(__name__)
 
@@ -51,9 +54,9 @@ class Run:
     """In `with`: `begin`, then the graph or else `result`, then `end`."""
 
     def __init__(
-        self, parts: Parts, address: Address, agent: Graph, call: Call, config: RunnableConfig
+        self, parts: Parts, address: Address, agent: Graph, call: RunInput, config: RunnableConfig
     ) -> None:
-        call = replace(call, given=graphs.checked_input(agent, call.given))
+        call = replace(call, given=inputs.checked_input(agent, call.given))
         self._parts, self._address, self._agent, self._call, self._user_config = (
             parts,
             address,
@@ -75,7 +78,7 @@ class Run:
             parts, thread_id, call = self._parts, self._address.id, self._call
             if not (call.given is None or isinstance(call.given, Command) or call.fork or call.queued):
                 new = self._request_for(call, call.given)
-                self._request = self._lease.start_turn(new, words.spoken(call.given), call.role)
+                self._request = self._lease.start_turn(new, transcript.words_in(call.given), call.role)
                 if self._request:
                     return {"input": call.given, "config": self._config(), "durability": "sync"}
             self._lease.acquire(creates=not call.queued)
@@ -167,7 +170,7 @@ class Run:
         return {**self._user_config, "configurable": configurable, "metadata": metadata}
 
     def _write(self, change: Callable[[Connection], None], name: str) -> None:
-        def fenced(connection: Connection, row: rows.Row | None) -> None:
+        def fenced(connection: Connection, row: rows.ThreadRow | None) -> None:
             rows.fence(connection, row, self._epoch)
             change(connection)
 
@@ -190,7 +193,7 @@ class Run:
     def _is_past(self, request: Request | None) -> bool:
         return bool(request and self._now.last and request.number < self._now.last.number)
 
-    def _choose(self, call: Call) -> Request | None:
+    def _choose(self, call: RunInput) -> Request | None:
         """The request to carry on with or to report on. None if there is only the thread's state."""
         now, last, thread_id = self._now, self._now.last, self._address.id
         if (request_id := call.request_id) and (
@@ -206,17 +209,17 @@ class Run:
             self._check_graph()
             if call.given is None:
                 return self._without_input(call)
-        if last and not request_id and situation.repeated(now.turn, call.given, call.digest, now.pending):
+        if last and not request_id and turns.repeated(now.turn, call.given, call.digest, now.pending):
             return self._again(last, call)
         return self._record(call)
 
-    def _without_input(self, call: Call) -> Request | None:
+    def _without_input(self, call: RunInput) -> Request | None:
         now, last, thread_id = self._now, self._now.last, self._address.id
         if last and last.stalled:
             return self._again(last, call)
         if queued := self._parts.database.directly(lambda connection: queue.next_up(connection, thread_id)):
             taken = inputs.from_queue(self._parts.serde, queued)
-            given = graphs.checked_input(self._agent, taken.given)
+            given = inputs.checked_input(self._agent, taken.given)
             finish, promote = taken.finish or call.finish, taken.consolidate or call.consolidate
             return self._record(replace(taken, given=given, finish=finish, consolidate=promote))
         if last and last.state == "waiting" and now.pending:
@@ -231,9 +234,9 @@ class Run:
         now, last = self._now, self._now.last
         if not now.abandoned and (now.unfinished or (last and last.stalled)):
             recorded = last.graph if last and last.state != "dropped" else None
-            graphs.check_same(self._agent, recorded, now.head, self._parts.serde)
+            inputs.check_same_graph(self._agent, recorded, now.head, self._parts.serde)
 
-    def _again(self, last: Request, call: Call) -> Request:
+    def _again(self, last: Request, call: RunInput) -> Request:
         self._check_graph()
 
         def retry(connection: Connection) -> None:
@@ -249,13 +252,13 @@ class Run:
             last, finish=last.finish or call.finish, consolidate=last.consolidate or call.consolidate
         )
 
-    def _request_for(self, call: Call, given: Any) -> Request:
+    def _request_for(self, call: RunInput, given: Any) -> Request:
         """Not numbered yet."""
-        packed, shape = self._parts.serde.pack(given), graphs.shape(self._agent)
+        packed, shape = self._parts.serde.pack(given), inputs.graph_shape(self._agent)
         request = Request(0, 0, call.request_id, call.digest, packed, call.finish, shape, call.fork)
         return replace(request, consolidate=call.consolidate)
 
-    def _record(self, call: Call) -> Request:
+    def _record(self, call: RunInput) -> Request:
         now, last, thread_id = self._now, self._now.last, self._address.id
         ids: list[str] = []
         answered: list[tuple[object, object]] = []
@@ -270,7 +273,7 @@ class Run:
             )
         else:
             call = replace(call, fork=None)
-            self._given = situation.bound(call.given, now.answerable)
+            self._given = turns.bound(call.given, now.answerable)
             ids = list(values := self._given.resume or {})
             answered = [(each.value, values[each.id]) for each in now.answerable if each.id in values]
         number = last.number + 1 if last else 1
@@ -291,12 +294,12 @@ class Run:
             queue.drop_answers(connection, thread_id, but=call.request_id)
             stored = Situation.read(connection, now.serde, thread_id) if now.refused else now
             if corrected := set(ids) & set(stored.refused):
-                answers.withdraw(connection, now.serde, thread_id, corrected)
+                head.withdraw_answers(connection, now.serde, thread_id, corrected)
                 requests.unmark_taken(connection, thread_id, corrected)
             if requests.add(connection, thread_id, request):
                 for question, answer in answered:
                     timeline.answered(connection, thread_id, call.role, question, answer)
-            words.record(connection, thread_id, words.spoken(call.given), call.role)
+            transcript.record_words(connection, thread_id, transcript.words_in(call.given), call.role)
             rows.touch(connection, thread_id, reopen=True, resume=True)
 
         self._write(record, "request")
@@ -304,7 +307,7 @@ class Run:
 
     def _arguments(self, request: Request) -> dict[str, Any] | None:
         fork = None if request.started else request.from_checkpoint
-        given = self._given if fork else situation.remaining(request, self._given, self._now.answerable)
+        given = self._given if fork else turns.remaining(request, self._given, self._now.answerable)
         if given is None and request.started and self._has_stopped():
             return None
         if given is not None and not isinstance(given, Command):
@@ -319,7 +322,7 @@ class Run:
         if self._now.pending:
             tasks = self._agent.get_state(self._config()).tasks
             return all(task.interrupts or task.result is not None for task in tasks)
-        return graphs.at_breakpoint(self._agent, self._config())
+        return inputs.at_breakpoint(self._agent, self._config())
 
     def _open_calls_outcome(self) -> str:
         """What can be said of the calls that have no result."""
@@ -352,3 +355,92 @@ class Run:
                 )
         values = self._agent.get_state(self._config(at)).values if at else {}
         return list(values.get("messages") or []) if isinstance(values, dict) else []
+
+
+# MERGED: runs.streams
+# A run that yields what its graph streams, and that can be refused before its first chunk is asked for.
+
+
+StreamVersion = Literal["v1", "v2"]
+
+
+@dataclass(frozen=True)
+class StreamOptions:
+    """LangGraph's own arguments to `stream`."""
+
+    context: Any
+    stream_mode: str | Sequence[str] | None
+    subgraphs: bool
+    version: StreamVersion
+
+    def __post_init__(self) -> None:
+        if self.version not in ("v1", "v2"):
+            raise InvalidInput(f"version is 'v1' or 'v2', not {self.version!r}.")
+
+    def replayed(self, run: Run) -> list[Any]:
+        """What a request that has already run yields."""
+        if self.stream_mode != "values" or (self.subgraphs and self.version == "v1"):
+            return []
+        state = run.result()
+        if self.version == "v1":
+            return [state]
+        interrupts = tuple(state.pop(INTERRUPT, ())) if isinstance(state, dict) else ()
+        return [{"type": "values", "ns": (), "data": state, "interrupts": interrupts}]
+
+
+def start_stream(run: Run, agent: Graph, options: StreamOptions) -> Generator[Any]:
+    """The thread is taken now, and given back when the stream ends, is closed or is dropped."""
+
+    def chunks() -> Generator[Any]:
+        with run:
+            arguments = run.begin()
+            yield None
+            if arguments:
+                with closing(cast(Any, agent.stream(**arguments, **vars(options)))) as streamed:
+                    yield from streamed
+            else:
+                yield from options.replayed(run)
+            run.end()
+
+    next(stream := chunks())
+    return stream
+
+
+class AsyncStream(AsyncGenerator[Any]):
+    """Iterating takes the thread. To know sooner whether it can be had, await the stream first."""
+
+    def __init__(self, make_run: Callable[[], Run], agent: Graph, options: StreamOptions) -> None:
+        self._chunks, self._has_started = _chunks(make_run, agent, options), False
+
+    def __await__(self) -> Generator[Any, None, Self]:
+        return self._start().__await__()
+
+    async def asend(self, value: None) -> Any:
+        await self._start()
+        return await self._chunks.asend(value)
+
+    async def athrow(self, *error: Any) -> Any:
+        return await self._chunks.athrow(*error)
+
+    async def aclose(self) -> None:
+        await self._chunks.aclose()
+
+    async def _start(self) -> Self:
+        if not self._has_started:
+            self._has_started = True
+            await anext(self._chunks)
+        return self
+
+
+async def _chunks(make_run: Callable[[], Run], agent: Graph, options: StreamOptions) -> AsyncGenerator[Any]:
+    async with await in_thread(make_run) as run:
+        arguments = await in_thread(run.begin)
+        yield None
+        if arguments:
+            async with aclosing(cast(Any, agent.astream(**arguments, **vars(options)))) as streamed:
+                async for chunk in streamed:
+                    yield chunk
+        else:
+            for chunk in await in_thread(options.replayed, run):
+                yield chunk
+        await in_thread(run.end)

@@ -1,22 +1,216 @@
-"""A worker's runs: whose turn is next, and when one that hangs gives up its place."""
+"""worker."""
 
+import asyncio
 import logging
 import threading
 import time
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
+from typing import Any
 
+from langgraph.errors import GraphDrained, GraphRecursionError
 from langgraph.runtime import RunControl
 
 from cuaderno.agent.parts import Parts
-from cuaderno.core.errors import DatabaseError
-from cuaderno.runs import jobs
-from cuaderno.runs.jobs import Agent, Job
-from cuaderno.threads import queue
+from cuaderno.core.errors import (
+    Cancelled,
+    CompactionError,
+    DatabaseError,
+    DatabaseUnavailable,
+    InvalidInput,
+    LeaseLost,
+    ThreadBusy,
+)
+from cuaderno.core.telemetry import observed
+from cuaderno.database.pool import Connection
+from cuaderno.runs import inputs
+from cuaderno.runs.inputs import OtherGraph
+from cuaderno.runs.run import Run
+from cuaderno.threads import queue, requests, rows
+from cuaderno.threads.address import Address, epoch_in
+from cuaderno.threads.queue import Queued
+from cuaderno.upstream import tables
+from cuaderno.upstream.graphs import Graph
+from cuaderno.upstream.head import Head
+
+# MERGED: runs.jobs
+# A worker's attempt at one submitted input: claiming it, running it, and what follows a failure.
+#
+# An input leaves the queue only once the graph has read it, or when a person drops it.
+
 
 log = logging.getLogger(__name__)
+
+_CLAIM_SECONDS = 2
+"""Other workers leave a claimed input alone for this long; by then, its lease keeps them off."""
+_TRIES_PER_ATTEMPT = 10
+_HANDOVERS = (GraphDrained, LeaseLost, DatabaseUnavailable)
+_HOPELESS = (InvalidInput, GraphRecursionError, CompactionError)
+
+
+@dataclass(frozen=True)
+class WorkerAgent:
+    graph: Graph
+    context: Any = None
+    loop: asyncio.AbstractEventLoop | None = None
+    """Where an async agent runs."""
+
+
+class Attempt:
+    def __init__(
+        self, parts: Parts, address: Address, queued: Queued, max_attempts: int, suspect: bool
+    ) -> None:
+        """`queued` has this attempt counted. A `suspect` may be what killed a worker, twice over."""
+        self.address, self.queued, self.suspect = address, queued, suspect
+        self._parts, self._max_attempts = parts, max_attempts
+        self._epoch: int | None = None
+        self._awaited: Future[Any] | None = None
+        self._given_up = threading.Event()
+
+    def has_progressed(self) -> bool:
+        progress = self._parts.database.retrying(lambda c: tables.latest(c, self.address.id))
+        return progress != self.queued.progress
+
+    def run(self, agent: WorkerAgent, control: RunControl) -> None:
+        begun, failure = False, None
+        try:
+            call = inputs.from_queue(self._parts.serde, self.queued)
+            with (
+                observed("run", self.address.id),
+                Run(self._parts, self.address, agent.graph, call, {}) as run,
+            ):
+                arguments, begun = run.begin(), True
+                if arguments:
+                    self._epoch = epoch_in(arguments["config"])
+                    self._invoke(agent, arguments | {"control": control})
+                run.end()
+        except Exception as error:  # noqa: BLE001 - whatever the agent raises is the job's result.
+            failure = error
+        # An attempt that is never settled counts as the death of its worker, so an outage is waited out.
+        while not self._given_up.is_set():
+            try:
+                return self._settle(lambda connection: self._follow(connection, failure, begun), failure)
+            except DatabaseError:
+                if control.drain_requested:
+                    raise
+                time.sleep(1)
+
+    def give_up(self, reason: str) -> None:
+        """Take the lease from a run that hangs. It can save nothing more, though a sync tool may go on."""
+
+        def evict(connection: Connection) -> str:
+            if (row := rows.read(connection, self.address.id)) and row.epoch and row.epoch == self._epoch:
+                rows.end_lease(connection, row.id)
+                if queue.holds(connection, row.id, self.queued.request_id):
+                    return _fail(connection, row.id, self.queued, reason)
+            return "cancelled"
+
+        self._settle(evict, None)
+        self._given_up.set()
+        if self._awaited:
+            self._awaited.cancel()
+
+    def _invoke(self, agent: WorkerAgent, arguments: dict[str, Any]) -> None:
+        try:
+            if agent.loop:
+                running = agent.graph.ainvoke(**arguments, context=agent.context)
+                self._awaited = asyncio.run_coroutine_threadsafe(running, agent.loop)
+                self._awaited.result()
+            else:
+                agent.graph.invoke(**arguments, context=agent.context)
+        except SystemExit as error:  # As argparse does in a tool. It ends this run, not the worker.
+            raise RuntimeError(f"The agent called sys.exit({error.code!r}).") from error
+
+    def _follow(self, connection: Connection, error: Exception | None, begun: bool) -> str:
+        """Decide what becomes of the input, and return that in a word."""
+        thread_id, queued = self.address.id, replace(self.queued, vanished=False)
+        if error is None:
+            queue.remove(connection, thread_id, queued)
+            return "ended"
+        if not queue.holds(connection, thread_id, queued.request_id):
+            return "cancelled"
+        if isinstance(error, _HANDOVERS) or (isinstance(error, ThreadBusy) and not begun):
+            uncounted = replace(queued, tries=queued.tries - 1, attempts=queued.attempts - 1)
+            queue.reschedule(connection, thread_id, uncounted, 0 if isinstance(error, GraphDrained) else 1)
+            return "handed over"
+        reason, progressed = (
+            f"{type(error).__name__}: {error}",
+            tables.latest(connection, thread_id) != queued.progress,
+        )
+        if not isinstance(error, _HOPELESS) and not _is_spent(queued, self._max_attempts, progressed):
+            queue.reschedule(
+                connection, thread_id, queued, min(2 ** (queued.attempts - 1), queue.LONGEST_WAIT)
+            )
+            return "will retry"
+        is_its_own = begun or (
+            isinstance(error, InvalidInput | Cancelled) and not isinstance(error, OtherGraph)
+        )
+        if isinstance(error, DatabaseError) or not is_its_own:
+            queue.hold(connection, thread_id, queued, reason)
+            return "held"
+        return _fail(connection, thread_id, queued, reason)
+
+    def _settle(self, decide: Callable[[Connection], str], error: Exception | None) -> None:
+        outcome = rows.locked(self._parts.database, self.address.id, lambda c, _: decide(c), "settle")
+        fields = {"thread_id": self.address.id, "outcome": outcome, "attempt": self.queued.attempts}
+        log.info("run", extra={"fields": fields | ({"error": type(error).__name__} if error else {})})
+
+
+def _fail(connection: Connection, thread_id: str, queued: Queued, reason: str) -> str:
+    """An input that the graph has read has run, and its thread can resume it. Any other is set aside."""
+    turn, head = requests.latest_turn(connection, thread_id), Head.read(connection, thread_id)
+    is_started = any(each.request_id == queued.request_id and each.started for each in turn)
+    requests.fail(connection, thread_id, reason, queued.request_id)
+    if queued.is_answer or (is_started and not (head and head.holds_input)):
+        queue.remove(connection, thread_id, queued)
+        return "failed"
+    requests.detach(connection, thread_id, queued.request_id)
+    queue.hold(connection, thread_id, queued, reason, set_aside=True)
+    return "set aside"
+
+
+def _is_spent(queued: Queued, max_attempts: int, progressed: bool) -> bool:
+    """Saving a step earns new attempts, but not without end."""
+    return queued.tries >= _TRIES_PER_ATTEMPT * max_attempts or (
+        queued.attempts >= max_attempts and not progressed
+    )
+
+
+def claim(parts: Parts, thread_id: str, agents: set[str], max_attempts: int, *, idle: bool) -> Attempt | bool:
+    """The thread's next input, if it is free and due. True: it is a suspect, and needs an `idle` worker."""
+
+    def take(connection: Connection, row: rows.ThreadRow | None) -> Attempt | bool:
+        queued = queue.next_up(connection, thread_id)
+        if row is None or row.running or queued is None or not queued.due or queued.agent not in agents:
+            return False
+        progress = tables.latest(connection, thread_id)
+        attempts = queued.attempts if progress == queued.progress else 0
+        if queued.vanished and _is_spent(queued, max_attempts, progress != queued.progress):
+            reason = f"Its worker died {attempts or queued.tries} times while running it."
+            _fail(connection, thread_id, queued, reason)
+            log.warning("run", extra={"fields": {"thread_id": thread_id, "outcome": "stopped"}})
+            return False
+        # It may have died beside the run that did the killing, so its later attempts run alone.
+        suspect = queued.vanished and attempts >= min(2, max_attempts - 1) > 0
+        if suspect and not idle:
+            return True
+        queued = replace(
+            queued, tries=queued.tries + 1, attempts=attempts + 1, progress=progress, vanished=True
+        )
+        queue.reschedule(connection, thread_id, queued, _CLAIM_SECONDS)
+        address = replace(row.address, actor=replace(row.address.actor, role=queued.role))
+        return Attempt(parts, address, queued, max_attempts, suspect)
+
+    row = parts.database.retrying(lambda connection: rows.read(connection, thread_id))
+    return bool(row and not row.running) and rows.locked(parts.database, thread_id, take, "claim")
+
+
+# MERGED: runs.worker
+# A worker's runs: whose turn is next, and when one that hangs gives up its place.
+
 
 _CROWDED_SECONDS = 1
 """Once every slot has been taken for so long, a tenant that has none gets a spare one."""
@@ -27,7 +221,7 @@ _WATCH_SECONDS = 0.5
 
 @dataclass(eq=False)
 class _Slot:
-    job: Job
+    job: Attempt
     tenant: int
     progress: str | None
     began: float = field(default_factory=time.monotonic)
@@ -40,7 +234,7 @@ class Slots:
     def __init__(
         self,
         parts: Parts,
-        agents: Mapping[str, Agent],
+        agents: Mapping[str, WorkerAgent],
         concurrency: int,
         max_attempts: int,
         time_limit: timedelta,
@@ -99,10 +293,8 @@ class Slots:
             due.remove(first := min(due, key=lambda each: running[each.tenant]))
             if not self._has_room(first.tenant):
                 return
-            job = jobs.claim(
-                self._parts, first.thread_id, set(self._agents), self._max_attempts, idle=not running
-            )
-            if isinstance(job, Job):
+            job = claim(self._parts, first.thread_id, set(self._agents), self._max_attempts, idle=not running)
+            if isinstance(job, Attempt):
                 self._slots.append(slot := _Slot(job, first.tenant, job.queued.progress))
                 threading.Thread(target=self._run, args=[slot], name="cuaderno-run", daemon=True).start()
                 self._served = first.tenant

@@ -15,21 +15,10 @@ from pydantic import BaseModel
 from cuaderno.api.memory import Cuaderno
 from cuaderno.api.service import Service
 from cuaderno.integrations.mcp import mcp_server
-from cuaderno.server import (
-    annotations,
-    conversations,
-    events,
-    learnings,
-    pages,
-    refusals,
-    store,
-    teams,
-    threads,
-)
-from cuaderno.server.coalescing import Coalesced
-from cuaderno.server.gate import Gate
+from cuaderno.server import conversations, learnings, pages, refusals, store, teams, threads
+from cuaderno.server.gate import Coalesced, Gate
+from cuaderno.server.parameters import EVERY_ROUTE
 from cuaderno.server.refusals import Problem
-from cuaderno.server.shared import EVERY_ROUTE
 
 _THREADS = 4_096
 """Turns bound how many are at work. The rest only wait, for a lock or for a model."""
@@ -73,8 +62,9 @@ def create_app(memory: Cuaderno, *, per_minute: int, only_mcp: bool = False) -> 
     app.add_middleware(Gate, service=service, per_minute=per_minute)
     app.router.routes.extend(mcp_app.routes)
     problems: dict[int | str, dict[str, Any]] = {status: {"model": Problem} for status in ("4XX", 422, 503)}
-    data = (learnings, conversations, threads, events, annotations, store, teams)
-    for router in [teams.own, *(() if only_mcp else (module.router for module in data))]:
+    data = [learnings.router, conversations.router, threads.router, threads.events_router]
+    data += [conversations.annotations_router, store.router, teams.router]
+    for router in [teams.own, *(() if only_mcp else data)]:
         app.include_router(router, dependencies=EVERY_ROUTE, responses=problems)
     if not only_mcp:
         app.include_router(pages.router)

@@ -1,12 +1,16 @@
-"""Routes for searching conversations, and for opting out of that."""
+"""conversations."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query
 from pydantic import Field, StrictBool
 
-from cuaderno.server.shared import PAGE, Body, InPath, Page, TheScope, TheThread
-from cuaderno.types import Hit
+from cuaderno.server.parameters import PAGE, Body, InPath, Limit, Offset, Page, TheScope, TheThread, page_from
+from cuaderno.types import Annotation, Hit
+
+# MERGED: server.conversations
+# Routes for searching conversations, and for opting out of that.
+
 
 router = APIRouter(tags=["conversations"])
 
@@ -57,3 +61,52 @@ def thread_searchable(thread: TheThread) -> Searchable:
 @router.put("/threads/{name}/searchable", status_code=204)
 def set_thread_searchable(body: Searchable, thread: TheThread) -> None:
     thread.set_searchable(body.searchable)
+
+
+# MERGED: server.annotations
+# Routes for annotations. An agent's token may add one, and gets 403 from the rest.
+
+
+annotations_router = APIRouter(tags=["annotations"])
+
+
+class NewAnnotation(Body):
+    text: str
+    message_id: str | None = None
+    origin: Literal["api", "web"] = "api"
+    id: str | None = None
+    """The same one again adds nothing."""
+
+
+class Change(Body):
+    text: str | None = None
+    done: bool | None = None
+
+
+@annotations_router.post("/threads/{name}/annotations")
+def annotate(body: NewAnnotation, thread: TheThread) -> Annotation:
+    return thread.annotate(**dict(body))
+
+
+@annotations_router.get("/threads/{name}/annotations")
+def thread_annotations(
+    thread: TheThread, query: str | None = None, limit: Limit = 100, offset: Offset = 0
+) -> Page[Annotation]:
+    return page_from(thread.annotations(query, limit=limit + 1, offset=offset), limit, offset)
+
+
+@annotations_router.get("/annotations")
+def annotations(
+    scope: TheScope, query: str | None = None, limit: Limit = 100, offset: Offset = 0
+) -> Page[Annotation]:
+    return page_from(scope.annotations(query, limit=limit + 1, offset=offset), limit, offset)
+
+
+@annotations_router.patch("/annotations/{id}")
+def edit_annotation(id: InPath, body: Change, scope: TheScope) -> Annotation:
+    return scope.edit_annotation(id, text=body.text, done=body.done)
+
+
+@annotations_router.delete("/annotations/{id}", status_code=204)
+def delete_annotation(id: InPath, scope: TheScope) -> None:
+    scope.delete_annotation(id)

@@ -1,8 +1,10 @@
-"""What every request passes first: a token, a scope, a rate, a size, a turn, and a line in the log."""
+"""gate."""
 
+import asyncio
 import logging
 import time
-from typing import cast
+from collections.abc import Callable
+from typing import Generic, ParamSpec, TypeVar, cast
 from urllib.parse import unquote_to_bytes
 
 import pydantic_core
@@ -15,10 +17,34 @@ from cuaderno.api.service import PATIENCE, Service, with_patience
 from cuaderno.core.errors import DatabaseError, Forbidden, InvalidInput
 from cuaderno.core.labels import Labels, Role, path
 from cuaderno.core.telemetry import observed
+from cuaderno.core.twins import in_thread
 from cuaderno.server import pages, refusals
-from cuaderno.server.coalescing import Coalesced
+from cuaderno.server.fairness import FairQueue
 from cuaderno.server.refusals import refusal
-from cuaderno.server.turns import Turns
+
+# MERGED: server.coalescing
+# Callers who ask the same at once share one answer, so that a crowd of them takes one connection.
+
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Coalesced(Generic[P, T]):
+    def __init__(self, function: Callable[P, T]) -> None:
+        self._function = function
+        self._asked: dict[object, asyncio.Future[T]] = {}
+
+    async def __call__(self, *args: P.args, **kwargs: P.kwargs) -> T:
+        if (key := (args, *kwargs.items())) not in self._asked:
+            self._asked[key] = asyncio.ensure_future(in_thread(self._function, *args, **kwargs))
+            self._asked[key].add_done_callback(lambda _: self._asked.pop(key))
+        return await asyncio.shield(self._asked[key])
+
+
+# MERGED: server.gate
+# What every request passes first: a token, a scope, a rate, a size, a turn, and a line in the log.
+
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +82,7 @@ class Gate:
         self._service = service
         self._rate, self._team_rate = map(RateLimitItemPerMinute, (per_minute, TEAM_RATE * per_minute))
         self._limiter = strategies.FixedWindowRateLimiter(storage.MemoryStorage())
-        self._turns = Turns()
+        self._turns = FairQueue()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["path"] in OPEN_PATHS:

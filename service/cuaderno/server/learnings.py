@@ -6,9 +6,9 @@ from typing import Annotated
 from fastapi import APIRouter
 from pydantic import Field, StrictBool
 
-from cuaderno.api.learning_calls import REVIEW_DAYS
+from cuaderno.api.learnings import REVIEW_DAYS
 from cuaderno.core.labels import Role
-from cuaderno.server.shared import PAGE, Body, InPath, Limit, Offset, Page, TheScope, page_from
+from cuaderno.server.parameters import PAGE, Body, InPath, Limit, Offset, Page, TheScope, page_from
 from cuaderno.types import Consolidation, Count, Dispute, Forgotten, Kind, Learning, Status, Verdict
 
 router = APIRouter(tags=["learnings"])

@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from langgraph.store.base import Item, PutOp
 from pydantic import BaseModel, Field, JsonValue
 
-from cuaderno.server.shared import PAGE, Body, TheScope
+from cuaderno.server.parameters import PAGE, Body, TheScope
 
 router = APIRouter(prefix="/store", tags=["store"])
 

@@ -10,8 +10,8 @@ from pydantic import BaseModel, StrictBool
 from starlette.responses import StreamingResponse
 
 from cuaderno.core.labels import Labels, Role
-from cuaderno.server.shared import Body, InPath, Limit, Offset, Page, TheScope, page_from
-from cuaderno.server.turns import AtOnce
+from cuaderno.server.fairness import AtOnce
+from cuaderno.server.parameters import Body, InPath, Limit, Offset, Page, TheScope, page_from
 from cuaderno.types import Erased, NewToken, Token, Toolkit
 
 router = APIRouter(tags=["teams"])

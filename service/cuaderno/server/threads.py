@@ -1,13 +1,33 @@
-"""Routes for threads: their notebooks, transcripts and runs."""
+"""threads."""
 
-from typing import Annotated, Any
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from functools import partial
+from typing import Annotated, Any, TypeVar
+from urllib.parse import quote, unquote
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Depends, Header, Query, Request
+from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel, Field, JsonValue
 
-from cuaderno.api import plain
+from cuaderno.api import json_forms
+from cuaderno.core.errors import CuadernoError
 from cuaderno.core.limits import BRIEFING_TOKENS, RECALL_TOKENS
-from cuaderno.server.shared import PAGE, Body, InPath, Limit, Offset, Page, TheScope, TheThread, page_from
+from cuaderno.core.twins import in_thread
+from cuaderno.server.fairness import AtOnce
+from cuaderno.server.gate import secret_in
+from cuaderno.server.parameters import (
+    PAGE,
+    Body,
+    InPath,
+    Limit,
+    Offset,
+    Page,
+    TheScope,
+    TheService,
+    TheThread,
+    page_from,
+)
 from cuaderno.types import (
     Briefing,
     Consolidation,
@@ -18,6 +38,10 @@ from cuaderno.types import (
     Summary,
     ThreadStatus,
 )
+
+# MERGED: server.threads
+# Routes for threads: their notebooks, transcripts and runs.
+
 
 router = APIRouter(prefix="/threads", tags=["threads"])
 
@@ -177,7 +201,7 @@ def add_note(body: NewEntry, thread: TheThread) -> Saved:
 @router.get("/{name}/messages")
 def messages(thread: TheThread, after: str | None = None, limit: Limit = 100) -> Transcript:
     found = thread.messages(after=after, limit=limit + 1)
-    items = [plain.message(message) for message in found[:limit]]
+    items = [json_forms.message(message) for message in found[:limit]]
     return Transcript(items=items, next_after=items[-1]["id"] if len(found) > limit else None)
 
 
@@ -253,7 +277,9 @@ def retry(thread: TheThread, body: Retry | None = None) -> Summary:
 @router.get("/{name}/queued")
 def queued(thread: TheThread, limit: Limit = 100, offset: Offset = 0) -> Page[QueuedInput]:
     """The submitted inputs that haven't ended, in the order in which they run."""
-    return page_from(list(map(plain.queued, thread.queued(limit=limit + 1, offset=offset))), limit, offset)
+    return page_from(
+        list(map(json_forms.queued, thread.queued(limit=limit + 1, offset=offset))), limit, offset
+    )
 
 
 @router.post("/{name}/cancel")
@@ -271,3 +297,65 @@ def consolidate(thread: TheThread, dry_run: bool = False) -> Consolidation:
 @router.post("/{name}/finish")
 def finish(thread: TheThread, dry_run: bool = False) -> Consolidation:
     return thread.finish(dry_run=dry_run)
+
+
+# MERGED: server.events
+# A thread's progress as server-sent events. It polls Postgres, so any server can follow any worker.
+
+
+T = TypeVar("T")
+
+events_router = APIRouter(tags=["threads"])
+
+STREAMS, TEAM_STREAMS = 20, 1_000
+_POLL_SECONDS = 0.5
+_BATCH = 200
+_open = AtOnce("open streams")
+
+
+async def _admitted(
+    request: Request, thread: TheThread, last_event_id: Annotated[str | None, Header()] = None
+) -> AsyncIterator[str | None]:
+    """Refuse before the stream starts, while a status can still be sent. Yields the last message seen."""
+    after, team = unquote(last_event_id) if last_event_id else None, request.state.grant.chain[0]
+    await thread.asummary()
+    await thread.amessages(after=after, limit=1)
+    with (
+        _open.one((team, request.state.member), STREAMS, "a token in one scope"),
+        _open.one(team, TEAM_STREAMS, "all of a token's scopes"),
+    ):
+        yield after
+
+
+@events_router.get("/threads/{name}/events", response_class=EventSourceResponse)
+async def events(
+    request: Request, thread: TheThread, service: TheService, after: Annotated[str | None, Depends(_admitted)]
+) -> AsyncIterator[ServerSentEvent]:
+    """`message` for each message, and `notes` and `status` as they change, until the thread is at rest."""
+
+    async def in_turn(read: Callable[[], T]) -> T:
+        async with request.state.turns.of(request.state.grant.tenant, request.state.member):
+            return await in_thread(read)
+
+    shown: dict[str, object] = {}
+    try:
+        while await in_turn(lambda: service.authenticate(secret_in(request.headers))):
+            # Read first, so that all that happened before it came to rest is sent.
+            now = await in_turn(thread.summary)
+            while messages := await in_turn(partial(thread.messages, after=after, limit=_BATCH)):
+                for message in messages:
+                    yield ServerSentEvent(
+                        event="message", data=json_forms.message(message), id=quote(message.id or "")
+                    )
+                after = messages[-1].id
+            for event, data in {"notes": {"content": await in_turn(thread.notes)}, "status": now}.items():
+                if shown.get(event) != data:
+                    shown[event] = data
+                    yield ServerSentEvent(event=event, data=data)
+            if now.status not in ("queued", "running", "stalled"):
+                return
+            await asyncio.sleep(_POLL_SECONDS)
+    except CuadernoError as error:
+        yield ServerSentEvent(
+            event="error", data={"detail": type(error).__name__, "error": type(error).__name__}
+        )

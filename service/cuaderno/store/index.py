@@ -10,14 +10,13 @@ from cuaderno.core.errors import InvalidInput
 from cuaderno.core.settings import read_settings
 from cuaderno.database.pool import Connection, Database
 from cuaderno.language.analyser import of_query
+from cuaderno.models.cross_encoders import Reranker
 from cuaderno.models.embedder import Embedder, Vectors
-from cuaderno.models.reranker import Reranker
-from cuaderno.store import identity, matching, passages, reading, windows, writing
-from cuaderno.store.matching import Found, Question
-from cuaderno.store.namespaces import Searched
+from cuaderno.store import embedders, passages, queries, search, windows
+from cuaderno.store.queries import ItemWrite, Searched
 from cuaderno.store.ranking import Scores
+from cuaderno.store.search import EmbeddedQuery, SearchResult
 from cuaderno.store.sketches import Sketches
-from cuaderno.store.writing import Draft
 
 T = TypeVar("T")
 
@@ -38,34 +37,36 @@ class Index:
         self._claimed = False
         self._checked = ""
 
-    def embed(self, drafts: Sequence[Draft], *, to_save: bool = True) -> dict[str, Vectors]:
+    def embed(self, drafts: Sequence[ItemWrite], *, to_save: bool = True) -> dict[str, Vectors]:
         """The vectors that `write` needs. Unless they are `to_save`, the database isn't told the embedder."""
         texts = list(dict.fromkeys(window for draft in drafts for window in draft.windows))
         if not texts:
             return {}
         self._load()
         if to_save and not self._claimed:
-            self.database.retrying(lambda connection: identity.claim(connection, self.embedder))
+            self.database.retrying(lambda connection: embedders.claim(connection, self.embedder))
             self._claimed = True
         for draft in drafts:
             _ = draft.terms  # Cached, so that no lock is held while a long text is analysed.
         return dict(zip(texts, self.embedder.documents(texts), strict=True))
 
-    def write(self, connection: Connection, drafts: Sequence[Draft], vectors: Mapping[str, Vectors]) -> None:
-        writing.write(connection, drafts, self.embedder, vectors)
+    def write(
+        self, connection: Connection, drafts: Sequence[ItemWrite], vectors: Mapping[str, Vectors]
+    ) -> None:
+        queries.write(connection, drafts, self.embedder, vectors)
 
-    def ask(self, query: str, parts: Sequence[str] | None = None) -> Question:
+    def ask(self, query: str, parts: Sequence[str] | None = None) -> EmbeddedQuery:
         """Embed a query that isn't blank: window by window, or else all of `parts` in one call."""
         self._load()
         vectors = self.embedder.queries(parts) if parts else self.embedder.each_query(windows.of_query(query))
-        return Question(query, of_query(query), list(vectors))
+        return EmbeddedQuery(query, of_query(query), list(vectors))
 
     def search(
         self,
         where: Callable[[Connection], Searched],
-        question: Question,
+        question: EmbeddedQuery,
         condition: sql.Composable | None,
-        read: Callable[[Connection, Found], T],
+        read: Callable[[Connection, SearchResult], T],
     ) -> T:
         """Match the question against some namespaces, and `read` the outcome in the same snapshot."""
         return self.search_each(where, [question], condition, lambda c, found: read(c, next(found)))
@@ -73,31 +74,31 @@ class Index:
     def search_each(
         self,
         where: Callable[[Connection], Searched],
-        questions: Sequence[Question],
+        questions: Sequence[EmbeddedQuery],
         condition: sql.Composable | None,
-        read: Callable[[Connection, Iterator[Found]], T],
+        read: Callable[[Connection, Iterator[SearchResult]], T],
     ) -> T:
         """As `search`, for one or more questions in one snapshot."""
         # Another thread may take a sketch past this snapshot. What was held before it can't be ahead of it.
         earlier, dimensions = self.sketches.held, len(questions[0].vectors[0])
 
         def work(connection: Connection) -> T:
-            reading.snapshot(connection)
+            queries.snapshot(connection)
             searched = where(connection)
             if searched.indexed and searched.origin != self._checked:
-                identity.current(connection, self.embedder)
+                embedders.current(connection, self.embedder)
                 self._checked = searched.origin
             sketches = {
                 home.id: sketch
                 for home in searched.by_id.values()
                 if (sketch := self.sketches.of(connection, searched, home, dimensions, earlier))
             }
-            found = (matching.find(connection, searched, sketches, each, condition) for each in questions)
+            found = (search.find(connection, searched, sketches, each, condition) for each in questions)
             return read(connection, found)
 
         return self.database.retrying(work)
 
-    def rerank(self, question: Question, texts: Sequence[str], spread: float) -> Scores:
+    def rerank(self, question: EmbeddedQuery, texts: Sequence[str], spread: float) -> Scores:
         """The reranker's bonus for each of the top hits. None is negative, so they stay the top hits."""
         if self.reranker is None or not texts:
             return np.zeros(len(texts))

@@ -17,10 +17,9 @@ from langgraph.store.base import (
 
 from cuaderno.core.errors import Forbidden, InvalidInput
 from cuaderno.core.text import storable
-from cuaderno.store import filters, values
+from cuaderno.store import values
 from cuaderno.store.index import checked_query
-from cuaderno.store.namespaces import Namespace
-from cuaderno.store.writing import Draft
+from cuaderno.store.queries import ItemWrite, Namespace
 
 NAME_CHARS = 32_000
 TTL_MINUTES = 100 * 365 * 24 * 60
@@ -37,7 +36,7 @@ def check(op: Op) -> None:
         _check_name(op.key, "A key")
     elif isinstance(op, SearchOp):
         _check_namespace(op, op.namespace_prefix)
-        filters.condition(op.filter)
+        values.filter_condition(op.filter)
         if op.query is not None:
             checked_query(op.query)
     elif isinstance(op, ListNamespacesOp):
@@ -54,12 +53,12 @@ def check(op: Op) -> None:
         check_count(op.offset, "offset")
 
 
-def draft(op: PutOp, default_fields: Sequence[str]) -> Draft:
+def draft(op: PutOp, default_fields: Sequence[str]) -> ItemWrite:
     namespace = tuple(op.namespace)
     if namespace[:1] == ("cuaderno",) and "learnings" in namespace:
         raise Forbidden("Learnings can't be written through the Store. Use scope.remember or scope.forget.")
     if op.value is None:
-        return Draft(namespace, op.key, None)
+        return ItemWrite(namespace, op.key, None)
     if not namespace:
         raise InvalidNamespace("A namespace needs at least one label.")
     if not isinstance(op.value, Mapping):
@@ -67,7 +66,7 @@ def draft(op: PutOp, default_fields: Sequence[str]) -> Draft:
     value = values.as_json(op.value)
     fields = default_fields if op.index is None else () if op.index is False else checked_fields(op.index)
     texts = values.indexed_texts(json.loads(value), fields) if fields else ()
-    return Draft(namespace, op.key, value, texts, ttl=duration(op.ttl, "ttl"))
+    return ItemWrite(namespace, op.key, value, texts, ttl=duration(op.ttl, "ttl"))
 
 
 def checked_fields(fields: object) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from cuaderno.core.errors import Conflict
 from cuaderno.database.pool import Connection, Database
 from cuaderno.models.embedder import Embedder, Vectors
-from cuaderno.store import identity, namespaces, windows, writing
+from cuaderno.store import embedders, queries, windows
 from cuaderno.store.digests import number
 
 Progress: TypeAlias = Callable[[int, int], object]
@@ -53,11 +53,11 @@ def reindex(database: Database, embedder: Embedder, progress: Progress | None) -
 
 
 def _begin(connection: Connection, embedder: Embedder) -> int:
-    identity.hold_alone(connection)
+    embedders.hold_alone(connection)
     return (
-        identity.find(connection, embedder, current=True)
-        or identity.find(connection, embedder, current=False)
-        or identity.register(connection, embedder, current=False)
+        embedders.find(connection, embedder, current=True)
+        or embedders.find(connection, embedder, current=False)
+        or embedders.register(connection, embedder, current=False)
     )
 
 
@@ -79,10 +79,10 @@ def _next(connection: Connection, target: int, after: tuple[int, int], newest: i
 def _save(
     connection: Connection, target: int, items: Sequence[dict[str, Any]], vectors: dict[str, Vectors]
 ) -> None:
-    identity.hold(connection)
+    embedders.hold(connection)
     _require(connection, target)
     homes = [item["namespace"] for item in items]
-    namespaces.lock_ids(connection, homes)
+    queries.lock_namespace_ids(connection, homes)
     # An item that was overwritten since has another id, and the next pass takes it.
     still = connection.execute(
         f"""SELECT id FROM cuaderno.items i
@@ -96,11 +96,11 @@ def _save(
         if item["id"] in wanted
         for window in windows.of_item(item["texts"])
     ]
-    writing.copy_vectors(connection, rows)
+    queries.copy_vectors(connection, rows)
 
 
 def _switch(connection: Connection, target: int) -> None:
-    identity.hold_alone(connection)
+    embedders.hold_alone(connection)
     _require(connection, target)
     connection.execute("DELETE FROM cuaderno.embedders WHERE id <> %s", [target])
     connection.execute("UPDATE cuaderno.embedders SET is_current = true")

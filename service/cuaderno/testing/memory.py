@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from cuaderno.api.memory import Cuaderno
-from cuaderno.database.private import temporary_postgres
+from cuaderno.database.servers import temporary_postgres
 from cuaderno.testing.embedder import FakeEmbedder
 
 

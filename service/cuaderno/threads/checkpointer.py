@@ -1,11 +1,11 @@
-"""A checkpointer on stock `PostgresSaver`'s tables, with a lease check and messages stored once."""
+"""checkpointer."""
 
 import secrets
 from collections.abc import AsyncIterator, Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from langchain_core.messages import RemoveMessage
+from langchain_core.messages import BaseMessage, RemoveMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.channels import BinaryOperatorAggregate
 from langgraph.checkpoint.base import (
@@ -18,19 +18,22 @@ from langgraph.checkpoint.base import (
 )
 from langgraph.constants import START
 
-from cuaderno.core.errors import Cancelled, InvalidInput
+from cuaderno.core.errors import Cancelled, InvalidInput, NotFound
 from cuaderno.core.twins import in_thread, twin
 from cuaderno.database.pool import Connection, Database
 from cuaderno.notebook import channel
 from cuaderno.notebook.channel import CHANNEL
-from cuaderno.threads import functions, inbox, pruning, requests, rows, saving, transcript, words
+from cuaderno.threads import inbox, requests, retention, rows, saves, transcript
 from cuaderno.threads.address import Address, address_in, carried, epoch_in, thread_id
 from cuaderno.threads.callers import Callers, Stack, on_the_stack
-from cuaderno.threads.committing import Committer
-from cuaderno.threads.loader import Loader
-from cuaderno.upstream import answers, tables
-from cuaderno.upstream.names import COMMAND_TASK, RESUME
+from cuaderno.threads.saves import Committer
+from cuaderno.threads.transcript import MessageLoader
+from cuaderno.upstream import head, tables
 from cuaderno.upstream.serde import Serde
+from cuaderno.upstream.tables import COMMAND_TASK, RESUME
+
+# MERGED: threads.checkpointer
+# A checkpointer on stock `PostgresSaver`'s tables, with a lease check and messages stored once.
 
 
 class Checkpointer(BaseCheckpointSaver[str]):
@@ -79,7 +82,7 @@ class Checkpointer(BaseCheckpointSaver[str]):
             histories = tables.stock(connection, self.serde).get_delta_channel_history(
                 config=config, channels=channels
             )
-            loader = Loader(self.serde, thread_id(config))
+            loader = MessageLoader(self.serde, thread_id(config))
             for history in histories.values():
                 history["writes"] = loader.writes(connection, history["writes"])
                 if "seed" in history:
@@ -97,19 +100,22 @@ class Checkpointer(BaseCheckpointSaver[str]):
     ) -> RunnableConfig:
         thread, fenced = thread_id(config), epoch_in(config) is not None
         namespace, values = config["configurable"]["checkpoint_ns"], checkpoint["channel_values"]
-        save = saving.checkpoint(self.serde, config, checkpoint, metadata, new_versions)
+        save = saves.of_checkpoint(self.serde, config, checkpoint, metadata, new_versions)
         if not namespace:
             if CHANNEL in new_versions:
                 save.first.append(partial(inbox.note_saved, thread_id=thread, value=values.get(CHANNEL)))
             if "messages" in new_versions and not isinstance(values.get("messages"), list):
                 save.first.append(partial(self._list_deltas, config=config))
             if fenced and metadata.get("source") != "update":
-                save.also.append(functions.mark_started(thread))
+                save.also.append(rows.mark_started(thread))
             if not fenced and metadata.get("source") == "input":
                 _refuse_internal_forms(values)
-                address, spoken = address_in(config), words.texts(words.spoken(values.get(START)))
+                address, spoken = (
+                    address_in(config),
+                    transcript.storable_words(transcript.words_in(values.get(START))),
+                )
                 role = address.actor.role if address else None
-                save.also.append(functions.take_input(thread, checkpoint["id"], spoken, role))
+                save.also.append(rows.take_input(thread, checkpoint["id"], spoken, role))
         is_cancelled = self._committer.commit(save)
         if not namespace and "messages" in new_versions:
             self.on_messages(thread)
@@ -121,14 +127,14 @@ class Checkpointer(BaseCheckpointSaver[str]):
     def put_writes(
         self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
     ) -> None:
-        thread, save = thread_id(config), saving.writes(self.serde, config, writes, task_id, task_path)
+        thread, save = thread_id(config), saves.of_writes(self.serde, config, writes, task_id, task_path)
 
         def mark_taken(connection: Connection) -> None:
             task = {**config["configurable"], "thread_id": thread, "task_id": task_id}
-            requests.mark_taken(connection, thread, answers.awaited(connection, self.serde, task))
+            requests.mark_taken(connection, thread, head.awaited_interrupts(connection, self.serde, task))
 
         if epoch_in(config) and task_id == COMMAND_TASK:
-            save.also.append(functions.mark_started(thread))
+            save.also.append(rows.mark_started(thread))
         elif epoch_in(config) and any(name == RESUME for name, _ in writes):
             save.first.append(mark_taken)
         self._committer.commit(save)
@@ -146,7 +152,7 @@ class Checkpointer(BaseCheckpointSaver[str]):
             if strategy == "delete":
                 self.delete_thread(thread)
             else:
-                pruning.keep_latest(self.database, thread)
+                retention.keep_latest(self.database, thread)
 
     asetup = twin(setup)
     # mypy wants an override by assignment to take any saver as `self`.
@@ -181,15 +187,15 @@ class Checkpointer(BaseCheckpointSaver[str]):
         found = self.database.retrying(
             lambda connection: [*tables.stock(connection, self.serde).list(config, **options)]
         )
-        loaders: dict[str, Loader] = {}
+        loaders: dict[str, MessageLoader] = {}
         for saved in found:
             thread = thread_id(saved.config)
-            loader = loaders.setdefault(thread, Loader(self.serde, thread))
+            loader = loaders.setdefault(thread, MessageLoader(self.serde, thread))
             yield _addressed(self.database.directly(partial(loader.checkpoint, saved=saved)), caller)
 
     def _read(self, connection: Connection, config: RunnableConfig) -> CheckpointTuple | None:
         saved = tables.checkpoint(connection, self.serde, config)
-        return saved and Loader(self.serde, thread_id(config)).checkpoint(connection, saved)
+        return saved and MessageLoader(self.serde, thread_id(config)).checkpoint(connection, saved)
 
     def _list_deltas(self, connection: Connection, config: RunnableConfig) -> None:
         """A `DeltaChannel` keeps its messages in the step's writes, and none in the checkpoint."""
@@ -225,3 +231,38 @@ def _refuse_internal_forms(values: Mapping[str, Any]) -> None:
         raise InvalidInput(
             'As input, `notebook` takes Markdown text. Of an earlier state, pass state["notebook"]["text"].'
         )
+
+
+# MERGED: threads.adoption
+# Take in a thread that stock `PostgresSaver` wrote to this database.
+
+
+def adopt(checkpointer: Checkpointer, address: Address) -> None:
+    """Give the thread its scope and name, and gather its transcript from its whole history."""
+    database = checkpointer.database
+    history = database.retrying(lambda connection: tables.history(connection, address.id))
+    if not history:
+        raise NotFound(f"This database has no checkpoints of a thread with the id {address.id!r}.")
+
+    messages: dict[str, BaseMessage] = {}
+    spoken: list[str] = []
+    for id in history:  # One at a time: with stock, each holds all messages so far.
+        config: RunnableConfig = {"configurable": {"thread_id": address.id, "checkpoint_id": id}}
+        values = saved.checkpoint["channel_values"] if (saved := checkpointer.get_tuple(config)) else {}
+        spoken += transcript.words_in(values.get(START))
+        if isinstance(values.get("messages"), list):
+            known = [message for message in values["messages"] if isinstance(message, BaseMessage)]
+            messages |= {message.id or str(position): message for position, message in enumerate(known)}
+
+    def take(connection: Connection, row: rows.ThreadRow | None) -> None:
+        row = rows.claim(connection, row, address)
+        if row.name not in (None, address.name):
+            raise InvalidInput(f"The thread {address.id!r} is already in this scope, named {row.name!r}.")
+        if row.name is None:
+            transcript.store(connection, checkpointer.serde, row.id, [*messages.values()])
+            # Saves through our checkpointer may have listed the later messages already.
+            transcript.put_first(connection, row.id, [m.id for m in messages.values() if m.id])
+            transcript.record_words(connection, row.id, spoken, address.actor.role)
+            rows.call(connection, rows.settle_words(row.id, address.actor.role))
+
+    rows.locked(database, address.id, take, "adopt")

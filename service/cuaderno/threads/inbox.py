@@ -69,7 +69,7 @@ def post(
     Given the current notebook, `edit` returns the edit's base and its result.
     """
 
-    def insert(connection: Connection, row: rows.Row | None) -> tuple[str, str]:
+    def insert(connection: Connection, row: rows.ThreadRow | None) -> tuple[str, str]:
         rows.claim(connection, row, address)
         head = Head.read(connection, address.id, [channel.CHANNEL])
         saved = head.notes(serde) if head else channel.EMPTY
@@ -101,7 +101,7 @@ def post(
 def post_for(database: Database, serde: Serde, member: Member, base: str, text: str) -> None:
     """Queue a sub-agent's write to its own notebook."""
 
-    def insert(connection: Connection, row: rows.Row | None) -> None:
+    def insert(connection: Connection, row: rows.ThreadRow | None) -> None:
         assert member.thread_id
         if member.epoch is not None:
             rows.fence(connection, row, member.epoch)

@@ -15,11 +15,11 @@ from cuaderno.core import labels
 from cuaderno.core.errors import Cancelled, DatabaseError
 from cuaderno.core.labels import Role
 from cuaderno.database.pool import Connection, Database
-from cuaderno.threads import functions, holder, rows, words
+from cuaderno.threads import holder, rows, transcript
 from cuaderno.threads.address import Address, epoch_in, thread_id
 from cuaderno.threads.holder import Holder
 from cuaderno.threads.requests import Request
-from cuaderno.threads.rows import Row
+from cuaderno.threads.rows import ThreadRow
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ class Lease:
 
     def start_turn(self, request: Request, spoken: list[str], role: Role) -> Request | None:
         """Acquire and record a request at once, if the thread is free and at rest. Returns it, numbered."""
-        start = functions.start_turn(
+        start = rows.start_turn(
             self._address.id,
             labels.path(self._address.actor.labels),
             asdict(self._holder),
@@ -65,19 +65,19 @@ class Lease:
             finish=request.finish,
             consolidate=request.consolidate,
             graph=request.graph,
-            spoken=words.texts(spoken),
+            spoken=transcript.storable_words(spoken),
             role=role,
         )
         with self._taking():
-            if (row := functions.shortcut(self._database, start, names=["start"])) is None:
+            if (row := rows.call_at_once(self._database, start, names=["start"])) is None:
                 return None
             self.epoch = row["lease"]
         return replace(request, number=row["request"], turn=row["request"])
 
     def end_turn(self, request: Request) -> bool:
         """End the request and release at once, if the graph has run to its end."""
-        end = functions.end_turn(self._address.id, self.epoch, request.number)
-        if functions.shortcut(self._database, end, names=["end"]) is None:
+        end = rows.end_turn(self._address.id, self.epoch, request.number)
+        if rows.call_at_once(self._database, end, names=["end"]) is None:
             return False
         self._let_go()
         self.epoch = None
@@ -88,7 +88,7 @@ class Lease:
         if self.epoch is None:
             return
 
-        def end(connection: Connection, row: Row | None) -> None:
+        def end(connection: Connection, row: ThreadRow | None) -> None:
             if row and row.epoch == self.epoch:
                 rows.end_lease(connection, row.id)
 
@@ -117,8 +117,8 @@ class Lease:
 
     def _acquire(self, creates: bool) -> int:
         began, take = time.monotonic(), partial(self._take, creates)
-        first: Row | None = None
-        while isinstance(held := rows.locked(self._database, self._address.id, take, "acquire"), Row):
+        first: ThreadRow | None = None
+        while isinstance(held := rows.locked(self._database, self._address.id, take, "acquire"), ThreadRow):
             first = first or held
             assert held.holder is not None
             alive = held.holder.alive() and time.monotonic() - began > _DYING_SECONDS
@@ -128,7 +128,7 @@ class Lease:
             time.sleep(min(0.05 + (time.monotonic() - began) / 4, 0.5))
         return held
 
-    def _take(self, creates: bool, connection: Connection, row: Row | None) -> int | Row:
+    def _take(self, creates: bool, connection: Connection, row: ThreadRow | None) -> int | ThreadRow:
         if row is None and not creates:
             raise Cancelled("The thread was deleted.")
         row = rows.claim(connection, row, self._address)
@@ -143,7 +143,7 @@ class Lease:
         return int(taken.fetchall()[0]["epoch"])
 
     def _beat(self, epoch: int) -> None:
-        def extend(connection: Connection, row: Row | None) -> None:
+        def extend(connection: Connection, row: ThreadRow | None) -> None:
             if row is None or row.epoch != epoch:
                 self._released.set()
                 return

@@ -37,7 +37,7 @@ class Queued:
 
 
 @dataclass(frozen=True)
-class Due:
+class DueThread:
     tenant: int
     thread_id: str
 
@@ -86,14 +86,14 @@ def roles(connection: Connection, thread_id: str) -> set[Role]:
     return {row["role"] for row in connection.execute(query, [thread_id])}
 
 
-def due(connection: Connection, agents: Collection[str], after: int) -> list[Due]:
+def due(connection: Connection, agents: Collection[str], after: int) -> list[DueThread]:
     """Some threads that nobody runs and whose next input is due: a few a tenant, in turn from `after`."""
     query = "SELECT due.* FROM unnest(%s::text[]) AS agent, cuaderno.due(agent, %s, %s, %s) AS due"
     tenants, threads = _TENANTS, _THREADS
     while True:
         found = connection.execute(query, [list(agents), after, tenants, threads]).fetchall()
         free = [
-            Due(row["whose"], row["thread"])
+            DueThread(row["whose"], row["thread"])
             for row in found
             if not row["holder"] or Holder(**row["holder"]).alive() is False
         ]

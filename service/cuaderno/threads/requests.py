@@ -9,7 +9,7 @@ from psycopg.types.json import Jsonb
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.text import storable
 from cuaderno.database.pool import Connection
-from cuaderno.threads import functions, timeline
+from cuaderno.threads import rows, timeline
 
 State: TypeAlias = Literal["open", "waiting", "done", "failed", "dropped"]
 
@@ -100,11 +100,11 @@ def mark_taken(connection: Connection, thread_id: str, interrupt_ids: Sequence[s
 
 def end(connection: Connection, thread_id: str, state: Literal["waiting", "done"]) -> None:
     """End the open request at the latest checkpoint."""
-    functions.make(connection, functions.end_request(thread_id, state, ["open"]))
+    rows.call(connection, rows.end_request(thread_id, state, ["open"]))
 
 
 def drop_unended(connection: Connection, thread_id: str) -> None:
-    functions.make(connection, functions.end_request(thread_id, "dropped", ["open", "waiting", "failed"]))
+    rows.call(connection, rows.end_request(thread_id, "dropped", ["open", "waiting", "failed"]))
 
 
 def fail(connection: Connection, thread_id: str, reason: str, request_id: str | None = None) -> None:

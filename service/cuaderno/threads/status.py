@@ -13,7 +13,9 @@ def status(connection: Connection, thread_id: str) -> ThreadStatus:
     return status_of(connection, row, lambda: Head.read(connection, thread_id, only=())) if row else "new"
 
 
-def status_of(connection: Connection, row: rows.Row, read_head: Callable[[], Head | None]) -> ThreadStatus:
+def status_of(
+    connection: Connection, row: rows.ThreadRow, read_head: Callable[[], Head | None]
+) -> ThreadStatus:
     if row.running:
         return "running"
     thread_id = row.id

@@ -9,7 +9,7 @@ from pydantic_core import to_jsonable_python
 
 from cuaderno.core.labels import Role
 from cuaderno.database.pool import Connection
-from cuaderno.notebook.diff import diff
+from cuaderno.notebook.edits import diff
 from cuaderno.types import Event, EventKind
 
 _TEXT_CHARS, _VALUE_CHARS = 500, 10_000

@@ -1,21 +1,73 @@
-"""Learnings and the marks of forgotten ones, out of a database and into one. Nothing is reconciled."""
+"""learnings."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import groupby, islice
 from uuid import UUID
 
-from cuaderno.core.labels import Labels, from_path, path
-from cuaderno.database.pool import Connection
+from cuaderno.core.labels import Labels, from_path, lineage, path
+from cuaderno.database.pool import Connection, streamed
 from cuaderno.learnings import items, keys, queries
+from cuaderno.learnings.bookmarks import LISTS
+from cuaderno.learnings.history import Ledger, summed
 from cuaderno.models.embedder import Vectors
 from cuaderno.store.index import Index
 from cuaderno.transfer import records
-from cuaderno.transfer.conversions import from_learning, to_learning
-from cuaderno.transfer.cursors import streamed
-from cuaderno.transfer.outcome import ADDED, DIFFERENT, SAME, Ruling
-from cuaderno.transfer.staging import Batch
-from cuaderno.types import Learning
+from cuaderno.transfer.staging import ADDED, DIFFERENT, SAME, Batch, Ruling, Staging
+from cuaderno.types import Consolidation, Evidence, Learning, LeftOut, Period
+
+# MERGED: transfer.conversions
+# Learnings and finish reports as records, and back. No I/O.
+
+
+_LEARNING = [
+    name
+    for name in records.LearningRecord.model_fields
+    if name not in ("type", "scope", "evidence", "periods")
+]
+_EVIDENCE = [name for name in records.EvidenceRecord.model_fields if name != "also"]
+
+
+def from_learning(learning: Learning) -> records.LearningRecord:
+    evidence = [
+        records.EvidenceRecord(also=list(piece.also), **{name: getattr(piece, name) for name in _EVIDENCE})
+        for piece in learning.evidence
+    ]
+    plain = {name: getattr(learning, name) for name in _LEARNING}
+    periods = [records.PeriodRecord(**vars(each)) for each in learning.periods]
+    return records.LearningRecord(scope=list(learning.scope), evidence=evidence, periods=periods, **plain)
+
+
+def to_learning(record: records.LearningRecord) -> Learning:
+    evidence = tuple(
+        Evidence(also=tuple(piece.also), **{name: getattr(piece, name) for name in _EVIDENCE})
+        for piece in record.evidence
+    )
+    plain = {name: getattr(record, name) for name in _LEARNING}
+    periods = tuple(Period(**dict(each)) for each in record.periods)
+    return summed(Learning(scope=tuple(record.scope), evidence=evidence, periods=periods, **plain))
+
+
+def from_report(thread_id: str, report: Consolidation, judged: int) -> records.FinishReportRecord:
+    left_out = [
+        records.LeftOutRecord(text=each.text, reason=each.reason, learning_id=each.learning)
+        for each in report.left_out
+    ]
+    lists = {name: [from_learning(each) for each in getattr(report, name)] for name in LISTS}
+    return records.FinishReportRecord.model_validate(
+        {"thread_id": thread_id, "left_out": left_out, "unjudged": report.unjudged, "judged": judged, **lists}
+    )
+
+
+def to_report(record: records.FinishReportRecord) -> Consolidation:
+    left_out = tuple(LeftOut(each.text, each.reason, each.learning_id) for each in record.left_out)
+    lists = {name: tuple(map(to_learning, getattr(record, name))) for name in LISTS}
+    return Consolidation(left_out=left_out, unjudged=record.unjudged, **lists)
+
+
+# MERGED: transfer.learnings
+# Learnings and the marks of forgotten ones, out of a database and into one. Nothing is reconciled.
+
 
 FORGOTTEN = Ruling("skipped", "a person had it forgotten in this database")
 _PAGE = 50
@@ -31,10 +83,10 @@ def export(connection: Connection, labels: Labels, emit: Callable[[records.Recor
     query = "SELECT path, mark, at FROM cuaderno.forgotten WHERE starts_with(path, %s) ORDER BY path, mark"
     with streamed(connection, query, [path(labels)]) as found:
         for row in found:
-            emit(records.Forgotten(scope=list(from_path(row.pop("path"))), **row))
+            emit(records.ForgottenRecord(scope=list(from_path(row.pop("path"))), **row))
 
 
-def judge(connection: Connection, batch: Batch[records.Learning]) -> dict[int, Ruling]:
+def judge(connection: Connection, batch: Batch[records.LearningRecord]) -> dict[int, Ruling]:
     rulings = {}
     for labels, learnings in _by_scope(batch).items():
         ids = [each.id for each in learnings.values()]
@@ -54,12 +106,12 @@ def judge(connection: Connection, batch: Batch[records.Learning]) -> dict[int, R
     return rulings
 
 
-def embed(index: Index, batch: Batch[records.Learning]) -> dict[str, Vectors]:
+def embed(index: Index, batch: Batch[records.LearningRecord]) -> dict[str, Vectors]:
     return items.embed(index, [to_learning(each) for each in batch.values()])
 
 
 def write(
-    connection: Connection, index: Index, batch: Batch[records.Learning], vectors: Mapping[str, Vectors]
+    connection: Connection, index: Index, batch: Batch[records.LearningRecord], vectors: Mapping[str, Vectors]
 ) -> dict[int, Ruling]:
     """The caller holds the tree's lock, and has judged them new under it."""
     learnings = [to_learning(each) for each in batch.values()]
@@ -68,7 +120,7 @@ def write(
     return dict.fromkeys(batch, ADDED)
 
 
-def write_forgotten(connection: Connection, batch: Batch[records.Forgotten]) -> dict[int, Ruling]:
+def write_forgotten(connection: Connection, batch: Batch[records.ForgottenRecord]) -> dict[int, Ruling]:
     query = """INSERT INTO cuaderno.forgotten (scope, path, mark, at) VALUES (%s, %s, %s, %s)
                ON CONFLICT DO NOTHING"""
     rulings = {}
@@ -86,7 +138,7 @@ def _is_same(stored: Learning, given: Learning) -> bool:
     return stored == replace(given, periods=given.periods or stored.periods)
 
 
-def _by_scope(batch: Batch[records.Learning]) -> dict[Labels, dict[int, Learning]]:
+def _by_scope(batch: Batch[records.LearningRecord]) -> dict[Labels, dict[int, Learning]]:
     groups: dict[Labels, dict[int, Learning]] = {}
     for line, record in batch.items():
         groups.setdefault(tuple(record.scope), {})[line] = to_learning(record)
@@ -120,3 +172,91 @@ def _forgotten(connection: Connection, labels: Labels, learnings: list[Learning]
         if keys.fingerprint(each.id) in when
         or any(when[mark] > each.at for mark in marks[each.id] & when.keys())
     }
+
+
+# MERGED: transfer.relinking
+# Join the file's history to this database's, where either has moved on from what the other has.
+
+
+_ENDED = Ruling("kept", "it has ended at the source since, and is now history here too")
+
+
+def relink(connection: Connection, index: Index, staging: Staging) -> None:
+    ends: dict[int, bool] = {}
+    for batch in staging.batches(records.LearningRecord):
+        for line, record in batch.items():
+            has_ended = record.status in ("replaced", "withdrawn") and staging.ruling(line) == DIFFERENT
+            if has_ended and _ends_here_too(connection, index, staging, to_learning(record)):
+                staging.keep_rulings({line: _ENDED})
+            if record.successor is None or staging.ruling(line) != ADDED:
+                continue
+            learning = to_learning(record)
+            if learning.status == "replaced" and _ends_forgotten(staging, line, ends):
+                # As in `forget`, the versions that a forgotten learning replaced go with it.
+                queries.delete(connection, learning.scope, [learning.id])
+                items.remove(connection, index, learning.scope, [learning.id])
+                staging.keep_rulings({line: FORGOTTEN})
+            elif (mended := _mended(connection, staging, learning)) != learning:
+                queries.save(connection, [mended], {learning.id: learning})
+                items.mirror(connection, index, [mended], {})
+
+
+def _ends_here_too(connection: Connection, index: Index, staging: Staging, ended: Learning) -> bool:
+    """Retire the stored learning, unless somebody has backed or restored it here in the meantime."""
+    [stored], heir = (
+        queries.by_id(connection, [ended.scope], [ended.id]),
+        _successor(connection, staging, ended),
+    )
+    last = ended.periods[-1] if ended.periods else None
+    is_untouched = set(stored.evidence) <= set(ended.evidence) and len(stored.periods) <= len(ended.periods)
+    if not stored.live or not is_untouched or not (last and last.until) or (ended.successor and not heir):
+        return False
+    ledger = Ledger(
+        stored.scope, queries.related(connection, stored.scope, [], [stored.id, *([heir.id] if heir else [])])
+    )
+    ledger.retire(
+        stored.id, heir.id if heir else None, ended.reason or "", last.until, last.ended_by or "agent"
+    )
+    queries.save(connection, ledger.changed(), ledger.before)
+    items.mirror(connection, index, ledger.changed(), {})
+    return True
+
+
+def _ends_forgotten(staging: Staging, start: int, ends: dict[int, bool]) -> bool:
+    """Whether the file's chain of replacements leads to a learning that was forgotten here.
+
+    `ends` keeps the answer for each line on the way, so that a long history is walked once.
+    """
+    line: int | None = start
+    walked = []
+    while line is not None and line not in ends:
+        walked.append(line)
+        ruling, record = staging.ruling(line), staging.record(records.LearningRecord, line)
+        ends[line] = ruling == FORGOTTEN
+        if ruling == ADDED and record.status == "replaced":
+            line = staging.line_of(records.LearningRecord.identity(scope=record.scope, id=record.successor))
+    ends.update(dict.fromkeys(walked, line is not None and ends[line]))
+    return ends[start]
+
+
+def _mended(connection: Connection, staging: Staging, learning: Learning) -> Learning:
+    """Only a current learning can dispute another. With none left to, the disputed one is current."""
+    heir, seen = _successor(connection, staging, learning), {learning.id}
+    if learning.status == "replaced":
+        return replace(learning, successor=heir.id) if heir else learning
+    while heir and heir.successor and heir.id not in seen:
+        seen.add(heir.id)
+        heir = _successor(connection, staging, heir)
+    if heir and heir.status == "current":
+        return replace(learning, successor=heir.id)
+    return replace(learning, status="current", successor=None, reason=None)
+
+
+def _successor(connection: Connection, staging: Staging, learning: Learning) -> Learning | None:
+    """As it is stored, or else the stored learning that says the same."""
+    labels, id = learning.scope, learning.successor or ""
+    stored = queries.by_id(connection, lineage(labels), [id])
+    if not stored and (line := staging.line_of(records.LearningRecord.identity(scope=list(labels), id=id))):
+        holders = holders_of(connection, labels, [to_learning(staging.record(records.LearningRecord, line))])
+        stored = queries.by_id(connection, [labels], holders.values())
+    return stored[0] if stored else None

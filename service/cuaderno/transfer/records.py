@@ -1,22 +1,112 @@
-"""The file format: one class for each type of line.
+"""records."""
 
-Every later Cuaderno reads these files. So a field is never renamed, removed or given another meaning,
-and a new field or type raises VERSION and has a default. The words that a field allows are spelt out here
-for the same reason: renaming one in the product must not change the format.
-"""
+import base64
+import json
+import math
+import re
+import zlib
+from datetime import UTC, datetime
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias, TypeVar
+from uuid import UUID
 
-from typing import Annotated, ClassVar, Literal, Self, TypeAlias
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    ValidationError,
+    model_validator,
+)
 
-from pydantic import Field, model_validator
-
-from cuaderno.transfer.fields import Bytes, Fields, Mark, Moment, Name, Number, Object, Scope, Text
+from cuaderno.core.errors import InvalidInput
+from cuaderno.core.labels import Actor
+from cuaderno.core.text import storable
 from cuaderno.types import EventKind
+
+# MERGED: transfer.fields
+# The kinds of value in a record. Each refuses what Postgres would refuse or alter.
+
+
+T = TypeVar("T")
+
+
+class Fields(BaseModel):
+    """An unknown field is an error, since ignoring a misspelt one would lose what it holds."""
+
+    model_config = ConfigDict(strict=True, extra="forbid", frozen=True, defer_build=True)
+
+
+def _storable(value: T) -> T:
+    waiting: list[object] = [value]
+    while waiting:
+        match waiting.pop():
+            case str(text) if storable(text) != text:
+                raise ValueError("it can't hold NUL or half a surrogate pair")
+            case float(number) if not math.isfinite(number):
+                raise ValueError("a number must be finite")
+            case dict(members):
+                waiting += [*members, *members.values()]
+            case list(members):
+                waiting += members
+    return value
+
+
+def _moment(value: object) -> datetime:
+    try:
+        moment = datetime.fromisoformat(value) if isinstance(value, str) else value
+        if isinstance(moment, datetime) and moment.tzinfo:
+            return moment.astimezone(UTC)
+    except (ValueError, OverflowError):
+        pass
+    raise ValueError("a time is written with its zone, as in 2026-03-01T09:30:00+00:00")
+
+
+def _scope(labels: list[str]) -> list[str]:
+    return list(Actor(tuple(labels)).labels)
+
+
+def _pack(data: bytes) -> dict[str, str]:
+    return {"base64": base64.b64encode(data).decode(), "crc32": f"{zlib.crc32(data):08x}"}
+
+
+def _unpack(value: object) -> bytes:
+    """Nobody can see damage in base64, and it would otherwise show only when the thread resumes."""
+    match value:
+        case bytes():
+            return value
+        case {"base64": str(text), "crc32": str(checksum)}:
+            data = base64.b64decode(text, validate=True)
+            if f"{zlib.crc32(data):08x}" != checksum:
+                raise ValueError("the bytes don't match their checksum")
+            return data
+    raise ValueError("bytes are an object with base64 and crc32")
+
+
+Text: TypeAlias = Annotated[str, AfterValidator(_storable)]
+Name: TypeAlias = Annotated[Text, Field(min_length=1)]
+Object: TypeAlias = Annotated[dict[str, Any], AfterValidator(_storable)]
+Number: TypeAlias = Annotated[int, Field(ge=-(2**31), lt=2**31)]
+Moment: TypeAlias = Annotated[datetime, BeforeValidator(_moment), PlainSerializer(datetime.isoformat)]
+ScopeLabels: TypeAlias = Annotated[list[str], AfterValidator(_scope)]
+Bytes: TypeAlias = Annotated[bytes, BeforeValidator(_unpack), PlainSerializer(_pack)]
+Mark: TypeAlias = Annotated[UUID, Field(strict=False), PlainSerializer(str)]
+
+
+# MERGED: transfer.records
+# The file format: one class for each type of line.
+#
+# Every later Cuaderno reads these files. So a field is never renamed, removed or given another meaning,
+# and a new field or type raises VERSION and has a default. The words that a field allows are spelt out here
+# for the same reason: renaming one in the product must not change the format.
+
 
 VERSION = 2
 
 Role: TypeAlias = Literal["person", "agent"]
 Verdict: TypeAlias = Literal["reliable", "discarded"]
-Key: TypeAlias = tuple[object, ...]
+Identity: TypeAlias = tuple[object, ...]
 
 
 class Record(Fields):
@@ -26,29 +116,29 @@ class Record(Fields):
     """Sets of fields whose values no two records of this type share, unless one is null."""
 
     @classmethod
-    def identity(cls, **values: object) -> Key:
+    def identity(cls, **values: object) -> Identity:
         return (cls.__name__, sorted(values.items()))
 
-    def identities(self) -> list[Key]:
+    def identities(self) -> list[Identity]:
         found = ({name: getattr(self, name) for name in names} for names in self.unique)
         return [self.identity(**values) for values in found if None not in values.values()]
 
 
-class Header(Record):
+class HeaderRecord(Record):
     type: Literal["header"] = "header"
     format: Literal["cuaderno"]
     version: Annotated[int, Field(ge=1)]
-    scope: Scope
+    scope: ScopeLabels
     exported_at: Moment
 
 
-class End(Record):
+class EndRecord(Record):
     type: Literal["end"] = "end"
     records: int
     """How many lie between the header and this one."""
 
 
-class Evidence(Fields):
+class EvidenceRecord(Fields):
     text: Text
     at: Moment
     topic: Text | None
@@ -62,7 +152,7 @@ class Evidence(Fields):
     file: Annotated[Text, Field(max_length=256)] | None = None
 
 
-class Period(Fields):
+class PeriodRecord(Fields):
     since: Moment
     role: Role
     until: Moment | None
@@ -77,9 +167,9 @@ class Period(Fields):
         return self
 
 
-class Learning(Record):
+class LearningRecord(Record):
     type: Literal["learning"] = "learning"
-    scope: Scope
+    scope: ScopeLabels
     id: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,100}$")]
     kind: Literal["fact", "decision", "preference", "source", "episode"]
     text: Text
@@ -90,8 +180,8 @@ class Learning(Record):
     status: Literal["current", "disputed", "replaced", "withdrawn"]
     successor: Text | None
     reason: Text | None
-    evidence: list[Evidence]
-    periods: list[Period] = Field(default_factory=list)
+    evidence: list[EvidenceRecord]
+    periods: list[PeriodRecord] = Field(default_factory=list)
     """Version 1 has none. An import then infers them from the evidence."""
     near: dict[Text, Annotated[float, Field(ge=0, le=1)]] = Field(default_factory=dict)
 
@@ -106,25 +196,25 @@ class Learning(Record):
         return self
 
 
-class Forgotten(Record):
+class ForgottenRecord(Record):
     type: Literal["forgotten"] = "forgotten"
-    scope: Scope
+    scope: ScopeLabels
     mark: Mark
     at: Moment
 
     unique = (("scope", "mark"),)
 
 
-class Unsearchable(Record):
+class UnsearchableRecord(Record):
     """A scope that has opted out of search, with all under it."""
 
     type: Literal["unsearchable"] = "unsearchable"
-    scope: Scope
+    scope: ScopeLabels
 
     unique = (("scope",),)
 
 
-class Item(Record):
+class ItemRecord(Record):
     type: Literal["item"] = "item"
     namespace: list[Text]
     key: Text
@@ -138,9 +228,9 @@ class Item(Record):
     unique = (("namespace", "key"),)
 
 
-class Thread(Record):
+class ThreadRecord(Record):
     type: Literal["thread"] = "thread"
-    scope: Scope
+    scope: ScopeLabels
     name: Name
     id: Text
     notebook: str | None
@@ -158,13 +248,13 @@ class Thread(Record):
     unique = (("id",), ("scope", "name"))
 
 
-class Part(Record):
+class PartRecord(Record):
     """It follows its thread's record, with only other parts of that thread in between."""
 
     thread_id: Text
 
 
-class Message(Part):
+class MessageRecord(PartRecord):
     type: Literal["message"] = "message"
     number: Number
     digest: Bytes
@@ -173,7 +263,7 @@ class Message(Part):
     unique = (("thread_id", "number"), ("thread_id", "digest"))
 
 
-class TranscriptEntry(Part):
+class TranscriptEntryRecord(PartRecord):
     type: Literal["transcript_entry"] = "transcript_entry"
     position: Number
     message_id: Text
@@ -185,7 +275,7 @@ class TranscriptEntry(Part):
     unique = (("thread_id", "position"), ("thread_id", "message_id"))
 
 
-class PersonInput(Part):
+class PersonInputRecord(PartRecord):
     type: Literal["person_input"] = "person_input"
     text: Text
     digest: Bytes
@@ -195,7 +285,7 @@ class PersonInput(Part):
     unique = (("thread_id", "digest"),)
 
 
-class NotebookEdit(Part):
+class NotebookEditRecord(PartRecord):
     type: Literal["notebook_edit"] = "notebook_edit"
     number: Number
     role: Role
@@ -209,7 +299,7 @@ class NotebookEdit(Part):
     unique = (("thread_id", "number"),)
 
 
-class Request(Part):
+class RequestRecord(PartRecord):
     type: Literal["request"] = "request"
     number: Number
     turn: Number
@@ -230,7 +320,7 @@ class Request(Part):
     unique = (("thread_id", "number"), ("thread_id", "request_id"))
 
 
-class QueuedInput(Part):
+class QueuedInputRecord(PartRecord):
     """They are taken in the order of the file."""
 
     type: Literal["queued_input"] = "queued_input"
@@ -247,7 +337,7 @@ class QueuedInput(Part):
     unique = (("thread_id", "request_id"),)
 
 
-class Annotation(Part):
+class AnnotationRecord(PartRecord):
     type: Literal["annotation"] = "annotation"
     id: Text
     message_id: Text
@@ -260,7 +350,7 @@ class Annotation(Part):
     unique = (("thread_id", "id"),)
 
 
-class TimelineEvent(Part):
+class TimelineEventRecord(PartRecord):
     type: Literal["timeline_event"] = "timeline_event"
     number: Number
     kind: EventKind
@@ -272,7 +362,7 @@ class TimelineEvent(Part):
     unique = (("thread_id", "number"),)
 
 
-class Shown(Part):
+class ShownRecord(PartRecord):
     type: Literal["shown"] = "shown"
     learning_id: Text
     mark: Mark | None = Field(default=None, exclude=True)
@@ -281,13 +371,13 @@ class Shown(Part):
     unique = (("thread_id", "learning_id", "mark"),)
 
 
-class Briefed(Fields):
+class BriefedRecord(Fields):
     id: Text
     why: Literal["preference", "relevant", "changed", "withdrawn"]
     score: Annotated[float, Field(allow_inf_nan=False)] | None
 
 
-class Briefing(Part):
+class BriefingRecord(PartRecord):
     """They are taken in the order of the file."""
 
     type: Literal["briefing"] = "briefing"
@@ -299,27 +389,27 @@ class Briefing(Part):
     agent: Text
     afresh: bool
     text: Text
-    learnings: list[Briefed]
-    left_out: list[Briefed]
+    learnings: list[BriefedRecord]
+    left_out: list[BriefedRecord]
     at: Moment
 
     unique = (("thread_id", "id"), ("thread_id", "key"))
 
 
-class LeftOut(Fields):
+class LeftOutRecord(Fields):
     text: Text
     reason: Text
     learning_id: Text | None
 
 
-class FinishReport(Part):
+class FinishReportRecord(PartRecord):
     type: Literal["finish_report"] = "finish_report"
-    promoted: list[Learning]
-    merged: list[Learning]
-    replaced: list[Learning]
-    disputed: list[Learning]
-    left_out: list[LeftOut]
-    withdrawn: list[Learning] = Field(default_factory=list)
+    promoted: list[LearningRecord]
+    merged: list[LearningRecord]
+    replaced: list[LearningRecord]
+    disputed: list[LearningRecord]
+    left_out: list[LeftOutRecord]
+    withdrawn: list[LearningRecord] = Field(default_factory=list)
     unjudged: Text | None = None
     judged: Number = 0
     """How many of the thread's messages the judge has read."""
@@ -327,7 +417,7 @@ class FinishReport(Part):
     unique = (("thread_id",),)
 
 
-class SettledEntry(Fields):
+class SettledEntryRecord(Fields):
     key: Text
     line: Text
     """Both are digests."""
@@ -335,20 +425,20 @@ class SettledEntry(Fields):
     unbacked: bool
 
 
-class Bookmark(Part):
+class BookmarkRecord(PartRecord):
     """How far the thread's notebook has been consolidated."""
 
     type: Literal["bookmark"] = "bookmark"
     notes: Text
     """A digest of the notebook, which was that `version` on the timeline."""
     version: Number
-    entries: list[SettledEntry]
+    entries: list[SettledEntryRecord]
     at: Moment
 
     unique = (("thread_id",),)
 
 
-class Checkpoint(Part):
+class CheckpointRecord(PartRecord):
     type: Literal["checkpoint"] = "checkpoint"
     namespace: Text
     id: Text
@@ -359,7 +449,7 @@ class Checkpoint(Part):
     unique = (("thread_id", "namespace", "id"),)
 
 
-class ChannelValue(Part):
+class ChannelValueRecord(PartRecord):
     type: Literal["channel_value"] = "channel_value"
     namespace: Text
     channel: Text
@@ -370,7 +460,7 @@ class ChannelValue(Part):
     unique = (("thread_id", "namespace", "channel", "version"),)
 
 
-class TaskWrite(Part):
+class TaskWriteRecord(PartRecord):
     type: Literal["task_write"] = "task_write"
     namespace: Text
     checkpoint_id: Text
@@ -385,13 +475,72 @@ class TaskWrite(Part):
 
 
 _KINDS: list[type[Record]] = [
-    Header,
-    End,
-    Learning,
-    Forgotten,
-    Unsearchable,
-    Item,
-    Thread,
-    *Part.__subclasses__(),
+    HeaderRecord,
+    EndRecord,
+    LearningRecord,
+    ForgottenRecord,
+    UnsearchableRecord,
+    ItemRecord,
+    ThreadRecord,
+    *PartRecord.__subclasses__(),
 ]
 TYPES: dict[str, type[Record]] = {kind.model_fields["type"].default: kind for kind in _KINDS}
+
+
+# MERGED: transfer.lines
+# A record as one line of bytes, and back.
+
+
+LINE_BYTES = 256 * 2**20
+
+# JSON allows these bare, but a terminal obeys them, an editor breaks the line, or UTF-8 can't hold them.
+_ESCAPED = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def encode(record: Record) -> bytes:
+    text = json.dumps(record.model_dump(), ensure_ascii=False)
+    return _ESCAPED.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode() + b"\n"
+
+
+def decode(line: bytes) -> Record | None:
+    """None for a blank line. Errors give the cause alone, for the caller to put the line's number before."""
+    try:
+        text = line.decode("utf-8-sig")
+        if not text.strip():
+            return None
+        fields = json.loads(text)
+    except UnicodeDecodeError:
+        raise InvalidInput("it is not UTF-8 text. Unpack the file, or save it as UTF-8") from None
+    except json.JSONDecodeError as error:
+        raise InvalidInput(
+            f"it is not one whole JSON value ({error.msg}: column {error.pos + 1}). "
+            "An export has one record on each line, ended by LF or CRLF, and nothing else"
+        ) from None
+    except (ValueError, RecursionError):
+        raise InvalidInput("its JSON is nested too deeply, or has too long a number") from None
+    return _record(fields)
+
+
+def cause(error: ValidationError) -> str:
+    """The first problem and its field. The value is not quoted: it may be long or private."""
+    first = error.errors()[0]
+    field = ".".join(map(str, first["loc"]))
+    problem = first["msg"].removeprefix("Value error, ").rstrip(".")
+    return f"the field {field!r:.80} is wrong ({problem})" if field else problem
+
+
+def _record(fields: Any) -> Record:
+    if not isinstance(fields, dict) or not isinstance(name := fields.get("type"), str):
+        raise InvalidInput("it is not a record of `cuaderno export`, which is an object with a type")
+    if name not in TYPES:
+        raise InvalidInput(f"no record has the type {name!r:.40}")
+    # Before anything else, since a later header may have other fields.
+    if name == "header" and isinstance(version := fields.get("version"), int) and version > VERSION:
+        raise InvalidInput(
+            f"the file has format version {version}, and this Cuaderno reads up to {VERSION}. "
+            "Upgrade Cuaderno, and import the file again"
+        )
+    try:
+        return TYPES[name].model_validate(fields)
+    except ValidationError as error:
+        raise InvalidInput(f"in this {name} record, {cause(error)}") from None

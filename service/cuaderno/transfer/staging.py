@@ -1,18 +1,97 @@
-"""Checked records and their vectors wait on disk, so that an import's memory doesn't grow with its size."""
+"""staging."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from typing import TypeAlias, TypeVar, cast
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias, TypeVar, cast
 
 import numpy as np
 
 from cuaderno.core.errors import CuadernoError, InvalidInput
 from cuaderno.models.embedder import Vectors
 from cuaderno.store.digests import digest
-from cuaderno.transfer import lines
-from cuaderno.transfer.outcome import Ruling
-from cuaderno.transfer.records import TYPES, Key, Record
+from cuaderno.transfer import records
+from cuaderno.transfer.records import TYPES, Identity, ItemRecord, LearningRecord, Record, ThreadRecord
+
+# MERGED: transfer.outcome
+# What a transfer tells its caller, while it runs and at its end.
+
+
+T = TypeVar("T")
+Progress: TypeAlias = Callable[[str, int, int | None], None]
+"""Takes the stage, how many of its records are done, and their total if it is known."""
+Fate: TypeAlias = Literal["added", "kept", "skipped", "refused"]
+
+NOTES = 100
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """What becomes of one record, and why if that needs saying."""
+
+    fate: Fate
+    reason: str | None = None
+
+
+ADDED = Ruling("added")
+SAME = Ruling("kept")
+DIFFERENT = Ruling("kept", "this database has another version of it")
+
+
+@dataclass(frozen=True)
+class Note:
+    line: int | None
+    what: str
+    fate: Fate
+    reason: str
+
+
+@dataclass
+class Imported:
+    """Counts by type of record. A thread's parts go with it, and aren't counted."""
+
+    added: dict[str, int] = field(default_factory=dict)
+    kept: dict[str, int] = field(default_factory=dict)
+    """The database had them already, and its own stay."""
+    skipped: dict[str, int] = field(default_factory=dict)
+    """Expired, or forgotten in this database."""
+    refused: dict[str, int] = field(default_factory=dict)
+    """Items of a stock store that this Store can't hold."""
+    notes: list[Note] = field(default_factory=list)
+    more_notes: int = 0
+
+    def count(self, type: str, what: str, ruling: Ruling, line: int | None = None) -> None:
+        counts = getattr(self, ruling.fate)
+        counts[type] = counts.get(type, 0) + 1
+        if ruling.reason and len(self.notes) < NOTES:
+            self.notes.append(Note(line, what, ruling.fate, ruling.reason))
+        elif ruling.reason:
+            self.more_notes += 1
+
+
+def added(batch: Mapping[int, T], rulings: Mapping[int, Ruling]) -> dict[int, T]:
+    return {line: record for line, record in batch.items() if rulings[line] == ADDED}
+
+
+def named(record: Record) -> str:
+    match record:
+        case LearningRecord():
+            return f"learning {record.id} in {tuple(record.scope)!r:.200}"
+        case ThreadRecord():
+            return f"thread {record.name!r} in {tuple(record.scope)!r:.200}"
+        case ItemRecord():
+            return item_named(record.namespace, record.key)
+    return record.type
+
+
+def item_named(namespace: list[str], key: str) -> str:
+    return f"item {key!r:.200} in {tuple(namespace)!r:.200}"
+
+
+# MERGED: transfer.staging
+# Checked records and their vectors wait on disk, so that an import's memory doesn't grow with its size.
+
 
 R = TypeVar("R", bound=Record)
 Batch: TypeAlias = dict[int, R]
@@ -55,13 +134,13 @@ class Staging:
                 raise InvalidInput(f"it repeats the {record.type} of line {self.line_of(key)}")
         self._file.execute("INSERT INTO records VALUES (?, ?, ?)", [line, record.type, body])
 
-    def line_of(self, key: Key) -> int | None:
+    def line_of(self, key: Identity) -> int | None:
         found = self._file.execute("SELECT line FROM keys WHERE key = ?", [_hash(key)]).fetchone()
         return int(found[0]) if found else None
 
     def record(self, kind: type[R], line: int) -> R:
         [(body,)] = self._file.execute("SELECT body FROM records WHERE line = ?", [line])
-        return cast(R, lines.decode(body))
+        return cast(R, records.decode(body))
 
     def count(self, *kinds: type[Record]) -> int:
         return int(self._file.execute(f"SELECT count(*) FROM records WHERE {_among(kinds)}").fetchone()[0])
@@ -72,7 +151,7 @@ class Staging:
         size = 0
         query = f"SELECT line, body FROM records WHERE {_among(kinds)} ORDER BY line"
         for line, body in self._file.execute(query):
-            batch[line], size = cast(R, lines.decode(body)), size + len(body)
+            batch[line], size = cast(R, records.decode(body)), size + len(body)
             if len(batch) == BATCH_RECORDS or size >= _BATCH_BYTES:
                 yield batch
                 batch, size = {}, 0
@@ -105,7 +184,7 @@ class Staging:
         )
 
 
-def _hash(key: Key) -> bytes:
+def _hash(key: Identity) -> bytes:
     return digest(repr(key)).bytes
 
 

@@ -10,14 +10,13 @@ from psycopg.rows import DictRow, dict_row
 from pydantic import ValidationError
 
 from cuaderno.core.errors import DatabaseError, DatabaseUnavailable, Forbidden, InvalidInput
-from cuaderno.database.connections import Connection
-from cuaderno.database.urls import describe, for_libpq
+from cuaderno.database.connections import Connection, describe, for_libpq
+from cuaderno.database.pool import streamed
 from cuaderno.store import values
 from cuaderno.store.index import Index
-from cuaderno.transfer import items, lines, staging
-from cuaderno.transfer.cursors import streamed
-from cuaderno.transfer.outcome import Imported, Progress, Ruling, added, item_named, named
-from cuaderno.transfer.records import Item
+from cuaderno.transfer import records, staging, tables
+from cuaderno.transfer.records import ItemRecord
+from cuaderno.transfer.staging import Imported, Progress, Ruling, added, item_named, named
 
 # Oldest first, which is the order in which a search without a query lists them backwards.
 # The star, because a store that was set up before TTLs existed has no columns for them.
@@ -33,16 +32,18 @@ def bring_over(index: Index, url: str, fields: Sequence[str], progress: Progress
             for number, row in enumerate(rows, 1):
                 try:
                     item = _item(row, fields)
-                    staged.add(number, item, lines.encode(item))
+                    staged.add(number, item, records.encode(item))
                 except (InvalidInput, Forbidden) as error:
                     what = item_named(row["prefix"].split("."), row["key"])
                     outcome.count("item", what, Ruling("refused", str(error).rstrip(".")))
                 progress("Reading", number, None)
-        done, total = 0, staged.count(Item)
-        for batch in staged.batches(Item):
-            rulings = index.database.retrying(partial(items.judge, batch=batch))
+        done, total = 0, staged.count(ItemRecord)
+        for batch in staged.batches(ItemRecord):
+            rulings = index.database.retrying(partial(tables.judge_items, batch=batch))
             if new := added(batch, rulings):
-                write = partial(items.write, index=index, batch=new, vectors=items.embed(index, new))
+                write = partial(
+                    tables.write_items, index=index, batch=new, vectors=tables.embed_items(index, new)
+                )
                 rulings |= index.database.once(write, "import")
             for number, item in batch.items():
                 outcome.count("item", named(item), rulings[number])
@@ -78,7 +79,7 @@ def _source(url: str) -> Iterator[Connection]:
         raise DatabaseError(f"Reading the LangGraph store at {where} failed: {reason}") from None
 
 
-def _item(row: DictRow, fields: Sequence[str]) -> Item:
+def _item(row: DictRow, fields: Sequence[str]) -> ItemRecord:
     """Raises if the Store can't hold it."""
     if not isinstance(row["value"], dict):
         raise InvalidInput("Its value is not a JSON object.")
@@ -88,7 +89,7 @@ def _item(row: DictRow, fields: Sequence[str]) -> Item:
         # Stock rounds a TTL to whole minutes. With zero, the next read would make the item expire.
         seconds = row["ttl_minutes"] * 60 or max((ends - updated).total_seconds(), 0)
     try:
-        item = Item(
+        item = ItemRecord(
             namespace=row["prefix"].split("."),
             key=row["key"],
             value=row["value"],
@@ -99,6 +100,6 @@ def _item(row: DictRow, fields: Sequence[str]) -> Item:
             expires_at=ends,
         )
     except ValidationError as error:
-        raise InvalidInput(lines.cause(error)) from None
-    items.draft(item)
+        raise InvalidInput(records.cause(error)) from None
+    tables.item_draft(item)
     return item

@@ -1,20 +1,45 @@
-"""Which column holds each field of the parts of a thread. When a table changes, this changes with it."""
+"""tables."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
+from langgraph.store.base import PutOp
 from psycopg.types.json import Jsonb
 
-from cuaderno.database.pool import Connection
+from cuaderno.conversations import queries as conversations
+from cuaderno.core.errors import InvalidInput, UnreadableState
+from cuaderno.core.labels import Actor, Labels, from_path, namespace, path
+from cuaderno.database.pool import Connection, streamed
+from cuaderno.learnings import bookmarks
+from cuaderno.models.embedder import Vectors
+from cuaderno.store import embedders, operations, queries
+from cuaderno.store.digests import digest
+from cuaderno.store.index import Index
+from cuaderno.store.queries import ALIVE, ItemWrite
+from cuaderno.threads import inbox
+from cuaderno.threads.address import name_key
 from cuaderno.transfer import records
-from cuaderno.transfer.records import Part
+from cuaderno.transfer.learnings import from_report, to_report
+from cuaderno.transfer.records import (
+    FinishReportRecord,
+    ItemRecord,
+    PartRecord,
+    Record,
+    ThreadRecord,
+    UnsearchableRecord,
+)
+from cuaderno.transfer.staging import ADDED, DIFFERENT, SAME, Batch, Ruling, added
+from cuaderno.upstream.serde import Serde
 from cuaderno.upstream.tables import CHECKPOINTS, VALUES, WRITES
+
+# MERGED: transfer.tables
+# Which column holds each field of the parts of a thread. When a table changes, this changes with it.
 
 
 @dataclass(frozen=True)
-class Table:
+class PartTable:
     name: str
-    kind: type[Part]
+    kind: type[PartRecord]
     order: str
     renamed: Mapping[str, str] = field(default_factory=dict)
     """The column of each field that isn't named like it."""
@@ -34,7 +59,7 @@ class Table:
         columns = ", ".join(f'{column} AS "{name}"' for name, column in self.columns.items())
         return f"SELECT {columns} FROM {self.name} WHERE thread_id = %s ORDER BY {self.order}"
 
-    def insert(self, connection: Connection, parts: Sequence[Part]) -> None:
+    def insert(self, connection: Connection, parts: Sequence[PartRecord]) -> None:
         columns = self.columns
         places = ", ".join(["%s"] * len(columns))
         connection.cursor().executemany(
@@ -42,7 +67,7 @@ class Table:
             ([self._parameter(part, name) for name in columns] for part in parts),
         )
 
-    def _parameter(self, part: Part, name: str) -> object:
+    def _parameter(self, part: PartRecord, name: str) -> object:
         value = getattr(part, name)
         if name in self.lists_as_json:
             return Jsonb([dict(each) for each in value])
@@ -56,38 +81,209 @@ _SAVED = {"namespace": "checkpoint_ns", "encoding": "type", "value": "blob"}
 TABLES = {
     table.kind: table
     for table in (
-        Table("cuaderno.messages", records.Message, "number"),
-        Table(
-            "cuaderno.transcript", records.TranscriptEntry, "position", {"message_number": "number", **_DATED}
+        PartTable("cuaderno.messages", records.MessageRecord, "number"),
+        PartTable(
+            "cuaderno.transcript",
+            records.TranscriptEntryRecord,
+            "position",
+            {"message_number": "number", **_DATED},
         ),
-        Table("cuaderno.person_words", records.PersonInput, "created_at, digest", _DATED),
-        Table("cuaderno.inbox", records.NotebookEdit, "number", _DATED),
-        Table(
+        PartTable("cuaderno.person_words", records.PersonInputRecord, "created_at, digest", _DATED),
+        PartTable("cuaderno.inbox", records.NotebookEditRecord, "number", _DATED),
+        PartTable(
             "cuaderno.requests",
-            records.Request,
+            records.RequestRecord,
             "number",
             {"interrupts": "answers", "interrupts_answered": "taken", **_INPUT},
         ),
-        Table("cuaderno.queue", records.QueuedInput, "number", _INPUT),
-        Table("cuaderno.annotations", records.Annotation, "created_at, id", _DATED),
-        Table("cuaderno.timeline", records.TimelineEvent, "number", _DATED),
-        Table(
-            "cuaderno.shown", records.Shown, "learning", {"learning_id": "learning"}, "ON CONFLICT DO NOTHING"
+        PartTable("cuaderno.queue", records.QueuedInputRecord, "number", _INPUT),
+        PartTable("cuaderno.annotations", records.AnnotationRecord, "created_at, id", _DATED),
+        PartTable("cuaderno.timeline", records.TimelineEventRecord, "number", _DATED),
+        PartTable(
+            "cuaderno.shown",
+            records.ShownRecord,
+            "learning",
+            {"learning_id": "learning"},
+            "ON CONFLICT DO NOTHING",
         ),
-        Table("cuaderno.briefings", records.Briefing, "position", lists_as_json=("learnings", "left_out")),
-        Table("cuaderno.bookmarks", records.Bookmark, "at", lists_as_json=("entries",)),
-        Table(
+        PartTable(
+            "cuaderno.briefings", records.BriefingRecord, "position", lists_as_json=("learnings", "left_out")
+        ),
+        PartTable("cuaderno.bookmarks", records.BookmarkRecord, "at", lists_as_json=("entries",)),
+        PartTable(
             CHECKPOINTS,
-            records.Checkpoint,
+            records.CheckpointRecord,
             "checkpoint_ns, checkpoint_id",
             {"namespace": "checkpoint_ns", "id": "checkpoint_id", "parent_id": "parent_checkpoint_id"},
         ),
-        Table(VALUES, records.ChannelValue, "checkpoint_ns, channel, version", _SAVED),
-        Table(
+        PartTable(VALUES, records.ChannelValueRecord, "checkpoint_ns, channel, version", _SAVED),
+        PartTable(
             WRITES,
-            records.TaskWrite,
+            records.TaskWriteRecord,
             "checkpoint_ns, checkpoint_id, task_id, idx",
             {"index": "idx", **_SAVED},
         ),
     )
 }
+
+
+# MERGED: transfer.threads
+# Threads, out of a database and into one. A thread comes whole or not at all, and without its lease.
+
+
+_COLUMNS = [name for name in ThreadRecord.model_fields if name not in ("type", "notebook")]
+_TAKEN = Ruling("kept", "another thread in this database has its id")
+
+
+def export_threads(connection: Connection, labels: Labels, emit: Callable[[Record], None]) -> None:
+    query = f"SELECT {', '.join(_COLUMNS)} FROM cuaderno.threads WHERE starts_with(scope, %s) ORDER BY id"
+    serde = Serde()
+    for scope in conversations.opted_out_under(connection, labels):
+        emit(UnsearchableRecord(scope=list(scope)))
+    with streamed(connection, query, [path(labels)]) as found:
+        for row in found:
+            id, row["scope"] = row["id"], list(from_path(row["scope"]))
+            emit(ThreadRecord(**row, notebook=_notebook(connection, serde, id)))
+            if report := bookmarks.load_report(connection, id):
+                emit(from_report(id, report, bookmarks.judged(connection, id)))
+            for table in TABLES.values():
+                with streamed(connection, table.query, [id]) as parts:
+                    for part in parts:
+                        emit(table.kind(**part))
+
+
+def write_thread(connection: Connection, thread: ThreadRecord) -> Ruling:
+    """Add the thread's own row, unless the database has its name or its id."""
+    actor = Actor(tuple(thread.scope))
+    values = dict(thread) | {"scope": path(actor.labels), "name_key": name_key(actor, thread.name)}
+    # Looking first, because an insert would wait for a thread that is finishing, which waits for our lock.
+    [found] = connection.execute(
+        f"""SELECT (SELECT (id, updated_at) = (%(id)s, %(updated_at)s) FROM cuaderno.threads
+                   WHERE name_key = %(name_key)s) AS same,
+                  EXISTS (SELECT FROM cuaderno.threads WHERE id = %(id)s)
+                  OR EXISTS (SELECT FROM {CHECKPOINTS} WHERE thread_id = %(id)s) AS taken""",
+        values,
+    )
+    if found["same"] is not None:
+        return SAME if found["same"] else DIFFERENT
+    columns = [*_COLUMNS, "name_key"]
+    insert = f"""INSERT INTO cuaderno.threads ({", ".join(columns)})
+                 VALUES ({", ".join(f"%({name})s" for name in columns)}) ON CONFLICT DO NOTHING"""
+    if found["taken"] or not connection.execute(insert, values).rowcount:
+        return _TAKEN
+    connection.execute(
+        "DELETE FROM cuaderno.deleted_threads WHERE id_hash = sha256(%s)", [thread.id.encode()]
+    )
+    return ADDED
+
+
+def write_opt_outs(connection: Connection, batch: Batch[UnsearchableRecord]) -> dict[int, Ruling]:
+    """What the database has indexed of such a scope is no longer found."""
+    return {
+        line: ADDED if conversations.set_scope(connection, tuple(each.scope), False) else SAME
+        for line, each in batch.items()
+    }
+
+
+def write_parts(connection: Connection, parts: Sequence[PartRecord]) -> None:
+    for part in parts:
+        if isinstance(part, FinishReportRecord):
+            bookmarks.save_report(connection, part.thread_id, to_report(part), part.judged)
+    for kind, table in TABLES.items():
+        if alike := [part for part in parts if isinstance(part, kind)]:
+            table.insert(connection, alike)
+
+
+def _notebook(connection: Connection, serde: Serde, thread_id: str) -> str | None:
+    """None if a class of the user's is needed to read it. The checkpoints carry it all the same."""
+    try:
+        return inbox.notes(connection, serde, thread_id).text
+    except UnreadableState:
+        return None
+
+
+# MERGED: transfer.items
+# The Store's items, out of a database and into one.
+
+
+EXPIRED = Ruling("skipped")
+
+# The items that mirror learnings are left out: importing a learning makes its item again.
+_EXPORTED = rf"""
+    SELECT string_to_array(left(path, -1), '.') AS namespace, key, value, texts AS indexed_texts,
+           created_at, updated_at, extract(epoch FROM ttl)::float8 AS ttl_seconds, expires_at
+    FROM cuaderno.namespaces n JOIN cuaderno.items i ON i.namespace = n.id
+    WHERE starts_with(path, %s) AND path !~ '^cuaderno\.(s[^.]+\.)+learnings\.' AND {ALIVE}
+    ORDER BY i.id"""
+
+
+def export_items(connection: Connection, labels: Labels, emit: Callable[[Record], None]) -> None:
+    with streamed(connection, _EXPORTED, [queries.path(namespace(labels)[:-1])]) as found:
+        for row in found:
+            emit(ItemRecord(**row))
+
+
+def item_draft(item: ItemRecord) -> ItemWrite:
+    """Raises what `put` would for this item."""
+    minutes = None if item.ttl_seconds is None else item.ttl_seconds / 60
+    op = PutOp(tuple(item.namespace), item.key, item.value, False, minutes)
+    operations.check(op)
+    if not all(text.strip() for text in item.indexed_texts):
+        raise InvalidInput("One of the item's indexed texts is empty.")
+    return replace(operations.draft(op, ()), texts=tuple(item.indexed_texts))
+
+
+def judge_items(connection: Connection, batch: Batch[ItemRecord]) -> dict[int, Ruling]:
+    found = connection.execute(
+        f"""SELECT line, ends <= now() AS expired, (
+                SELECT value = given::jsonb FROM cuaderno.items
+                WHERE namespace = (SELECT id FROM cuaderno.namespaces WHERE digest = home)
+                  AND digest = name AND {ALIVE}) AS same
+            FROM unnest(%s::bigint[], %s::uuid[], %s::uuid[], %b::text[], %s::timestamptz[])
+                 AS k (line, home, name, given, ends)""",
+        [
+            list(batch),
+            *_digests(batch),
+            [item_draft(item).value for item in batch.values()],
+            [item.expires_at for item in batch.values()],
+        ],
+    )
+    by_sameness = {None: ADDED, True: SAME, False: DIFFERENT}
+    return {row["line"]: EXPIRED if row["expired"] else by_sameness[row["same"]] for row in found}
+
+
+def embed_items(index: Index, batch: Batch[ItemRecord]) -> dict[str, Vectors]:
+    return index.embed([item_draft(item) for item in batch.values()])
+
+
+def write_items(
+    connection: Connection, index: Index, batch: Batch[ItemRecord], vectors: Mapping[str, Vectors]
+) -> dict[int, Ruling]:
+    """Write items that were judged new, unless somebody has put them since."""
+    embedders.hold(connection)
+    homes = queries.lock_namespaces(connection, (tuple(item.namespace) for item in batch.values()))
+    rulings = judge_items(connection, batch)
+    new = added(batch, rulings)
+    index.write(connection, [item_draft(item) for item in new.values()], vectors)
+    connection.execute(
+        """UPDATE cuaderno.items i SET (created_at, updated_at, expires_at) = (created, updated, ends)
+           FROM unnest(%s::uuid[], %s::uuid[], %s::timestamptz[], %s::timestamptz[], %s::timestamptz[])
+                AS k (home, name, created, updated, ends)
+           JOIN cuaderno.namespaces n ON n.digest = home
+           WHERE i.namespace = n.id AND i.digest = name""",
+        [
+            *_digests(new),
+            [item.created_at for item in new.values()],
+            [item.updated_at for item in new.values()],
+            [item.expires_at for item in new.values()],
+        ],
+    )
+    queries.drop_empty_namespaces(connection, list(homes.values()))
+    return rulings
+
+
+def _digests(batch: Batch[ItemRecord]) -> tuple[list[object], list[object]]:
+    return (
+        [digest(queries.path(tuple(item.namespace))) for item in batch.values()],
+        [digest(item.key) for item in batch.values()],
+    )

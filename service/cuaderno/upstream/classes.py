@@ -1,18 +1,26 @@
-"""The classes that a checkpoint may name, and their instances' parts. Nothing is imported to find one."""
+"""classes."""
 
 import dataclasses
 import enum
+import importlib
+import re
 import sys
 import types
 import typing
 from collections import OrderedDict, defaultdict
 from collections.abc import Collection
+from datetime import tzinfo
 from functools import cached_property, lru_cache
 from typing import Any
 
 import pydantic
+from pydantic_core import TzInfo
 
 from cuaderno.core.errors import UnreadableState
+
+# MERGED: upstream.classes
+# The classes that a checkpoint may name, and their instances' parts. Nothing is imported to find one.
+
 
 # Always allowed. Other classes must hold data of some kind, and be imported already.
 STANDARD = {
@@ -114,3 +122,49 @@ def _is_listed(cls: object, named: tuple[str, str], only: Collection[tuple[str, 
             waiting += [field.annotation for field in getattr(each, "__pydantic_fields__", {}).values()]
             waiting += [each.type for each in getattr(each, "__dataclass_fields__", {}).values()]
     return False
+
+
+# MERGED: upstream.zones
+# Time zones of libraries other than Python's own, by name, so that their rules come back with them.
+
+
+_ZONE_KEY = re.compile(r"[\w+-]+(?:/[\w+-]+)*")
+
+
+def described_zone(zone: Any) -> list[Any] | None:
+    """The arguments for `rebuilt`, if they give this zone."""
+    kind = type(zone)
+    found: list[Any] | None = None
+    library = kind.__module__.partition(".")[0]
+    if kind is TzInfo:
+        found = ["pydantic", int(zone.utcoffset(None).total_seconds())]
+    elif library == "pytz":
+        maker, arguments = zone.__reduce__()
+        found = [f"pytz.{maker.__name__}", *arguments]
+    elif library == "dateutil" and kind.__name__ == "tzoffset":
+        found = ["tzoffset", zone.tzname(None), zone.utcoffset(None)]
+    elif library == "dateutil" and kind.__name__ == "tzfile":
+        found = ["tzfile", (getattr(zone, "key", None) or zone._filename).rpartition("zoneinfo/")[2]]
+    elif library == "dateutil":
+        found = [kind.__name__]
+    try:
+        return found if found and rebuilt_zone(*found) == zone else None
+    except (KeyError, ValueError):
+        return None
+
+
+def rebuilt_zone(kind: str, *arguments: Any) -> tzinfo:
+    zone: tzinfo | None
+    if kind == "pydantic":
+        zone = TzInfo(*arguments)
+    elif kind in ("pytz._p", "pytz._UTC", "pytz.FixedOffset"):
+        zone = getattr(importlib.import_module("pytz"), kind.removeprefix("pytz."))(*arguments)
+    elif kind in ("tzutc", "tzlocal", "tzoffset"):
+        zone = getattr(importlib.import_module("dateutil.tz"), kind)(*arguments)
+    elif kind == "tzfile" and _ZONE_KEY.fullmatch(arguments[0]):  # A name, and never a path.
+        zone = importlib.import_module("dateutil.tz").gettz(arguments[0])
+    else:
+        raise ValueError(f"{kind} is no known kind of time zone")
+    if zone is None:
+        raise ValueError(f"this machine lacks the time zone {arguments[0]}")
+    return zone

@@ -1,4 +1,4 @@
-"""A thread's latest checkpoint, read without its graph and without rebuilding the user's state."""
+"""head."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -10,9 +10,12 @@ from langgraph.types import Interrupt
 
 from cuaderno.notebook import channel
 from cuaderno.upstream import tables
-from cuaderno.upstream.names import ERROR, INTERRUPT, RESUME, TASKS
 from cuaderno.upstream.serde import Serde
-from cuaderno.upstream.tables import Connection
+from cuaderno.upstream.tables import ERROR, INTERRUPT, RESUME, TASKS, Connection
+
+# MERGED: upstream.head
+# A thread's latest checkpoint, read without its graph and without rebuilding the user's state.
+
 
 _TRIGGER = "branch:to:"
 _JOIN = "join:"
@@ -22,13 +25,13 @@ _TO_RUN = (START, TASKS, INTERRUPT, channel.CHANNEL)
 _NO_RESULT = {INTERRUPT, ERROR, RESUME, "__error_source_node__"}
 
 
-class Stored(tuple[str, bytes]):
+class RawValue(tuple[str, bytes]):
     """A value that hasn't been decoded. One that wasn't read has None for its bytes."""
 
 
-class Undecoded(Serde):
+class RawSerde(Serde):
     def loads_typed(self, data: tuple[str, bytes]) -> Any:
-        return Stored(data)
+        return RawValue(data)
 
 
 def leaves_a_step_open(values: Mapping[str, Any]) -> bool:
@@ -65,11 +68,11 @@ class Head:
         if (first := found.fetchone()) is None:
             return None
         if first["format"] < 4:  # An old LangGraph's, whose sends stock has to gather.
-            old = tables.checkpoint(connection, Undecoded(), {"configurable": {"thread_id": thread_id}})
+            old = tables.checkpoint(connection, RawSerde(), {"configurable": {"thread_id": thread_id}})
             return old and cls(
                 old.checkpoint["id"], old.checkpoint["channel_values"], old.pending_writes or []
             )
-        parts = [(part, Stored((part["kind"], part["body"]))) for part in found]
+        parts = [(part, RawValue((part["kind"], part["body"]))) for part in found]
         writes = [(part, value) for part, value in parts if part["task"] is not None]
         writes.sort(key=lambda each: writes_sort_key(each[0]["path"], each[0]["task"], each[0]["place"]))
         return cls(
@@ -134,4 +137,49 @@ def last_node_notes(connection: Connection, serde: Serde, thread_id: str, but: s
 
 
 def _decoded(serde: Serde, value: object) -> Any:
-    return serde.loads_typed(value) if isinstance(value, Stored) else value
+    return serde.loads_typed(value) if isinstance(value, RawValue) else value
+
+
+# MERGED: upstream.answers
+# Answers to interrupts, as LangGraph stores them: beside the interrupt, in its task's writes.
+
+
+_TASK = """thread_id = %(thread_id)s AND checkpoint_ns = %(checkpoint_ns)s
+           AND checkpoint_id = %(checkpoint_id)s AND task_id = %(task_id)s AND channel = %(channel)s"""
+
+
+def _written(connection: Connection, serde: Serde, task: dict[str, Any], channel: str) -> list[Any]:
+    found = connection.execute(
+        f"SELECT type, blob FROM checkpoint_writes WHERE {_TASK}", task | {"channel": channel}
+    )
+    return [item for row in found for item in serde.loads_typed((row["type"], row["blob"]))]
+
+
+def awaited_interrupts(connection: Connection, serde: Serde, task: dict[str, Any]) -> list[str]:
+    """The ids of the interrupts that a task last raised."""
+    return [interrupt.id for interrupt in _written(connection, serde, task, INTERRUPT)]
+
+
+def withdrawable_answers(
+    connection: Connection, serde: Serde, thread_id: str, ids: Collection[str]
+) -> list[dict[str, Any]]:
+    """The tasks that took these answers, unless a graph has saved a step since."""
+    found = connection.execute(
+        """SELECT thread_id, checkpoint_ns, checkpoint_id, task_id,
+                  checkpoint_id = (SELECT max(checkpoint_id) FROM checkpoints
+                                   WHERE thread_id = w.thread_id AND checkpoint_ns = w.checkpoint_ns) AS open
+           FROM checkpoint_writes AS w WHERE thread_id = %s AND channel = %s""",
+        [thread_id, RESUME],
+    ).fetchall()
+    tasks = [task for task in found if set(awaited_interrupts(connection, serde, task)) & set(ids)]
+    return tasks if all(task["open"] for task in tasks) else []
+
+
+def withdraw_answers(connection: Connection, serde: Serde, thread_id: str, ids: Collection[str]) -> None:
+    """Make the tasks wait on these interrupts again."""
+    for task in withdrawable_answers(connection, serde, thread_id, ids):
+        kind, blob = serde.dumps_typed(_written(connection, serde, task, RESUME)[:-1])
+        connection.execute(
+            f"UPDATE checkpoint_writes SET type = %(type)s, blob = %(blob)s WHERE {_TASK}",
+            task | {"channel": RESUME, "type": kind, "blob": blob},
+        )

@@ -1,8 +1,6 @@
-"""The tables of stock `PostgresSaver`, whose rows we read and write ourselves.
+"""tables."""
 
-The functions that save rows, and those that read a checkpoint, are in the migrations.
-"""
-
+import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -16,10 +14,67 @@ from langgraph.checkpoint.base import (
     writes_sort_key,
 )
 from langgraph.checkpoint.postgres import PostgresSaver
+from langgraph.checkpoint.serde.types import ERROR as ERROR
+from langgraph.checkpoint.serde.types import INTERRUPT as INTERRUPT
+from langgraph.checkpoint.serde.types import RESUME as RESUME
+from langgraph.checkpoint.serde.types import TASKS as TASKS
 from psycopg.rows import DictRow
 
 from cuaderno.core.text import storable
-from cuaderno.upstream.names import ERROR, INTERRUPT
+
+# MERGED: upstream.names
+# The names that LangGraph gives to channels, tasks, interrupts and subgraphs.
+
+
+COMMAND_TASK = "00000000-0000-0000-0000-000000000000"
+"""The task id of the writes of a `Command` that is given as input."""
+
+_INTERRUPT_ID = re.compile(r"[0-9a-f]{32}")
+
+
+def names_interrupts(resume: object) -> bool:
+    """Whether an answer maps interrupts' ids to values, as against being one bare value."""
+    keys = list(resume) if isinstance(resume, dict) else []
+    return bool(keys) and all(isinstance(key, str) and _INTERRUPT_ID.fullmatch(key) for key in keys)
+
+
+def graphs_above(config: RunnableConfig) -> list[str]:
+    """For a subgraph's node, the task that runs each graph around it, as `node:id`, outermost first."""
+    return str(config.get("configurable", {}).get("checkpoint_ns", "")).split("|")[:-1]
+
+
+def agent_name(config: RunnableConfig) -> str:
+    """The name that `create_agent` was given, or else that of the node that runs the agent."""
+    node = (graphs_above(config) or ["agent"])[-1].partition(":")[0]
+    return str(config.get("metadata", {}).get("lc_agent_name") or node)
+
+
+# MERGED: upstream.migrations
+# Stock `PostgresSaver`'s own migrations.
+
+
+MIGRATIONS = "checkpoint_migrations"
+
+
+def missing_migrations(applied: Collection[int]) -> range:
+    return range(max(applied, default=-1) + 1, len(PostgresSaver.MIGRATIONS))
+
+
+def migrate(connection: psycopg.Connection[DictRow], numbers: range) -> None:
+    """`PostgresSaver.setup`, in the caller's transaction.
+
+    Its concurrent index builds can't be rolled back, and they deadlock with processes that wait for a lock.
+    """
+    for number in numbers:
+        connection.execute(PostgresSaver.MIGRATIONS[number].replace(" CONCURRENTLY", ""))
+        connection.execute("INSERT INTO checkpoint_migrations (v) VALUES (%s)", [number])
+
+
+# MERGED: upstream.tables
+# The tables of stock `PostgresSaver`, whose rows we read and write ourselves.
+#
+# The functions that save rows, and those that read a checkpoint, are in the migrations.
+
 
 if TYPE_CHECKING:  # It imports much of LangGraph, which `cuaderno recall` does without.
     from cuaderno.upstream.serde import Serde

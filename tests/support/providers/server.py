@@ -6,8 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from cuaderno.magallanes.rules import decide
-from cuaderno.magallanes.sight import look
+from cuaderno.magallanes.rules import decide, look
 from tests.support.providers.anthropic_messages import Messages
 from tests.support.providers.chat_completions import Completions
 from tests.support.providers.context import Refused, Reply, need, new_id

@@ -16,12 +16,12 @@ from cuaderno.agent.lines import within
 from cuaderno.agent.texts import tagged, texts_for
 from cuaderno.api.memory import Cuaderno
 from cuaderno.core.errors import Conflict, InvalidInput, NotFound
-from cuaderno.integrations.claude_code import recording, state, tasks, transcript
-from cuaderno.integrations.claude_code.opening import CHARS
-from cuaderno.integrations.claude_code.repository import person_above
+from cuaderno.integrations.claude_code import handover, state, transcript
+from cuaderno.integrations.claude_code.handover import CHARS
+from cuaderno.integrations.claude_code.installation import person_above
 from cuaderno.integrations.claude_code.state import Progress, Session
-from cuaderno.integrations.claude_code.transcript import Row
-from cuaderno.integrations.copies import Copies
+from cuaderno.integrations.claude_code.transcript import TranscriptMessage
+from cuaderno.integrations.copies import NotebookCopies
 
 if TYPE_CHECKING:
     from mcp.server.mcpserver import MCPServer
@@ -37,7 +37,7 @@ class Conversation:
         self.session = session
         self._memory, self._scope = memory, memory.scope(*session.labels)
         self._thread = self._scope.as_agent().thread(session.thread)
-        self._copies = Copies()
+        self._copies = NotebookCopies()
         self._server: MCPServer[Any] | None = None
         self._tools: dict[str, str] = {}
         self._unwritten: dict[str, str] = {}
@@ -49,7 +49,7 @@ class Conversation:
         if is_typed and not transcript.is_markup(prompt):
             self._unwritten[prompt] = prompt_id
         self._mark_shown()
-        told = self._thread.briefing(recording.masked(prompt), afresh=afresh)
+        told = self._thread.briefing(transcript.masked(prompt), afresh=afresh)
         notes, seen = self._thread.notes(), self._copies.held(self._copy)
         changed = tagged("notebook", _TEXTS.changed, notes)
         if seen is None:
@@ -76,7 +76,7 @@ class Conversation:
         if name == "remember_everywhere":
             return self._remember_everywhere(**arguments)
         if name == "write_notes":
-            arguments = recording.masked(arguments)
+            arguments = transcript.masked(arguments)
         reply = self._common_tool(name, {**arguments, "thread": thread})
         if name == "finish" and not agent:
             with self._progress() as progress:
@@ -92,7 +92,7 @@ class Conversation:
             found = file.stat()
             if self._read_at == (read_at := (found.st_size, found.st_mtime_ns)):
                 return
-            for batch in recording.batches(self._new_rows(file, progress)):
+            for batch in transcript.batches(self._new_rows(file, progress)):
                 self._record(batch)
                 progress.offset, progress.last = batch[-1].offset, batch[-1].id
                 progress.save(self.session.key)
@@ -110,7 +110,7 @@ class Conversation:
             with suppress(NotFound):
                 self._thread.scope.thread(name).finish()
         was_finished = progress.finished == state.digest(notes)
-        if not was_finished and tasks.is_unfinished(notes, ended=self.session.ended):
+        if not was_finished and handover.is_unfinished(notes, ended=self.session.ended):
             self.consolidate()
         else:
             with suppress(NotFound):
@@ -136,7 +136,7 @@ class Conversation:
             self._thread.mark_shown(shown)
             self._marked = shown
 
-    def _new_rows(self, file: Path, progress: Progress) -> Iterator[Row]:
+    def _new_rows(self, file: Path, progress: Progress) -> Iterator[TranscriptMessage]:
         """Claude Code sometimes cuts lines out of the file, and the last message then stands elsewhere."""
         if progress.last:
             for offset in (progress.offset, 0):
@@ -145,7 +145,7 @@ class Conversation:
                     return rows
         return transcript.read(file, 0, self._tools)
 
-    def _record(self, rows: list[Row]) -> None:
+    def _record(self, rows: list[TranscriptMessage]) -> None:
         forked_at = self.session.forked_at
         inherited = [row for row in rows if row.at and row.at.timestamp() < forked_at]
         if inherited and not self._thread.notes():
@@ -155,7 +155,7 @@ class Conversation:
             self._unwritten.pop(row.prompt, None)
         used: dict[int, Path] = {}  # By the line's offset.
 
-        def is_persons(row: Row) -> bool:
+        def is_persons(row: TranscriptMessage) -> bool:
             """It must use up a prompt that a hook saw submitted, if a hook could have seen it."""
             if row.author == "script" and not self.session.trusts_scripts:
                 return False
@@ -164,14 +164,14 @@ class Conversation:
             return row.offset in used or bool(row.at and row.at.timestamp() < self.session.resumed_at)
 
         thread = self._scope.thread(self.session.thread)
-        recording.record(thread, recording.unknown(thread, own), is_persons)
+        transcript.record(thread, transcript.unknown(thread, own), is_persons)
         for each in used.values():  # Only now, or a failure would take the person's word from them.
             each.unlink(missing_ok=True)
 
     def _inherit(self, ids: list[str]) -> None:
         """A fork's file starts with its parent's messages, and nothing else says which that is."""
         parent = next((each for each in self._scope.threads(limit=50) if each.recorded(ids)), None)
-        if parent and (notes := tasks.handed_over(parent.notes())):
+        if parent and (notes := handover.handed_over(parent.notes())):
             self._thread.write_notes(notes)
             self._copies.read(self._copy, self._thread.notes())
 
@@ -185,7 +185,7 @@ class Conversation:
             time.sleep(0.05)
         with self._progress():  # The file is late, or Claude Code keeps none.
             for prompt, prompt_id in list(self._unwritten.items()):
-                said = HumanMessage(recording.masked(prompt), id=transcript.early_id(prompt_id, prompt))
+                said = HumanMessage(transcript.masked(prompt), id=transcript.early_id(prompt_id, prompt))
                 self._scope.thread(self.session.thread).record([said])
                 del self._unwritten[prompt]
                 for each in self.session.submitted(prompt)[:1]:
@@ -209,7 +209,7 @@ class Conversation:
                 raise Conflict("That conversation is still running, so its task can't be taken over.")
             Conversation(self._memory, session).close()
         notes = other.notes()
-        if left := tasks.handed_over(notes):
+        if left := handover.handed_over(notes):
             self._thread.write_notes(left, base="")
         other.finish()
         progress = Progress.load(key)

@@ -26,14 +26,14 @@ _PROMPT_TOKENS = 25_000
 
 
 @dataclass(frozen=True)
-class Options:
+class HookOptions:
     scope: str
     thread: str | None = None
     """One that all conversations share."""
     trust_scripts: bool = False
 
     @classmethod
-    def parse(cls, arguments: Sequence[str]) -> "Options":
+    def parse(cls, arguments: Sequence[str]) -> "HookOptions":
         # Not Typer, whose import takes longer than all the rest. Exit status 2 would block the prompt.
         parser = argparse.ArgumentParser(prog="cuaderno hook run", exit_on_error=False)
         parser.add_argument("--scope", default="default")
@@ -59,7 +59,7 @@ class Options:
 
 def main(arguments: Sequence[str]) -> None:
     try:
-        options = Options.parse(arguments)
+        options = HookOptions.parse(arguments)
         reply = answer(options, json.loads(sys.stdin.buffer.read()), os.environ)
     except Exception as error:  # noqa: BLE001 - whatever it is, the work goes on.
         cause = str(error) if isinstance(error, CuadernoError | TimeoutError) else repr(error)
@@ -68,7 +68,7 @@ def main(arguments: Sequence[str]) -> None:
         print(json.dumps(reply), flush=True)
 
 
-def answer(options: Options, payload: dict[str, Any], environment: Mapping[str, str]) -> dict[str, Any]:
+def answer(options: HookOptions, payload: dict[str, Any], environment: Mapping[str, str]) -> dict[str, Any]:
     event = payload["hook_event_name"]
     if event not in _EVENTS:
         return {}
@@ -88,7 +88,7 @@ def answer(options: Options, payload: dict[str, Any], environment: Mapping[str, 
     return {"hookSpecificOutput": {"hookEventName": event, **output}} if output else {}
 
 
-def _session(options: Options, payload: dict[str, Any], environment: Mapping[str, str]) -> Session:
+def _session(options: HookOptions, payload: dict[str, Any], environment: Mapping[str, str]) -> Session:
     id, event, now = payload["session_id"], payload["hook_event_name"], time.time()
     pid = environment.get("CLAUDE_PID", "")
     session = Session(id, options.labels, options.thread or state.THREAD_PREFIX + id, "", now)
@@ -110,7 +110,7 @@ def _session(options: Options, payload: dict[str, Any], environment: Mapping[str
 
 def _opening(session: Session, source: str) -> str:
     """Read from the database, and not through the daemon, which may take seconds to start."""
-    from cuaderno.integrations.claude_code.opening import opening
+    from cuaderno.integrations.claude_code.handover import opening
 
     if source == "compact" or not session.has_own_thread:
         session.file("afresh").touch()

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from cuaderno.api.scope import Scope
 from cuaderno.core.errors import InvalidInput
-from cuaderno.integrations.claude_code import recording, state, tasks, transcript
-from cuaderno.integrations.claude_code.repository import Repository
+from cuaderno.integrations.claude_code import handover, state, transcript
+from cuaderno.integrations.claude_code.installation import Repository
 from cuaderno.types import Learning, Standing
 
 _SHARED_THREAD = "claude-code"
@@ -17,7 +17,7 @@ _SHARED_THREAD = "claude-code"
 
 
 @dataclass
-class Imported:
+class ImportedConversations:
     conversations: int = 0
     """Those that had something new."""
     messages: int = 0
@@ -33,13 +33,13 @@ def import_conversations(
     *,
     dry_run: bool = False,
     progress: Callable[[int, int], object] = lambda done, total: None,
-) -> Imported:
+) -> ImportedConversations:
     """Record the conversations that Claude Code has kept of the repository that has the folder `project`.
 
     Each gets the thread that the hooks would have given it, with its dates and with secrets masked, and is
     indexed. A second call adds only what is new. `progress` is told the files done, and their total.
     """
-    report = Imported()
+    report = ImportedConversations()
     files = _transcripts(Repository.of(project), report)
     followed = {each.id for each in state.Session.all() if each.labels == scope.labels}
     threads = {file: scope.thread(state.THREAD_PREFIX + file.stem) for file in files}
@@ -47,20 +47,20 @@ def import_conversations(
     # A fork's file repeats its parent's messages, so what any thread has is left out of all.
     seen = set[str]()
     for file, thread in threads.items():
-        for batch in recording.batches(_rows(file, report)):
-            new = [] if file.stem in followed else recording.unknown(thread, batch)
-            new = recording.unknown(scope.thread(_SHARED_THREAD), new)
+        for batch in transcript.batches(_rows(file, report)):
+            new = [] if file.stem in followed else transcript.unknown(thread, batch)
+            new = transcript.unknown(scope.thread(_SHARED_THREAD), new)
             seen |= {row.id for row in batch} - {row.id for row in new}
 
     for done, (file, thread) in enumerate(threads.items(), 1):
         count = 0
-        for batch in recording.batches(_rows(file, report)):
+        for batch in transcript.batches(_rows(file, report)):
             new = list({row.id: row for row in batch if row.id not in seen}.values())
             seen.update(row.id for row in new)
             count += len(new)
             if not dry_run:
-                recording.record(thread, new, lambda row: row.author == scope.role)
-        if count and not dry_run and not tasks.is_unfinished(thread.notes(), ended=True):
+                transcript.record(thread, new, lambda row: row.author == scope.role)
+        if count and not dry_run and not handover.is_unfinished(thread.notes(), ended=True):
             thread.finish()
         report.conversations += bool(count)
         report.unchanged += not count
@@ -90,7 +90,7 @@ def copy_learnings(source: Scope, target: Scope, *, dry_run: bool = False) -> in
     return len(learnings)
 
 
-def _rows(file: Path, report: Imported) -> Iterator[transcript.Row]:
+def _rows(file: Path, report: ImportedConversations) -> Iterator[transcript.TranscriptMessage]:
     try:
         yield from transcript.read(file)
     except OSError as error:
@@ -98,7 +98,7 @@ def _rows(file: Path, report: Imported) -> Iterator[transcript.Row]:
             report.unreadable.append(problem)
 
 
-def _transcripts(repository: Repository, report: Imported) -> list[Path]:
+def _transcripts(repository: Repository, report: ImportedConversations) -> list[Path]:
     """Oldest first. Their folders' names can't tell `a/b` from `a-b`, so each file says where it began."""
 
     @cache

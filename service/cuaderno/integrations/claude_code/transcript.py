@@ -1,18 +1,25 @@
-"""Claude Code's transcript file as messages. Its format is not documented."""
+"""transcript."""
 
 import json
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, Literal
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 
+from cuaderno.api.thread import Thread
 from cuaderno.integrations.claude_code.hook import TOOL_PREFIX
 from cuaderno.integrations.claude_code.state import digest
+from cuaderno.language import secrets
+
+# MERGED: integrations.claude_code.transcript
+# Claude Code's transcript file as messages. Its format is not documented.
+
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +28,7 @@ _MARKUP = re.compile(r"<[a-z][\w-]*[ >]|\[Request interrupted")
 
 
 @dataclass(frozen=True)
-class Row:
+class TranscriptMessage:
     message: BaseMessage
     offset: int = 0
     """Where its line starts."""
@@ -60,7 +67,7 @@ def entries(file: Path, offset: int = 0) -> Iterator[tuple[int, dict[str, Any]]]
             offset += len(line)
 
 
-def read(file: Path, offset: int = 0, tools: dict[str, str] | None = None) -> Iterator[Row]:
+def read(file: Path, offset: int = 0, tools: dict[str, str] | None = None) -> Iterator[TranscriptMessage]:
     """`tools` has the names of the calls before `offset`, by id, and gains those after it."""
     tools = {} if tools is None else tools
     for start, entry in entries(file, offset):
@@ -70,7 +77,7 @@ def read(file: Path, offset: int = 0, tools: dict[str, str] | None = None) -> It
             log.warning("Skipped the line at byte %d of %s: %s.", start, file, type(error).__name__)
 
 
-def _rows(entry: dict[str, Any], offset: int, tools: dict[str, str]) -> Iterator[Row]:
+def _rows(entry: dict[str, Any], offset: int, tools: dict[str, str]) -> Iterator[TranscriptMessage]:
     kind = entry.get("type")
     if kind == "attachment" and entry["attachment"].get("type") == "queued_command":  # Typed as it worked.
         entry, content = {**entry["attachment"], **entry}, entry["attachment"]["prompt"]
@@ -86,21 +93,21 @@ def _rows(entry: dict[str, Any], offset: int, tools: dict[str, str]) -> Iterator
             # Under their own names, the notebook's tools don't count as raw output when consolidating.
             name = tools[block["id"]] = block["name"].removeprefix(TOOL_PREFIX)
             call = {"id": block["id"], "name": name, "args": block["input"]}
-            yield Row(AIMessage("", id=id, tool_calls=[call]), offset, at)
+            yield TranscriptMessage(AIMessage("", id=id, tool_calls=[call]), offset, at)
         elif block["type"] == "tool_result":
             parts = (each.get("text", f"[{each['type']}]") for each in _blocks(block.get("content") or ""))
             called, status = block["tool_use_id"], "error" if block.get("is_error") else "success"
             text = "\n".join(parts)
             result = ToolMessage(text, id=id, tool_call_id=called, name=tools.get(called), status=status)
-            yield Row(result, offset, at)
+            yield TranscriptMessage(result, offset, at)
         elif block["type"] == "text" and kind == "assistant":
             role = SystemMessage if entry.get("isApiErrorMessage") else AIMessage
-            yield Row(role(block["text"], id=id), offset, at)
+            yield TranscriptMessage(role(block["text"], id=id), offset, at)
         elif block["type"] == "text":
             author = _author(entry, block["text"])
             message = (HumanMessage if author else SystemMessage)(block["text"], id=id)
             prompt = "\n".join(each["text"] for each in _blocks(content) if each["type"] == "text")
-            yield Row(message, offset, at, author, prompt, entry.get("promptId") or "")
+            yield TranscriptMessage(message, offset, at, author, prompt, entry.get("promptId") or "")
 
 
 def _blocks(content: Any) -> Any:
@@ -118,3 +125,67 @@ def _author(entry: dict[str, Any], text: str) -> Literal["person", "script"] | N
     ):
         return None
     return "script" if str(entry.get("entrypoint")).startswith("sdk") else "person"
+
+
+# MERGED: integrations.claude_code.recording
+# Putting a transcript's rows into a thread: each once, dated, masked, and in its author's role.
+
+
+_BATCH = 200
+_SAME_TIME_SECONDS = 60
+
+
+def batches(rows: Iterable[TranscriptMessage]) -> Iterator[list[TranscriptMessage]]:
+    """A transcript can have hundreds of megabytes. The rows of one line stay together."""
+    lines = (list(of_one) for _, of_one in groupby(rows, lambda row: row.offset))
+    while batch := [row for line in islice(lines, _BATCH) for row in line]:
+        yield batch
+
+
+def unknown(thread: Thread, rows: Sequence[TranscriptMessage]) -> list[TranscriptMessage]:
+    """Recording a message again would replace it, and undo a redaction."""
+    early = {row.id: early_id(row.prompt_id, row.prompt) for row in rows if row.prompt}
+    known = set(thread.recorded([*(row.id for row in rows), *early.values()]))
+    return list({row.id: row for row in rows if not known & {row.id, early.get(row.id)}}.values())
+
+
+def record(
+    thread: Thread, rows: Iterable[TranscriptMessage], is_persons: Callable[[TranscriptMessage], bool]
+) -> None:
+    """`thread` is in the person's role. A call has one date, so what is said close together shares it."""
+    agent, waiting = thread.scope.as_agent().thread(thread.name), list[TranscriptMessage]()
+
+    def flush() -> None:
+        if waiting:
+            agent.record([_masked_message(row.message) for row in waiting], at=waiting[0].at)
+            waiting.clear()
+
+    for row in rows:
+        if row.author and is_persons(row):
+            flush()
+            thread.record([_masked_message(row.message)], at=row.at)
+            continue
+        first = waiting[0].at if waiting else None
+        if first and row.at and abs((row.at - first).total_seconds()) > _SAME_TIME_SECONDS:
+            flush()
+        waiting.append(row)
+    flush()
+
+
+def masked(value: Any, name: str = "") -> Any:
+    """An argument's name may be all that says that it is a password."""
+    if isinstance(value, dict):
+        return {key: masked(each, f"{key}: ") for key, each in value.items()}
+    if isinstance(value, list):
+        return [masked(each, name) for each in value]
+    if not isinstance(value, str):
+        return value
+    spans = [(max(start - len(name), 0), end - len(name)) for start, end in secrets.spans(name + value)]
+    return secrets.masked(value, [span for span in spans if span[1] > 0])
+
+
+def _masked_message(message: BaseMessage) -> BaseMessage:
+    changes = {"content": masked(message.content)}
+    if isinstance(message, AIMessage):
+        changes["tool_calls"] = [{**call, "args": masked(call["args"])} for call in message.tool_calls]
+    return message.model_copy(update=changes)

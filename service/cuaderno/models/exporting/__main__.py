@@ -9,7 +9,7 @@ from typing import cast
 
 from cuaderno.core.errors import ModelError
 from cuaderno.models.exporting.job import export
-from cuaderno.models.exports import UNLOADABLE
+from cuaderno.models.local import UNLOADABLE
 from cuaderno.models.runtime import Kind
 
 signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it without a second traceback.

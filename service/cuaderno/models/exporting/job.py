@@ -8,19 +8,19 @@ from typing import Any
 
 from filelock import FileLock
 
-from cuaderno.models import exports, originals
-from cuaderno.models.availability import reason
+from cuaderno.models import local, originals
+from cuaderno.models.originals import reason
 from cuaderno.models.runtime import Kind
 
 
 def export(kind: Kind, name: str, purpose: str) -> None:
     """The lock is held here and not by the caller, so the work goes on, once, if the caller is killed."""
-    home = exports.home(kind, name)
+    home = local.home(kind, name)
     with FileLock(home / "lock"):
-        if exports.settled(folder := exports.place(kind, name)):
+        if local.settled(folder := local.place(kind, name)):
             return
         model = originals.load(kind, name, purpose)
-        if (folder := folder or exports.place(kind, name)) is None:
+        if (folder := folder or local.place(kind, name)) is None:
             raise LookupError("its revision is unknown")
         for old in filter(Path.is_dir, list(home.iterdir())):
             shutil.rmtree(old)
@@ -37,7 +37,7 @@ def export(kind: Kind, name: str, purpose: str) -> None:
 
 
 def _write(kind: Kind, model: Any, draft: Path) -> None:
-    from cuaderno.models.exporting.checked import write
+    from cuaderno.models.exporter import write
 
     try:
         with warnings.catch_warnings(action="ignore"):  # Tracing warns of much; the check decides.
@@ -47,4 +47,4 @@ def _write(kind: Kind, model: Any, draft: Path) -> None:
     except Exception as error:  # noqa: BLE001 - an unusual model can fail in any way.
         for path in list(draft.iterdir()):
             path.unlink()
-        exports.refusal(draft).write_text(f"its export failed ({reason(error)[:200].rstrip('.')})")
+        local.refusal(draft).write_text(f"its export failed ({reason(error)[:200].rstrip('.')})")

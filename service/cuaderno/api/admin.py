@@ -1,0 +1,240 @@
+"""admin."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+from typing import TypeAlias
+
+from cuaderno.access import tokens
+from cuaderno.api.memory import Cuaderno
+from cuaderno.conversations import queries
+from cuaderno.core.errors import CuadernoError
+from cuaderno.core.labels import Actor, Labels, from_path
+from cuaderno.core.settings import Settings, read_settings
+from cuaderno.database import migrations, servers
+from cuaderno.database.connections import connect, describe
+from cuaderno.database.pool import Connection, Database
+from cuaderno.database.servers import PrivatePostgres, locate, open_database
+from cuaderno.learnings.service import Learnings
+from cuaderno.models import cross_encoders, originals
+from cuaderno.models.embedder import Embedder
+from cuaderno.store import embedders
+from cuaderno.store.index import Index
+from cuaderno.threads import retention
+from cuaderno.threads.retention import Expired
+from cuaderno.transfer import exports, imports, stock
+from cuaderno.transfer.staging import Imported, Progress
+from cuaderno.types import NewToken, Token
+
+# MERGED: api.maintenance
+# Work on the installation as a whole, for the command line.
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool
+    detail: str
+
+
+def migrate() -> list[str]:
+    """Also rebuild what was derived under older word rules."""
+    settings = read_settings()
+    applied = migrations.migrate(locate(None, settings)[0])
+    with _database() as database:
+        Learnings(Index(database, Embedder(settings.embedder)))
+    return applied
+
+
+def destination() -> str:
+    """The database that commands use, in words."""
+    settings = read_settings()
+    url = settings.database_url
+    return describe(url.strip()) if url else f"the private Postgres in {settings.home}"
+
+
+def scopes(limit: int) -> list[Labels]:
+    """The first few that have threads or learnings."""
+    query = """SELECT path FROM cuaderno.learnings
+               UNION SELECT scope FROM cuaderno.threads WHERE scope IS NOT NULL ORDER BY 1 LIMIT %s"""
+    with _database() as database:
+        found = database.directly(lambda connection: connection.execute(query, [limit]).fetchall())
+    return [from_path(row["path"]) for row in found]
+
+
+def stop() -> bool:
+    return PrivatePostgres(read_settings().home).stop()
+
+
+def prune(scope: Labels | None, idle_for: timedelta) -> list[retention.Pruned]:
+    with _database() as database:
+        return list(retention.prune(database, scope, idle_for))
+
+
+def expire(scope: Labels | None, age: timedelta, *, dry_run: bool) -> list[Expired]:
+    from cuaderno.api.memory import Cuaderno
+    from cuaderno.runs import controls  # These import LangChain, which most commands do without.
+
+    with Cuaderno() as memory:
+        return list(controls.expire(memory._parts, scope, age, dry_run=dry_run))
+
+
+def create_token(
+    actor: Actor, name: str | None, days: float | None, *, descendants: bool = False
+) -> NewToken:
+    lifetime = tokens.lifetime_of(days)
+    with _database() as database:
+        return tokens.create(database, actor, name, lifetime, descendants=descendants)
+
+
+def list_tokens(scope: Labels | None) -> list[Token]:
+    with _database() as database:
+        return tokens.listed(database, Actor(scope) if scope else None)
+
+
+def revoke_token(id_or_secret: str) -> None:
+    with _database() as database:
+        tokens.revoke(database, id_or_secret)
+
+
+def _database() -> closing[Database]:
+    return closing(open_database(None, read_settings()))
+
+
+def doctor() -> list[Check]:
+    pass  # It imports LangChain, which most commands do without.
+
+    settings = read_settings()
+    embedder = Embedder(settings.embedder)
+    checks = [*_database_checks(settings), usable := Check("embedder", *_embedder_check(embedder))]
+    if any(check.name == "schema" and check.ok for check in checks):
+        with _database() as database:
+            if usable.ok:
+                checks.append(Check("vectors", *_vectors_check(database, embedder)))
+            checks.append(Check("conversations", *_conversations_check(database)))
+    return [*checks, *([_judge_check(settings.judge, settings.judge_seconds)] if settings.judge else [])]
+
+
+def _judge_check(name: str, seconds: float) -> Check:
+    from cuaderno.agent.judge import Judge  # It imports LangChain, which most commands do without.
+
+    try:
+        _ = Judge(name, seconds).model
+    except CuadernoError as error:
+        return Check("judge", False, str(error))
+    return Check("judge", True, f"{name}: its client is set up; it was not called")
+
+
+def _database_checks(settings: Settings) -> list[Check]:
+    try:
+        url, _ = locate(None, settings)
+        standby = servers.replication(url)
+    except CuadernoError as error:
+        return [Check("database", False, str(error))]
+    where = destination()
+    failover = [Check("failover", *standby)] if standby else []
+    try:
+        migrations.migrate(url)
+    except CuadernoError as error:
+        return [Check("database", True, where), Check("schema", False, str(error)), *failover]
+    with connect(url) as connection:
+        server = connection.execute(
+            """SELECT current_setting('server_version') AS postgres, current_setting('fsync') AS fsync,
+                      current_setting('synchronous_commit') AS commit,
+                      (SELECT extversion FROM pg_extension WHERE extname = 'vector') AS pgvector"""
+        ).fetchall()[0]
+    durable = "off" not in (server["fsync"], server["commit"])
+    advice = "" if durable else "; turn both on, or a crash of the server can lose saved steps"
+    return [
+        Check("database", True, f"{where}: Postgres {server['postgres']}, pgvector {server['pgvector']}"),
+        Check("schema", True, f"version {max(migrations.files())}, up to date"),
+        Check(
+            "durability", durable, f"fsync {server['fsync']}, synchronous_commit {server['commit']}{advice}"
+        ),
+        *failover,
+    ]
+
+
+# MERGED: api.embedder_checks
+# The doctor's checks of the embedder, and of the vectors and conversations stored with it.
+
+
+Outcome: TypeAlias = tuple[bool, str]
+
+_STORED = """
+    WITH current AS (SELECT id FROM cuaderno.embedders WHERE is_current)
+    SELECT EXISTS (SELECT FROM cuaderno.vectors)
+               OR EXISTS (SELECT FROM cuaderno.entries WHERE embedder = (TABLE current)) AS has_vectors,
+           EXISTS (SELECT FROM cuaderno.vectors WHERE embedder <> (TABLE current)) AS is_changing"""
+
+
+def _embedder_check(embedder: Embedder) -> Outcome:
+    """A hosted one is called. A local one is only looked for."""
+    try:
+        if embedder.local_name:
+            return True, f"{embedder.name}: {originals.whereabouts(embedder.local_name)}"
+        size = embedder.fingerprint.shape[1]
+    except CuadernoError as error:
+        return False, str(error)
+    without = (
+        ""
+        if cross_encoders.nli_beside(embedder) is cross_encoders.shared_nli
+        else "; the NLI model is off (CUADERNO_NLI)"
+    )
+    return True, f"{embedder.name}: it answers, with {size:,} dimensions{without}"
+
+
+def _vectors_check(database: Database, embedder: Embedder) -> Outcome:
+    """Whether this embedder made those of the Store and of the conversations. It loads if there are any."""
+
+    def compare(connection: Connection) -> int:
+        return embedders.current(connection, embedder)
+
+    try:
+        [stored] = database.directly(lambda connection: connection.execute(_STORED).fetchall())
+        if not stored["has_vectors"]:
+            return True, "none yet, so any embedder will do"
+        _ = embedder.fingerprint  # Cached, so that no connection waits for the model.
+        database.directly(compare)
+    except CuadernoError as error:
+        return False, str(error)
+    unfinished = "; a `cuaderno reindex` is under way, or was cut short and should be run again"
+    return True, f"made by this embedder{unfinished if stored['is_changing'] else ''}"
+
+
+def _conversations_check(database: Database) -> Outcome:
+    left = len(database.directly(lambda connection: queries.unfinished(connection, None)))
+    if not left:
+        return True, "all indexed"
+    return True, f"{left:,} thread{'s' * (left > 1)} left to index; `cuaderno index` does it now"
+
+
+# MERGED: api.transfer
+# Export and import, for the command line. A file of None is standard input or output.
+
+
+def _quiet(stage: str, done: int, total: int | None) -> None:
+    """Progress that nobody watches."""
+
+
+def export_scope(
+    memory: Cuaderno, actor: Actor, file: Path | None, progress: Progress = _quiet
+) -> dict[str, int]:
+    """Write the scope and all under it. Returns how many records of each type that took."""
+    with exports.writing(file) as target:
+        return exports.export(memory.store._index.database, actor, target, progress)
+
+
+def import_file(memory: Cuaderno, file: Path | None, progress: Progress = _quiet) -> Imported:
+    """Restore the scopes that the file names, all or nothing. What the database has already stays."""
+    with exports.reading(file) as source:
+        return imports.restore(memory.store._index, source, progress)
+
+
+def import_from_langgraph(
+    memory: Cuaderno, url: str, index_fields: Sequence[str] = (), progress: Progress = _quiet
+) -> Imported:
+    """Copy a stock `PostgresStore`'s items. With no `index_fields`, all of a value's strings are indexed."""
+    return stock.bring_over(memory.store._index, url, index_fields or ("$",), progress)

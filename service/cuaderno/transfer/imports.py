@@ -1,0 +1,221 @@
+"""imports."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, BinaryIO, Generic
+
+import psycopg
+
+from cuaderno.core.errors import Forbidden, InvalidInput
+from cuaderno.core.labels import Labels, namespace
+from cuaderno.database.pool import Connection
+from cuaderno.learnings import queries
+from cuaderno.models.embedder import Vectors
+from cuaderno.store.index import Index
+from cuaderno.transfer import learnings, records, staging, tables
+from cuaderno.transfer.records import (
+    EndRecord,
+    ForgottenRecord,
+    HeaderRecord,
+    ItemRecord,
+    LearningRecord,
+    MessageRecord,
+    PartRecord,
+    Record,
+    ThreadRecord,
+    TranscriptEntryRecord,
+    UnsearchableRecord,
+)
+from cuaderno.transfer.staging import ADDED, Batch, Imported, Progress, R, Ruling, Staging, added, named
+
+# MERGED: transfer.checking
+# Read a whole file and check it, before anything is embedded or written.
+
+
+def stage(source: BinaryIO, staging: Staging, progress: Progress) -> Labels:
+    """Returns the scope that the header names."""
+    checker, number = _Checker(staging), 0
+    for number, line in enumerate(iter(partial(source.readline, records.LINE_BYTES + 1), b""), 1):
+        try:
+            if len(line) > records.LINE_BYTES:
+                raise InvalidInput(f"it is longer than the limit of {records.LINE_BYTES:,} bytes")
+            if record := records.decode(line):
+                checker.take(number, record, line)
+        except (InvalidInput, Forbidden) as error:
+            raise refusal(f"line {number}", str(error)) from None
+        progress("Checking", checker.count, None)
+    if not checker.scope:
+        raise InvalidInput("The file is empty. Nothing was imported.")
+    if not checker.ended:
+        raise refusal(f"line {number}", "the file stops here without its end record, so it was cut short")
+    return checker.scope
+
+
+def refusal(where: str, cause: str) -> InvalidInput:
+    return InvalidInput(f"The file is refused at {where}: {cause.rstrip('.')}. Nothing was imported.")
+
+
+class _Checker:
+    def __init__(self, staging: Staging) -> None:
+        self._staging = staging
+        self._thread_id: str | None = None
+        self.scope: Labels = ()
+        self.count = 0
+        self.ended = False
+
+    def take(self, number: int, record: Record, line: bytes) -> None:
+        if self.ended:
+            raise InvalidInput("more follows the end record. Import one export at a time")
+        if isinstance(record, HeaderRecord) == bool(self.scope):
+            raise InvalidInput("an export has one header, which is its first record")
+        if isinstance(record, HeaderRecord):
+            self.scope = tuple(record.scope)
+        elif isinstance(record, EndRecord):
+            if record.records != self.count:
+                raise InvalidInput(
+                    f"the export had {record.records:,} records, and this file has {self.count:,}"
+                )
+            self.ended = True
+        else:
+            self._check_scope(record)
+            self._check_thread(record)
+            self._staging.add(number, record, line)
+            self.count += 1
+
+    def _check_scope(self, record: Record) -> None:
+        if isinstance(record, ItemRecord):
+            tables.item_draft(record)
+            own, prefix = record.namespace, namespace(self.scope)[:-1]
+        elif isinstance(record, LearningRecord | ForgottenRecord | UnsearchableRecord | ThreadRecord):
+            own, prefix = record.scope, self.scope
+        else:
+            return
+        if tuple(own[: len(prefix)]) != prefix:
+            raise InvalidInput(f"this {record.type} is outside the header's scope, {self.scope!r}")
+
+    def _check_thread(self, record: Record) -> None:
+        if not isinstance(record, PartRecord):
+            self._thread_id = record.id if isinstance(record, ThreadRecord) else None
+        elif record.thread_id != self._thread_id:
+            raise InvalidInput(f"this {record.type} doesn't follow the record of its thread")
+        if isinstance(record, TranscriptEntryRecord) and not self._staging.line_of(
+            MessageRecord.identity(thread_id=record.thread_id, number=record.message_number)
+        ):
+            raise InvalidInput(
+                f"no message of this thread with the number {record.message_number} precedes it"
+            )
+
+
+# MERGED: transfer.importing
+# Import a file in three stages: check all of it, embed what is new, then write in one transaction.
+
+
+@dataclass(frozen=True)
+class _Searchable(Generic[R]):
+    """A type of record that needs vectors."""
+
+    kind: type[R]
+    judge: Callable[[Connection, Batch[R]], dict[int, Ruling]]
+    embed: Callable[[Index, Batch[R]], dict[str, Vectors]]
+    write: Callable[[Connection, Index, Batch[R], Mapping[str, Vectors]], dict[int, Ruling]]
+
+
+_SEARCHABLE: tuple[_Searchable[Any], ...] = (
+    _Searchable(LearningRecord, learnings.judge, learnings.embed, learnings.write),
+    _Searchable(ItemRecord, tables.judge_items, tables.embed_items, tables.write_items),
+)
+
+
+class _Unembedded(Exception):
+    """Something that the database had when the others were embedded has gone since."""
+
+
+def restore(index: Index, source: BinaryIO, progress: Progress) -> Imported:
+    with staging.opened() as staged:
+        labels = stage(source, staged, progress)
+        while True:
+            _embed(index, staged, progress)
+            with suppress(_Unembedded):
+                index.database.once(lambda c: _Writer(c, index, staged, progress).write(labels), "import")
+                break
+        return _outcome(staged)
+
+
+def _embed(index: Index, staged: Staging, progress: Progress) -> None:
+    done, total = 0, staged.count(LearningRecord, ItemRecord)
+    for searchable in _SEARCHABLE:
+        for batch in staged.batches(searchable.kind):
+            rulings = index.database.retrying(partial(_judged, searchable, batch))
+            if new := staged.unembedded(added(batch, rulings)):
+                staged.keep_vectors(batch, new, searchable.embed(index, new))
+            done += len(batch)
+            progress("Embedding", done, total)
+
+
+def _judged(searchable: _Searchable[R], batch: Batch[R], connection: Connection) -> dict[int, Ruling]:
+    return searchable.judge(connection, batch)
+
+
+class _Writer:
+    def __init__(self, connection: Connection, index: Index, staged: Staging, progress: Progress) -> None:
+        self._connection, self._index, self._staged, self._progress = connection, index, staged, progress
+        self._done, self._total = 0, staged.count(Record)
+        self._thread_is_new = False
+
+    def write(self, labels: Labels) -> None:
+        queries.lock_tree(self._connection, labels)
+        for searchable in _SEARCHABLE:
+            self._each_batch(partial(self._searchable, searchable), searchable.kind)
+        learnings.relink(self._connection, self._index, self._staged)
+        queries.infer_periods(self._connection, labels)
+        # After the learnings: the file's own marks must not bar what was remembered again since.
+        self._each_batch(partial(learnings.write_forgotten, self._connection), ForgottenRecord)
+        self._each_batch(partial(tables.write_opt_outs, self._connection), UnsearchableRecord)
+        self._each_batch(self._threads, ThreadRecord, PartRecord)
+
+    def _each_batch(self, write: Callable[[Batch[Any]], dict[int, Ruling]], *kinds: type[Record]) -> None:
+        for batch in self._staged.batches(*kinds):
+            with _blaming(batch):
+                self._staged.keep_rulings(write(batch))
+            self._done += len(batch)
+            self._progress("Writing", self._done, self._total)
+
+    def _searchable(self, searchable: _Searchable[R], batch: Batch[R]) -> dict[int, Ruling]:
+        rulings = searchable.judge(self._connection, batch)
+        if new := added(batch, rulings):
+            if self._staged.unembedded(new):
+                raise _Unembedded
+            rulings |= searchable.write(self._connection, self._index, new, self._staged.vectors(batch))
+        return rulings
+
+    def _threads(self, batch: Batch[ThreadRecord | PartRecord]) -> dict[int, Ruling]:
+        rulings, parts = {}, []
+        for line, record in batch.items():
+            if isinstance(record, ThreadRecord):
+                rulings[line] = tables.write_thread(self._connection, record)
+                self._thread_is_new = rulings[line] == ADDED
+            elif self._thread_is_new:
+                parts.append(record)
+        tables.write_parts(self._connection, parts)
+        return rulings
+
+
+@contextmanager
+def _blaming(batch: Batch[R]) -> Iterator[None]:
+    """For what only Postgres can tell, such as an id that is too long for its index."""
+    try:
+        yield
+    except (psycopg.DataError, psycopg.IntegrityError, psycopg.errors.ProgramLimitExceeded) as error:
+        cause = f"Postgres can't store one of these records ({error.diag.message_primary})"
+        raise refusal(f"line {min(batch)} to line {max(batch)}", cause) from None
+
+
+def _outcome(staged: Staging) -> Imported:
+    outcome = Imported()
+    kinds: tuple[type[Record], ...] = (LearningRecord, ForgottenRecord, ItemRecord, ThreadRecord)
+    for batch in staged.batches(*kinds):
+        for line, record in batch.items():
+            outcome.count(record.type, named(record), staged.ruling(line), line)
+    return outcome
