@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from cuaderno.language import secrets
 from cuaderno.learnings import promotion
-from cuaderno.learnings.records import Said, Seen, Task, Written
+from cuaderno.learnings.records import PersonMessage, Seen, Task, Written
 from cuaderno.learnings.testimony import Testimony as Witness
 from cuaderno.models import cross_encoders
 from cuaderno.models.embedder import Embedder
@@ -30,11 +30,13 @@ def _the_model_vouches_for_nothing():
 
 
 def select(notes, *, said=(), results=(), shown=()):
-    notebook, words = parse_afresh(notes), tuple(Said(text, NOW) for text in said)
+    notebook, words = parse_afresh(notes), tuple(PersonMessage(text, NOW) for text in said)
     entries, seen = tuple(Written(entry, NOW) for entry in notebook.entries), Seen((), tuple(results))
     task = Task(("acme",), "id", "t", notebook.goal, entries, (), words, lambda: seen)
     testimony = Witness(task, Embedder(FakeEmbedder()))
-    known = promotion.Known({text: Learning(text, "fact", text, NOW, ("acme",)) for text in shown}, {}, shown)
+    known = promotion.KnownLearnings(
+        {text: Learning(text, "fact", text, NOW, ("acme",)) for text in shown}, {}, shown
+    )
     drafts, left_out = promotion.drafted(task, testimony)
     candidates = []
     for entry, new in drafts:

@@ -247,7 +247,7 @@ def _without_forgotten(
     marks = {
         keys.fingerprint(line.text) for each in stored for line in map(parsed, each.text.split("\n")) if line
     }
-    buried = queries.buried(connection, labels, thread_id, marks)
+    buried = queries.forgotten_since(connection, labels, thread_id, marks)
 
     def cleaned(briefing: Briefing) -> Briefing:
         since = {stone["mark"] for stone in buried if stone["at"] > briefing.at}

@@ -201,7 +201,7 @@ def _with_entries(
             each.entry.section == "task"
             or (
                 each.entry.marks.links == entry.marks.links
-                and consolidator.objections(replace(task, entries=(each,)))[1]
+                and consolidator.check(replace(task, entries=(each,))).batch.new
             )
             for each in judged
             if _alike(each.entry, entry)

@@ -50,8 +50,8 @@ def to_a_write(
         if is_routine and not bookmark:
             return []
         task = tasks.just_written(parts, labels, thread_id, "", after, entries)
-        plan = parts.learnings.consolidator.sketch(tasks.since(parts, task, after, bookmark))
-        left_out, dropped = parts.learnings.consolidator.preview(plan).left_out, _dropped(plan, gone)
+        plan = parts.learnings.consolidator.check(tasks.since(parts, task, after, bookmark))
+        left_out, dropped = plan.left_out, _dropped(plan, gone)
         # What the notebook holds, or has just rewritten, is no news to its writer.
         own = {plan.revision.ancestor(each) for each in after.entries} | {each.id for each in dropped}
         own |= {id for each in plan.batch.candidates for id in each.named} if bookmark else set()

@@ -17,7 +17,7 @@ from cuaderno.language import overlap
 from cuaderno.language.overlap import tokenised
 from cuaderno.learnings import bookmarks, keys, queries, reasons
 from cuaderno.learnings.bookmarks import Bookmark
-from cuaderno.learnings.records import Earlier, Said, Seen, Task, Written
+from cuaderno.learnings.records import Earlier, PersonMessage, Seen, Task, Written
 from cuaderno.notebook import channel
 from cuaderno.notebook.channel import Edit, Notes
 from cuaderno.notebook.entries import LASTING, Entry, Key, Notebook, changed
@@ -32,7 +32,7 @@ from cuaderno.types import NotebookEntry
 
 def without_entries(parts: Parts, labels: Labels, thread_id: str, name: str) -> Task:
     spoken = parts.database.directly(lambda connection: transcript.read_words(connection, thread_id))
-    said = tuple(Said(text, at) for text, at in spoken)
+    said = tuple(PersonMessage(text, at) for text, at in spoken)
     task = Task(labels, thread_id, name, person_words=said)
     return replace(
         task, read_transcript=lambda: _seen(transcript.read(parts.database, parts.serde, thread_id))
@@ -43,7 +43,7 @@ def with_quoted(parts: Parts, task: Task, quotes: Iterable[str]) -> Task:
     """With a person's messages in the scope's other threads that these quote, dated as they were said."""
     if not (wanted := set(quotes)):
         return task
-    own, found = [overlap.letters(each.text) for each in task.person_words], set[Said]()
+    own, found = [overlap.letters(each.text) for each in task.person_words], set[PersonMessage]()
     for quote in wanted:
         letters = overlap.letters(quote)
         if any(letters in text for text in own):
@@ -52,7 +52,7 @@ def with_quoted(parts: Parts, task: Task, quotes: Iterable[str]) -> Task:
             if at := parts.database.directly(
                 partial(transcript.when_said, thread_id=each.thread_id, text=each.text)
             ):
-                found.add(Said(each.text, at))
+                found.add(PersonMessage(each.text, at))
     return replace(task, person_words=(*sorted(found, key=lambda each: each.at), *task.person_words))
 
 
@@ -141,7 +141,7 @@ def just_written(
         return _seen(map(parts.serde.to_show().unpack, bodies))
 
     spoken = parts.database.directly(lambda connection: transcript.latest_words(connection, thread_id))
-    said = tuple(Said(text, at) for text, at in spoken)
+    said = tuple(PersonMessage(text, at) for text, at in spoken)
     task = Task(labels, thread_id, name, person_words=said, read_transcript=seen)
     task = _with_entries(parts, task, notebook, entries)
     return with_quoted(parts, task, _quotes(each.entry for each in task.entries))
@@ -234,8 +234,8 @@ def _objections(parts: Parts, task: Task) -> dict[Entry, str]:
     """Why entries of the lasting sections would be left out."""
     consolidator, found = parts.learnings.consolidator, dict[Entry, str]()
     lasting = tuple(each for each in task.entries if each.entry.section in LASTING)
-    plan = consolidator.sketch(replace(task, entries=lasting))
-    left_out = {keys.unframed(each.text): each.reason for each in consolidator.preview(plan).left_out}
+    plan = consolidator.check(replace(task, entries=lasting))
+    left_out = {keys.unframed(each.text): each.reason for each in plan.left_out}
     candidates = {each.learning.id for each in plan.batch.candidates}
     for entry in (each.entry for each in lasting):
         if reason := left_out.get(keys.unframed(storable(entry.text))):

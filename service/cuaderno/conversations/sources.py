@@ -159,14 +159,14 @@ def hide(index: Index, said: Iterable[Utterance]) -> int:
 
 def noted_and_forgotten(connection: Connection, serde: Serde, labels: Labels, thread_id: str) -> list[Claim]:
     """What its notebook holds and a person forgot, perhaps before an import or an upgrade."""
-    if not learnings.has_buried(connection, labels):
+    if not learnings.has_forgotten(connection, labels):
         return []
     try:
         entries = channel.parse(inbox.notes(connection, serde, thread_id).text).entries
     except UnreadableState:
         return []
     by_mark = {keys.fingerprint(each.text): each for each in entries}
-    marks = {stone["mark"] for stone in learnings.buried(connection, labels, thread_id, by_mark)}
+    marks = {stone["mark"] for stone in learnings.forgotten_since(connection, labels, thread_id, by_mark)}
     return [Claim([by_mark[mark].text], by_mark[mark].marks.said) for mark in marks]
 
 

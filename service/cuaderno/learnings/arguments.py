@@ -14,7 +14,7 @@ from cuaderno.language import secrets
 from cuaderno.learnings import keys
 from cuaderno.learnings.promotion import real_subject
 from cuaderno.learnings.recall import Wanted, When
-from cuaderno.learnings.records import Request
+from cuaderno.learnings.records import RememberCall
 from cuaderno.notebook import entries, markdown
 from cuaderno.notebook.entries import Marks
 from cuaderno.notebook.vocabulary import Label
@@ -130,7 +130,7 @@ def wanted(kind: str | None, topic: str | None, when: When, min_score: float | N
     return Wanted(None if kind is None else checked_kind(kind), topic, when, min_score)
 
 
-def request(id: str | None, actor: Actor, new: Learning, marks: Marks, at: Moment) -> Request | None:
+def request(id: str | None, actor: Actor, new: Learning, marks: Marks, at: Moment) -> RememberCall | None:
     if id is None:
         return None
     given: list[object] = [
@@ -143,7 +143,7 @@ def request(id: str | None, actor: Actor, new: Learning, marks: Marks, at: Momen
         new.evidence[0].thread,
     ]
     given += [at and new.at.isoformat(), [list(marks.links), list(marks.said)]]
-    return Request(checked_name(id, "A request_id"), digest(json.dumps(given)))
+    return RememberCall(checked_name(id, "A request_id"), digest(json.dumps(given)))
 
 
 def refuse_secrets(*texts: str | None) -> None:

@@ -12,7 +12,7 @@ from cuaderno.core.labels import Labels, path
 from cuaderno.core.text import storable
 from cuaderno.database.pool import Connection
 from cuaderno.learnings import keys, reasons
-from cuaderno.learnings.records import Written
+from cuaderno.learnings.records import REPORT_LISTS, Written
 from cuaderno.notebook.entries import Entry
 from cuaderno.store.digests import digest
 from cuaderno.types import Consolidation, Learning, LeftOut
@@ -92,7 +92,6 @@ def learnings(connection: Connection, thread_id: str) -> set[str]:
 
 
 FORGOTTEN = LeftOut(reasons.WITHHELD, reasons.FORGOTTEN)
-LISTS = ("promoted", "merged", "replaced", "disputed", "withdrawn")
 _EVIDENCE_KEPT = 20
 _REPORT = TypeAdapter(Consolidation)
 
@@ -104,7 +103,7 @@ def shortened(report: Consolidation) -> Consolidation:
             replace(each, evidence=each.evidence[-_EVIDENCE_KEPT:], against=(), standings=())
             for each in getattr(report, name)
         )
-        for name in LISTS
+        for name in REPORT_LISTS
     }
     return replace(report, left_out=report.left_out, unjudged=report.unjudged, **lists)
 
@@ -115,7 +114,7 @@ def joined_reports(earlier: Consolidation, later: Consolidation) -> Consolidatio
     later = replace(later, merged=tuple(each for each in later.merged if each.id not in promoted))
     lists = {
         name: tuple({each.id: each for each in (*getattr(earlier, name), *getattr(later, name))}.values())
-        for name in LISTS
+        for name in REPORT_LISTS
     }
     left_out = tuple(dict.fromkeys((*earlier.left_out, *later.left_out)))
     return replace(later, left_out=left_out, unjudged=later.unjudged, **lists)
@@ -123,7 +122,7 @@ def joined_reports(earlier: Consolidation, later: Consolidation) -> Consolidatio
 
 def save_report(connection: Connection, thread_id: str, report: Consolidation, judged: int = 0) -> None:
     """The longer the judge has owed its part, the longer a worker waits to ask it again."""
-    marks = {mark for name in LISTS for each in getattr(report, name) for mark in _fingerprints(each)}
+    marks = {mark for name in REPORT_LISTS for each in getattr(report, name) for mark in _fingerprints(each)}
     marks |= {mark for each in report.left_out for mark in left_out_fingerprints(each)}
     connection.execute(
         """INSERT INTO cuaderno.consolidations AS old (thread_id, report, marks, judged, judge_due)
@@ -193,7 +192,7 @@ def scrub_reports(connection: Connection, labels: Labels, learnings: Collection[
                 for each in getattr(report, name)
                 if each.id not in ids and not (is_own and _fingerprints(each) & marks)
             )
-            for name in LISTS
+            for name in REPORT_LISTS
         }
         copies = [each for each in report.left_out if left_out_fingerprints(each) & marks]
         rewordings |= {keys.fingerprint(keys.unframed(each.text)) for each in copies}

@@ -1,6 +1,6 @@
 """The SQL of briefings: what each turn of a thread was told, and why."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC
 from hashlib import sha256
@@ -9,7 +9,7 @@ from typing import Any
 from psycopg.types.json import Jsonb
 
 from cuaderno.core.errors import NotFound
-from cuaderno.core.labels import Labels, lineage
+from cuaderno.core.labels import Labels, lineage, path
 from cuaderno.core.text import storable
 from cuaderno.database.pool import Connection
 from cuaderno.learnings.queries import scope_key
@@ -130,6 +130,30 @@ def listed(connection: Connection, thread_id: str, after: str | None, limit: int
         f"{_SELECT} AND position > %s ORDER BY position LIMIT %s", [thread_id, start, limit]
     )
     return list(map(_briefing, found))
+
+
+def mark_shown(connection: Connection, thread_id: str, ids: Iterable[str]) -> None:
+    connection.execute(
+        """INSERT INTO cuaderno.shown SELECT id, unnest(%s::text[])
+           FROM (SELECT id FROM cuaderno.threads WHERE id = %s FOR KEY SHARE) thread
+           ON CONFLICT DO NOTHING""",
+        [sorted(set(ids)), thread_id],
+    )
+
+
+def shown(connection: Connection, thread_id: str) -> frozenset[str]:
+    found = connection.execute("SELECT learning FROM cuaderno.shown WHERE thread_id = %s", [thread_id])
+    return frozenset(row["learning"] for row in found)
+
+
+def unmark_shown(connection: Connection, labels: Labels, ids: Collection[str]) -> set[str]:
+    """Returns the names of the scope's own threads that were shown one of the learnings."""
+    cleared = connection.execute(
+        """DELETE FROM cuaderno.shown USING cuaderno.threads
+           WHERE id = thread_id AND starts_with(scope, %s) AND learning = ANY(%s) RETURNING scope, name""",
+        [path(labels), list(ids)],
+    )
+    return {row["name"] for row in cleared if row["scope"] == path(labels)}
 
 
 def _briefing(row: dict[str, Any]) -> Briefing:

@@ -6,10 +6,20 @@ from datetime import UTC, datetime
 
 from cuaderno.core.labels import Labels, lineage
 from cuaderno.database.pool import Connection
-from cuaderno.learnings import bookmarks, comparison, erasure, items, keys, promotion, queries, reasons
+from cuaderno.learnings import (
+    bookmarks,
+    briefings,
+    comparison,
+    erasure,
+    items,
+    keys,
+    promotion,
+    queries,
+    reasons,
+)
 from cuaderno.learnings.comparison import Batch
 from cuaderno.learnings.history import Ledger
-from cuaderno.learnings.promotion import Known
+from cuaderno.learnings.promotion import KnownLearnings
 from cuaderno.learnings.reconciliation import Outcome, reconcile
 from cuaderno.learnings.records import Candidate, Task
 from cuaderno.learnings.revision import Revision
@@ -58,7 +68,7 @@ class Consolidator:
         """Plan what a call of `remember` becomes. Its text is taken as it is."""
         testimony = Testimony(task, self._index.embedder)
         is_plain = new.kind == "episode" or (new.evidence[0].role == "person" and not marks)
-        known = Known() if is_plain else self._known(task, [(new, marks)])
+        known = KnownLearnings() if is_plain else self._known(task, [(new, marks)])
         candidate, left_out = (
             (Candidate(new), []) if is_plain else promotion.authorised(new, marks, known, testimony)
         )
@@ -96,15 +106,11 @@ class Consolidator:
         changed = [each for each in ledger.changed() if each != ledger.before.get(each.id)]
         items.mirror(connection, self._index, changed, vectors)
 
-    def objections(self, task: Task) -> tuple[list[LeftOut], list[Learning]]:
-        """What of these entries won't last, and the rest as drafts. No entry is compared with another."""
-        plan = self.sketch(task)
-        return list(self.preview(plan).left_out), plan.batch.new
-
-    def sketch(self, task: Task) -> Plan:
-        """A plan to advise by, and not to commit."""
+    def check(self, task: Task) -> Plan:
+        """A plan to advise by, and not to commit. Its `left_out` has all that won't last."""
         plan, known = self._selected(task)
-        return self._without_copies(self._once(plan, known), known)
+        plan = self._without_copies(self._once(plan, known), known)
+        return replace(plan, left_out=self.preview(plan).left_out)
 
     def nearest(
         self, drafts: Sequence[Learning], seen: Collection[str], *, repeats: bool = False
@@ -137,10 +143,12 @@ class Consolidator:
     def forgotten(self, task: Task, texts: Collection[str]) -> set[str]:
         """Those of the texts, or short ids, that a person had forgotten after the thread began."""
         marks = {keys.fingerprint(text): text for text in texts}
-        found = self._database.directly(lambda c: queries.buried(c, task.labels, task.thread_id, marks))
+        found = self._database.directly(
+            lambda c: queries.forgotten_since(c, task.labels, task.thread_id, marks)
+        )
         return {marks[each["mark"]] for each in found}
 
-    def _selected(self, task: Task) -> tuple[Plan, Known]:
+    def _selected(self, task: Task) -> tuple[Plan, KnownLearnings]:
         testimony = Testimony(task, self._index.embedder)
         entries, left_out = promotion.drafted(task, testimony)
         revision = Revision(task, testimony, self._taught(task))
@@ -177,17 +185,17 @@ class Consolidator:
         has_news = earlier.learnings.keys() - kept or any(e.entry.section in LASTING for e in task.entries)
         return self._database.retrying(read) if has_news else []
 
-    def _known(self, task: Task, drafts: Sequence[tuple[Learning, Marks]]) -> Known:
-        def read(connection: Connection) -> Known:
+    def _known(self, task: Task, drafts: Sequence[tuple[Learning, Marks]]) -> KnownLearnings:
+        def read(connection: Connection) -> KnownLearnings:
             starts = {start for _, marks in drafts for _, start in marks.links}
             found = queries.starting_with(connection, task.labels, starts | {each.lower() for each in starts})
             ids = {each: found[each] or found[each.lower()] for each in starts if len(each) >= keys.SHORT_ID}
             named = [id for some in ids.values() for id in some]
             learnings = queries.related(connection, task.labels, [new for new, _ in drafts], named)
-            shown = task.shown | queries.shown(connection, task.thread_id)
-            return Known({each.id: each for each in learnings}, ids, shown)
+            shown = task.shown | briefings.shown(connection, task.thread_id)
+            return KnownLearnings({each.id: each for each in learnings}, ids, shown)
 
-        return self._database.retrying(read) if drafts else Known()
+        return self._database.retrying(read) if drafts else KnownLearnings()
 
     def _embedded(self, plan: Plan, to_save: bool) -> Plan:
         # A source that is confirmed for another topic is embedded with that topic.
@@ -195,7 +203,7 @@ class Consolidator:
         vectors = items.embed(self._index, needed, to_save=to_save)
         return self.refreshed(replace(plan, batch=replace(plan.batch, vectors=vectors)))
 
-    def _once(self, plan: Plan, known: Known) -> Plan:
+    def _once(self, plan: Plan, known: KnownLearnings) -> Plan:
         """Take out what the thread has taught already."""
         if plan.task.earlier is None:
             return plan
@@ -215,7 +223,7 @@ class Consolidator:
                 repeats[new.id] = same.id
         return replace(_keeping(plan, kept, plan.left_out), repeats=repeats)
 
-    def _without_copies(self, plan: Plan, known: Known) -> Plan:
+    def _without_copies(self, plan: Plan, known: KnownLearnings) -> Plan:
         """Leave out what only repeats a learning that the thread was shown."""
         batch, kept, left_out, repeats = plan.batch, [], list(plan.left_out), dict(plan.repeats)
         if ids := set(batch.ids) & set(known.shown):

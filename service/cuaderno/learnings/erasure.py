@@ -6,7 +6,7 @@ from dataclasses import replace
 from cuaderno.core.labels import Labels, lineage
 from cuaderno.database.pool import Connection
 from cuaderno.language import forms
-from cuaderno.learnings import bookmarks, items, keys, queries
+from cuaderno.learnings import bookmarks, briefings, items, keys, queries
 from cuaderno.learnings.history import Ledger
 from cuaderno.learnings.records import Candidate, Task
 from cuaderno.store.index import Index
@@ -51,8 +51,10 @@ def forget(connection: Connection, index: Index, learning: Learning) -> Forgotte
         items.remove(connection, index, scope, ids)
 
     short_ids = {keys.fingerprint(each.id[: keys.SHORT_ID]) for each in versions}
-    queries.bury(connection, labels, bookmarks.scrub_reports(connection, labels, versions) | short_ids)
-    threads = queries.unmark_shown(connection, labels, gone - inherited)
+    queries.note_forgotten(
+        connection, labels, bookmarks.scrub_reports(connection, labels, versions) | short_ids
+    )
+    threads = briefings.unmark_shown(connection, labels, gone - inherited)
     threads |= {
         piece.thread for each in versions for piece in each.evidence if piece.thread and piece.thread_id
     }
@@ -89,7 +91,7 @@ def without_forgotten(
     wanted = {
         mark for marks in (*own.values(), *map(bookmarks.left_out_fingerprints, left_out)) for mark in marks
     }
-    stones = queries.buried(connection, task.labels, task.thread_id, wanted)
+    stones = queries.forgotten_since(connection, task.labels, task.thread_id, wanted)
 
     def is_buried(candidate: Candidate) -> bool:
         new = candidate.learning

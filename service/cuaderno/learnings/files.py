@@ -17,6 +17,7 @@ from cuaderno.learnings.consolidation import Consolidator
 from cuaderno.learnings.history import Ledger, rank
 from cuaderno.learnings.promotion import real_subject
 from cuaderno.learnings.reconciliation import Relations
+from cuaderno.learnings.records import REPORT_LISTS
 from cuaderno.models.embedder import Vectors
 from cuaderno.notefiles import reader, stamps
 from cuaderno.notefiles.reader import FileEntry, Omitted
@@ -44,7 +45,7 @@ _COMMON = 50
 
 
 @dataclass(frozen=True)
-class DraftedEntry:
+class _Draft:
     """An entry, as a learning that is no preference yet."""
 
     learning: Learning
@@ -64,11 +65,11 @@ class File:
     name: str
     role: Role
     at: datetime
-    drafts: Sequence[DraftedEntry]
+    drafts: Sequence[_Draft]
 
 
 @dataclass(frozen=True)
-class Stored:
+class _InScope:
     """What the scope holds that bears on a file."""
 
     learnings: Sequence[Learning]
@@ -85,10 +86,10 @@ class Compared:
     near: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
 
 
-class Changes:
+class _FileChanges:
     """First sorts the entries, so that the models need only see the `new` ones. `settle` does the rest."""
 
-    def __init__(self, file: File, stored: Stored) -> None:
+    def __init__(self, file: File, stored: _InScope) -> None:
         self._file, self._stored, self.ledger = file, stored, Ledger(file.labels, stored.learnings)
         self.taught = {each.id for each in self.ledger.own() if self._pieces(each)}
         self._by_text: dict[str, list[Learning]] = defaultdict(list)
@@ -101,8 +102,8 @@ class Changes:
         """By learning, the entries that state it now."""
         self._copied: set[str] = set()
         self._left_out: list[LeftOut] = []
-        self._done: dict[str, dict[str, str]] = {name: {} for name in bookmarks.LISTS}
-        self.new: list[DraftedEntry] = []
+        self._done: dict[str, dict[str, str]] = {name: {} for name in REPORT_LISTS}
+        self.new: list[_Draft] = []
         self._crowded_out: set[str] = set()
         for draft in self._with_preferences([each for each in file.drafts if self._is_admitted(each)]):
             known = self._repeated(draft.learning)
@@ -130,7 +131,7 @@ class Changes:
             self._meet_others(draft, homes[draft.learning.id], compared)
         return self._report()
 
-    def _is_admitted(self, draft: DraftedEntry) -> bool:
+    def _is_admitted(self, draft: _Draft) -> bool:
         """False for a copy of a learning, and for what has been forgotten or has ended since."""
         new = draft.learning
         named = self.ledger.get(draft.names[0]) if draft.is_stamped and draft.names else None
@@ -165,7 +166,7 @@ class Changes:
             ended.id in self.taught or last.ended_by == "person" or (last.until or last.since) > self._file.at
         )
 
-    def _with_preferences(self, drafts: Sequence[DraftedEntry]) -> Iterable[DraftedEntry]:
+    def _with_preferences(self, drafts: Sequence[_Draft]) -> Iterable[_Draft]:
         """A wish that is a preference already keeps its place. Then headings count for more than words."""
         wishes = {_said(e.learning): e for e in drafts if e.wish and e.evidence.role == "person"}
         known = {text: self._repeated(each.learning) for text, each in wishes.items()}
@@ -275,7 +276,7 @@ class Changes:
         self.ledger.retire(id, successor, reason, self._file.at, self._file.role)
         self._done["replaced" if successor else "withdrawn"][id] = reason
 
-    def _meet_others(self, draft: DraftedEntry, home: str, compared: Compared) -> None:
+    def _meet_others(self, draft: _Draft, home: str, compared: Compared) -> None:
         ledger, new = self.ledger, draft.learning
         for named in filter(None, map(ledger.get, draft.names)):
             is_overruled = self._file.role == "person" or not named.stated_at
@@ -372,7 +373,7 @@ def learn(
     ids: set[str] = set()  # The neighbours that the models have found.
 
     def save(
-        connection: Connection, file: File, ids: Collection[str], stored: Stored, changes: Changes
+        connection: Connection, file: File, ids: Collection[str], stored: _InScope, changes: _FileChanges
     ) -> bool:
         queries.lock_scope(connection, actor.labels)
         if _stored(connection, file, ids) != stored:
@@ -382,13 +383,13 @@ def learn(
 
     while True:
         file, left_out = database.retrying(partial(_file, actor, name, read, by, at))
-        changes = Changes(file, database.retrying(partial(_stored, file=file, ids=ids)))
+        changes = _FileChanges(file, database.retrying(partial(_stored, file=file, ids=ids)))
         new = [each.learning for each in changes.new]
         vectors |= items.embed(index, new, to_save=not dry_run)
         compared = Compared(*comparison.with_others(index, new, vectors, changes.taught))
         ids |= {id for found in (*compared.relations.values(), *compared.near.values()) for id in found}
         stored = database.retrying(partial(_stored, file=file, ids=ids))
-        changes = Changes(file, stored)
+        changes = _FileChanges(file, stored)
         if [each.learning for each in changes.new] != new:
             continue
         report = changes.settle(compared)
@@ -425,7 +426,7 @@ def _named(entry: FileEntry) -> tuple[str, ...]:
     return (entry.stamp.id,) if entry.stamp else entry.replaces
 
 
-def _drafts(file: File, entries: Sequence[FileEntry], ids: Mapping[str, str]) -> list[DraftedEntry]:
+def _drafts(file: File, entries: Sequence[FileEntry], ids: Mapping[str, str]) -> list[_Draft]:
     """A label that siblings share, such as "Tip", is no subject, or a later tip would replace them all."""
     subjects = Counter((each.topic, forms.subject(each.subject or "")) for each in entries)
     # What a file says twice is one learning, of the stronger kind.
@@ -446,23 +447,19 @@ def _drafts(file: File, entries: Sequence[FileEntry], ids: Mapping[str, str]) ->
         new = Learning(
             keys.new_id(), each.kind, each.text, file.at, file.labels, subject, each.topic, each.verdict
         )
-        drafts.append(
-            DraftedEntry(replace(new, evidence=(evidence,)), each.wish, names, each.stamp is not None)
-        )
+        drafts.append(_Draft(replace(new, evidence=(evidence,)), each.wish, names, each.stamp is not None))
     return drafts
 
 
-def _stored(connection: Connection, file: File, ids: Collection[str]) -> Stored:
+def _stored(connection: Connection, file: File, ids: Collection[str]) -> _InScope:
     labels: Labels = file.labels
     wishes = (replace(each.learning, kind="preference") for each in file.drafts if each.wish)
     drafts = [*(each.learning for each in file.drafts), *wishes]
     named = [id for each in file.drafts for id in each.names]
     taught = queries.taught_by(connection, labels, file.name)
-    return Stored(
+    return _InScope(
         queries.related(connection, labels, drafts, [*taught, *named, *ids]),
-        queries.ever_buried(
-            connection, labels, {mark for each in drafts for mark in keys.fingerprints(each)}
-        ),
+        queries.forgotten(connection, labels, {mark for each in drafts for mark in keys.fingerprints(each)}),
         queries.preferences_from_files(connection, labels, but=file.name),
     )
 

@@ -8,7 +8,7 @@ from cuaderno.language import lexicon, overlap, secrets
 from cuaderno.language.overlap import lacking, tokenised
 from cuaderno.learnings import keys, reasons
 from cuaderno.learnings.records import Candidate, Task, Written
-from cuaderno.learnings.testimony import Passage, Testimony
+from cuaderno.learnings.testimony import Remark, Testimony
 from cuaderno.notebook import entries, vocabulary
 from cuaderno.notebook.entries import Entry, Marks, Section
 from cuaderno.types import Evidence, Kind, Learning, LeftOut
@@ -30,7 +30,7 @@ _COPIED_CHARS = 240
 
 
 @dataclass(frozen=True)
-class Known:
+class KnownLearnings:
     """What the scope holds that bears on some entries."""
 
     learnings: Mapping[str, Learning] = field(default_factory=dict)
@@ -58,7 +58,7 @@ def drafted(task: Task, testimony: Testimony) -> tuple[list[tuple[Entry, Learnin
 
 
 def authorised(
-    new: Learning, marked: Marks, known: Known, testimony: Testimony
+    new: Learning, marked: Marks, known: KnownLearnings, testimony: Testimony
 ) -> tuple[Candidate | None, list[LeftOut]]:
     """The candidate, unless its words don't come from where they should; and what of it is left out."""
     named, left_out = _resolved(new, marked, known)
@@ -115,7 +115,7 @@ def authorised(
     return None, [*left_out, LeftOut(new.text, reasons.MISQUOTED if marked.said and not quoted else reason)]
 
 
-def copied(new: Learning, known: Known, reworded: Collection[str]) -> Learning | None:
+def copied(new: Learning, known: KnownLearnings, reworded: Collection[str]) -> Learning | None:
     """The learning that the thread was shown and that this repeats, exactly or as one of the `reworded`."""
     topic = new.evidence[0].topic_key
     for each in (each for each in known.learnings.values() if each.id in known.shown):
@@ -152,7 +152,7 @@ def _flaw(entry: Entry, testimony: Testimony) -> str | None:
     return reasons.GUESS if entry.section != "preferences" and vocabulary.is_guess(entry.text) else None
 
 
-def _is_for_once(text: str, words: Passage) -> bool:
+def _is_for_once(text: str, words: Remark) -> bool:
     """Whether the person's clause that asks for it also says "this time"."""
     if lexicon.pattern("STANDING").search(words.text):
         return False
@@ -161,7 +161,9 @@ def _is_for_once(text: str, words: Passage) -> bool:
     return any(overlap.share(wanted, clause) > 0.5 for clause in once)
 
 
-def _resolved(new: Learning, marked: Marks, known: Known) -> tuple[dict[str, list[Learning]], list[LeftOut]]:
+def _resolved(
+    new: Learning, marked: Marks, known: KnownLearnings
+) -> tuple[dict[str, list[Learning]], list[LeftOut]]:
     """The learnings that each verb names. Of several with one start, that is the one the thread was shown."""
     named: dict[str, list[Learning]] = {verb: [] for verb in entries.VERBS}
     left_out = []
@@ -184,7 +186,7 @@ def _says_otherwise(new: Learning, known: Learning) -> bool:
     return bool(lacking(a, b) and lacking(b, a))
 
 
-def _spoken(candidate: Candidate, words: Passage) -> Candidate:
+def _spoken(candidate: Candidate, words: Remark) -> Candidate:
     """It is the person's, and dates from when they said it."""
     return _stated(
         candidate, at=words.at, origin="said", role="person", said=words.quote and storable(words.quote)

@@ -16,7 +16,7 @@ from cuaderno.core.text import normalised
 from cuaderno.database.pool import Connection, wait_longer
 from cuaderno.language.analyser import having_all
 from cuaderno.learnings import keys, reasons
-from cuaderno.learnings.records import Request
+from cuaderno.learnings.records import RememberCall
 from cuaderno.store.digests import digest, number
 from cuaderno.types import KINDS, Count, Dispute, Evidence, Kind, Learning, Period, Standing, Status
 
@@ -437,7 +437,7 @@ def erase(connection: Connection, labels: Labels) -> int:
     return connection.execute("DELETE FROM cuaderno.learnings WHERE starts_with(path, %s)", under).rowcount
 
 
-def remembered(connection: Connection, labels: Labels, request: Request) -> dict[str, Any] | None:
+def remembered(connection: Connection, labels: Labels, request: RememberCall) -> dict[str, Any] | None:
     """The `learning` that an earlier call with this id returned, and if it had the `same` arguments."""
     return connection.execute(
         "SELECT learning, arguments = %s AS same FROM cuaderno.remembered WHERE (scope, request) = (%s, %s)",
@@ -445,7 +445,7 @@ def remembered(connection: Connection, labels: Labels, request: Request) -> dict
     ).fetchone()
 
 
-def note_remembered(connection: Connection, labels: Labels, request: Request, id: str) -> None:
+def note_remembered(connection: Connection, labels: Labels, request: RememberCall, id: str) -> None:
     connection.execute(
         """INSERT INTO cuaderno.remembered (scope, request, path, arguments, learning)
            VALUES (%s, %s, %s, %s, %s)""",
@@ -457,7 +457,7 @@ def unlink_thread(connection: Connection, thread_id: str) -> None:
     connection.execute("UPDATE cuaderno.evidence SET thread_id = NULL WHERE thread_id = %s", [thread_id])
 
 
-def bury(connection: Connection, labels: Labels, fingerprints: Collection[UUID]) -> None:
+def note_forgotten(connection: Connection, labels: Labels, fingerprints: Collection[UUID]) -> None:
     connection.execute(
         """INSERT INTO cuaderno.forgotten (scope, mark, path) SELECT %s, unnest(%s::uuid[]), %s
            ON CONFLICT (scope, mark) DO UPDATE SET at = excluded.at""",
@@ -465,7 +465,7 @@ def bury(connection: Connection, labels: Labels, fingerprints: Collection[UUID])
     )
 
 
-def buried(
+def forgotten_since(
     connection: Connection, labels: Labels, thread_id: str, fingerprints: Collection[UUID]
 ) -> list[dict[str, Any]]:
     """Those that were forgotten after the thread began: each `mark`, `at` what time, and if `inherited`."""
@@ -477,12 +477,12 @@ def buried(
     ).fetchall()
 
 
-def ever_buried(connection: Connection, labels: Labels, fingerprints: Collection[UUID]) -> set[UUID]:
+def forgotten(connection: Connection, labels: Labels, fingerprints: Collection[UUID]) -> set[UUID]:
     query = "SELECT mark FROM cuaderno.forgotten WHERE scope = %s AND mark = ANY(%s::uuid[])"
     return {row["mark"] for row in connection.execute(query, [scope_key(labels), list(fingerprints)])}
 
 
-def has_buried(connection: Connection, labels: Labels) -> bool:
+def has_forgotten(connection: Connection, labels: Labels) -> bool:
     query = "SELECT FROM cuaderno.forgotten WHERE scope = ANY(%s) LIMIT 1"
     return connection.execute(query, [_keys(lineage(labels))]).rowcount > 0
 
@@ -500,30 +500,6 @@ def ended(connection: Connection, labels: Labels, thread_ids: Collection[str]) -
     return [
         each for each in by_id(connection, lineage(labels), [r["id"] for r in found], BRIEF) if not each.live
     ]
-
-
-def mark_shown(connection: Connection, thread_id: str, ids: Iterable[str]) -> None:
-    connection.execute(
-        """INSERT INTO cuaderno.shown SELECT id, unnest(%s::text[])
-           FROM (SELECT id FROM cuaderno.threads WHERE id = %s FOR KEY SHARE) thread
-           ON CONFLICT DO NOTHING""",
-        [sorted(set(ids)), thread_id],
-    )
-
-
-def shown(connection: Connection, thread_id: str) -> frozenset[str]:
-    found = connection.execute("SELECT learning FROM cuaderno.shown WHERE thread_id = %s", [thread_id])
-    return frozenset(row["learning"] for row in found)
-
-
-def unmark_shown(connection: Connection, labels: Labels, ids: Collection[str]) -> set[str]:
-    """Returns the names of the scope's own threads that were shown one of the learnings."""
-    cleared = connection.execute(
-        """DELETE FROM cuaderno.shown USING cuaderno.threads
-           WHERE id = thread_id AND starts_with(scope, %s) AND learning = ANY(%s) RETURNING scope, name""",
-        [path(labels), list(ids)],
-    )
-    return {row["name"] for row in cleared if row["scope"] == path(labels)}
 
 
 def _keys(scopes: Iterable[Labels]) -> list[UUID]:

@@ -11,9 +11,12 @@ from cuaderno.core.labels import Labels
 from cuaderno.notebook.entries import Entry, Key, Notebook
 from cuaderno.types import Evidence, Learning
 
+REPORT_LISTS = ("promoted", "merged", "replaced", "disputed", "withdrawn")
+"""The fields of a `Consolidation` that hold learnings."""
+
 
 @dataclass(frozen=True)
-class Said:
+class PersonMessage:
     """A text that was recorded as a person's input."""
 
     text: str
@@ -64,7 +67,7 @@ class Task:
     entries: tuple[Written, ...] = ()
     struck: tuple[Entry, ...] = ()
     """Entries that a person changed or took out of the notebook."""
-    person_words: tuple[Said, ...] = ()
+    person_words: tuple[PersonMessage, ...] = ()
     read_transcript: Callable[[], Seen] = Seen
     shown: frozenset[str] = frozenset()
     """The ids of the learnings that the judge was shown."""
@@ -78,7 +81,7 @@ class Task:
 
 
 @dataclass(frozen=True)
-class Request:
+class RememberCall:
     """A call of `remember` that may be made again."""
 
     id: str

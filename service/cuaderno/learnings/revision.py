@@ -15,8 +15,8 @@ from cuaderno.learnings import bookmarks, keys, promotion, reasons
 from cuaderno.learnings.comparison import NEAR, mean_the_same
 from cuaderno.learnings.history import Ledger
 from cuaderno.learnings.promotion import real_subject
-from cuaderno.learnings.records import Candidate, Earlier, Said, Task, Written
-from cuaderno.learnings.testimony import Passage, Testimony
+from cuaderno.learnings.records import Candidate, Earlier, PersonMessage, Task, Written
+from cuaderno.learnings.testimony import Remark, Testimony
 from cuaderno.models import cross_encoders
 from cuaderno.notebook.entries import Entry, Marks, Notebook
 from cuaderno.types import Evidence, Learning, LeftOut
@@ -428,7 +428,7 @@ class Revision:
             return self._ending(entry, known, None, role="person", origin="said", at=words.at)
         return None
 
-    def _for_once(self, known: Learning) -> Passage | None:
+    def _for_once(self, known: Learning) -> Remark | None:
         """The person's later words that make it a matter of this task."""
         about = overlap.forms(f"{known.text} {known.said or ''}")
         for said in reversed(self._recent.person_words):
@@ -436,7 +436,7 @@ class Revision:
             if limits or (
                 (_ONLY.search(said.text) or takes_back(said.text)) and about & overlap.forms(said.text)
             ):
-                return None if self._testimony.is_aimed_at(known) else Passage(said.text, said.at, said.text)
+                return None if self._testimony.is_aimed_at(known) else Remark(said.text, said.at, said.text)
         return None
 
     def _ending(self, entry: Entry, known: Learning, why: str | None, **how: object) -> Candidate:
@@ -475,7 +475,7 @@ class Revision:
     def _asked(self, entry: Entry) -> str:
         return said.text[:2_000] if (said := self._latest(entry)) else ""
 
-    def _latest(self, entry: Entry) -> Said | None:
+    def _latest(self, entry: Entry) -> PersonMessage | None:
         """The person's last message before a new entry, if it came since."""
         at = self._dates.get(entry.key)
         return next((each for each in reversed(self._recent.person_words) if not at or each.at <= at), None)

@@ -14,6 +14,7 @@ from cuaderno.language import analyser, forms
 from cuaderno.learnings import (
     arguments,
     bookmarks,
+    briefings,
     episodes,
     erasure,
     history,
@@ -27,7 +28,7 @@ from cuaderno.learnings import (
 from cuaderno.learnings.consolidation import Consolidator
 from cuaderno.learnings.history import Ledger
 from cuaderno.learnings.recall import Reach, Wanted
-from cuaderno.learnings.records import Request, Task
+from cuaderno.learnings.records import RememberCall, Task
 from cuaderno.notebook.entries import Marks
 from cuaderno.store import queries as store_queries
 from cuaderno.store.index import Index
@@ -52,7 +53,7 @@ class Learnings:
         )
 
     def remember(
-        self, task: Task, new: Learning, marks: Marks, request: Request | None = None
+        self, task: Task, new: Learning, marks: Marks, request: RememberCall | None = None
     ) -> tuple[Learning, Consolidation]:
         """The learning that it became, repeats or withdraws, and all that happened. `task` is its thread."""
         if request and (before := self._database.directly(lambda c: _answered(c, task.labels, request))):
@@ -220,10 +221,10 @@ class Learnings:
 
     def mark_shown(self, thread_id: str, ids: Sequence[str]) -> None:
         if ids:
-            self._database.retrying(lambda connection: queries.mark_shown(connection, thread_id, ids))
+            self._database.retrying(lambda connection: briefings.mark_shown(connection, thread_id, ids))
 
     def shown(self, thread_id: str) -> frozenset[str]:
-        return self._database.directly(lambda connection: queries.shown(connection, thread_id))
+        return self._database.directly(lambda connection: briefings.shown(connection, thread_id))
 
     def report(self, thread_id: str) -> Consolidation | None:
         return self._database.retrying(lambda connection: bookmarks.load_report(connection, thread_id))
@@ -302,7 +303,7 @@ def _refusal(left_out: Sequence[LeftOut]) -> Exception:
     )
 
 
-def _answered(connection: Connection, labels: Labels, request: Request) -> Learning | None:
+def _answered(connection: Connection, labels: Labels, request: RememberCall) -> Learning | None:
     if not (row := queries.remembered(connection, labels, request)):
         return None
     if not row["same"]:

@@ -36,7 +36,7 @@ _ONLY_A_QUESTION = re.compile(r"[?？吗]\W*$")
 
 
 @dataclass(frozen=True)
-class Passage:
+class Remark:
     """A person's words. With a bare "yes", they are the question that it answers."""
 
     text: str
@@ -60,7 +60,7 @@ class Testimony:
         """The same for a part of the thread."""
         return Testimony(task, self._embedder)
 
-    def quoted(self, quotes: Sequence[str]) -> Passage | None:
+    def quoted(self, quotes: Sequence[str]) -> Remark | None:
         """The whole sentences in which a person said all these words, if one did."""
         parts = [part for quote in quotes for part in _BETWEEN_QUOTES.split(quote) if re.search(r"\w", part)]
         found = [self._find(part) for part in parts]
@@ -69,9 +69,9 @@ class Testimony:
         text, message = (
             " ".join(dict.fromkeys(getattr(p, f) for p in passages)) for f in ("text", "message")
         )
-        return Passage(text, max(each.at for each in passages), message, " … ".join(map(str.strip, parts)))
+        return Remark(text, max(each.at for each in passages), message, " … ".join(map(str.strip, parts)))
 
-    def supports(self, passage: Passage, learning: Learning, earlier: Sequence[Learning] = ()) -> bool:
+    def supports(self, passage: Remark, learning: Learning, earlier: Sequence[Learning] = ()) -> bool:
         """Whether quoted words carry all of an entry, which may also mention what it replaces."""
         text, theirs = learning.text, self._words | overlap.forms(" ".join(each.text for each in earlier))
         unsaid = _unsaid(tokenised(text), theirs)
@@ -100,7 +100,7 @@ class Testimony:
             return True
         return any(self._follows(passage, each) >= _REWORDED for each in (text, *clauses))
 
-    def stated(self, learning: Learning, earlier: Sequence[Learning] = ()) -> Passage | None:
+    def stated(self, learning: Learning, earlier: Sequence[Learning] = ()) -> Remark | None:
         """With no quote to go by: the person's sentence that plainly says it, or that it rewords."""
         wanted, doubtful = _wish(learning), []
         figures = [each for each in tokenised(learning.text) if each.part == "figure"]
@@ -137,7 +137,7 @@ class Testimony:
                 return passage
         return None
 
-    def repeated(self, learning: Learning) -> Passage | None:
+    def repeated(self, learning: Learning) -> Remark | None:
         """The person's sentence that says this in the same words, and little else. No model is asked."""
         wanted = set(overlap.stances(tokenised(learning.text)))
         for passage in self._passages() if len(wanted) > 1 else ():
@@ -146,7 +146,7 @@ class Testimony:
                 return passage
         return None
 
-    def overrules(self, passage: Passage, learning: Learning, earlier: Learning) -> bool:
+    def overrules(self, passage: Remark, learning: Learning, earlier: Learning) -> bool:
         """Whether words that support a learning are about an earlier one too."""
         old = keys.statement(earlier)
         if self.is_aimed_at(earlier):
@@ -157,7 +157,7 @@ class Testimony:
         is_named = overlap.within(names, f"{learning.text} {passage.text}")
         return self.closeness(old, [learning.text, *passage.views]) >= (_RELATED if is_named else _CLOSE)
 
-    def withdrawal(self, passage: Passage | None, learning: Learning, earlier: Learning) -> Passage | None:
+    def withdrawal(self, passage: Remark | None, learning: Learning, earlier: Learning) -> Remark | None:
         """The person's words, quoted or not, that end an earlier learning."""
         old, ends = keys.statement(earlier), lexicon.pattern("CHANGE").search
         named = overlap.forms(f"{earlier.text} {earlier.said or ''}")
@@ -193,7 +193,7 @@ class Testimony:
         """Whether a tool's result holds the text word for word."""
         return any(overlap.flattened(text) in result for result in self._results)
 
-    def _find(self, quote: str) -> Passage | None:
+    def _find(self, quote: str) -> Remark | None:
         """Letter case, accents, spacing and punctuation don't count."""
         wanted = overlap.letters(quote)
         for said in reversed(self._task.person_words):
@@ -206,18 +206,16 @@ class Testimony:
             first, last = np.searchsorted(ends, [start, start + len(wanted) - 1], side="right")
             text = _affirmed(" ".join(sentences[first : last + 1]))
             asked = self._agreed_to(said.text) if first == 0 else None
-            return Passage(
-                f"{asked} {text}" if asked else text, said.at, f"{asked or ''} {said.text}"[:2_000]
-            )
+            return Remark(f"{asked} {text}" if asked else text, said.at, f"{asked or ''} {said.text}"[:2_000])
         return None
 
-    def _passages(self) -> Iterator[Passage]:
+    def _passages(self) -> Iterator[Remark]:
         """The latest first: each short message whole, its sentences, and a question that it agrees to."""
         for said in reversed(self._task.person_words):
             sentences = windows.sentences(said.text)
             whole = [said.text.strip()] if len(sentences) > 1 and len(said.text) <= 200 else []
             for text in filter(None, (*whole, *sentences, self._agreed_to(said.text))):
-                yield Passage(_affirmed(text), said.at, text)
+                yield Remark(_affirmed(text), said.at, text)
 
     def _agreed_to(self, message: str) -> str | None:
         """The one question that the assistant had just asked, as the person's own wish."""
@@ -230,7 +228,7 @@ class Testimony:
         asked = [each for each in sentences if _ONLY_A_QUESTION.search(each)]
         return f"{asked[0].strip('¿?？吗 ')}: yes, please." if len(asked) == 1 else None
 
-    def _follows(self, passage: Passage, text: str) -> float:
+    def _follows(self, passage: Remark, text: str) -> float:
         best = 0.0
         for pair in ((f"User: {passage.text}", f"The user asked for this: {text}"), (passage.message, text)):
             if best < _FOLLOWS and (answer := self.nli.infer(*pair)):
@@ -252,7 +250,7 @@ class Testimony:
         answer = self.nli.infer(premise, text)
         return bool(answer and answer.contradicts >= _CONTRADICTS)
 
-    def _is_noted_from(self, passage: Passage, learning: Learning) -> bool:
+    def _is_noted_from(self, passage: Remark, learning: Learning) -> bool:
         """Whether each clause is half in the words of a person's wish, and no tool had a hand in the rest.
 
         The NLI model finds that nothing follows once a note adds a label or a word of its own.
@@ -284,7 +282,7 @@ class Testimony:
             else []
         )
 
-    def _is_urged(self, text: str, passage: Passage, unsaid: Sequence[StatementWord]) -> bool:
+    def _is_urged(self, text: str, passage: Remark, unsaid: Sequence[StatementWord]) -> bool:
         """Whether a tool's sentence asks for it, or says it in any words where the person doesn't."""
         for sentence in self._near(text, _CLOSE + 0.1):
             lead = self.closeness(text, [sentence]) - self.closeness(text, passage.views)
@@ -388,7 +386,7 @@ def _is_an_edit(wanted: set[tuple[StatementWord, bool]], said: str, earlier: Seq
     return is_changed and 0 < len(new) <= len(wanted) / 2 and overlap.share(new, said) > 0.6
 
 
-def _changes_a_number(passage: Passage, unsaid: Sequence[StatementWord], text: str) -> bool:
+def _changes_a_number(passage: Remark, unsaid: Sequence[StatementWord], text: str) -> bool:
     """Whether the entry has a number of its own in place of the person's."""
     quote, own = passage.quote or passage.text, overlap.forms(text)
     theirs = [each for each in tokenised(quote) if _NUMBER.fullmatch(each.text)]

@@ -8,8 +8,8 @@ from uuid import UUID
 from cuaderno.core.labels import Labels, from_path, lineage, path
 from cuaderno.database.pool import Connection, streamed
 from cuaderno.learnings import items, keys, queries
-from cuaderno.learnings.bookmarks import LISTS
 from cuaderno.learnings.history import Ledger, summed
+from cuaderno.learnings.records import REPORT_LISTS
 from cuaderno.models.embedder import Vectors
 from cuaderno.store.index import Index
 from cuaderno.transfer import records
@@ -53,7 +53,7 @@ def from_report(thread_id: str, report: Consolidation, judged: int) -> records.F
         records.LeftOutRecord(text=each.text, reason=each.reason, learning_id=each.learning)
         for each in report.left_out
     ]
-    lists = {name: [from_learning(each) for each in getattr(report, name)] for name in LISTS}
+    lists = {name: [from_learning(each) for each in getattr(report, name)] for name in REPORT_LISTS}
     return records.FinishReportRecord.model_validate(
         {"thread_id": thread_id, "left_out": left_out, "unjudged": report.unjudged, "judged": judged, **lists}
     )
@@ -61,7 +61,7 @@ def from_report(thread_id: str, report: Consolidation, judged: int) -> records.F
 
 def to_report(record: records.FinishReportRecord) -> Consolidation:
     left_out = tuple(LeftOut(each.text, each.reason, each.learning_id) for each in record.left_out)
-    lists = {name: tuple(map(to_learning, getattr(record, name))) for name in LISTS}
+    lists = {name: tuple(map(to_learning, getattr(record, name))) for name in REPORT_LISTS}
     return Consolidation(left_out=left_out, unjudged=record.unjudged, **lists)
 
 
