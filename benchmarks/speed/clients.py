@@ -1,4 +1,4 @@
-"""Thirty-two HTTP clients against one `cuaderno serve` with the default models, for a minute.
+"""Thirty-two HTTP clients against one `cuaderno serve` with the default models: recalls, then a mix.
 
 Each sends its next request as soon as it has an answer. Clients, server and Postgres share the machine.
 Resident memory is read from /proc, so this needs Linux.
@@ -26,10 +26,12 @@ from cuaderno.access import tokens
 from cuaderno.core.labels import Actor
 from cuaderno.core.settings import read_settings
 from cuaderno.database.servers import open_database
+from cuaderno.models.embedder import Embedder
 from tests.support.processes import wait_until
 
 CLIENTS, SCOPES, SECONDS = 32, 4, 60
 FACTS_AT_FIRST = 1_024
+ROUNDS, RECALLS_IN_A_ROUND = 5, 256
 MIX = {"recall": 70, "remember a fact": 10, "Store put": 10, "notebook write": 10}
 
 
@@ -58,6 +60,7 @@ def measure(url: str) -> Iterable[Figure]:
     with _server(url) as (pid, port), ThreadPoolExecutor(CLIENTS) as threads:
         clients = [Client(port, secret) for secret in secrets]
         list(threads.map(_fill, range(CLIENTS), clients))
+        recall, forward = _recall_cpu(pid, clients, threads)
         embedder_only = _peak_megabytes(pid)
         _load_nli(clients[0])
         began, cpu = time.monotonic(), _cpu_seconds(pid)
@@ -77,6 +80,7 @@ def measure(url: str) -> Iterable[Figure]:
         times = [spent for each, spent, _ in done if each == kind]
         yield Figure(f"{work}: p99 of {kind} ({share}% of requests)", np.percentile(times, 99))
     yield Figure("The server's CPU time for a request", cpu / len(done) * 1000)
+    yield Figure(f"{work}: the server's CPU time for a recall", recall, "ms", forward, "forward pass", 1.6)
     yield Figure("The server's peak resident memory, with the embedder", embedder_only, "MB")
     yield Figure("The server's peak resident memory, with the NLI model too", peak, "MB", goal=1_000)
 
@@ -110,6 +114,32 @@ def _fill(number: int, client: Client) -> None:
     """Facts on different subjects, which the NLI model has no need to compare."""
     for place in range(number, FACTS_AT_FIRST, CLIENTS):
         assert client.send("POST", "/learnings", {"text": sentences()[place], "subject": f"item {place}"})
+
+
+def _recall_cpu(pid: int, clients: list[Client], threads: ThreadPoolExecutor) -> tuple[float, float]:
+    """Milliseconds of CPU for one recall in the server, and for embedding its query here. No query repeats.
+
+    The two take turns, so that they share the noise. The first round only warms both up.
+    """
+    embedder = Embedder(read_settings().embedder)
+    queries = list(dict.fromkeys(" ".join(text.split()[:10]) for text in reversed(sentences())))
+
+    def recall_each(client: Client, own: list[str]) -> None:
+        client.connection.close()  # The server may have dropped it as idle.
+        for query in own:
+            assert len(client.send("POST", "/recall", {"query": query})["items"]) == 10
+
+    rounds = []
+    for number in range(1 + ROUNDS):
+        some = queries[number * RECALLS_IN_A_ROUND :][:RECALLS_IN_A_ROUND]
+        server, own = _cpu_seconds(pid), time.process_time()
+        for query in some:
+            embedder.query(query)
+        own = time.process_time() - own
+        list(threads.map(recall_each, clients, (some[each::CLIENTS] for each in range(CLIENTS))))
+        rounds.append((_cpu_seconds(pid) - server, own))
+    recall, forward = np.median(rounds[1:], axis=0) * 1000 / RECALLS_IN_A_ROUND
+    return float(recall), float(forward)
 
 
 def _load_nli(client: Client) -> None:
