@@ -23,8 +23,7 @@ import psycopg
 from benchmarks.recall.common import Model, print_table, throwaway_database
 from benchmarks.speed.clients import Client
 from benchmarks.speed.common import sentences
-from cuaderno import Cuaderno
-from cuaderno.access import tokens
+from cuaderno import Cuaderno, tokens
 from cuaderno.api import admin
 from cuaderno.cli.services import _bind, _listen
 from cuaderno.core.labels import Actor

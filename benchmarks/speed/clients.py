@@ -22,7 +22,7 @@ import numpy as np
 import psutil
 
 from benchmarks.speed.common import Figure, run_alone, sentences
-from cuaderno.access import tokens
+from cuaderno import tokens
 from cuaderno.core.labels import Actor
 from cuaderno.core.settings import read_settings
 from cuaderno.database.servers import open_database

@@ -28,8 +28,7 @@ from langchain_core.tools import InjectedToolCallId, tool
 
 from benchmarks.speed.clients import Client
 from benchmarks.speed.common import Figure, run_alone
-from cuaderno import Cuaderno
-from cuaderno.access import tokens
+from cuaderno import Cuaderno, tokens
 from cuaderno.api.worker import Worker
 from cuaderno.core.labels import Actor
 from cuaderno.server.app import create_app

@@ -10,8 +10,7 @@ import pytest
 from fastapi.testclient import TestClient
 from langgraph.store.base import PutOp
 
-from cuaderno import Cuaderno, InvalidInput, ModelError
-from cuaderno.access import tokens
+from cuaderno import Cuaderno, InvalidInput, ModelError, tokens
 from cuaderno.cli import notes, research
 from cuaderno.core.labels import Actor
 from cuaderno.integrations import memory_tool

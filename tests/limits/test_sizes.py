@@ -13,8 +13,7 @@ from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.graph import START, StateGraph
 from langgraph.types import Send, interrupt
 
-from cuaderno import NotebookState
-from cuaderno.access import tokens
+from cuaderno import NotebookState, tokens
 from cuaderno.core.labels import Actor
 from cuaderno.language import analyser
 from cuaderno.server.app import create_app

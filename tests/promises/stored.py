@@ -10,7 +10,7 @@ from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
-from cuaderno.access import tokens
+from cuaderno import tokens
 from cuaderno.api import admin
 from cuaderno.core.labels import Actor
 from cuaderno.database import servers

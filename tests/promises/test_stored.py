@@ -7,8 +7,7 @@ import psycopg
 import pytest
 from langgraph.types import Command
 
-from cuaderno import Cuaderno
-from cuaderno.access import tokens
+from cuaderno import Cuaderno, tokens
 from cuaderno.agent import recall
 from cuaderno.api import admin
 from tests.promises import stored

@@ -6,7 +6,7 @@ import httpx
 import pytest
 import uvicorn
 
-from cuaderno.access import tokens
+from cuaderno import tokens
 from cuaderno.core.labels import Actor
 from cuaderno.server.app import create_app
 from tests.support.processes import wait_until

@@ -8,7 +8,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
-from cuaderno.access import tokens
+from cuaderno import tokens
 
 ITEM = {"namespace": ["docs"], "key": "k"}
 BODIES = {

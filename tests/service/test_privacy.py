@@ -3,8 +3,7 @@ import httpx2
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from cuaderno import Cuaderno
-from cuaderno.access import tokens
+from cuaderno import Cuaderno, tokens
 from cuaderno.core.labels import Actor
 from cuaderno.testing import FakeEmbedder, ScriptedModel, call
 from tests.support.agents import built_in

@@ -10,8 +10,7 @@ import httpx
 import psycopg
 import pytest
 
-from cuaderno import Erased, Forbidden
-from cuaderno.access import tokens
+from cuaderno import Erased, Forbidden, tokens
 from cuaderno.core import faults
 from cuaderno.server import fairness, teams
 from tests.support.processes import wait_until

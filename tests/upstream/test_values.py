@@ -41,8 +41,7 @@ from pydantic import (
     field_validator,
 )
 
-from cuaderno import InvalidInput, UnreadableState
-from cuaderno.access import tokens
+from cuaderno import InvalidInput, UnreadableState, tokens
 from cuaderno.core.labels import Actor
 from cuaderno.runs import inputs
 from cuaderno.server.app import create_app

@@ -7,7 +7,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import TypeAlias
 
-from cuaderno.access import tokens
+from cuaderno import tokens
 from cuaderno.api.memory import Cuaderno
 from cuaderno.conversations import queries
 from cuaderno.core.errors import CuadernoError

@@ -5,8 +5,8 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import date, datetime
 
-from cuaderno.api.paging import checked_page
 from cuaderno.core.labels import Actor, Role
+from cuaderno.core.limits import checked_page
 from cuaderno.core.settings import read_settings
 from cuaderno.core.twins import twin
 from cuaderno.database.servers import open_database

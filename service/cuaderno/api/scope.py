@@ -10,19 +10,17 @@ from typing import BinaryIO
 
 from langgraph.store.base import SearchOp
 
-from cuaderno.access import tokens
-from cuaderno.access.tokens import Grant
+from cuaderno import annotations, tokens
 from cuaderno.agent import replies, tasks
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.texts import texts_for
-from cuaderno.annotations import annotations
 from cuaderno.api import summaries
 from cuaderno.api.learnings import ScopeLearnings
-from cuaderno.api.paging import checked_page
 from cuaderno.api.thread import Thread
 from cuaderno.core import labels
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Actor, Labels, Role
+from cuaderno.core.limits import checked_page
 from cuaderno.core.twins import twin
 from cuaderno.database.pool import Connection
 from cuaderno.learnings import arguments, sharing
@@ -32,6 +30,7 @@ from cuaderno.store.index import checked_query
 from cuaderno.store.store import ScopedStore, Store
 from cuaderno.threads import checkpointer, rows
 from cuaderno.threads.address import Address, checked_name
+from cuaderno.tokens import Grant
 from cuaderno.transfer import exports
 from cuaderno.types import (
     Annotation,

@@ -9,8 +9,7 @@ from prometheus_client import REGISTRY, start_http_server
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from cuaderno.access import tokens
-from cuaderno.access.tokens import Grant
+from cuaderno import tokens
 from cuaderno.api.memory import Cuaderno
 from cuaderno.api.scope import Scope
 from cuaderno.core.errors import DatabaseError, InvalidInput, ModelError
@@ -18,6 +17,7 @@ from cuaderno.core.labels import Labels, Role
 from cuaderno.database.pool import Patience
 from cuaderno.database.pool import with_patience as with_patience
 from cuaderno.threads import queue
+from cuaderno.tokens import Grant
 
 log = logging.getLogger(__name__)
 

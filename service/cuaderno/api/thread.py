@@ -8,14 +8,13 @@ from langchain_core.messages import BaseMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command
 
+from cuaderno import annotations
 from cuaderno.agent import briefing, recall, replies, tasks
 from cuaderno.agent.texts import texts_for
-from cuaderno.annotations import annotations
 from cuaderno.api import summaries
-from cuaderno.api.paging import checked_page
 from cuaderno.conversations import sources
 from cuaderno.core.errors import InvalidInput, NotFound
-from cuaderno.core.limits import BRIEFING_TOKENS, RECALL_TOKENS
+from cuaderno.core.limits import BRIEFING_TOKENS, RECALL_TOKENS, checked_page
 from cuaderno.core.twins import in_thread, twin
 from cuaderno.learnings import arguments as checks
 from cuaderno.notebook import channel, edits

@@ -9,18 +9,18 @@ from fastapi.routing import APIRoute
 from fastapi.security import APIKeyHeader, HTTPBearer
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
-from cuaderno.api.paging import LARGEST
 from cuaderno.api.scope import Scope
 from cuaderno.api.service import Service
 from cuaderno.api.thread import Thread
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Role
+from cuaderno.core.limits import LARGEST_OFFSET
 
 T = TypeVar("T")
 
 PAGE = 1_000
 Limit = Annotated[int, Query(ge=1, le=PAGE)]
-Offset = Annotated[int, Query(ge=0, le=LARGEST)]
+Offset = Annotated[int, Query(ge=0, le=LARGEST_OFFSET)]
 InPath = Annotated[str, AfterValidator(lambda sent: unquote(sent))]
 """Routes match the path as it was sent, so its parts are still percent-encoded."""
 
