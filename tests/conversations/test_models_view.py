@@ -2,7 +2,7 @@
 
 import re
 
-from cuaderno.agent import excerpts
+from cuaderno.agent.lines import excerpt_refs
 from cuaderno.core.text import tokens
 from cuaderno.testing import call
 from tests.support.agents import echo, results, scripted, text_of
@@ -64,7 +64,7 @@ def test_a_message_stays_on_its_line_and_in_its_block(scope):
     told = scope.thread("next").briefing("what did you say about ZX-4471?")
     _, opening, line, closing = told.split("\n")
     assert (opening, closing, "<" in line) == ("<conversations>", "</conversations>", False)
-    assert excerpts.refs([told]) == {scope.search("ZX-4471")[0].ref}
+    assert excerpt_refs([told]) == {scope.search("ZX-4471")[0].ref}
     assert scope.thread("next").briefings()[0].text == told
 
 

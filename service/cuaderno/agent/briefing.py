@@ -1,6 +1,7 @@
-"""briefing."""
+"""Briefings: what a model should know at this turn and hasn't been told, and those that a thread has had."""
 
 import logging
+import re
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Sequence
@@ -8,12 +9,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from secrets import token_hex
 
-from cuaderno.agent import excerpts
 from cuaderno.agent.composition import composed, size
-from cuaderno.agent.lines import lines as lines
-from cuaderno.agent.lines import parsed
-from cuaderno.agent.lines import short_ids as short_ids
-from cuaderno.agent.lines import within as within
+from cuaderno.agent.lines import EXCERPT, excerpt_refs, parsed
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.texts import Texts, texts_for
 from cuaderno.agent.told import Told
@@ -23,6 +20,7 @@ from cuaderno.core.labels import Actor, Labels, lineage
 from cuaderno.core.text import clip_text, storable
 from cuaderno.database.pool import Connection
 from cuaderno.language import analyser
+from cuaderno.language.secrets import MASK
 from cuaderno.learnings import briefings, keys, queries, recall
 from cuaderno.learnings.recall import Reach
 from cuaderno.notebook import channel
@@ -32,16 +30,15 @@ from cuaderno.threads import inbox, rows
 from cuaderno.threads.address import checked_name
 from cuaderno.types import KINDS, Briefing, Hit, Learning
 
-# MERGED: agent.briefing
-# A turn's briefing: what the model should know now and hasn't been told.
-
-
 log = logging.getLogger(__name__)
 
 _QUERY_TOKENS = 2_000
 _EXCERPTS = 12
 _SMALL_TALK_CHARS = 80
 _CACHED_CHARS = 8_000_000
+LEAST_TOKENS, MOST_TOKENS = 100, 100_000
+_GAP = re.compile(f"[‹…]|{re.escape(MASK)}")
+"""Where an excerpt differs from its message: it was cut, masked or defused."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +49,8 @@ class BriefingText:
 
 
 class Briefer:
+    """Makes briefings in one language, and keeps the latest texts in memory."""
+
     def __init__(self, parts: Parts, texts: Texts) -> None:
         self._parts, self._texts = parts, texts
         self._cache: OrderedDict[tuple[str, str], str] = OrderedDict()
@@ -72,7 +71,7 @@ class Briefer:
         seen: Collection[str] | None = None,
         afresh: bool = False,
     ) -> BriefingText:
-        """Stored before it is returned, so that the same `key` gives the same briefing after a kill.
+        """Make and store a briefing for the input `asked`. The same `key` gives the same one after a kill.
 
         `in_sight` are our texts that the model has, and `seen` the ids of its messages: by default, all.
         """
@@ -109,7 +108,7 @@ class Briefer:
                     labels, question, Reach.after(told.lines), preferences
                 )
             if question and ready:
-                said = self._excerpts(ready, question, excerpts.refs(in_sight), asked)
+                said = self._excerpts(ready, question, excerpt_refs(in_sight), asked)
 
         text, shown, left_out = composed(self._texts, told, changes, preferences, found, said, budget)
         if not thread_id:
@@ -120,7 +119,7 @@ class Briefer:
         return self._kept(thread_id, *saved) if saved else BriefingText("", text)
 
     def stored(self, thread_id: str, ids: Sequence[str]) -> dict[str, str]:
-        """By id, the texts as they were sent. Those that are gone are left out."""
+        """These briefings' texts as they were sent, by id. Briefings that are gone are left out."""
         with self._lock:
             found = {id: self._cache[thread_id, id] for id in ids if (thread_id, id) in self._cache}
             for id in found:
@@ -140,7 +139,7 @@ class Briefer:
         return BriefingText(id, text)
 
     def _ask(self, query: str) -> EmbeddedQuery | None:
-        """None if the embedder failed."""
+        """Embed the query. None if the embedder failed."""
         try:
             return self._parts.learnings.ask(query)
         except Exception as error:  # noqa: BLE001 - whatever an embedder raises, the turn goes on.
@@ -150,7 +149,7 @@ class Briefer:
     def _excerpts(
         self, ready: ReadyIndex, question: EmbeddedQuery, told: Collection[str], asked: str
     ) -> list[Hit]:
-        """The more a model has been told, the fewer of a turn's best can join them."""
+        """The best new excerpts. The more of them a model has been shown, the fewer a turn may add."""
         limit = max(_EXCERPTS - len(told) // 3, 2)
         try:
             found = self._parts.conversations.finder.bearing_on(ready, question, asked, limit)
@@ -163,13 +162,6 @@ class Briefer:
 def _is_small_talk(text: str) -> bool:
     """Among hundreds of learnings, some are close to "yes" by chance."""
     return len(text) <= _SMALL_TALK_CHARS and analyser.are_pleasantries(analyser.of_query(text))
-
-
-# MERGED: agent.briefing_calls
-# Briefings as callers get them: a new one for another framework's model, and those that a thread has had.
-
-
-LEAST_TOKENS, MOST_TOKENS = 100, 100_000
 
 
 def check_budget(max_tokens: int) -> None:
@@ -189,6 +181,7 @@ def brief(
     request_id: str | None,
     message_id: str | None,
 ) -> str:
+    """`thread.briefing`, for a model that another framework drives."""
     briefer, asked = Briefer(parts, texts_for(language)), checked_query(text)
     check_budget(max_tokens)
     key = token_hex(16) if request_id is None else checked_name(request_id, "A request's id")
@@ -226,6 +219,7 @@ def brief(
 def listed(
     parts: Parts, labels: Labels, thread_id: str, after: str | None, limit: int | None
 ) -> list[Briefing]:
+    """`thread.briefings`: a page of them, without what has been forgotten or removed since."""
     after = None if after is None else checked_name(after, "after")
     return _as_they_stand(parts, labels, thread_id, lambda c: briefings.listed(c, thread_id, after, limit))
 
@@ -234,14 +228,14 @@ def _as_they_stand(
     parts: Parts, labels: Labels, thread_id: str, read: Callable[[Connection], Sequence[Briefing]]
 ) -> list[Briefing]:
     found = parts.database.directly(lambda c: _without_forgotten(c, labels, thread_id, read(c)))
-    texts = excerpts.as_they_stand(parts, labels, [each.text for each in found])
+    texts = _without_removed(parts, labels, [each.text for each in found])
     return [replace(each, text=text) for each, text in zip(found, texts, strict=True)]
 
 
 def _without_forgotten(
     connection: Connection, labels: Labels, thread_id: str, stored: Sequence[Briefing]
 ) -> list[Briefing]:
-    """A line goes if its learning has. One of its topics can be forgotten alone, so texts count too."""
+    """Blank the lines of forgotten learnings. One topic can be forgotten alone, so texts are checked too."""
     ids = {each.id for briefing in stored for each in briefing.learnings}
     gone = {id[: keys.SHORT_ID] for id in ids - queries.existing(connection, lineage(labels), ids)}
     marks = {
@@ -262,3 +256,15 @@ def _without_forgotten(
         return replace(briefing, text="\n".join(kept))
 
     return list(map(cleaned, stored))
+
+
+def _without_removed(parts: Parts, labels: Labels, texts: Sequence[str]) -> list[str]:
+    """Blank the excerpts of messages that have since been deleted, redacted, hidden or opted out."""
+    now = parts.conversations.finder.texts_of(labels, excerpt_refs(texts))
+
+    def checked(found: re.Match[str]) -> str:
+        text = " ".join(now.get(found[1], "").split())
+        stands = text and all(piece.strip() in text for piece in _GAP.split(found["text"]))
+        return found[0] if stands else f"- [removed, {found[1]}]"
+
+    return [EXCERPT.sub(checked, text) for text in texts]

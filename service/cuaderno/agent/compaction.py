@@ -14,8 +14,8 @@ from langchain_core.messages.utils import get_buffer_string
 from langgraph.constants import TAG_NOSTREAM
 
 from cuaderno.agent import sizes
+from cuaderno.agent.state import View, digest
 from cuaderno.agent.texts import WRITE_TOOLS
-from cuaderno.agent.view import View, digest
 from cuaderno.core.errors import CompactionError
 from cuaderno.core.text import clip_text, tokens
 from cuaderno.core.twins import aside
@@ -54,7 +54,7 @@ class Exchange:
 
     @property
     def is_fixed(self) -> bool:
-        """Also what other middleware adds to each request, such as its summary."""
+        """Whether it is a system message, or what other middleware adds to each request."""
         return isinstance(self.messages[0], SystemMessage) or self.messages[0].id is None
 
     @property
@@ -176,7 +176,7 @@ def _size(some: "set[Exchange] | Sequence[Exchange]") -> int:
 
 
 def _fitted(some: list[Exchange], room: int, limit: int) -> set[Exchange]:
-    """All of them if they fit; else shortened; else without the oldest."""
+    """The exchanges to keep: all if they fit; else shortened; else without the oldest."""
     if _size(some) <= room * _FULL:
         return set(some)
     *older, newest = some

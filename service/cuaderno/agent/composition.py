@@ -1,12 +1,11 @@
-"""Fit a briefing into its budget, so that no kind of thing crowds out another. Pure."""
+"""A briefing's text, fitted into its budget so that no kind of thing crowds out another. No I/O."""
 
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, zip_longest
 
-from cuaderno.agent import excerpts
-from cuaderno.agent.lines import lines
+from cuaderno.agent.lines import excerpt_line, lines
 from cuaderno.agent.texts import Texts, defused, tagged
 from cuaderno.agent.told import Notices, Told
 from cuaderno.core.labels import Labels
@@ -27,22 +26,26 @@ _VITAL = re.compile(
 
 @dataclass(frozen=True)
 class Piece:
+    """The lines for one learning, notice or excerpt."""
+
     about: Briefed
     lines: Sequence[str]
     place: int = 0
     """Where it stands in its block."""
     after: str | None = None
-    """The id of what corrects it. It never goes without that."""
+    """The id of the learning that corrects this one, without which this one is never shown."""
 
 
 @dataclass
 class Block:
+    """The pieces between one pair of tags."""
+
     tag: str
     preface: str
     share: float
-    """The part of the room that is its own, as far as it needs it."""
+    """The share of the budget that is kept for this block, as far as it needs it."""
     waiting: list[Piece]
-    """Best first."""
+    """The pieces that haven't been chosen, best first."""
     chosen: list[Piece] = field(default_factory=list)
 
     @property
@@ -118,7 +121,7 @@ def composed(
     room = budget - tokens(_reminder(failed))
     if unasked or sum(block.cost(block.waiting) for block in blocks) > room * (0.75 if said else 1):
         room = budget - tokens(_reminder(failed, texts.no_room))
-    quoted = [Piece(Briefed(hit.ref, "relevant"), [excerpts.line(hit)], n) for n, hit in enumerate(said)]
+    quoted = [Piece(Briefed(hit.ref, "relevant"), [excerpt_line(hit)], n) for n, hit in enumerate(said)]
     conversations = Block("conversations", texts.conversations, 0.25, quoted)
     _pack(blocks, conversations, room)
 
@@ -154,7 +157,7 @@ def _reminder(*sentences: str) -> str:
 
 
 def _wanted(preferences: Sequence[Learning], bearing: Sequence[Learning], budget: int) -> list[Learning]:
-    """Those that bear on the turn, by turns with one budget's worth that is shown whatever the turn."""
+    """The preferences to show: those that bear on the turn, alternating with a budget's worth of the rest."""
     by_scope: dict[Labels, list[Learning]] = {}
     for each in preferences:
         by_scope.setdefault(each.scope, []).append(each)

@@ -58,13 +58,15 @@ _SIGN_OFF = re.compile(r"^( *[-*] .*)\n(?:\n+[^\W\d].*)+\Z", re.MULTILINE)
 @dataclass(frozen=True)
 class Judgement:
     task: Task
-    """With the judge's entries, if it gave any."""
+    """The task with the judge's entries, if it gave any."""
     read: int = 0
     """How many of the messages it has dealt with."""
     unjudged: str | None = None
 
 
 class Judge:
+    """A chat model, and how long it may take."""
+
     def __init__(self, model: Runnable[Any, Any] | str, seconds: float) -> None:
         if not isinstance(model, Runnable) and not (isinstance(model, str) and re.match(r"\w+:\S", model)):
             raise InvalidInput(
@@ -83,7 +85,7 @@ class Judge:
     def judge(
         self, learnings: Learnings, task: Task, notes: str, messages: Sequence[BaseMessage], at: datetime
     ) -> Judgement:
-        """One call. `messages` are those that it hasn't read yet, and `at` is the date of what it finds."""
+        """Ask the model once. `messages` are those that it hasn't read, and `at` dates what it finds."""
         read, dialogue = _dialogue(messages, {said.text for said in task.person_words})
         if not dialogue and not notes:
             return Judgement(task, read)
@@ -109,7 +111,7 @@ class Judge:
         return Judgement(_with_entries(learnings.consolidator, task, notebook, known, at), read, rest)
 
     def _ask(self, prompt: list[BaseMessage]) -> BaseMessage:
-        """In a thread that nothing waits for, since a call can't be stopped."""
+        """Call the model in a thread that can be left behind, since a call can't be stopped."""
         answer = Future[BaseMessage]()
 
         def call() -> None:
@@ -130,7 +132,7 @@ class Judge:
 
 
 def _cause(error: Exception) -> str:
-    """Without a provider's message, which may hold the prompt or a key."""
+    """Why the judge failed, without the provider's message, which may hold the prompt or a key."""
     if isinstance(error, InvalidInput):
         return str(error)
     status = getattr(error, "status_code", None)
@@ -149,7 +151,7 @@ def _dialogue(messages: Sequence[BaseMessage], spoken: set[str]) -> tuple[int, l
 
 
 def _line(message: BaseMessage, spoken: set[str]) -> str:
-    """One line, so that no text can pass for another speaker's."""
+    """A message on one line, so that no text can pass for another speaker's."""
     text = str(message.text)
     if isinstance(message, HumanMessage):
         speaker = "user" if text in spoken else "input, not from the user"
@@ -194,7 +196,7 @@ def _with_entries(
     ]
 
     def is_moved(entry: Entry) -> bool:
-        """To This task, or with its marks to a section where it passes the checks."""
+        """Whether the judge put it under This task, or with its marks in a section where it would last."""
         if any(each.section == entry.section and _alike(each, entry) for each in notebook.entries):
             return False
         return any(

@@ -1,25 +1,29 @@
-"""Learnings as a model reads them: a line each, within a budget of tokens. And those lines read back."""
+"""Learnings and excerpts as a model reads them, a line each, and how those lines are read back."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from cuaderno.conversations.messages import REF
 from cuaderno.core.text import clip_text, normalised, tokens
 from cuaderno.learnings import keys
-from cuaderno.types import Learning, Standing
+from cuaderno.types import Hit, Learning, Standing
 
 _LEARNING_TOKENS = 200
 _QUOTE_TOKENS = 60
 _TOPICS = 16
 _SUFFIX = re.compile(r"\((topic|said):\s+")
 _LINE = re.compile(r"- \[([^\]]*?)(?:, #([\w-]+))?\](.*)")
+EXCERPT = re.compile(rf"^- \[[^\]\n]*, ({REF.pattern})\] (?P<text>.*)$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class LearningLine:
+    """The parts of `- [fact, 2026-01-31, #3fa9c1] text (topic: …)`."""
+
     label: tuple[str, ...]
     id: str
-    """Its start. The first release showed none."""
+    """The start of the learning's id. It is empty in the lines that threads of 0.1.0 were shown."""
     text: str
     topic: str
 
@@ -33,7 +37,7 @@ class LearningLine:
 
 
 def lines(learning: Learning) -> list[str]:
-    """A source has a line for each topic that it was judged for, the latest first."""
+    """A learning's line. A source has one for each topic that it was judged for, the latest first."""
     label = [learning.kind, *([] if learning.status == "current" else [learning.status])]
     if standings := sorted(learning.standings, key=lambda each: each.last, reverse=True)[:_TOPICS]:
         return [_line(learning, [*label, *_record(each)], each.text, each.topic) for each in standings]
@@ -71,7 +75,7 @@ def _line(learning: Learning, label: list[str], text: str, topic: str | None) ->
 
 
 def _plain(text: str, limit: int) -> str:
-    """On one line, and with nothing that passes for a topic or a quote."""
+    """The text on one line, with nothing in it that would pass for a topic or a quote."""
     return " ".join(_SUFFIX.sub(r"(\1:", f"{clip_text(text, limit)} ").split())
 
 
@@ -92,3 +96,15 @@ def within(learnings: Iterable[Learning], budget: int) -> tuple[list[Learning], 
         else:
             passed.add(learning.id)
     return chosen, "\n".join(texts)
+
+
+def excerpt_line(hit: Hit) -> str:
+    """A message's line. The speaker's name follows the role, and can't pass for it."""
+    name = " ".join(re.sub(r"[\[\],()#@]", " ", hit.speaker or "").split())[:40]
+    who = f"{hit.role} ({name})" if name else hit.role
+    return f"- [{hit.at:%Y-%m-%d}, {who}, {hit.ref}] {' '.join(hit.text.split())}"
+
+
+def excerpt_refs(texts: Iterable[str]) -> set[str]:
+    """The refs of the messages that these texts quote."""
+    return {found[1] for text in texts for found in EXCERPT.finditer(text)}

@@ -1,19 +1,17 @@
-"""An agent's options, and what it has learned that outlasts a request."""
+"""An agent's options, and what it keeps in memory from one model call to the next."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import (
-    SystemMessage,
-)
+from langchain_core.messages import SystemMessage
 
 from cuaderno.agent import briefing, providers
 from cuaderno.agent.parts import Parts
+from cuaderno.agent.state import View
 from cuaderno.agent.team import ActorOf
 from cuaderno.agent.texts import Texts
-from cuaderno.agent.view import View
 from cuaderno.core.caching import Recent, cached_property
 from cuaderno.core.limits import BRIEFING_TOKENS
 
@@ -24,7 +22,7 @@ _UNKNOWN_WINDOW = 100_000
 
 @dataclass(frozen=True)
 class Options:
-    """An agent's options."""
+    """What `memory.middleware` or `memory.node` was given."""
 
     parts: Parts
     texts: Texts
@@ -33,12 +31,13 @@ class Options:
     summarizer: BaseChatModel | None
     actor_of: ActorOf | None
     windows: dict[str, int] = field(default_factory=dict)
-    """By model, as providers' refusals have stated them."""
+    """Each model's context window, where a provider's refusal has stated it."""
     unbriefed: Recent = field(default_factory=Recent)
     """The turns whose briefing was empty."""
 
     @property
     def budget(self) -> int:
+        """Tokens for each part of a tool's result."""
         return budget_for(None if self.compact_at == "auto" else self.compact_at)
 
     @cached_property

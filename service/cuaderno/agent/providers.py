@@ -36,7 +36,7 @@ class ModelTraits:
     joins_roles: bool
     """Anthropic's client joins the neighbouring messages of users and tools itself."""
     chains: bool
-    """It sends only what follows the last answer, and the provider adds what it has stored."""
+    """Whether the client sends only what follows the last answer, and the provider adds the rest."""
 
     @classmethod
     def of(cls, model: object) -> "ModelTraits":
@@ -53,7 +53,7 @@ class ModelTraits:
 
 
 def is_overflow(error: Exception) -> bool:
-    """LangChain knows only some of them: not OpenAI's own, vLLM's or llama.cpp's."""
+    """Whether the request was too long. LangChain misses OpenAI's own refusal, vLLM's and llama.cpp's."""
     return isinstance(error, ContextOverflowError) or bool(_OVERFLOW.search(_said(error)))
 
 
@@ -79,7 +79,7 @@ def is_signed(message: BaseMessage) -> bool:
 
 
 def unbound(message: AIMessage) -> AIMessage:
-    """Without what ties it to the request that it answered: reasoning, OpenAI's ids, and usage."""
+    """An answer without what ties it to its request: reasoning, OpenAI's ids, and usage."""
     metadata, blocks = message.response_metadata, _blocks(message)
     is_stored = str(metadata.get("id")).startswith("resp_")
     update: dict[str, Any] = {"usage_metadata": None}

@@ -3,7 +3,9 @@
 import logging
 from collections.abc import Callable, Collection, Sequence
 
-from cuaderno.agent import briefing, tasks
+from cuaderno.agent import tasks
+from cuaderno.agent.lines import lines as lines_of
+from cuaderno.agent.lines import within
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.texts import Texts, tagged
 from cuaderno.core.labels import Labels
@@ -17,14 +19,6 @@ log = logging.getLogger(__name__)
 TOKENS = 600
 """The most that the learnings in a reply take."""
 _LEARNINGS, _OBJECTIONS, _ENTRY_CHARS = 8, 6, 70
-_DROPPED = {
-    "en": "You took these out of the notebook, and they are still remembered. If one no longer holds, say so "
-    "in an entry that ends with (withdraws #id) or (replaces #id); otherwise do nothing:",
-    "es": "Has quitado esto del cuaderno, y se sigue recordando. Si algo ya no vale, dilo en una entrada que "
-    "termine en (withdraws #id) o (replaces #id); si no, no hagas nada:",
-    "zh": "你从笔记中删去了以下内容，但它们仍被记住。如果某条已不再成立，请写一条以 (withdraws #id) 或 "
-    "(replaces #id) 结尾的条目来说明；否则无需处理：",
-}
 
 
 def to_a_write(
@@ -37,7 +31,10 @@ def to_a_write(
     seen: Collection[str] | None = None,
     budget: int = TOKENS,
 ) -> str:
-    """It covers the new entries alone. `seen` has short ids; by default, of all that the thread was shown."""
+    """The reply to `write_notes`, about its new entries.
+
+    `seen` has the short ids of the learnings not to list; by default, all that the thread was shown.
+    """
     entries = changed(before, after)
     saved = f"{texts.saved} {texts.unplaced}" if any(e.section == "other" for e in entries) else texts.saved
     is_routine = all(each.section in ("goal", "status") and "#" not in each.text for each in entries)
@@ -59,9 +56,9 @@ def to_a_write(
         nearest = _unless_it_fails(
             lambda: [_nearest(parts, texts, thread_id, plan.batch.new, seen, room, own)], texts
         )
-        shown, text = briefing.within(dropped[:_LEARNINGS], room)
+        shown, text = within(dropped[:_LEARNINGS], room)
         parts.learnings.mark_shown(thread_id, [each.id for each in shown])
-        still_held = tagged("learnings", _DROPPED[texts.language], text) if shown else ""
+        still_held = tagged("learnings", texts.dropped, text) if shown else ""
         return [_objections(texts, left_out), *nearest, still_held]
 
     return "\n".join(filter(None, [saved, *_unless_it_fails(advise, texts)]))
@@ -70,8 +67,8 @@ def to_a_write(
 def to_a_call(parts: Parts, texts: Texts, thread_id: str, kept: Learning, report: Consolidation) -> str:
     """The reply to `remember`."""
     ended = [each for each in (*report.replaced, *report.withdrawn) if each.id != kept.id]
-    lines = [f"{'Remembered' if kept.live else 'No longer held'}:", *briefing.lines(kept)]
-    lines += ["No longer held:", *(line for each in ended for line in briefing.lines(each))] if ended else []
+    lines = [f"{'Remembered' if kept.live else 'No longer held'}:", *lines_of(kept)]
+    lines += ["No longer held:", *(line for each in ended for line in lines_of(each))] if ended else []
     drafts = [kept] if kept.live and kept.kind != "episode" and kept.evidence else []
     drafts = [] if report.left_out else drafts  # Its mark has named the one that it outdates.
     nearest = _unless_it_fails(lambda: [_nearest(parts, texts, thread_id, drafts, None, TOKENS)], texts)
@@ -117,6 +114,6 @@ def _nearest(
         return ""
     seen = {id[: keys.SHORT_ID] for id in parts.learnings.shown(thread_id)} if seen is None else seen
     seen = {*seen, *(id[: keys.SHORT_ID] for id in own if id)}
-    shown, text = briefing.within(parts.learnings.consolidator.nearest(drafts, seen)[:_LEARNINGS], budget)
+    shown, text = within(parts.learnings.consolidator.nearest(drafts, seen)[:_LEARNINGS], budget)
     parts.learnings.mark_shown(thread_id, [each.id for each in shown])
     return tagged("learnings", texts.nearest, text) if shown else ""

@@ -18,10 +18,9 @@ from langchain_core.runnables import RunnableLambda
 
 from cuaderno.agent import briefing, compaction, providers, sizes, team
 from cuaderno.agent.options import Options, budget_for
-from cuaderno.agent.state import messages_in, notes_in
+from cuaderno.agent.state import Insert, View, digest, messages_in, notes_in
 from cuaderno.agent.team import owner
 from cuaderno.agent.texts import MEMORY_TOOLS, WRITE_TOOLS, tagged
-from cuaderno.agent.view import Insert, View, digest
 from cuaderno.core.errors import CompactionError, InvalidInput
 from cuaderno.core.twins import in_thread
 from cuaderno.notebook import channel
@@ -51,18 +50,18 @@ class Frame:
 
 
 class ModelCall:
-    """`send` it, and give the graph its `update` with the answer."""
+    """Builds one request. `send` it, and give the graph the `update` together with the answer."""
 
     def __init__(
-        self, prompter: Options, state: object, messages: Sequence[BaseMessage], frame: Frame
+        self, options: Options, state: object, messages: Sequence[BaseMessage], frame: Frame
     ) -> None:
-        self._prompter, self._texts, self._frame = prompter, prompter.texts, frame
+        self._options, self._texts, self._frame = options, options.texts, frame
         saved, stored = messages_in(state), notes_in(state)
         self._given = _own(saved, messages)
         self._asked = asked = next((m for m in reversed(saved) if isinstance(m, HumanMessage)), None)
         is_unanswered = bool(saved) and saved[-1] is asked
-        self._whose = owner(prompter.parts, prompter.actor_of, claiming=is_unanswered or not stored.view)
-        self._sync = team.sync(prompter.parts, self._whose, stored, saved)
+        self._whose = owner(options.parts, options.actor_of, claiming=is_unanswered or not stored.view)
+        self._sync = team.sync(options.parts, self._whose, stored, saved)
         self._stored = self._view = View.load(self._sync.view)
         self._notes = channel.synced(stored, self._sync)
         self._own = team.own(self._whose, self._notes)
@@ -88,7 +87,7 @@ class ModelCall:
         except CompactionError:
             # What refusals once taught may no longer hold, so the provider is asked again.
             self._view, self._messages = view.but(limits={}), messages
-            prompter.windows.pop(frame.model.name, None)
+            options.windows.pop(frame.model.name, None)
             if self._limit == limit:
                 raise
             self._fit()
@@ -100,7 +99,7 @@ class ModelCall:
 
     @property
     def written_by(self) -> str | None:
-        """The call in which the model sees its notebook, if it does."""
+        """The id of the tool call in which the model sees its notebook, if it does."""
         return self._own.written_by
 
     @property
@@ -133,17 +132,17 @@ class ModelCall:
         return await call(self.messages)
 
     def _mended(self, error: Exception) -> bool:
-        """Whether the provider refused something that has now been changed."""
+        """Change the request to meet a provider's refusal. False if there is nothing to change."""
         view, model = self._view, self._frame.model
         if providers.is_stale(error):
             self._view = view.cut_loose(self._messages)
             return self._view != view
-        if not providers.is_overflow(error) or self._prompter.compact_at is None:
+        if not providers.is_overflow(error) or self._options.compact_at is None:
             return False
         estimate, size = self._measure()
         limit = int(size * _AFTER_OVERFLOW)
         if window := providers.stated_window(error):
-            self._prompter.windows[model.name] = window
+            self._options.windows[model.name] = window
             limit = model.room(window) if size > window else min(limit, model.room(window))
         log.warning("The model refused about %d tokens as too many; compacting to %d.", size, limit)
         self._view = view.but(limits=view.limits | {model.name: limit}, idle_compactions=0)
@@ -153,7 +152,7 @@ class ModelCall:
 
     @property
     def _limit(self) -> int | None:
-        return self._prompter.limit(self._frame.model, self._view)
+        return self._options.limit(self._frame.model, self._view)
 
     def _extend(self, stored: channel.Notes) -> None:
         """Add to the last request what has happened since."""
@@ -168,12 +167,12 @@ class ModelCall:
         )
         self._view = view.cut_loose(self._messages).but(frame=self._frame.digest) if is_bound else view
         # An empty briefing leaves the view alone, since saving that takes a transaction.
-        if view.briefed != self._turn and (self._whose.thread_id, self._turn) not in self._prompter.unbriefed:
+        if view.briefed != self._turn and (self._whose.thread_id, self._turn) not in self._options.unbriefed:
             if (brief := self._brief(self._told())).text:
                 inserted = self._view.with_insert(self._messages, "" if brief.id else brief.text, brief.id)
                 self._view = inserted.but(briefed=self._turn)
             else:
-                self._prompter.unbriefed.add((self._whose.thread_id, self._turn))
+                self._options.unbriefed.add((self._whose.thread_id, self._turn))
         # One that works for a single call needn't follow what its like add, which may be at every step.
         follows = (
             CALLED not in own.agent or any(not edit.agent for edit in self._sync.edits) or self._sync.start
@@ -214,11 +213,11 @@ class ModelCall:
         self._view = self._view.with_insert(self._messages, text).but(**changes)
 
     def _parents(self) -> str:
-        return team.parents(self._prompter.parts, self._whose, self._notes)
+        return team.parents(self._options.parts, self._whose, self._notes)
 
     def _stored_briefings(self) -> dict[str, str]:
         thread_id, ids = self._whose.thread_id, self._view.briefings
-        return dict(self._prompter.briefer.stored(thread_id, ids)) if thread_id and ids else {}
+        return dict(self._options.briefer.stored(thread_id, ids)) if thread_id and ids else {}
 
     def _told(self) -> list[str]:
         """Our texts that the model sees, in order."""
@@ -229,14 +228,14 @@ class ModelCall:
         return [each if isinstance(each, str) else str(each.text) for each in ours]
 
     def _brief(self, told: Sequence[str] | None) -> briefing.BriefingText:
-        """`told` is None for a request that starts afresh."""
+        """The turn's briefing. `told` has our texts that the model sees, or is None for a fresh start."""
         whose, asked, budget = self._whose, self._asked, budget_for(self._limit)
         if whose.labels is None:
             return briefing.BriefingText("", "")
         text, goal = str(asked.text) if asked else "", channel.parse(self._own.text).goal or ""
         # The same after a kill, so that the stored briefing is sent again.
         place = (self._turn, self._view.compactions, self._oldest, told is None or self._view.briefings)
-        brief = self._prompter.briefer.brief(
+        brief = self._options.briefer.brief(
             whose.labels,
             whose.thread_id,
             key=digest(repr(place)),
@@ -253,6 +252,7 @@ class ModelCall:
         return brief
 
     def _measure(self) -> tuple[int, int]:
+        """The request's tokens with room for a nudge: as estimated, and as the latest usage suggests."""
         spare = [HumanMessage(self._reminder), *[AIMessage(self._texts.noted)] * 2]
         return providers.measured(self.messages, self._frame.tokens + sizes.of_messages(spare))
 
@@ -270,6 +270,7 @@ class ModelCall:
             self._nudge(limit)
 
     def _nudge(self, limit: int) -> None:
+        """Ask the model, once, to write its notes before the next compaction."""
         view, messages = self._view, self._messages
         if view.nudged or len(messages) < 2 or compaction.exchanges(messages, {})[-1].only_writes:
             return
@@ -277,7 +278,7 @@ class ModelCall:
             self._insert(self._reminder, nudged=True)
 
     def _compact(self, limit: int, density: float) -> None:
-        """`density` is how many of the model's tokens one of ours has turned out to be."""
+        """Remove messages until the request fits. `density` is the model's tokens per estimated one."""
 
         def compact(_: object) -> dict[str, int]:
             view = compaction.progressed(self._view, self._own.text, self._messages, limit)
@@ -285,7 +286,7 @@ class ModelCall:
             view, messages, brief = self._view, self._messages, self._brief(None)
             self._view, self._messages = view.but(summary="", dropped_calls=[]), []
             self._open(brief)
-            fixed, summarizer = self._measure()[0], self._prompter.summarizer
+            fixed, summarizer = self._measure()[0], self._options.summarizer
             fixed += budget_for(limit) + 40 if summarizer else 0
             try:
                 result = compaction.compacted(messages, view, fixed, int(limit / density))

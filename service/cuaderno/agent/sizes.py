@@ -61,7 +61,7 @@ def _of_block(block: str | dict[str, Any]) -> int:
 
 
 def _text(block: str | dict[str, Any]) -> str | None:
-    """Of a text block, or of a text document in LangChain's, Anthropic's or OpenAI's form."""
+    """The text of a text block, or of a text document in LangChain's, Anthropic's or OpenAI's form."""
     if isinstance(block, str):
         return block
     source = block.get("source") or block.get("file") or block

@@ -1,4 +1,4 @@
-"""tasks."""
+"""A thread as consolidation sees it: a task, with its entries, their dates and writers, and what was said."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -26,11 +26,9 @@ from cuaderno.threads import inbox, timeline, transcript
 from cuaderno.threads.address import Address
 from cuaderno.types import NotebookEntry
 
-# MERGED: agent.tasks
-# Read a thread as the task that consolidation sees: its entries with their dates, and what was said.
-
 
 def without_entries(parts: Parts, labels: Labels, thread_id: str, name: str) -> Task:
+    """The task with only what its people said, and a way to read its transcript."""
     spoken = parts.database.directly(lambda connection: transcript.read_words(connection, thread_id))
     said = tuple(PersonMessage(text, at) for text, at in spoken)
     task = Task(labels, thread_id, name, person_words=said)
@@ -40,7 +38,7 @@ def without_entries(parts: Parts, labels: Labels, thread_id: str, name: str) -> 
 
 
 def with_quoted(parts: Parts, task: Task, quotes: Iterable[str]) -> Task:
-    """With a person's messages in the scope's other threads that these quote, dated as they were said."""
+    """The task, plus the people's messages in the scope's other threads that hold these quotes."""
     if not (wanted := set(quotes)):
         return task
     own, found = [overlap.letters(each.text) for each in task.person_words], set[PersonMessage]()
@@ -59,7 +57,7 @@ def with_quoted(parts: Parts, task: Task, quotes: Iterable[str]) -> Task:
 def read(
     parts: Parts, labels: Labels, thread_id: str, name: str, notes: Notes, bookmark: Bookmark | None = None
 ) -> Task:
-    """Each entry dates from when it was first written, but for those that the `bookmark` has settled."""
+    """The whole task. Each entry is dated when it was first written, unless the `bookmark` has settled it."""
     notebook = channel.parse(notes.text)
     own = [*channel.parse(notes.trimmed).entries, *notebook.entries]
     edits = parts.database.retrying(lambda connection: inbox.edits(connection, thread_id))
@@ -82,8 +80,8 @@ def since(
 ) -> Task:
     """The task without the entries that were dealt with before.
 
-    One that stands for no learning now is weighed again if it is a wish that the person has brought up since,
-    or with `is_last`, for the report.
+    An entry that has no live learning is weighed again if it is a preference that the person has brought up
+    since. With `is_last` it is too, so that the final report says why it was left out.
     """
     if bookmark is None:
         return task
@@ -134,7 +132,7 @@ def _is_settled(written: Written, bookmark: Bookmark | None) -> bool:
 def just_written(
     parts: Parts, labels: Labels, thread_id: str, name: str, notebook: Notebook, entries: Iterable[Entry]
 ) -> Task:
-    """For advice to the writer, from the end of the thread alone. `finish` decides, and reads it all."""
+    """A task of these new entries and the thread's latest messages, for a reply. `finish` reads them all."""
 
     def seen() -> Seen:
         bodies = parts.database.directly(lambda connection: transcript.latest_bodies(connection, thread_id))
@@ -191,12 +189,8 @@ def _seen(messages: Iterable[BaseMessage]) -> Seen:
     return Seen(tuple(calls), tuple(results), questions)
 
 
-# MERGED: agent.outlook
-# A notebook as a person reads it: who wrote each entry, and whether it will outlive the task.
-
-
 def checked_entries(parts: Parts, address: Address) -> list[NotebookEntry]:
-    """It makes the checks of `finish`, but asks no judge and compares no entry with the learnings."""
+    """Each entry, who wrote it, and whether it would last. Unlike `finish`, it asks no judge and no model."""
     notes = parts.database.retrying(lambda connection: inbox.notes(connection, parts.serde, address.id))
     notebook = channel.parse(notes.text)
     if not notebook.entries:

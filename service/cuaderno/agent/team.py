@@ -1,4 +1,8 @@
-"""team."""
+"""Which thread and scope a running agent works for, and which notebook is its own.
+
+A sub-agent has a notebook of its own, whose writes go through the inbox of the task's thread. So they are
+kept however the sub-agent was called, and whether or not its state ever returns.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -24,19 +28,18 @@ from cuaderno.threads.callers import Callers
 from cuaderno.upstream import head, tables
 from cuaderno.upstream.graphs import checkpointer_in
 
-# MERGED: agent.ownership
-# Whose thread a graph is running, under `run` or under a plain `invoke`, and whether as a sub-agent.
-
 
 @dataclass(frozen=True)
 class Owner:
+    """The thread and scope of a running agent, if it has them. `member` is set for a sub-agent."""
+
     thread_id: str | None
     labels: Labels | None
     member: Member | None = None
 
 
 def owner(parts: Parts, actor_of: ActorOf | None, *, claiming: bool = False) -> Owner:
-    """With `claiming`, a thread that a plain invoke started becomes its scope's, and so does its input."""
+    """The running graph's owner. `claiming` gives the scope a thread that a plain invoke started."""
     config = get_config()
     given = config.get("configurable", {})
     is_ours = _saves_with_us(config)
@@ -121,12 +124,6 @@ def _claim(parts: Parts, address: Address) -> None:
         rows.locked(parts.database, address.id, claim)
 
 
-# MERGED: agent.team
-# Sub-agents: each has a notebook of its own, whose writes go through the inbox of the task's thread.
-#
-# So they are kept however the sub-agent was called, and whether or not its state ever returns.
-
-
 def sync(parts: Parts, whose: Owner, notes: Notes, messages: Sequence[BaseMessage]) -> Sync:
     """What a model call takes in from the database. Its `view` is the one to go on from."""
     thread_id, member = whose.thread_id, whose.member
@@ -177,7 +174,7 @@ def own(whose: Owner, notes: Notes) -> Own:
 
 
 def parents(parts: Parts, whose: Owner, notes: Notes) -> str:
-    """What others have noted for the task. One that was called for a part of it doesn't get the plan."""
+    """For a sub-agent, what others have noted for the task. One called for a part doesn't get the plan."""
     if (member := whose.member) is None:
         return ""
     if member.has_own_thread and (thread_id := member.thread_id):

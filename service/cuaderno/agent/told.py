@@ -1,4 +1,4 @@
-"""What a model has been told, read from the texts that it still sees, and what has changed since. Pure."""
+"""What a model has been told, read from the texts that it still sees, and what has changed since. No I/O."""
 
 import re
 from collections.abc import Iterator, Sequence, Set
@@ -15,27 +15,31 @@ _CUT = re.compile(r"^.*\n\[… [\d,]+ characters cut …\]\n.*$", re.MULTILINE)
 """Where a compaction shortened a result, with the halves of lines on either side."""
 _ENDED = ("replaced", "withdrawn")
 _UNNAMED = "first-list-line-"
-"""With a number, the name of a line that the first release showed without an id."""
+"""With a number, the name of a line that a thread of 0.1.0 was shown without an id."""
 
 
 @dataclass(frozen=True)
 class Notices:
+    """What has changed among the learnings that a model was shown."""
+
     notices: dict[Briefed, list[str]]
     """The lines for `<changes>`. They name a learning, and never repeat it."""
     owed: list[Learning]
-    """What these notices or earlier ones point to."""
+    """The learnings that these notices or earlier ones point to, which must be shown too."""
 
 
 @dataclass
 class Told:
+    """The learnings in a model's context."""
+
     shown: dict[str, dict[str, LearningLine]] = field(default_factory=dict)
     """By the name that the model knows a learning by, its line for each topic."""
     status: dict[str, str] = field(default_factory=dict)
-    """As the model last heard it."""
+    """Each one's status, as the model last heard it."""
     promised: list[str] = field(default_factory=list)
     """The short ids that notices have pointed to."""
     lines: int = 0
-    """How many are of learnings other than preferences."""
+    """How many lines it has of learnings other than preferences."""
     _names: dict[str, str] = field(default_factory=dict)
 
     @classmethod
@@ -59,7 +63,7 @@ class Told:
         return self._names.get(learning.id, learning.id[: keys.SHORT_ID])
 
     def new_lines(self, learning: Learning) -> list[str]:
-        """Those of its lines that the model doesn't have."""
+        """The learning's lines that the model doesn't have."""
         if not (shown := self.shown.get(self.name(learning))):
             return lines(learning)
         if not learning.standings:
@@ -170,7 +174,7 @@ class _Now:
 
 
 def _read(line: str) -> LearningLine:
-    """As it reads once it stands between tags."""
+    """A line, parsed as it reads once it stands between tags."""
     found = parsed(defused(line))
     assert found
     return found

@@ -37,6 +37,9 @@ from cuaderno.threads.checkpointer import Checkpointer
 ScopeLike: TypeAlias = Scope | Sequence[str] | None
 ScopeOf: TypeAlias = ScopeLike | Callable[[Runtime[Any]], ScopeLike]
 
+_TOOLS_LIMIT = 8_000
+"""A hand-built graph's tools aren't told its `compact_at`, so their results are sized for this one."""
+
 
 class Cuaderno:
     """Memory on one Postgres: `url`, else CUADERNO_DATABASE_URL, else a private one under CUADERNO_HOME."""
@@ -112,11 +115,11 @@ class Cuaderno:
         `instructions` replaces the built-in policy on when to read and write. `scope` says whose thread a
         plain `agent.invoke` runs.
         """
-        return CuadernoMiddleware(self._prompter(compact_at, language, instructions, summarizer, scope))
+        return CuadernoMiddleware(self._options(compact_at, language, instructions, summarizer, scope))
 
     def tools(self, language: str = "en") -> list[BaseTool]:
         """The notebook's tools and `recall`, for the `ToolNode` of a hand-built graph."""
-        return make_tools(self._parts, texts_for(language))
+        return make_tools(self._options(_TOOLS_LIMIT, language, None, None, None))
 
     def node(
         self,
@@ -132,8 +135,8 @@ class Cuaderno:
         """The model node of a hand-built graph, around a model with its tools bound."""
         if not isinstance(model, Runnable):
             raise InvalidInput(f"The model is a chat model with its tools bound, not {type(model).__name__}.")
-        prompter = self._prompter(compact_at, language, instructions, summarizer, scope)
-        return model_node(prompter, model, system_prompt)
+        options = self._options(compact_at, language, instructions, summarizer, scope)
+        return model_node(options, model, system_prompt)
 
     def index(self, progress: Callable[[int, int], object] | None = None) -> int:
         """Index the conversations that are left, of every scope, and return how many threads that was.
@@ -174,7 +177,7 @@ class Cuaderno:
     async def __aexit__(self, *_: object) -> None:
         await self.aclose()
 
-    def _prompter(
+    def _options(
         self,
         compact_at: Limit,
         language: str,

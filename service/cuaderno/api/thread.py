@@ -326,7 +326,7 @@ class Thread:
         The learnings in it count as shown. With a `kind` or a `topic`, it has learnings alone.
         """
         wanted = checks.wanted(kind, topic, checks.checked_when(as_of, since, until), min_score)
-        return recall.recall(
+        return recall.for_caller(
             self._parts, texts_for(language), self._actor, self.name, query, limit, max_tokens, wanted
         )
 
