@@ -15,7 +15,7 @@ from cuaderno.learnings.records import PersonMessage, Seen, Task, Written
 from cuaderno.learnings.testimony import Testimony as Witness
 from cuaderno.models import cross_encoders
 from cuaderno.models.embedder import Embedder
-from cuaderno.notebook.markdown import parse_afresh
+from cuaderno.notebook.markdown import parse
 from cuaderno.testing import FakeEmbedder
 from cuaderno.types import Learning, LeftOut
 
@@ -30,7 +30,7 @@ def _the_model_vouches_for_nothing():
 
 
 def select(notes, *, said=(), results=(), shown=()):
-    notebook, words = parse_afresh(notes), tuple(PersonMessage(text, NOW) for text in said)
+    notebook, words = parse(notes), tuple(PersonMessage(text, NOW) for text in said)
     entries, seen = tuple(Written(entry, NOW) for entry in notebook.entries), Seen((), tuple(results))
     task = Task(("acme",), "id", "t", notebook.goal, entries, (), words, lambda: seen)
     testimony = Witness(task, Embedder(FakeEmbedder()))
@@ -228,4 +228,4 @@ def test_a_copy_of_a_recalled_learning_counts_only_if_the_thread_saw_it_again():
 def test_any_entry_gets_an_outcome(text, section):
     notes = f"## {section}\n- {text}"
     candidates, left_out = select(notes, said=[text], results=[text])
-    assert len(candidates) + len(left_out) == len({entry.key for entry in parse_afresh(notes).entries})
+    assert len(candidates) + len(left_out) == len({entry.key for entry in parse(notes).entries})

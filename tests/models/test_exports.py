@@ -60,11 +60,9 @@ def cosines(one, other):
 @pytest.fixture
 def exported_here(tmp_path, monkeypatch):
     """The exporter runs in this process, which imports torch once, with its own cache. Lists its runs."""
-    from cuaderno.models.exporting.job import export
-
     runs = []
     monkeypatch.setattr(local, "cache_folder", lambda: tmp_path / "cache")
-    monkeypatch.setattr(local, "_run_exporter", lambda *what: (runs.append(what), export(*what)))
+    monkeypatch.setattr(local, "_run_exporter", lambda *what: (runs.append(what), local.export(*what)))
     monkeypatch.setattr(runtime, "has_gpu", lambda: False)
     return runs
 

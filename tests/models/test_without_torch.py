@@ -16,7 +16,7 @@ import json, os, sys
 del os.nice  # `import` would lower the priority, and wait for every other test.
 
 def watch(event, details):
-    starts_an_export = event == "subprocess.Popen" and "cuaderno.models.exporting" in details[1]
+    starts_an_export = event == "subprocess.Popen" and "cuaderno.models.local" in details[1]
     if starts_an_export or (event == "socket.getaddrinfo" and details[0] not in HERE):
         strays.append(str(details[:2]))
         raise OSError("Barred")

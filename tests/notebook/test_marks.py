@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cuaderno.notebook.entries import Marks
-from cuaderno.notebook.markdown import parse_afresh, render
+from cuaderno.notebook.markdown import parse, render
 
 SAID = ("only sev1",)
 
@@ -30,7 +30,7 @@ SAID = ("only sev1",)
     ],
 )
 def test_marks_are_no_part_of_the_text(typed, marks):
-    [entry] = parse_afresh(f"## Preferences\n- paging: SEV1 {typed}").entries
+    [entry] = parse(f"## Preferences\n- paging: SEV1 {typed}").entries
     assert (entry.text, entry.subject, entry.marks) == ("paging: SEV1", "paging", marks)
 
 
@@ -39,12 +39,12 @@ def test_marks_are_no_part_of_the_text(typed, marks):
     ["PR 490 (replaces #482)", "uv (replaces Poetry)", "the API (confirms facade use)", "Bo (said so twice)"],
 )
 def test_other_brackets_are_text(text):
-    [entry] = parse_afresh(f"## Facts\n- {text}").entries
+    [entry] = parse(f"## Facts\n- {text}").entries
     assert (entry.text, entry.marks) == (text, Marks())
 
 
 def test_a_source_takes_marks_and_a_mark_may_stand_alone():
-    bare, other, source = parse_afresh(
+    bare, other, source = parse(
         "## Facts\n- (withdraws #51d0aa)\n- (withdraws #3fa9c1)\n"
         "## Sources\n- wiki: discarded (replaces #b07e12)"
     ).entries
@@ -60,11 +60,11 @@ def test_a_source_takes_marks_and_a_mark_may_stand_alone():
     "heading", ["## This task", "**Esta tarea:**", "## 本任务", "## This task (temporary)"]
 )
 def test_this_task_is_a_section(heading):
-    assert [each.section for each in parse_afresh(f"{heading}\n- no tests this time").entries] == ["task"]
+    assert [each.section for each in parse(f"{heading}\n- no tests this time").entries] == ["task"]
 
 
 def test_entries_that_differ_in_a_capital_both_stay():
-    notebook = parse_afresh("## Facts\n- list with `ls -r`\n- list with `ls -R`\n- List with `ls -R`.")
+    notebook = parse("## Facts\n- list with `ls -r`\n- list with `ls -R`\n- List with `ls -R`.")
     assert len(notebook.entries) == 2
 
 
@@ -73,9 +73,9 @@ def test_entries_that_differ_in_a_capital_both_stay():
     ["## Facts\n- (replaces #3fa9c1) port: 80;", "## Sources\n- wiki: reliable\n  withdraws #3fa9c1"],
 )
 def test_a_mark_reads_the_same_once_it_is_rendered_last(content):
-    notebook = parse_afresh(content)
+    notebook = parse(content)
     assert notebook.entries[0].marks
-    assert parse_afresh(render(notebook)) == notebook
+    assert parse(render(notebook)) == notebook
 
 
 PIECES = '(|)|（|）|[|]|"|“|”|said: |replaces |withdraws #3fa9c1|#b07e12|; |.| |a: b|wiki: reliable|*|~~|- '
@@ -84,5 +84,5 @@ PIECES = '(|)|（|）|[|]|"|“|”|said: |replaces |withdraws #3fa9c1|#b07e12|;
 @settings(max_examples=1000)
 @given(st.sampled_from(["Facts", "Sources"]), st.lists(st.sampled_from(PIECES.split("|")), max_size=14))
 def test_rendering_then_parsing_keeps_the_marks(section, pieces):
-    notebook = parse_afresh(f"## {section}\n- {''.join(pieces)}")
-    assert parse_afresh(render(notebook)) == notebook
+    notebook = parse(f"## {section}\n- {''.join(pieces)}")
+    assert parse(render(notebook)) == notebook

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from cuaderno.core.errors import InvalidInput
 from cuaderno.notebook.edits import TEMPLATES, accept
-from cuaderno.notebook.markdown import parse_afresh, render
+from cuaderno.notebook.markdown import parse, render
 
 CLEAN = """\
 ## Goal
@@ -31,15 +31,15 @@ Find out why the nightly export is late
 
 
 def texts(content, section):
-    return [entry.text for entry in parse_afresh(content).section(section)]
+    return [entry.text for entry in parse(content).section(section)]
 
 
 def verdicts(content):
-    return [(entry.subject, entry.verdict, entry.topic) for entry in parse_afresh(content).section("sources")]
+    return [(entry.subject, entry.verdict, entry.topic) for entry in parse(content).section("sources")]
 
 
 def test_a_clean_notebook_is_rendered_as_written():
-    assert render(parse_afresh(CLEAN)) == CLEAN
+    assert render(parse(CLEAN)) == CLEAN
 
 
 @pytest.mark.parametrize(
@@ -67,12 +67,12 @@ def test_a_clean_notebook_is_rendered_as_written():
     ],
 )
 def test_however_it_is_typed_it_reads_the_same(retype):
-    assert parse_afresh(retype(CLEAN)) == parse_afresh(CLEAN)
+    assert parse(retype(CLEAN)) == parse(CLEAN)
 
 
 def test_accents_that_stand_apart_read_the_same():
     content = "## Decisiones\n- miércoles 3: usar el plano del señor Gil"
-    assert parse_afresh(unicodedata.normalize("NFD", content)) == parse_afresh(content)
+    assert parse(unicodedata.normalize("NFD", content)) == parse(content)
 
 
 def test_a_list_that_could_never_fit_the_cap_stays_one_entry():
@@ -89,7 +89,7 @@ def test_spanish_on_single_lines():
         "pendientes: [4, 5]\n"
         "fuentes descartadas: blog-1, foro-2"
     )
-    notebook = parse_afresh(content)
+    notebook = parse(content)
     assert notebook.goal == "guía de los molinos"
     assert [(entry.text, entry.progress) for entry in notebook.section("status")] == [
         ("1", "done"),
@@ -109,7 +109,7 @@ def test_spanish_on_single_lines():
 
 
 def test_chinese_headings_colons_and_wrapped_lines():
-    notebook = parse_afresh(
+    notebook = parse(
         "# 笔记\n## 一、目标\n查明导出\n变慢的原因\n"
         "【事实】\n- 耗时：52 分钟\n## 来源\n- 旧手册：不可靠，已过时"
     )
@@ -124,8 +124,7 @@ def test_repeated_sections_and_entries_are_joined():
     content = "## Task\nShip\n## Decisions\n- a\n- A.\n## Findings\n- f\n"
     content += "## Decisions\n- b\n## Task\nShip\n## Pending\n- t"
     assert (
-        render(parse_afresh(content))
-        == "## Goal\nShip\n## Status\n- [ ] t\n## Decisions\n- A.\n- b\n## Facts\n- f"
+        render(parse(content)) == "## Goal\nShip\n## Status\n- [ ] t\n## Decisions\n- A.\n- b\n## Facts\n- f"
     )
 
 
@@ -148,7 +147,7 @@ def test_repeated_sections_and_entries_are_joined():
     ],
 )
 def test_subjects(text, subject):
-    assert [(entry.text, entry.subject) for entry in parse_afresh(f"## Facts\n- {text}").entries] == [
+    assert [(entry.text, entry.subject) for entry in parse(f"## Facts\n- {text}").entries] == [
         (text, subject)
     ]
 
@@ -207,7 +206,7 @@ def test_what_is_no_finding_stays_out_of_the_findings():
 
 
 def test_sub_steps_keep_their_parents():
-    steps = parse_afresh("## Status\n- [~] a\n  - [x] read\n- [ ] b\n  - [ ] read").entries
+    steps = parse("## Status\n- [~] a\n  - [x] read\n- [ ] b\n  - [ ] read").entries
     assert [(step.text, step.progress) for step in steps[1::2]] == [
         ("a › read", "done"),
         ("b › read", "todo"),
@@ -238,7 +237,7 @@ def test_a_topic_may_stand_above_its_sections():
 
 
 def test_a_notebook_that_is_one_list():
-    notebook = parse_afresh("- **Goal:** ship\n- Facts:\n  - status: 200\n  - port: 80\n- Open: why?")
+    notebook = parse("- **Goal:** ship\n- Facts:\n  - status: 200\n  - port: 80\n- Open: why?")
     assert render(notebook) == "## Goal\nship\n## Facts\n- status: 200\n- port: 80\n## Open\n- why?"
 
 
@@ -274,10 +273,10 @@ def test_a_section_may_be_described_but_not_doubted(heading, section):
     "heading", ["Ideas", "Future work", "Next steps", "Hypotheses", "Mejoras futuras", "后续计划"]
 )
 def test_plans_under_findings_are_no_facts(heading):
-    notebook = parse_afresh(f"# Findings\n- a\n## {heading}\n- try Redis\n## Cache\n- b")
+    notebook = parse(f"# Findings\n- a\n## {heading}\n- try Redis\n## Cache\n- b")
     assert [(each.text, each.topic) for each in notebook.section("facts")] == [("a", None), ("b", "Cache")]
     assert "try Redis" in render(notebook)
-    assert parse_afresh(render(notebook)) == notebook
+    assert parse(render(notebook)) == notebook
 
 
 @pytest.mark.parametrize("indent", ["   ", ""])
@@ -289,7 +288,7 @@ def test_a_label_keeps_its_sub_items_across_a_blank_line(indent):
 @pytest.mark.parametrize("lead_in", ["To rebuild:", "- To rebuild:", "**To rebuild:**"])
 def test_commands_stay_with_their_lead_in(lead_in):
     content = f"## Facts\n### Build\n{lead_in}\n\n```sh\nmake clean\nmake \\\n  -j4\n```\n- port: 80"
-    assert [(each.section, each.topic, each.text) for each in parse_afresh(content).entries] == [
+    assert [(each.section, each.topic, each.text) for each in parse(content).entries] == [
         ("facts", "Build", "To rebuild: `make clean`; `make -j4`"),
         ("facts", "Build", "port: 80"),
     ]
@@ -335,13 +334,13 @@ NOTEBOOKS = st.lists(PIECES | st.text(max_size=3), max_size=40).map("".join)
 @settings(max_examples=1500)
 @given(NOTEBOOKS)
 def test_rendering_then_parsing_changes_nothing(content):
-    notebook = parse_afresh(content)
-    assert parse_afresh(render(notebook)) == notebook
+    notebook = parse(content)
+    assert parse(render(notebook)) == notebook
 
 
 @settings(max_examples=500)
 @given(st.lists(NOTEBOOKS, max_size=3))
 def test_no_word_is_dropped(parts):
     content = "".join(f"{text} marker{n}q\n" for n, text in enumerate(parts))
-    rendered = render(parse_afresh(content))
+    rendered = render(parse(content))
     assert [n for n in range(len(parts)) if f"marker{n}q" not in rendered] == []

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import lru_cache
 from os import fsync
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, TypeAlias, cast, get_args
@@ -29,7 +30,10 @@ _MANY_MARKS = re.compile(r"(?:[^\w\s\0-\x7f]|[\uff9e\uff9f]){30}")
 
 
 def in_form(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
-    """Normalising sorts each run of combining marks in quadratic time, so a long run is broken up."""
+    """The text in a Unicode normal form.
+
+    Normalising sorts each run of combining marks in quadratic time, so a long run is broken up first.
+    """
     return text if text.isascii() else unicodedata.normalize(form, _MANY_MARKS.sub(r"\g<0> ", text))
 
 
@@ -472,11 +476,13 @@ class Actor:
                 raise InvalidInput(f"A label has 1 to {LABEL_CHARS} characters, not {len(label)}.")
 
     def require_person(self, action: str) -> None:
+        """Raise `Forbidden` for an agent. `action` completes "Only a person can …"."""
         if self.role != "person":
             raise Forbidden(f"Only a person can {action}; this scope acts as an agent.")
 
 
-def escape(label: str) -> str:
+@lru_cache(1_000)
+def _escape(label: str) -> str:
     """Spell a label in ASCII letters, digits and `_`, so that different labels stay different."""
     raw = label.encode("utf-8", "surrogatepass")
     return re.sub(rb"[^A-Za-z0-9]", lambda match: b"_%02x" % match[0][0], raw).decode()
@@ -484,7 +490,7 @@ def escape(label: str) -> str:
 
 def namespace(labels: Labels) -> tuple[str, ...]:
     """Where the Store keeps a scope's learnings. The `s` keeps a label apart from `learnings`."""
-    return ("cuaderno", *(f"s{escape(label)}" for label in labels), "learnings")
+    return ("cuaderno", *(f"s{_escape(label)}" for label in labels), "learnings")
 
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -518,7 +524,7 @@ def checked_name(name: object, what: str = "A thread's name") -> str:
 
 def path(labels: Labels) -> str:
     """A scope as stored. The path of everything under a scope starts with the scope's own."""
-    return "".join(f"{escape(label)}/" for label in labels)
+    return "".join(f"{_escape(label)}/" for label in labels)
 
 
 def name_key(actor: Actor, name: str) -> uuid.UUID:

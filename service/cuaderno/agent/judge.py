@@ -30,7 +30,7 @@ from cuaderno.learnings.service import Learnings
 from cuaderno.models import hosted
 from cuaderno.notebook import edits
 from cuaderno.notebook.entries import LASTING, Entry, Marks, Notebook
-from cuaderno.notebook.markdown import parse_afresh
+from cuaderno.notebook.markdown import parse
 from cuaderno.types import Learning
 
 log = logging.getLogger(__name__)
@@ -175,7 +175,7 @@ def _notebook(answer: BaseMessage) -> Notebook:
     except InvalidInput:
         raise InvalidInput("Its answer is too long for a notebook, or a diary.") from None
     # The parser finds sections in nearly anything, JSON included.
-    is_template = notebook.goal == parse_afresh(edits.TEMPLATES["en"]).goal
+    is_template = notebook.goal == parse(edits.TEMPLATES["en"]).goal
     if is_template or not _MARKDOWN.search(text) or all(each.section == "other" for each in notebook.entries):
         raise InvalidInput("Its answer is no notebook.")
     return notebook

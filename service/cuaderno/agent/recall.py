@@ -14,7 +14,7 @@ from cuaderno.conversations.search import VisibleMessages
 from cuaderno.core.errors import NotFound
 from cuaderno.core.labels import Actor, Labels
 from cuaderno.core.text import clip_text, tokens
-from cuaderno.database.derived import Derived, bring_up_to_date
+from cuaderno.database.migrations import Derived, bring_up_to_date
 from cuaderno.language import analyser
 from cuaderno.learnings.recall import Wanted, When
 from cuaderno.store import passages

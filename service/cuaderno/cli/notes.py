@@ -28,7 +28,7 @@ from cuaderno.cli.output import JsonOption, ThreadArgument, err, print_json, pri
 from cuaderno.core.errors import CuadernoError, InvalidInput
 from cuaderno.core.limits import NOTEBOOK_CHARS, NOTEBOOK_LINES
 from cuaderno.core.text import STANDARD, read_text
-from cuaderno.notebook.markdown import parse_afresh
+from cuaderno.notebook.markdown import parse
 from cuaderno.types import Consolidation, Learning
 
 # MERGED: cli.notes
@@ -77,7 +77,7 @@ def notes(
             raise InvalidInput(f"Can't write {to}: {error.strerror}.") from None
     elif as_json:
         said = {"reply": "\n".join(replies)} if replies else {}
-        print_json({"thread": thread, "notes": text, "entries": parse_afresh(text).entries, **said})
+        print_json({"thread": thread, "notes": text, "entries": parse(text).entries, **said})
     elif text:
         say(text)
     else:
@@ -100,7 +100,7 @@ def _filled(file: Path) -> str:
     """An empty file is more often a failed save than a wish to lose the notebook."""
     if not (text := _read(file)).strip("\ufeff \t\r\n"):
         raise InvalidInput(f"{file} is empty, so the notebook was left as it is.")
-    if not (entries := parse_afresh(text).entries):
+    if not (entries := parse(text).entries):
         raise InvalidInput(f"{file} has headings and no entries, so the notebook was left as it is.")
     is_long = sum(bool(line.strip()) for line in text.splitlines()) > NOTEBOOK_LINES
     if is_long or len(text) > NOTEBOOK_CHARS or 2 * sum(e.section == "other" for e in entries) > len(entries):

@@ -10,7 +10,7 @@ from cuaderno.conversations.search import Finder
 from cuaderno.conversations.sources import Claim
 from cuaderno.core.errors import Conflict, DatabaseError, InvalidInput
 from cuaderno.core.labels import Actor, Labels
-from cuaderno.database.derived import Derived, bring_up_to_date
+from cuaderno.database.migrations import Derived, bring_up_to_date
 from cuaderno.database.pool import Connection
 from cuaderno.language import analyser
 from cuaderno.store.index import Index

@@ -1,8 +1,11 @@
-"""`cached_property` as Python 3.12 has it, and a set that forgets."""
+"""Small caches: `cached_property` as Python 3.12 has it, results for short texts, and a set that forgets."""
 
 import functools
 import sys
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
+
+T = TypeVar("T")
 
 if TYPE_CHECKING or sys.version_info >= (3, 12):
     cached_property = functools.cached_property
@@ -15,6 +18,17 @@ else:
             if instance is None:
                 return self
             return vars(instance).setdefault(self.attrname, self.func(instance))
+
+
+def cached_if_short(function: Callable[[str], T]) -> Callable[[str], T]:
+    """Remember a pure function's latest results. Long texts are left out, which bounds the memory."""
+    cached = functools.lru_cache(2_000)(function)
+
+    @functools.wraps(function)
+    def either(text: str) -> T:
+        return cached(text) if len(text) <= 1_000 else function(text)
+
+    return either
 
 
 class Recent:

@@ -7,6 +7,7 @@ _hooks: list[Callable[[str], None]] = []
 
 
 def point(name: str) -> None:
+    """Tell the hooks that the code has reached this place. Outside tests there are none."""
     for hook in _hooks:
         hook(name)
 

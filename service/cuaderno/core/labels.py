@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, TypeAlias, get_args
 
 from cuaderno.core import limits
@@ -30,22 +31,20 @@ class Actor:
                 raise InvalidInput(f"A label has 1 to {limits.LABEL_CHARS} characters, not {len(label)}.")
 
     def require_person(self, action: str) -> None:
+        """Raise `Forbidden` for an agent. `action` completes "Only a person can …"."""
         if self.role != "person":
             raise Forbidden(f"Only a person can {action}; this scope acts as an agent.")
 
 
-def escape(label: str) -> str:
-    """Spell a label in ASCII letters, digits and `_`, so that different labels stay different."""
-    raw = label.encode("utf-8", "surrogatepass")
-    return re.sub(rb"[^A-Za-z0-9]", lambda match: b"_%02x" % match[0][0], raw).decode()
-
-
 def path(labels: Labels) -> str:
     """A scope as stored. The path of everything under a scope starts with the scope's own."""
-    return "".join(f"{escape(label)}/" for label in labels)
+    return "".join(f"{_escape(label)}/" for label in labels)
 
 
+@lru_cache(1_000)  # Every learning that is read names its scope.
 def from_path(stored: str) -> Labels:
+    """The labels of a scope that `path` spelt."""
+
     def unescape(label: bytes) -> str:
         raw = re.sub(rb"_(..)", lambda match: bytes([int(match[1], 16)]), label)
         return raw.decode("utf-8", "surrogatepass")
@@ -55,9 +54,16 @@ def from_path(stored: str) -> Labels:
 
 def namespace(labels: Labels) -> tuple[str, ...]:
     """Where the Store keeps a scope's learnings. The `s` keeps a label apart from `learnings`."""
-    return ("cuaderno", *(f"s{escape(label)}" for label in labels), "learnings")
+    return ("cuaderno", *(f"s{_escape(label)}" for label in labels), "learnings")
 
 
 def lineage(labels: Labels) -> list[Labels]:
     """The scope and its ancestors, nearest first."""
     return [labels[:depth] for depth in range(len(labels), 0, -1)]
+
+
+@lru_cache(1_000)
+def _escape(label: str) -> str:
+    """Spell a label in ASCII letters, digits and `_`, so that different labels stay different."""
+    raw = label.encode("utf-8", "surrogatepass")
+    return re.sub(rb"[^A-Za-z0-9]", lambda match: b"_%02x" % match[0][0], raw).decode()

@@ -32,7 +32,7 @@ class Settings:
     query_prefix: str
     document_prefix: str
     nli: bool | None
-    """None leaves it to the embedder."""
+    """Whether to use the NLI model. With None, it is used unless the embedder is a hosted one."""
     lease_seconds: float
     search_mb: float
     judge: str | None
@@ -40,7 +40,7 @@ class Settings:
 
 
 def read_settings() -> Settings:
-    """An empty variable counts as unset."""
+    """The settings as the environment has them now. An empty variable counts as unset."""
     given = os.environ.get
     return Settings(
         database_url=given("CUADERNO_DATABASE_URL") or None,

@@ -8,7 +8,7 @@ from opentelemetry import trace
 from prometheus_client import Histogram
 
 _tracer = trace.get_tracer("cuaderno")
-SECONDS = Histogram(
+_SECONDS = Histogram(
     "cuaderno_operation_seconds",
     "Time taken by recalls, consolidations, workers' runs and HTTP requests.",
     ["operation", "outcome"],
@@ -18,6 +18,7 @@ SECONDS = Histogram(
 
 @contextmanager
 def observed(operation: str, thread_id: str | None = None) -> Iterator[trace.Span]:
+    """Record the block as a span named `cuaderno.OPERATION`, and its time in the histogram."""
     attributes = {"cuaderno.thread_id": thread_id} if thread_id else {}
     began, outcome = time.monotonic(), "error"
     # An exception's message may quote a user, so only its type is recorded.
@@ -31,4 +32,4 @@ def observed(operation: str, thread_id: str | None = None) -> Iterator[trace.Spa
             span.set_status(trace.StatusCode.ERROR, type(error).__name__)
             raise
         finally:
-            SECONDS.labels(operation, outcome).observe(time.monotonic() - began)
+            _SECONDS.labels(operation, outcome).observe(time.monotonic() - began)

@@ -51,6 +51,7 @@ class _Threads:
             self._add_places(-1)
 
     def _add_places(self, count: int) -> None:
+        """Change the number of free places, and start as many waiting calls as now fit."""
         with self._lock:
             self._free += count
             while self._free > 0 and self._waiting:
@@ -74,17 +75,18 @@ if hasattr(os, "register_at_fork"):  # A child has none of its parent's threads.
     os.register_at_fork(after_in_child=_threads.reset)
 
 own_aside = contextvars.ContextVar[Callable[[], AbstractContextManager[None]]]("aside", default=nullcontext)
-"""Set by a caller that has places of its own to give up, as the server has for each tenant."""
+"""What else `aside` enters. The server sets it, so that a waiting call gives up its tenant's place too."""
 
 
 @contextmanager
 def aside() -> Iterator[None]:
-    """Around a wait for something slow and outside, such as a chat model or a lock."""
+    """Let another call have this one's place while it waits for something slow, such as a model or a lock."""
     with _threads.aside(), own_aside.get()():
         yield
 
 
 async def in_thread(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    """Like `asyncio.to_thread`, in Cuaderno's own threads."""
     call = functools.partial(contextvars.copy_context().run, function, *args, **kwargs)
     return await asyncio.wrap_future(_threads.submit(call))
 

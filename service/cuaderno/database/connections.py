@@ -1,4 +1,4 @@
-"""connections."""
+"""One connection to Postgres: its URL, its set-up, its errors in our terms, and how vectors travel on it."""
 
 import os
 import struct
@@ -16,8 +16,104 @@ from psycopg.rows import DictRow, dict_row
 
 from cuaderno.core.errors import DatabaseError, DatabaseUnavailable, InvalidInput
 
-# MERGED: database.urls
-# A database's URL, as people and hosting services write it.
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+Connection: TypeAlias = psycopg.Connection[DictRow]
+
+_TIMEOUTS: dict[str, object] = {
+    "connect_timeout": 10,
+    "keepalives_idle": 30,
+    "keepalives_interval": 10,
+    "tcp_user_timeout": 60_000,
+}
+_AMONG_SEVERAL = {"target_session_attrs": "read-write", "connect_timeout": 3}
+"""For a URL with several hosts. Each gets the timeout, and a call must get past a dead one in time."""
+
+_PASSING = {
+    ("08", "57P", "25P03", "25P04"): "The connection to Postgres was lost",
+    ("53100",): "Postgres's disk is full",
+    ("53",): "Postgres is short of resources",
+    ("58",): "Postgres can't read or write its files",
+    ("25006",): "Postgres is read-only, as a standby is",
+    ("40",): "Postgres gave way to another transaction",
+    (
+        "3F000",
+        "42P01",
+        "42P10",
+        "42883",
+    ): "Part of Cuaderno's schema is missing, as during a restore",
+}
+"""The starts of the SQLSTATEs of errors that are no fault of the work, and pass with time."""
+
+
+def connect(url: str) -> Connection:
+    """One connection, set up as the pool's are, or an error that says why there is none."""
+    url = for_libpq(url)
+    try:
+        connection = psycopg.Connection[DictRow].connect(url, **options(url))
+    except psycopg.Error as error:
+        lines = str(error).strip().splitlines()
+        reason = "; ".join([line[2:] for line in lines if line.startswith("- host")] or lines[:1])
+    else:
+        with translating(), ExitStack() as failing:
+            failing.callback(connection.close)
+            configure(connection)
+            failing.pop_all()
+        return connection
+    raise DatabaseUnavailable(
+        f"Can't connect to Postgres at {describe(url)}: {reason}. Check that it is running and that the URL "
+        "(CUADERNO_DATABASE_URL) is right, or give no URL to use the private Postgres."
+    )
+
+
+def options(url: str) -> dict[str, Any]:
+    """psycopg's arguments for a connection. Timeouts that the URL gives are kept."""
+    # Prepared statements are session state, which PgBouncer's transaction mode doesn't keep.
+    fixed = {"autocommit": True, "prepare_threshold": None, "row_factory": dict_row, "context": _ADAPTERS}
+    defaults = _TIMEOUTS | (_AMONG_SEVERAL if len(hosts(url)) > 1 else {})
+    given = conninfo_to_dict(url)
+    return fixed | {"client_encoding": "UTF8"} | {k: v for k, v in defaults.items() if k not in given}
+
+
+def configure(connection: Connection) -> None:
+    """Undo the defaults of the server and the role that would change what our statements mean."""
+    # PgBouncer keeps these three for each client.
+    [row] = connection.execute(
+        """SELECT set_config('DateStyle', 'ISO', false), set_config('TimeZone', 'UTC', false),
+                  set_config('standard_conforming_strings', 'on', false),
+                  current_setting('default_transaction_isolation') AS isolation"""
+    )
+    if row["isolation"] != "read committed":  # It doesn't keep this, so it is said with BEGIN.
+        connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
+
+
+def translated(error: psycopg.Error) -> DatabaseError:
+    """A driver's error as ours: `DatabaseUnavailable` if trying again may help, else `DatabaseError`."""
+    reason = error.diag.message_primary or str(error).strip()
+    if isinstance(error, psycopg.errors.InsufficientPrivilege):
+        return DatabaseError(f"Postgres refused: {reason}. Ask its administrator to grant this right.")
+    state = error.sqlstate or ("08" if isinstance(error, psycopg.OperationalError) else "")
+    if reason.startswith(("cache lookup failed", "could not open relation with OID")):
+        state = "42P01"  # It was dropped under the statement. Postgres doesn't translate these.
+    for starts, cause in _PASSING.items():
+        if state.startswith(starts):
+            return DatabaseUnavailable(f"{cause}: {reason}")
+    return DatabaseError(f"Postgres refused: {reason}")
+
+
+@contextmanager
+def translating() -> Iterator[None]:
+    """Raise a driver's error in the block as one of ours."""
+    try:
+        yield
+    except psycopg.Error as error:
+        raise translated(error) from error
+
+
+# URLs, as people and hosting services write them
 
 
 _OF_OTHER_CLIENTS = {
@@ -25,7 +121,7 @@ _OF_OTHER_CLIENTS = {
     *("prepared_statement_cache_size", "prepareThreshold", "prepare", "supa", "workaround"),
     *("pool_max_conns", "pool_min_conns", "default_query_exec_mode", "uselibpqcompat", "schema=public"),
 }
-"""These tune another driver's pool or statements, and change neither where the data goes nor how safely."""
+"""Parameters that tune another driver, and change neither where the data goes nor how safely."""
 
 
 def for_libpq(url: str) -> str:
@@ -74,6 +170,7 @@ def _name(parameter: str) -> str:
 
 
 def _parts(url: str) -> dict[str, Any] | None:
+    """The URL's parameters, or None if it is malformed."""
     try:
         parts = conninfo_to_dict(url)
     except (psycopg.ProgrammingError, UnicodeError):
@@ -83,17 +180,11 @@ def _parts(url: str) -> dict[str, Any] | None:
     return None if "@" in f"{parts.get('dbname')}" or ("@" in host and not host.startswith("/")) else parts
 
 
-# MERGED: database.vectors
-# pgvector's values on the wire, with no need of their type's OID, which a restore changes.
-
-
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
+# pgvector's values, sent without their type's OID, which a restore changes
 
 
 def packed(vector: "NDArray[np.float32]") -> bytes:
-    """For a binary COPY. It is also what a binary query returns for the column."""
+    """A vector in pgvector's binary form, as a binary COPY takes it and a binary query returns it."""
     return struct.pack(">HH", len(vector), 0) + vector.astype(">f4").tobytes()
 
 
@@ -101,103 +192,12 @@ class Untyped(bytes):
     """A binary parameter whose type Postgres infers from the query."""
 
 
-class UntypedDumper(Dumper):
+class _UntypedDumper(Dumper):
     format = Format.BINARY
 
     def dump(self, value: Untyped) -> bytes:
         return bytes(value)
 
 
-# MERGED: database.connections
-# One connection: its set-up, and its errors in our terms.
-
-
-Connection: TypeAlias = psycopg.Connection[DictRow]
-
 _ADAPTERS = AdaptersMap(psycopg.adapters)
-_ADAPTERS.register_dumper(Untyped, UntypedDumper)
-_TIMEOUTS: dict[str, object] = {
-    "connect_timeout": 10,
-    "keepalives_idle": 30,
-    "keepalives_interval": 10,
-    "tcp_user_timeout": 60_000,
-}
-_AMONG_SEVERAL = {"target_session_attrs": "read-write", "connect_timeout": 3}
-"""The timeout is for each host, and a call must get past a dead one within its patience."""
-
-_PASSING = {
-    ("08", "57P", "25P03", "25P04"): "The connection to Postgres was lost",
-    ("53100",): "Postgres's disk is full",
-    ("53",): "Postgres is short of resources",
-    ("58",): "Postgres can't read or write its files",
-    ("25006",): "Postgres is read-only, as a standby is",
-    ("40",): "Postgres gave way to another transaction",
-    (
-        "3F000",
-        "42P01",
-        "42P10",
-        "42883",
-    ): "Part of Cuaderno's schema is missing, as during a restore",
-}
-"""The starts of the SQLSTATEs of errors that are no fault of the work, and pass with time."""
-
-
-def options(url: str) -> dict[str, Any]:
-    # Prepared statements are session state, which PgBouncer's transaction mode doesn't keep.
-    fixed = {"autocommit": True, "prepare_threshold": None, "row_factory": dict_row, "context": _ADAPTERS}
-    defaults = _TIMEOUTS | (_AMONG_SEVERAL if len(hosts(url)) > 1 else {})
-    given = conninfo_to_dict(url)
-    return fixed | {"client_encoding": "UTF8"} | {k: v for k, v in defaults.items() if k not in given}
-
-
-def configure(connection: Connection) -> None:
-    """Undo the defaults of the server and the role that would change what our statements mean."""
-    # PgBouncer keeps these three for each client.
-    [row] = connection.execute(
-        """SELECT set_config('DateStyle', 'ISO', false), set_config('TimeZone', 'UTC', false),
-                  set_config('standard_conforming_strings', 'on', false),
-                  current_setting('default_transaction_isolation') AS isolation"""
-    )
-    if row["isolation"] != "read committed":  # It doesn't keep this, so it is said with BEGIN.
-        connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
-
-
-def connect(url: str) -> Connection:
-    """One connection, set up as the pool's are, or an error that says why there is none."""
-    url = for_libpq(url)
-    try:
-        connection = psycopg.Connection[DictRow].connect(url, **options(url))
-    except psycopg.Error as error:
-        lines = str(error).strip().splitlines()
-        reason = "; ".join([line[2:] for line in lines if line.startswith("- host")] or lines[:1])
-    else:
-        with translating(), ExitStack() as failing:
-            failing.callback(connection.close)
-            configure(connection)
-            failing.pop_all()
-        return connection
-    raise DatabaseUnavailable(
-        f"Can't connect to Postgres at {describe(url)}: {reason}. Check that it is running and that the URL "
-        "(CUADERNO_DATABASE_URL) is right, or give no URL to use the private Postgres."
-    )
-
-
-def translated(error: psycopg.Error) -> DatabaseError:
-    reason = error.diag.message_primary or str(error).strip()
-    if isinstance(error, psycopg.errors.InsufficientPrivilege):
-        return DatabaseError(f"Postgres refused: {reason}. Ask its administrator to grant this right.")
-    state = error.sqlstate or ("08" if isinstance(error, psycopg.OperationalError) else "")
-    if reason.startswith(("cache lookup failed", "could not open relation with OID")):
-        state = "42P01"  # It was dropped under the statement. Postgres doesn't translate these.
-    for starts, cause in _PASSING.items():
-        if state.startswith(starts):
-            return DatabaseUnavailable(f"{cause}: {reason}")
-    return DatabaseError(f"Postgres refused: {reason}")
-
-
-@contextmanager
-def translating() -> Iterator[None]:
-    try:
-        yield
-    except psycopg.Error as error:
-        raise translated(error) from error
+_ADAPTERS.register_dumper(Untyped, _UntypedDumper)

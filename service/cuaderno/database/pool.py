@@ -1,4 +1,7 @@
-"""pool."""
+"""Short transactions on pooled connections, tried again through restarts and held locks.
+
+Nothing here relies on a session's state, so it works behind PgBouncer. Driver errors stop here.
+"""
 
 import contextvars
 import itertools
@@ -8,7 +11,7 @@ import threading
 import time
 import weakref
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
@@ -26,176 +29,38 @@ from cuaderno.core.twins import aside
 from cuaderno.database.connections import Connection as Connection
 from cuaderno.database.connections import configure, connect, options, translating
 
-# MERGED: database.waiting
-# How long a call waits for Postgres and for locks, and how it waits for a lock without a connection.
-
-
 T = TypeVar("T")
-
-BUSY = (
+POOL_SIZE = 10
+PATIENCE_SECONDS = 15.0
+"""How long a call waits for a database that has gone away, which covers an ordinary restart."""
+_LOCK_PATIENCE_SECONDS = 60.0
+_PAUSE_SECONDS = 0.1
+_LOCK_PAUSE_SECONDS = 0.2
+_ONLY_TRY_SECONDS = 2.0
+"""How long a transaction that won't be tried again waits for a lock."""
+_TRY_SECONDS = 0.025
+"""How long one that will be waits. Between tries, it holds no connection."""
+_LONG_TRY_SECONDS = 0.25
+"""For every fifth try: a lock that writers share is only had by staying in its queue until they end."""
+_WATCH_SECONDS = 0.5
+_BUSY = (
     "Other work, such as an import, an erasure or a frozen process, has kept a lock that this call needs. "
     "Try again later."
 )
-ONLY_TRY_SECONDS = 2.0
-_TRY_SECONDS = 0.025
-_LONG_TRY_SECONDS = 0.25
-"""Every fifth try. A lock that writers share is only had by staying in its queue until they have ended."""
-_LOCK_PAUSE_SECONDS = 0.2
-_SETTINGS = ("lock_timeout", "cuaderno.lock_wait")
-
-
-@dataclass(frozen=True)
-class Patience:
-    outage: float
-    lock: float
-
-
-override = contextvars.ContextVar[Patience | None]("patience", default=None)
-
-
-@contextmanager
-def with_patience(patience: Patience) -> Iterator[None]:
-    """For the calls of this context alone, in place of their database's own."""
-    token = override.set(patience)
-    try:
-        yield
-    finally:
-        override.reset(token)
-
-
-def bound(seconds: float) -> str:
-    """The SQL that bounds a transaction's waits for locks. `lock_thread` reads the second setting."""
-    return "; ".join(f"SET LOCAL {name} = {seconds * 1000:.0f}" for name in _SETTINGS)
-
-
-def wait_longer(connection: Connection) -> None:
-    """For long work that has the lock for which its like would queue. Starting again would cost more."""
-    connection.execute(bound(ONLY_TRY_SECONDS))
-
-
-class Waiters:
-    def __init__(self) -> None:
-        self._waiting: set[object] = set()
-        self._long_tries = threading.Semaphore(2)
-
-    def persist(self, attempt: Callable[[float], T], seconds: float, between: Callable[[], object]) -> T:
-        """Repeat `attempt`, which is told how long it may wait for a lock, while it finds one held."""
-        began, me, number = time.monotonic(), object(), 0
-        try:
-            while True:
-                number += 1
-                is_long = number % 5 == 0 and self._long_tries.acquire(blocking=False)
-                try:
-                    return attempt(_LONG_TRY_SECONDS if is_long else _TRY_SECONDS)
-                except DatabaseBusy:
-                    if (waited := time.monotonic() - began) > seconds:
-                        raise
-                finally:
-                    if is_long:
-                        self._long_tries.release()
-                self._waiting.add(me)
-                # However many wait, their short tries together keep about one connection busy.
-                pause = min(waited, max(_LOCK_PAUSE_SECONDS, _TRY_SECONDS * len(self._waiting)))
-                with aside():
-                    time.sleep(min(pause * random.uniform(0.5, 1.5), seconds - waited))
-                if number % 5 == 0:
-                    between()
-        finally:
-            self._waiting.discard(me)
-
-
-# MERGED: database.watch
-# Bound the lock waits of statements outside a transaction, which `SET LOCAL` can't reach.
-
-
-_WATCH_SECONDS = 0.5
 _CANCEL = """SELECT pg_cancel_backend(pid) FROM pg_stat_activity
              WHERE pid = ANY(%s) AND datname = current_database() AND wait_event_type = 'Lock'"""
 
 
-class Watch:
-    """It costs a quick statement nothing. Behind PgBouncer it can't tell which backends are ours."""
+@dataclass(frozen=True)
+class Patience:
+    """How many seconds a call waits for a database that has gone away, and for a lock."""
 
-    def __init__(self, url: str) -> None:
-        self._url = url
-        self._since: dict[int, float] = {}
-        self._stopped = threading.Event()
-        threading.Thread(target=self._run, name="cuaderno-watch", daemon=True).start()
-
-    def stop(self) -> None:
-        self._stopped.set()
-
-    @contextmanager
-    def over(self, connection: Connection) -> Iterator[None]:
-        pid = connection.info.backend_pid
-        self._since[pid] = began = time.monotonic()
-        try:
-            yield
-        except psycopg.errors.QueryCanceled as error:
-            if time.monotonic() - began < _WATCH_SECONDS:
-                raise
-            raise DatabaseBusy(BUSY) from error
-        finally:
-            self._since.pop(pid, None)
-
-    def _run(self) -> None:
-        while not self._stopped.wait(_WATCH_SECONDS):
-            if slow := [
-                pid for pid, at in self._since.copy().items() if time.monotonic() - at > _WATCH_SECONDS
-            ]:
-                with suppress(DatabaseError, psycopg.Error), connect(self._url) as connection:
-                    connection.execute(_CANCEL, [slow])
+    outage: float
+    lock: float
 
 
-# MERGED: database.confirming
-# A commit counts once the synchronous standby has it. Postgres can end that wait, and keep the commit.
-
-
-@contextmanager
-def confirmed(connection: Connection) -> Iterator[None]:
-    """Of a wait that was cancelled, Postgres gives only a warning, and then reports success."""
-    sources = []
-
-    def hear(notice: Diagnostic) -> None:
-        sources.append(notice.source_function)
-
-    connection.add_notice_handler(hear)
-    try:
-        yield
-    finally:
-        connection.remove_notice_handler(hear)
-    if "SyncRepWaitForLSN" in sources:
-        raise DatabaseUnavailable("The wait for Postgres's standby was cancelled, so a commit is in doubt.")
-
-
-def confirming_repeats(work: Callable[[Connection], T]) -> Callable[[Connection], T]:
-    """A repeat that finds its work done writes nothing, and so would not wait for the standby to have it."""
-    in_doubt = False
-
-    def repeatable(connection: Connection) -> T:
-        nonlocal in_doubt
-        result = work(connection)
-        if in_doubt:
-            connection.execute(
-                """SELECT pg_logical_emit_message(true, 'cuaderno', '')
-                   WHERE current_setting('synchronous_standby_names') <> ''
-                     AND current_setting('transaction_read_only') = 'off'"""
-            )
-        in_doubt = True
-        return result
-
-    return repeatable
-
-
-# MERGED: database.pool
-# Short transactions on pooled connections. Driver errors stop here.
-
-
-POOL_SIZE = 10
-PATIENCE_SECONDS = 15.0
-"""How long a call waits for a database that has gone away, which covers an ordinary restart."""
-LOCK_PATIENCE_SECONDS = 60.0
-_PAUSE_SECONDS = 0.1
+_own_patience = contextvars.ContextVar[Patience | None]("patience", default=None)
+_cursor_numbers = itertools.count()
 
 
 class Database:
@@ -203,8 +68,8 @@ class Database:
 
     def __init__(self, url: str, *, revive: Callable[[], object] = lambda: None) -> None:
         self.url = url
-        self.patience, self.lock_patience = PATIENCE_SECONDS, LOCK_PATIENCE_SECONDS
-        self._waiters, self._watch = Waiters(), Watch(url)
+        self.patience, self.lock_patience = PATIENCE_SECONDS, _LOCK_PATIENCE_SECONDS
+        self._waiters, self._watch = _LockWaiters(), _LockWatch(url)
         weakref.finalize(self, self._watch.stop).atexit = False
         self._revive = revive
         self._pid = os.getpid()
@@ -236,7 +101,7 @@ class Database:
         The commit may have gone through before the loss, so `work` must be safe to repeat.
         A `name` puts the fault points NAME.before and NAME.after around the commit.
         """
-        work = confirming_repeats(work)
+        work = _confirming_repeats(work)
 
         def attempt(wait: float) -> T:
             return self._through_outages(partial(self._attempt, work, name, wait))
@@ -255,7 +120,10 @@ class Database:
         return self._waiters.persist(attempt, self._patience().lock, lambda: None)
 
     def directly(self, work: Callable[[Connection], T]) -> T:
-        """As `retrying`, but at first each statement is its own transaction, which saves two round trips."""
+        """As `retrying`, but each statement is its own transaction, which saves two round trips.
+
+        If a statement is cancelled for waiting on a lock, the whole of `work` is repeated through `retrying`.
+        """
 
         def attempt() -> T:
             with self.connection() as connection:
@@ -269,9 +137,9 @@ class Database:
         return self.retrying(work)
 
     @contextmanager
-    def transaction(self, name: str | None = None, wait: float = ONLY_TRY_SECONDS) -> Iterator[Connection]:
-        """One try, for reading. What may wait for a lock goes through `retrying` or `once`."""
-        with self._borrowed(f"BEGIN ISOLATION LEVEL READ COMMITTED; {bound(wait)}") as connection:
+    def transaction(self, name: str | None = None, wait: float = _ONLY_TRY_SECONDS) -> Iterator[Connection]:
+        """A transaction that is tried once, for reading. Writes go through `retrying` or `once`."""
+        with self._borrowed(f"BEGIN ISOLATION LEVEL READ COMMITTED; {_bounding_locks(wait)}") as connection:
             yield connection
             if name:
                 faults.point(f"{name}.before")
@@ -286,13 +154,14 @@ class Database:
             yield connection
 
     def _patience(self) -> Patience:
-        return override.get() or Patience(self.patience, self.lock_patience)
+        return _own_patience.get() or Patience(self.patience, self.lock_patience)
 
     def _attempt(self, work: Callable[[Connection], T], name: str | None, wait: float) -> T:
         with self.transaction(name, wait) as connection:
             return work(connection)
 
     def _through_outages(self, attempt: Callable[[], T], unless: Callable[[], bool] = bool) -> T:
+        """Repeat `attempt` while Postgres is away, within the patience and until `unless` returns true."""
         deadline = time.monotonic() + self._patience().outage
         while True:
             try:
@@ -305,18 +174,19 @@ class Database:
 
     @contextmanager
     def _borrowed(self, opening: str | None) -> Iterator[Connection]:
+        """Lend a pooled connection that has run `opening`, and raise the block's driver errors as ours."""
         connection = self._begin(opening)
         try:
-            with translating(), confirmed(connection):
+            with translating(), _confirmed(connection):
                 try:
                     yield connection
                 except (LockNotAvailable, DeadlockDetected) as error:
-                    raise DatabaseBusy(BUSY) from error
+                    raise DatabaseBusy(_BUSY) from error
                 except QueryCanceled as error:
                     if "statement timeout" in str(error):
                         raise
                     # Postgres reports a lock timeout as a user's request if it fires between two waits.
-                    raise DatabaseBusy(BUSY) from error
+                    raise DatabaseBusy(_BUSY) from error
         except DatabaseUnavailable as error:
             if not isinstance(error, DatabaseBusy):
                 connection.close()  # It may lead to a standby, and the next one to the new primary.
@@ -332,49 +202,174 @@ class Database:
         finally:
             self._pool.putconn(connection)
 
-    def _refuse_a_fork(self) -> None:
-        """Two processes on one socket would read each other's answers."""
-        if os.getpid() != self._pid:
+    def _begin(self, opening: str | None) -> Connection:
+        """Take a connection from the pool and run `opening`, which also shows that it is still alive."""
+        if os.getpid() != self._pid:  # Two processes on one socket would read each other's answers.
             raise DatabaseError(
                 "This Cuaderno was opened before the process forked. Open one in each process."
             )
-
-    def _begin(self, opening: str | None) -> Connection:
-        """The `opening` doubles as the check that a pooled connection is still alive."""
-        self._refuse_a_fork()
         patience = self._patience().outage
         deadline = time.monotonic() + patience
         while time.monotonic() < deadline:
-            with ExitStack() as attempt:
+            try:
+                connection = self._pool.getconn(timeout=2)
                 try:
-                    connection = self._pool.getconn(timeout=2)
-                    attempt.callback(self._give_back, connection)
                     if opening:
                         connection.cursor().execute(opening)
-                except PoolClosed:
-                    raise DatabaseError("This Cuaderno is closed; open a new one.") from None
-                except (PoolTimeout, psycopg.OperationalError):
-                    self._revive()
-                    continue
-                attempt.pop_all()
-                return connection
-        connect(self.url).close()
+                    return connection
+                except BaseException:
+                    self._give_back(connection)
+                    raise
+            except PoolClosed:
+                raise DatabaseError("This Cuaderno is closed; open a new one.") from None
+            except (PoolTimeout, psycopg.OperationalError):
+                self._revive()
+        connect(self.url).close()  # If this fails too, its error names the cause.
         if self._pool.get_stats()["pool_size"] < POOL_SIZE:
             raise DatabaseUnavailable(f"Postgres took no new connection for {patience:.0f} s.")
         raise DatabaseUnavailable(f"All {POOL_SIZE} connections stayed busy for {patience:.0f} s.")
 
 
-# MERGED: transfer.cursors
-# Read a query's rows a few at a time.
+@contextmanager
+def with_patience(patience: Patience) -> Iterator[None]:
+    """Give the calls in this block that patience, in place of their database's own."""
+    token = _own_patience.set(patience)
+    try:
+        yield
+    finally:
+        _own_patience.reset(token)
 
 
-_ROWS = 32  # Few, because one row may be tens of megabytes.
-_numbers = itertools.count()
+def wait_longer(connection: Connection) -> None:
+    """Let this transaction wait longer for further locks. For long work, starting again would cost more."""
+    connection.execute(_bounding_locks(_ONLY_TRY_SECONDS))
 
 
 @contextmanager
 def streamed(connection: Connection, query: str, parameters: Params = ()) -> Iterator[Iterable[DictRow]]:
-    """Needs a transaction. The connection stays free for other queries."""
-    with connection.cursor(f"transfer_{next(_numbers)}") as cursor:
-        cursor.itersize = _ROWS
+    """A query's rows, fetched a few at a time. It needs a transaction, which stays free for other work."""
+    with connection.cursor(f"streamed_{next(_cursor_numbers)}") as cursor:
+        cursor.itersize = 32  # Few, because one row may be tens of megabytes.
         yield cursor.execute(query, parameters)
+
+
+# Waiting for locks
+
+
+def _bounding_locks(seconds: float) -> str:
+    """The SQL that bounds a transaction's waits for locks. `lock_thread` reads the second setting."""
+    limit = round(seconds * 1000)
+    return f"SET LOCAL lock_timeout = {limit}; SET LOCAL cuaderno.lock_wait = {limit}"
+
+
+class _LockWaiters:
+    """The calls that have found a lock held. Between short tries they sleep, and hold no connection."""
+
+    def __init__(self) -> None:
+        self._waiting: set[object] = set()
+        self._long_tries = threading.Semaphore(2)
+
+    def persist(self, attempt: Callable[[float], T], seconds: float, between: Callable[[], object]) -> T:
+        """Repeat `attempt`, which is told how long it may wait for a lock, while it finds one held."""
+        began, me, number = time.monotonic(), object(), 0
+        try:
+            while True:
+                number += 1
+                is_long = number % 5 == 0 and self._long_tries.acquire(blocking=False)
+                try:
+                    return attempt(_LONG_TRY_SECONDS if is_long else _TRY_SECONDS)
+                except DatabaseBusy:
+                    if (waited := time.monotonic() - began) > seconds:
+                        raise
+                finally:
+                    if is_long:
+                        self._long_tries.release()
+                self._waiting.add(me)
+                # However many wait, their short tries together keep about one connection busy.
+                pause = min(waited, max(_LOCK_PAUSE_SECONDS, _TRY_SECONDS * len(self._waiting)))
+                with aside():
+                    time.sleep(min(pause * random.uniform(0.5, 1.5), seconds - waited))
+                if number % 5 == 0:
+                    between()
+        finally:
+            self._waiting.discard(me)
+
+
+class _LockWatch:
+    """Cancels statements that wait for a lock outside a transaction, where `SET LOCAL` can't bound them.
+
+    It costs a quick statement nothing. Behind PgBouncer it can't tell which backends are ours.
+    """
+
+    def __init__(self, url: str) -> None:
+        self._url = url
+        self._since: dict[int, float] = {}
+        self._stopped = threading.Event()
+        threading.Thread(target=self._run, name="cuaderno-watch", daemon=True).start()
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    @contextmanager
+    def over(self, connection: Connection) -> Iterator[None]:
+        """Watch this connection during the block. A statement that is cancelled raises `DatabaseBusy`."""
+        pid = connection.info.backend_pid
+        self._since[pid] = began = time.monotonic()
+        try:
+            yield
+        except psycopg.errors.QueryCanceled as error:
+            if time.monotonic() - began < _WATCH_SECONDS:
+                raise
+            raise DatabaseBusy(_BUSY) from error
+        finally:
+            self._since.pop(pid, None)
+
+    def _run(self) -> None:
+        while not self._stopped.wait(_WATCH_SECONDS):
+            if slow := [
+                pid for pid, at in self._since.copy().items() if time.monotonic() - at > _WATCH_SECONDS
+            ]:
+                with suppress(DatabaseError, psycopg.Error), connect(self._url) as connection:
+                    connection.execute(_CANCEL, [slow])
+
+
+# A commit counts once the synchronous standby has it. Postgres can end that wait, and keep the commit.
+
+
+@contextmanager
+def _confirmed(connection: Connection) -> Iterator[None]:
+    """Raise if a wait for the standby was cancelled. Postgres only warns of that, and reports success."""
+    sources = []
+
+    def hear(notice: Diagnostic) -> None:
+        sources.append(notice.source_function)
+
+    connection.add_notice_handler(hear)
+    try:
+        yield
+    finally:
+        connection.remove_notice_handler(hear)
+    if "SyncRepWaitForLSN" in sources:
+        raise DatabaseUnavailable("The wait for Postgres's standby was cancelled, so a commit is in doubt.")
+
+
+def _confirming_repeats(work: Callable[[Connection], T]) -> Callable[[Connection], T]:
+    """Make each repeat of `work` wait for the standby.
+
+    A repeat that finds its work done writes nothing, and so would not wait by itself.
+    """
+    in_doubt = False
+
+    def repeatable(connection: Connection) -> T:
+        nonlocal in_doubt
+        result = work(connection)
+        if in_doubt:
+            connection.execute(
+                """SELECT pg_logical_emit_message(true, 'cuaderno', '')
+                   WHERE current_setting('synchronous_standby_names') <> ''
+                     AND current_setting('transaction_read_only') = 'off'"""
+            )
+        in_doubt = True
+        return result
+
+    return repeatable

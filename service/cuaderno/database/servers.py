@@ -1,4 +1,4 @@
-"""servers."""
+"""The Postgres that a Cuaderno uses: the servers that a URL names, or a private one that is started here."""
 
 import asyncio
 import hashlib
@@ -27,94 +27,77 @@ from cuaderno.database.connections import connect, describe, for_libpq, hosts, t
 from cuaderno.database.migrations import migrate
 from cuaderno.database.pool import Database
 
-# MERGED: database.programs
-# Find Postgres programs that have pgvector, or install conda-forge's.
-
-
 log = logging.getLogger(__name__)
-
 PINNED_MAJOR = 18
 _USUAL_FOLDERS = ("usr/lib/postgresql/*/bin", "usr/pgsql-*/bin", "opt/homebrew/opt/postgresql@*/bin")
-
-
-def _find_programs(major: int | None, oldest: int = 15) -> Path:
-    """The folder of programs for a data folder of version `major`, or for a new one."""
-    for folder in _candidates():
-        found = _major_with_pgvector(folder)
-        if found and (found == major if major else found >= oldest):
-            return folder
-    return _install(major or PINNED_MAJOR)
-
-
-def _candidates() -> Iterator[Path]:
-    if on_path := shutil.which("pg_ctl"):
-        yield Path(on_path).resolve().parent
-    for pattern in _USUAL_FOLDERS:
-        yield from sorted(Path("/").glob(pattern), reverse=True)
-
-
-def _major_with_pgvector(folder: Path) -> int | None:
-    if not all((folder / name).exists() for name in ("pg_config", "postgres", "initdb")):
-        return None
-    if is_root() and not all(parent.stat().st_mode & 0o001 for parent in folder.parents):
-        return None  # The user whom the server runs as couldn't reach them.
-    answer = subprocess.run([folder / "pg_config", "--sharedir", "--version"], capture_output=True, text=True)
-    match = re.match(r"(.+)\nPostgreSQL (\d+)", answer.stdout)
-    return int(match[2]) if match and Path(match[1], "extension", "vector.control").exists() else None
-
-
-def _install(major: int) -> Path:
-    prefix = cache_folder() / f"postgres-{major}"
-    complete = prefix / "complete"
-    if complete.exists():
-        return prefix / "bin"
-    prefix.mkdir(parents=True, exist_ok=True)
-    with FileLock(prefix.parent / "install.lock"):
-        if not complete.exists():
-            log.info("Downloading Postgres %d and pgvector from conda-forge (about 45 MB, once)", major)
-            # In a thread of its own, because the caller may be inside an event loop.
-            with ThreadPoolExecutor(1) as executor:
-                executor.submit(asyncio.run, _download(major, prefix)).result()
-            if is_root():
-                _open_to_all(prefix)
-            complete.touch()
-    return prefix / "bin"
-
-
-async def _download(major: int, prefix: Path) -> None:
-    import rattler
-
-    try:
-        records = await rattler.solve(
-            ["conda-forge"],
-            [f"postgresql {major}.*", "pgvector"],
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        await rattler.install(records, prefix, show_progress=False)
-    except Exception as error:  # rattler's errors share no base class.
-        raise DatabaseError(
-            f"Can't install Postgres {major} from conda-forge: {error}. Check the network, or set "
-            "CUADERNO_DATABASE_URL to a Postgres 15 or newer with pgvector."
-        ) from error
-
-
-def _open_to_all(prefix: Path) -> None:
-    """Let the server's user run the programs that we downloaded, whatever root's umask is."""
-    for path in (prefix.parent, prefix, *prefix.rglob("*")):
-        if not path.is_symlink():
-            path.chmod(path.stat().st_mode | (0o055 if os.access(path, os.X_OK) else 0o044))
-
-
-# MERGED: database.private
-# The private Postgres: one server for each home folder, shared by processes and outliving them.
-
-
 _SOCKET = ".s.PGSQL.5432"
 _SOCKET_PATH_BYTES = 100
 _START_SECONDS = 120
 
 
+def locate(url: str | None, settings: Settings) -> tuple[str, Callable[[], object]]:
+    """The URL to use, and how to start its server again. The private Postgres is started here."""
+    if url is not None and (not isinstance(url, str) or not url.strip()):
+        raise InvalidInput("The database URL is empty or no text. Leave it out to use the private Postgres.")
+    if url := url or settings.database_url:
+        return for_libpq(url.strip()), lambda: None
+    server = PrivatePostgres(settings.home)
+    server.start()
+    return server.url, server.start
+
+
+def open_database(url: str | None, settings: Settings) -> Database:
+    """A pool on the migrated database. Without a URL here or in the settings, it is the private one."""
+    url, revive = locate(url, settings)
+    migrate(url)
+    return Database(url, revive=revive)
+
+
+def replication(url: str) -> tuple[bool, str] | None:
+    """Whether a failover would keep what was committed, and the state in words. None for a lone server."""
+    with connect(url) as connection, translating():
+        [row] = connection.execute(
+            """SELECT current_setting('synchronous_standby_names') AS names, pg_is_in_recovery() AS standby,
+                      current_setting('synchronous_commit') AS commit,
+                      (SELECT count(*) FROM pg_stat_replication) AS replicas,
+                      -- Without pg_monitor's rights, the state is null.
+                      EXISTS (SELECT FROM pg_stat_replication
+                              WHERE coalesce(sync_state, 'sync') IN ('sync', 'quorum')) AS followed"""
+        )
+    several = len(hosts(url)) > 1
+    if row["standby"]:
+        return False, "this is a standby, which takes no writes; name the primary in the URL too"
+    if several and len(primaries := _primaries(url)) > 1:
+        return False, f"{' and '.join(primaries)} each act as the primary; stop the old one at once"
+    if not row["names"] or row["commit"] in ("off", "local"):
+        if not several:
+            return None
+        return False, (
+            "commits wait for no standby, so a failover can lose saved steps; set "
+            "synchronous_standby_names, and synchronous_commit to on"
+        )
+    if not row["followed"]:
+        return False, "no synchronous standby is connected, so every write waits; start one"
+    return True, f"commits wait for a standby; {row['replicas']} connected"
+
+
+def _primaries(url: str) -> list[str]:
+    """The URL's servers that take writes. One that it reaches under two names counts once."""
+    found = {}
+    for host in hosts(url):
+        alone = make_conninfo(url, **host, target_session_attrs="primary", connect_timeout=3)
+        with suppress(DatabaseUnavailable), connect(alone) as connection, translating():
+            [row] = connection.execute("SELECT pg_postmaster_start_time() AS since")
+            found[row["since"]] = describe(alone)
+    return list(found.values())
+
+
+# The private Postgres
+
+
 class PrivatePostgres:
+    """One server for each home folder. Processes share it, and it outlives them."""
+
     def __init__(self, home: Path) -> None:
         if os.name != "posix":
             raise DatabaseError("The private Postgres needs Linux or macOS. Set CUADERNO_DATABASE_URL.")
@@ -197,6 +180,7 @@ class PrivatePostgres:
         draft.rename(self.data)
 
     def _make_socket_folder(self) -> None:
+        """For a data folder whose path can't hold a socket. Only the server's user may enter it."""
         owner = self.data.stat()
         if not os.path.lexists(self._sockets):
             self._sockets.mkdir(mode=0o700)
@@ -225,6 +209,7 @@ class PrivatePostgres:
         return file.read_text(errors="replace")[-1500:] if file.exists() else "It wrote no log."
 
     def _run(self, data: Path, program: str, *arguments: str) -> subprocess.CompletedProcess[str]:
+        """Run one of Postgres's programs on a data folder, as that folder's owner."""
         version = data / "PG_VERSION"
         address = data
         as_owner: dict[str, Any] = {}
@@ -254,6 +239,7 @@ class PrivatePostgres:
 
 @contextmanager
 def temporary_postgres() -> Iterator[PrivatePostgres]:
+    """A running server that is deleted after the block."""
     with tempfile.TemporaryDirectory(prefix="cuaderno-") as home:
         server = PrivatePostgres(Path(home))
         try:
@@ -270,65 +256,73 @@ def _unprivileged_user() -> tuple[int, int]:
     return known.get("postgres") or known.get("nobody") or (65534, 65534)
 
 
-# MERGED: database.opening
-# From settings to a migrated database.
+# Its programs: the machine's own if they have pgvector, or else conda-forge's
 
 
-def locate(url: str | None, settings: Settings) -> tuple[str, Callable[[], object]]:
-    """The URL to use, and how to start its server again. The private Postgres is started here."""
-    if url is not None and (not isinstance(url, str) or not url.strip()):
-        raise InvalidInput("The database URL is empty or no text. Leave it out to use the private Postgres.")
-    if url := url or settings.database_url:
-        return for_libpq(url.strip()), lambda: None
-    server = PrivatePostgres(settings.home)
-    server.start()
-    return server.url, server.start
+def _find_programs(major: int | None, oldest: int = 15) -> Path:
+    """The folder of programs for a data folder of version `major`, or for a new one."""
+    for folder in _candidates():
+        found = _major_with_pgvector(folder)
+        if found and (found == major if major else found >= oldest):
+            return folder
+    return _install(major or PINNED_MAJOR)
 
 
-def open_database(url: str | None, settings: Settings) -> Database:
-    url, revive = locate(url, settings)
-    migrate(url)
-    return Database(url, revive=revive)
+def _candidates() -> Iterator[Path]:
+    if on_path := shutil.which("pg_ctl"):
+        yield Path(on_path).resolve().parent
+    for pattern in _USUAL_FOLDERS:
+        yield from sorted(Path("/").glob(pattern), reverse=True)
 
 
-# MERGED: database.replication
-# Whether a failover among a URL's servers would keep what was committed.
+def _major_with_pgvector(folder: Path) -> int | None:
+    if not all((folder / name).exists() for name in ("pg_config", "postgres", "initdb")):
+        return None
+    if is_root() and not all(parent.stat().st_mode & 0o001 for parent in folder.parents):
+        return None  # The user whom the server runs as couldn't reach them.
+    answer = subprocess.run([folder / "pg_config", "--sharedir", "--version"], capture_output=True, text=True)
+    match = re.match(r"(.+)\nPostgreSQL (\d+)", answer.stdout)
+    return int(match[2]) if match and Path(match[1], "extension", "vector.control").exists() else None
 
 
-def replication(url: str) -> tuple[bool, str] | None:
-    """Whether all is well, and the state in words. None for one server on its own."""
-    with connect(url) as connection, translating():
-        [row] = connection.execute(
-            """SELECT current_setting('synchronous_standby_names') AS names, pg_is_in_recovery() AS standby,
-                      current_setting('synchronous_commit') AS commit,
-                      (SELECT count(*) FROM pg_stat_replication) AS replicas,
-                      -- Without pg_monitor's rights, the state is null.
-                      EXISTS (SELECT FROM pg_stat_replication
-                              WHERE coalesce(sync_state, 'sync') IN ('sync', 'quorum')) AS followed"""
+def _install(major: int) -> Path:
+    """Download that version into the cache unless it is there, and return its folder of programs."""
+    prefix = cache_folder() / f"postgres-{major}"
+    complete = prefix / "complete"
+    if complete.exists():
+        return prefix / "bin"
+    prefix.mkdir(parents=True, exist_ok=True)
+    with FileLock(prefix.parent / "install.lock"):
+        if not complete.exists():
+            log.info("Downloading Postgres %d and pgvector from conda-forge (about 45 MB, once)", major)
+            # In a thread of its own, because the caller may be inside an event loop.
+            with ThreadPoolExecutor(1) as executor:
+                executor.submit(asyncio.run, _download(major, prefix)).result()
+            if is_root():
+                _open_to_all(prefix)
+            complete.touch()
+    return prefix / "bin"
+
+
+async def _download(major: int, prefix: Path) -> None:
+    import rattler
+
+    try:
+        records = await rattler.solve(
+            ["conda-forge"],
+            [f"postgresql {major}.*", "pgvector"],
+            virtual_packages=rattler.VirtualPackage.detect(),
         )
-    several = len(hosts(url)) > 1
-    if row["standby"]:
-        return False, "this is a standby, which takes no writes; name the primary in the URL too"
-    if several and len(primaries := _primaries(url)) > 1:
-        return False, f"{' and '.join(primaries)} each act as the primary; stop the old one at once"
-    if not row["names"] or row["commit"] in ("off", "local"):
-        if not several:
-            return None
-        return False, (
-            "commits wait for no standby, so a failover can lose saved steps; set "
-            "synchronous_standby_names, and synchronous_commit to on"
-        )
-    if not row["followed"]:
-        return False, "no synchronous standby is connected, so every write waits; start one"
-    return True, f"commits wait for a standby; {row['replicas']} connected"
+        await rattler.install(records, prefix, show_progress=False)
+    except Exception as error:  # rattler's errors share no base class.
+        raise DatabaseError(
+            f"Can't install Postgres {major} from conda-forge: {error}. Check the network, or set "
+            "CUADERNO_DATABASE_URL to a Postgres 15 or newer with pgvector."
+        ) from error
 
 
-def _primaries(url: str) -> list[str]:
-    """A server that the URL reaches under two names counts once."""
-    found = {}
-    for host in hosts(url):
-        alone = make_conninfo(url, **host, target_session_attrs="primary", connect_timeout=3)
-        with suppress(DatabaseUnavailable), connect(alone) as connection, translating():
-            [row] = connection.execute("SELECT pg_postmaster_start_time() AS since")
-            found[row["since"]] = describe(alone)
-    return list(found.values())
+def _open_to_all(prefix: Path) -> None:
+    """Let the server's user run the programs that we downloaded, whatever root's umask is."""
+    for path in (prefix.parent, prefix, *prefix.rglob("*")):
+        if not path.is_symlink():
+            path.chmod(path.stat().st_mode | (0o055 if os.access(path, os.X_OK) else 0o044))

@@ -16,7 +16,7 @@ from cuaderno.core.errors import CuadernoError
 from cuaderno.core.labels import Labels
 from cuaderno.core.limits import BRIEFING_TOKENS, RECALL_TOKENS
 from cuaderno.integrations.copies import Holder, NotebookCopies
-from cuaderno.notebook.markdown import parse_afresh
+from cuaderno.notebook.markdown import parse
 from cuaderno.types import KINDS, Kind, Verdict
 
 if TYPE_CHECKING:  # They take seconds to import, and a client waits for the list of tools.
@@ -134,7 +134,7 @@ def mcp_server(
         base = seen.base_for(holder, content)
         reply = own.write_notes(content, base=base)
         seen.read(holder, notes := own.notes())
-        if base is None or set(parse_afresh(notes).entries) == set(parse_afresh(content).entries):
+        if base is None or set(parse(notes).entries) == set(parse(content).entries):
             return reply
         return f"{reply}\n{tagged('notebook', _TEXTS.changed, notes)}"
 

@@ -1,4 +1,4 @@
-"""analyser."""
+"""Text to search terms: English and Spanish stems, Chinese characters and pairs, identifiers whole."""
 
 import math
 import operator
@@ -15,10 +15,6 @@ import Stemmer
 
 from cuaderno.core.text import in_form
 from cuaderno.language import lexicon
-
-# MERGED: language.analyser
-# Text to search terms: English and Spanish stems, Chinese characters and pairs, identifiers whole.
-
 
 VERSION = 1
 """Raise it with any change to what `words` returns. Stored terms are then rebuilt."""
@@ -61,6 +57,8 @@ if hasattr(os, "register_at_fork"):  # Or a child could inherit it held, by a th
 
 
 class Word(NamedTuple):
+    """A word of a text, as a search sees it."""
+
     forms: tuple[str, ...]
     """Its terms. A short text doesn't tell its language, so a word is stemmed in both."""
     is_identifier: bool = False
@@ -74,10 +72,10 @@ def terms(text: str) -> list[str]:
 
 
 def words(text: str) -> list[Word]:
-    """The words that count. Two words match when they share a form."""
+    """A text's words, less those of grammar. Two words match when they share a form."""
     found: list[Word] = []
     for token in _TOKEN.finditer(_CLITIC.sub("", folded(text))):
-        found += _unspaced(token[0]) if token[1] else _of_spaced(token[0])
+        found += _unspaced(token[0]) if token[1] else _spaced(token[0])
     return found
 
 
@@ -93,11 +91,11 @@ def counted(text: str) -> tuple[Counter[str], int]:
             some = [*map(operator.add, run[start : start + 1_000], run[start + 1 : start + 1_001])]
             length += len(some) - sum(map(_SKIPPED.__contains__, some))
             pairs.update(some if len(pairs) < ITEM_PAIRS else filter(pairs.__contains__, some))
-    for skipped in _SKIPPED:
+    for skipped in _SKIPPED.intersection([*counts, *pairs]):
         del counts[skipped], pairs[skipped]
     length += counts.total()
     for spaced, times in tokens.items():
-        for word in _of_spaced(spaced):
+        for word in _spaced(spaced):
             length += times
             for form in word.forms:
                 counts[form] += times
@@ -106,7 +104,7 @@ def counted(text: str) -> tuple[Counter[str], int]:
 
 
 def of_query(query: str) -> list[Word]:
-    """Its distinct words. Past `QUERY_WORDS`, only those of its end are added, where a question may be."""
+    """A query's distinct words. Past `QUERY_WORDS`, only those at its end count, where a question may be."""
     spaced, unspaced, read = set[Word](), set[Word](), 0
     found: dict[Word, None] = {}
 
@@ -114,7 +112,7 @@ def of_query(query: str) -> list[Word]:
         text = _CLITIC.sub("", folded(stretch))
         for token, run in dict.fromkeys(token.group(0, 1) for token in _TOKEN.finditer(text)):
             if len(kind := unspaced if run else spaced) < most:
-                new = dict.fromkeys(_unspaced(run) if run else _of_spaced(token))
+                new = dict.fromkeys(_unspaced(run) if run else _spaced(token))
                 kind.update(new)
                 found.update(new)
         return len(text)
@@ -128,7 +126,7 @@ def of_query(query: str) -> list[Word]:
 
 
 def folded(text: str) -> str:
-    """Without letter case, accents or width."""
+    """The text without letter case, accents or width."""
     if text.isascii():
         return text.lower()
     return unicodedata.normalize("NFC", _ACCENT.sub("", in_form("NFKD", text).casefold()))
@@ -140,19 +138,30 @@ def having_all(query: str) -> Callable[[str], bool]:
     return lambda text: all(map(folded(text).__contains__, wanted))
 
 
+def are_pleasantries(words: Iterable[Word]) -> bool:
+    """Whether they are all like "hello", "yes" and "thanks", which name nothing that could be looked up."""
+    return all(
+        not _PLEASANTRIES.isdisjoint(word.forms)
+        or (not word.forms[0].isascii() and _PLEASANTRIES.issuperset(word.forms[0]))
+        for word in words
+    )
+
+
 def _unspaced(run: str) -> Iterator[Word]:
+    """The characters and the pairs of characters in a run of Chinese or Japanese."""
     pairs = (run[start : start + 2] for start in range(len(run) - 1))
     return (Word((piece,), is_character=len(piece) == 1) for piece in (*run, *pairs) if piece not in _SKIPPED)
 
 
-def _of_spaced(token: str) -> Iterable[Word]:
+def _spaced(token: str) -> Iterable[Word]:
+    """The words in one token of a script that has spaces."""
     if not token.isalpha() or len(token) > _LONGEST_STEMMED:
-        return _spaced(token)
+        return _compound(token)
     return () if token in _SKIPPED else (_stemmed(token),)  # Most are plain, and need no taking apart.
 
 
-def _spaced(token: str) -> Iterator[Word]:
-    """A compound counts whole, by its segments (`main.py` in a path) and by its parts."""
+def _compound(token: str) -> Iterator[Word]:
+    """A compound's words: itself, its segments (`main.py` in a path) and its parts."""
     parts = _PART.findall(token)
     if len(parts) > 1:
         for compound in dict.fromkeys((token, *_SEPARATOR.split(token))):
@@ -175,25 +184,6 @@ def _stemmed(word: str) -> Word:
         return Word(tuple(dict.fromkeys(stemmer.stemWord(word) for stemmer in _stemmers)))
 
 
-# MERGED: language.pleasantries
-# Turns such as "hello", "yes" and "thanks", which are about nothing that could be looked up.
-
-
 _PLEASANTRIES = frozenset(
-    terms(
-        """hello hi hey thanks thank thx ok okay yes yeah yep no nope not sure fine good great nice cool
-        perfect awesome sounds morning afternoon evening night today bye goodbye see later soon please much
-        lot got get go ahead continue all right alright help helpful me up again really well day welcome
-        hola gracias muchas mil vale bueno buenos buenas dias tardes noches hoy tal estas bien genial
-        perfecto claro adios hasta luego manana favor acuerdo entendido sigue todo ayuda"""
-    )
-) | frozenset("你您好谢感多早上晚安嗨再见可以行嗯对没问题明白太棒继续啊呀哈今天样怎么吗呢的了吧是")
-
-
-def are_pleasantries(words: Iterable[Word]) -> bool:
-    return all(map(_is_pleasantry, words))
-
-
-def _is_pleasantry(word: Word) -> bool:
-    form = word.forms[0]
-    return not _PLEASANTRIES.isdisjoint(word.forms) or (not form.isascii() and _PLEASANTRIES.issuperset(form))
+    form for word in lexicon.listed("PLEASANTRIES") for form in (terms(word) if word.isascii() else word)
+)

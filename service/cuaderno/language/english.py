@@ -5,11 +5,17 @@ GRAMMAR = """
     has have having he her hers him his how i if in into is isn it its me my of on or our ours she should so
     some such than that the their theirs them then there these they this those to too very was wasn we were
     what when where which while who whom whose why with would you your yours"""
-"""They only hold a sentence together, so they are not indexed. None means something in another language."""
+"""Words that only hold a sentence together, and aren't indexed. None has a meaning in another language."""
+
+PLEASANTRIES = """
+    hello hi hey thanks thank thx ok okay yes yeah yep no nope not sure fine good great nice cool perfect
+    awesome sounds morning afternoon evening night today bye goodbye see later soon please much lot got get go
+    ahead continue all right alright help helpful me up again really well day welcome"""
+"""A turn that has only these words is about nothing that could be looked up."""
 
 # The lists below describe a statement. They can stop a merge or a dispute, and never conclude one.
 VERBS = "is are was were has have had does do did will must can should isn't aren't wasn't doesn't don't"
-"""Where a statement's subject ends for sure."""
+"""Verbs before which a statement's subject ends for sure."""
 ARTICLES = "the a an"
 PRONOUNS = "we i you they"
 OF = "of"
@@ -20,7 +26,7 @@ UNITS = "s ms sec second seconds min minute minutes h hour hours day days week w
 NEGATIONS = """no not never none nothing without cannot nor neither avoid avoids stop hate hates dislike
     dislikes dont doesnt didnt cant wont isnt arent shouldnt"""
 ASIDES = "now currently actually anymore instead update correction"
-"""They announce a change, and are no part of what is stated."""
+"""Words that announce a change, and are no part of what is stated."""
 MOVES = """moved changed switched migrated raised lowered increased decreased reduced renamed postponed
     upgraded relocated rescheduled"""
 MANY_VALUED = """also too another like likes love loves enjoy enjoys support supports include includes accept
@@ -30,7 +36,7 @@ OCCASION = (
     r"\b(?:(?:has|have|had) an?|there (?:is|was|were)|happened|occurred|an? .{1,60} in \d{4}"
     r"|(?<!is )(?<!are )(?<!be )(?<!now )\w{3,}ed (?:\w+ )?(?:on|last) \w+day)\b"
 )
-"""One of possibly many things or events."""
+"""Shows that a statement tells of one of possibly many things or events."""
 
 # These describe what a person says.
 BUT = "but"
@@ -54,7 +60,7 @@ CHANGE = (
     r"|actually|chang\w+|switch\w*|mov(?:e|ed|ing)|remove|cancel\w*|ditch\w*|quit|back to"
     r"|going forward|these days|kill|skip|enough|done with|(?:turn|take) \w*+ ?off|started|joined)\b"
 )
-"""Something earlier no longer holds."""
+"""Shows that something said earlier no longer holds."""
 DISMISSAL = r"\b(?:scrap|ditch|quit|enough (?:of|with))\b"
 """The words of CHANGE that reject what follows, as a negation does."""
 EMPHASIS = r"\b(?:now|again|actually|going forward|these days|started|joined)\b"
@@ -63,7 +69,7 @@ REMINDER = (
     r"\b(?:(?:don['’]?t|do not|never|not to) (?:ever |you )?(?:forget|stop)(?: that| to)?"
     r"|no\W+(?=keep|still|i['’]m still|carry on|continue))\b"
 )
-"""It sounds like a denial, and affirms what follows."""
+"""Sounds like a denial, and affirms what follows."""
 ONCE = r"\b(?:this (?:time|once)|for this (?:task|one)|(?:just|only) (?:for )?(?:now|today))\b"
 STANDING = r"\b(?:always|never|ever\w*|whenever|from now on|going forward|future|next time)\b"
 

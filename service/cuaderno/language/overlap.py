@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
+from cuaderno.core.caching import cached_if_short
 from cuaderno.core.text import in_form
 from cuaderno.language import lexicon
 from cuaderno.language.analyser import folded, words
@@ -48,6 +49,7 @@ class StatementWord(NamedTuple):
 StatementWords: TypeAlias = tuple[StatementWord, ...]
 
 
+@cached_if_short
 def tokenised(text: str) -> StatementWords:
     return tuple(token for token, _ in located(text))
 

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from itertools import chain
 from typing import Any
 
+from cuaderno.core.caching import cached_if_short
 from cuaderno.language import secret_phrases
 
 # MERGED: language.undecorated
@@ -223,6 +224,7 @@ _CAPITALS = re.compile(r"A(?:KC|P)[A-Z0-9]{9,18}")
 """A booking code or a shouted word, which detect-secrets takes for Artifactory's token."""
 
 
+@cached_if_short
 def found_in(text: str) -> str | None:
     """The kind of the first secret in `text`. Commit hashes, UUIDs and paths are none."""
     text = Undecorated(text).text

@@ -5,6 +5,10 @@ GRAMMAR = """
     esa ese eso esta estan estas este esto estos fue fueron ha han la las le les lo los mi mis muy nos o para
     pero por porque que quien quienes se ser si su sus te tu tus un una unas unos y ya yo"""
 
+PLEASANTRIES = """
+    hola gracias muchas mil vale bueno buenos buenas dias tardes noches hoy tal estas bien genial perfecto
+    claro adios hasta luego manana favor acuerdo entendido sigue todo ayuda"""
+
 VERBS = "es son era fue esta estan tiene tienen ha han se debe puede"
 ARTICLES = "el la los las un una"
 PRONOUNS = "nosotros yo me nos"

@@ -8,7 +8,7 @@ from cuaderno.core.errors import Forbidden, InvalidInput, NotFound
 from cuaderno.core.labels import Actor, Labels, Role, from_path, lineage
 from cuaderno.core.telemetry import observed
 from cuaderno.core.text import checked, storable
-from cuaderno.database.derived import Derived, bring_up_to_date
+from cuaderno.database.migrations import Derived, bring_up_to_date
 from cuaderno.database.pool import Connection
 from cuaderno.language import analyser, forms
 from cuaderno.learnings import (

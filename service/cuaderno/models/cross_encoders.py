@@ -1,4 +1,8 @@
-"""cross_encoders."""
+"""Local models that read two texts together: the NLI model and rerankers.
+
+    The NLI (natural-language inference) model tells whether one statement follows from another, or
+contradicts it.
+"""
 
 import hashlib
 import logging
@@ -17,52 +21,25 @@ from cuaderno.models import local
 from cuaderno.models.embedder import Embedder
 from cuaderno.models.runtime import LocalModel
 
-# MERGED: models.reranker
-# A cross-encoder, which reads a query and a text together.
-
-
-class Reranker:
-    """Safe to share between threads. Building one loads nothing."""
-
-    def __init__(self, name: str) -> None:
-        if not isinstance(name, str) or not name.strip():
-            raise InvalidInput(f"A reranker is a cross-encoder's name or folder, not {name!r:.60}.")
-        self.name = name
-        self._model = local.Lazy("CrossEncoder", name, "reranker")
-
-    def logits(self, query: str, texts: Sequence[str]) -> list[float]:
-        """How well each text answers the query: about -11 for not at all, and about 10 for fully."""
-        if not texts:
-            return []
-        logits = self._model().run("pair", [(storable(query), storable(text)) for text in texts])
-        if logits.shape[1] != 1:
-            raise ModelError(f"{self.name} gives several scores for a pair of texts; a reranker gives one.")
-        return list(logits[:, 0].tolist())
-
-
-# MERGED: models.nli
-# Natural-language inference: whether one statement follows from another, or contradicts it.
-
-
 log = logging.getLogger(__name__)
 
-NLI_MODEL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+_NLI_MODEL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 _RETRY_SECONDS = 300
 _REMEMBERED = 20_000
 
 
 @dataclass(frozen=True)
 class Inference:
-    """Probabilities. What is left over is neither."""
+    """The probabilities that a hypothesis follows from a premise, and that it contradicts it."""
 
     follows: float
     contradicts: float
 
 
 class Nli:
-    """Safe to share between threads. Building one loads nothing."""
+    """The NLI model, which loads on first use and remembers its answers. Safe to share between threads."""
 
-    def __init__(self, name: str = NLI_MODEL) -> None:
+    def __init__(self, name: str = _NLI_MODEL) -> None:
         self._name = name
         self._model: LocalModel | None = None
         self._answers: dict[bytes, Inference] = {}
@@ -70,14 +47,17 @@ class Nli:
         self.start_afresh()
 
     def start_afresh(self) -> None:
-        """A fork copies locks as they are, the model's too. Even freeing it could wait for one."""
+        """Let go of the model and the locks, which a fork copies as they are.
+
+        The old model is never freed, since even that could wait for a lock.
+        """
         self._inherited.append(self._model)
         self._lock = threading.Lock()
         self._passes = threading.Semaphore(2)  # A long pair takes 100 MB while it runs.
         self._model, self._retry_at = None, 0.0
 
     def infer(self, premise: str, hypothesis: str) -> Inference | None:
-        """None while the model can't be loaded."""
+        """How the hypothesis stands to the premise. None while the model can't be loaded."""
         pair = storable(premise), storable(hypothesis)
         key = hashlib.sha256("\0".join(pair).encode()).digest()
         if known := self._answers.get(key):
@@ -112,7 +92,7 @@ class _Off(Nli):
 
 
 def nli_beside(embedder: Embedder) -> Nli:
-    """The model to ask where this embedder is used. If that is none, it never has an answer."""
+    """The NLI model to ask where this embedder is used. If NLI is off there, it never has an answer."""
     return shared_nli if embedder.with_nli else _off
 
 
@@ -121,3 +101,22 @@ shared_nli = Nli()
 """One for the process, however many Cuadernos it opens, since the weights are large."""
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=shared_nli.start_afresh)
+
+
+class Reranker:
+    """A cross-encoder that scores texts against a query. It loads on first use, and threads may share it."""
+
+    def __init__(self, name: str) -> None:
+        if not isinstance(name, str) or not name.strip():
+            raise InvalidInput(f"A reranker is a cross-encoder's name or folder, not {name!r:.60}.")
+        self.name = name
+        self._model = local.Lazy("CrossEncoder", name, "reranker")
+
+    def logits(self, query: str, texts: Sequence[str]) -> list[float]:
+        """How well each text answers the query: about -11 for not at all, and about 10 for fully."""
+        if not texts:
+            return []
+        logits = self._model().run("pair", [(storable(query), storable(text)) for text in texts])
+        if logits.shape[1] != 1:
+            raise ModelError(f"{self.name} gives several scores for a pair of texts; a reranker gives one.")
+        return list(logits[:, 0].tolist())

@@ -1,7 +1,7 @@
 """Texts to unit vectors, with a local model, a hosted one or any LangChain `Embeddings`."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TypeAlias
@@ -32,7 +32,7 @@ _PREFIX_CHARS = 300
 
 
 class Embedder:
-    """Safe to share between threads. Building one loads nothing.
+    """An embedding model, which loads on first use. Safe to share between threads.
 
     `prefixes` go before queries and before documents. They default to the settings'.
     """
@@ -40,7 +40,8 @@ class Embedder:
     def __init__(self, source: str | Path | Embeddings, prefixes: tuple[str, str] | None = None) -> None:
         settings = read_settings()
         given = (settings.query_prefix, settings.document_prefix) if prefixes is None else prefixes
-        query, self._document_prefix = _checked(given)
+        prefixes = _checked(given)
+        self._document_prefix = prefixes[1]
         self._model: _Local | hosted.Hosted | _Given
         self.local_name: str | None = None
         """A local model's folder or Hugging Face name."""
@@ -51,7 +52,7 @@ class Embedder:
             self._model = hosted.Hosted(*named, settings.embedder_seconds)
         elif isinstance(source, str | Path) and (name := named[1] if named else str(source)).strip():
             self.local_name = str(Path(name).expanduser()) if name.startswith("~/") else name
-            self._model = _Local(self.local_name, query, self._document_prefix)
+            self._model = _Local(self.local_name, *prefixes)
         else:
             raise InvalidInput(
                 "An embedder is a model's name, a folder, provider:name or a LangChain Embeddings, "
@@ -63,30 +64,22 @@ class Embedder:
         self.with_nli = not isinstance(self._model, hosted.Hosted) if settings.nli is None else settings.nli
         self._waiting = nullcontext if self.local_name else aside
         # A local model puts them there itself, in place of its own.
-        self._before_query, self._before_document = ("", "") if self.local_name else _checked(given)
+        self._before_query, self._before_document = ("", "") if self.local_name else prefixes
 
     def documents(self, texts: Sequence[str]) -> Vectors:
-        """One row for each text."""
-        if not texts:
-            return np.empty((0, 0), np.float32)
-        with self._waiting():
-            answer = self._model.embed_documents([storable(self._before_document + text) for text in texts])
-        return self._unit(answer, len(texts))
+        """A row for each text that is to be found."""
+        return self._embedded(self._model.embed_documents, self._before_document, texts)
 
     def query(self, text: str) -> Vectors:
         vector: Vectors = self.each_query([text])[0]
         return vector
 
     def each_query(self, texts: Sequence[str]) -> Vectors:
-        """One row for each text, from as few calls as the model allows."""
-        if not texts:
-            return np.empty((0, 0), np.float32)
-        with self._waiting():
-            answer = self._model.embed_queries([storable(self._before_query + text) for text in texts])
-        return self._unit(answer, len(texts))
+        """A row for each query, from as few calls as the model allows."""
+        return self._embedded(self._model.embed_queries, self._before_query, texts)
 
     def queries(self, texts: Sequence[str]) -> Vectors:
-        """From one call: a row for each text or, if the model takes one query at a time, a row for all."""
+        """A row for each query or, if the model takes one at a time, one row for them all together."""
         return self.each_query(texts if self._model.batches_queries else [" ".join(texts)])
 
     @cached_property
@@ -108,7 +101,12 @@ class Embedder:
         cosines = self.fingerprint @ self.fingerprint.T
         return float(cosines[np.triu_indices(len(PROBES), 1)].mean())
 
-    def _unit(self, answer: object, count: int) -> Vectors:
+    def _embedded(self, embed: Callable[[list[str]], object], prefix: str, texts: Sequence[str]) -> Vectors:
+        """Call the model, check its answer, and scale each vector to length 1."""
+        if not (count := len(texts)):
+            return np.empty((0, 0), np.float32)
+        with self._waiting():
+            answer = embed([storable(prefix + text) for text in texts])
         try:
             vectors = np.asarray(answer, np.float32)
         except (TypeError, ValueError):

@@ -1,4 +1,4 @@
-"""hosted."""
+"""Models behind a provider's API, named as `provider:name`: embedders, and users' chat models."""
 
 import contextvars
 import os
@@ -17,8 +17,134 @@ from pydantic import ValidationError
 
 from cuaderno.core.errors import InvalidInput, ModelError
 
-# MERGED: models.provider_errors
-# What a hosted embedder's error means. A provider's answer is never shown: it may quote a key or a text.
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+_Rows: TypeAlias = list[list[float]]
+
+_NAMED = re.compile(r"\s*([A-Za-z][\w-]+)\s*:(.*)", re.DOTALL)  # One letter is a drive.
+_OPENAI = ("openai", "azure_openai")
+_QUERIES_ARE_DOCUMENTS = (*_OPENAI, "mistralai", "ollama")
+# Cohere takes 96 texts, and OpenAI 8,192 tokens of each and 300,000 in all. No token is less than a byte.
+_TEXTS, _TEXT_BYTES, _REQUEST_BYTES = 96, 8_000, 100_000
+_TOO_LARGE = (400, 413, 422)
+_FITS_ANY_MODEL = 400
+_TRIES = 3
+
+
+def split(name: str) -> tuple[str, str] | None:
+    """The provider and the model in `provider:name`. None for a folder or a Hugging Face name."""
+    found = _NAMED.fullmatch(name)
+    return (found[1].lower(), found[2].strip()) if found and not Path(name).is_dir() else None
+
+
+class Hosted:
+    """A provider's embedder, which threads may share. It connects on first use, and fails by `ModelError`."""
+
+    def __init__(self, provider: str, model: str, seconds: float) -> None:
+        self.name = f"{provider}:{model}"
+        self.batches_queries = provider in _QUERIES_ARE_DOCUMENTS
+        self._provider, self._seconds = provider, seconds
+        self._texts = _TEXTS
+        self._lock = threading.Lock()
+        self._made: Embeddings | None = None
+
+    def embed_documents(self, texts: list[str]) -> _Rows:
+        return [row for batch in self._batches(texts) for row in self._embed(batch, as_query=False)]
+
+    def embed_queries(self, texts: list[str]) -> _Rows:
+        if self.batches_queries:
+            return self.embed_documents(texts)
+        return [self._embed([_fitted(text)], as_query=True)[0] for text in texts]
+
+    def _batches(self, texts: Sequence[str]) -> Iterator[list[str]]:
+        batch: list[str] = []
+        size = 0
+        for text in map(_fitted, texts):
+            more = len(text.encode())
+            if len(batch) >= self._texts or size + more > _REQUEST_BYTES:
+                yield batch
+                batch, size = [], 0
+            batch.append(text)
+            size += more
+        yield batch
+
+    def _embed(self, batch: list[str], *, as_query: bool) -> _Rows:
+        """Embed a batch. If the server finds it too large, it gets half the texts, or the start of one."""
+        client, first = self._client(), batch[0]
+        call = (lambda: [client.embed_query(first)]) if as_query else partial(client.embed_documents, batch)
+        answer = self._request(call)
+        if not isinstance(answer, Exception):
+            if len(answer) != len(batch):
+                raise ModelError(
+                    f"The embedder {self.name} gave {len(answer)} vectors for {len(batch)} texts."
+                )
+            return answer
+        if (status := _http_status(answer)) in _TOO_LARGE:
+            if len(batch) > 1:
+                half = (len(batch) + 1) // 2
+                rows = self._embed(batch[:half], as_query=False) + self._embed(batch[half:], as_query=False)
+                if max(map(len, batch)) <= _FITS_ANY_MODEL:  # Then it was their number.
+                    self._texts = min(self._texts, half)
+                return rows
+            if len(first) > _FITS_ANY_MODEL:
+                return self._embed([first[: len(first) // 2]], as_query=as_query)
+        cause = _why_it_failed(answer, status, self._provider, self._seconds)
+        raise ModelError(f"The embedder {self.name} failed: {cause}")
+
+    def _request(self, call: Callable[[], _Rows]) -> _Rows | Exception:
+        """Make the call, a few times if that may help.
+
+        The client's error is returned and not raised, so that no traceback chains it: it may quote the key.
+        """
+        deadline, tries = time.monotonic() + self._seconds, 0
+        while True:
+            tries += 1
+            try:
+                return _within(deadline - time.monotonic(), call)
+            except Exception as error:  # noqa: BLE001 - the clients' errors share no base class.
+                pause = _pause_after(error, tries)
+                if tries == _TRIES or pause is None or time.monotonic() + pause >= deadline:
+                    return error
+            time.sleep(pause)
+
+    def _client(self) -> Embeddings:
+        from langchain.embeddings import init_embeddings
+
+        options: dict[str, Any] = {}
+        if self._provider in _OPENAI:
+            # Checking lengths downloads tiktoken's files and sends token ids, which only OpenAI takes.
+            options = {"check_embedding_ctx_length": False, "timeout": self._seconds, "max_retries": 0}
+        with self._lock:
+            try:
+                self._made = self._made or init_embeddings(self.name, **options)
+                return self._made
+            except Exception as error:  # noqa: BLE001 - as above.
+                cause = _why_no_client(error, self._provider)
+        raise ModelError(f"Can't use the embedder {self.name}. {cause}")
+
+
+def _fitted(text: str) -> str:
+    """The text as providers take it: neither empty nor too long."""
+    return text.encode()[:_TEXT_BYTES].decode(errors="ignore") if text.strip() else "…"
+
+
+def _within(seconds: float, call: Callable[[], _Rows]) -> _Rows:
+    """Make the call with a time limit. Not every client has one, and none covers an answer that trickles."""
+    outcome: Future[_Rows] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(call())
+        except Exception as error:  # noqa: BLE001 - the caller gets it.
+            outcome.set_exception(error)
+
+    context = contextvars.copy_context()
+    threading.Thread(target=context.run, args=[run], name="cuaderno-embedder", daemon=True).start()
+    return outcome.result(seconds)
+
+
+# What an embedder's error means. A provider's answer is never shown: it may quote a key or a text.
 
 
 _KEYS = {
@@ -32,7 +158,7 @@ _SECRET_VARIABLE = re.compile("KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL")
 _NO_KEY = re.compile("api[ _]key|credentials", re.IGNORECASE)
 
 
-def of_setup(error: Exception, provider: str) -> str:
+def _why_no_client(error: Exception, provider: str) -> str:
     """Why the client couldn't be made."""
     said = error.errors()[0]["msg"] if isinstance(error, ValidationError) else str(error)
     if isinstance(error, ImportError):
@@ -48,7 +174,8 @@ def of_setup(error: Exception, provider: str) -> str:
     return _masked(said) or type(error).__name__
 
 
-def of_request(error: Exception, status: int | None, provider: str, seconds: float) -> str:
+def _why_it_failed(error: Exception, status: int | None, provider: str, seconds: float) -> str:
+    """Why a request failed, and what to check."""
     if status in (401, 403):
         return f"the provider refused the key ({status}). Check {_KEYS.get(provider, 'its credentials')}."
     if status == 404:
@@ -94,6 +221,7 @@ def _pause_after(error: Exception, tries: int) -> float | None:
 
 
 def _is(error: Exception, kind: str) -> bool:
+    """Whether the error or one of its causes has that word in the name of its class."""
     return any(kind in type(each).__name__ for each in _causes(error))
 
 
@@ -104,149 +232,21 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 
 
 def _masked(text: str) -> str:
+    """The text's first line, without the value of any environment variable that holds a credential."""
     for name, value in os.environ.items():
         if _SECRET_VARIABLE.search(name) and len(value.strip()) >= 6:
             text = text.replace(value.strip(), "[secret]")
     return text.strip().partition("\n")[0]
 
 
-# MERGED: models.hosted
-# An embedder behind a provider's API, by `provider:name`.
+# Chat models
 
-
-_Rows: TypeAlias = list[list[float]]
-
-_NAMED = re.compile(r"\s*([A-Za-z][\w-]+)\s*:(.*)", re.DOTALL)  # One letter is a drive.
-_OPENAI = ("openai", "azure_openai")
-_QUERIES_ARE_DOCUMENTS = (*_OPENAI, "mistralai", "ollama")
-# Cohere takes 96 texts, and OpenAI 8,192 tokens of each and 300,000 in all. No token is less than a byte.
-_TEXTS, _TEXT_BYTES, _REQUEST_BYTES = 96, 8_000, 100_000
-_TOO_LARGE = (400, 413, 422)
-_FITS_ANY_MODEL = 400
-_TRIES = 3
-
-
-def split(name: str) -> tuple[str, str] | None:
-    """The provider and its model. None for a folder or a Hugging Face name."""
-    found = _NAMED.fullmatch(name)
-    return (found[1].lower(), found[2].strip()) if found and not Path(name).is_dir() else None
-
-
-class Hosted:
-    """Safe to share between threads. Its client is made on first use, and every failure is a `ModelError`."""
-
-    def __init__(self, provider: str, model: str, seconds: float) -> None:
-        self.name = f"{provider}:{model}"
-        self.batches_queries = provider in _QUERIES_ARE_DOCUMENTS
-        self._provider, self._seconds = provider, seconds
-        self._texts = _TEXTS
-        self._lock = threading.Lock()
-        self._made: Embeddings | None = None
-
-    def embed_documents(self, texts: list[str]) -> _Rows:
-        return [row for batch in self._batches(texts) for row in self._embed(batch, as_query=False)]
-
-    def embed_queries(self, texts: list[str]) -> _Rows:
-        if self.batches_queries:
-            return self.embed_documents(texts)
-        return [self._embed([_fitted(text)], as_query=True)[0] for text in texts]
-
-    def _batches(self, texts: Sequence[str]) -> Iterator[list[str]]:
-        batch: list[str] = []
-        size = 0
-        for text in map(_fitted, texts):
-            more = len(text.encode())
-            if len(batch) >= self._texts or size + more > _REQUEST_BYTES:
-                yield batch
-                batch, size = [], 0
-            batch.append(text)
-            size += more
-        yield batch
-
-    def _embed(self, batch: list[str], *, as_query: bool) -> _Rows:
-        """A server with lower limits gets half the texts, or the start of one, as a local model reads it."""
-        client, first = self._client(), batch[0]
-        call = (lambda: [client.embed_query(first)]) if as_query else partial(client.embed_documents, batch)
-        answer = self._request(call)
-        if not isinstance(answer, Exception):
-            if len(answer) != len(batch):
-                raise ModelError(
-                    f"The embedder {self.name} gave {len(answer)} vectors for {len(batch)} texts."
-                )
-            return answer
-        if (status := _http_status(answer)) in _TOO_LARGE:
-            if len(batch) > 1:
-                half = (len(batch) + 1) // 2
-                rows = self._embed(batch[:half], as_query=False) + self._embed(batch[half:], as_query=False)
-                if max(map(len, batch)) <= _FITS_ANY_MODEL:  # Then it was their number.
-                    self._texts = min(self._texts, half)
-                return rows
-            if len(first) > _FITS_ANY_MODEL:
-                return self._embed([first[: len(first) // 2]], as_query=as_query)
-        cause = of_request(answer, status, self._provider, self._seconds)
-        raise ModelError(f"The embedder {self.name} failed: {cause}")
-
-    def _request(self, call: Callable[[], _Rows]) -> _Rows | Exception:
-        """The client's error is returned, so that no traceback chains it: it may quote the key."""
-        deadline, tries = time.monotonic() + self._seconds, 0
-        while True:
-            tries += 1
-            try:
-                return _within(deadline - time.monotonic(), call)
-            except Exception as error:  # noqa: BLE001 - the clients' errors share no base class.
-                pause = _pause_after(error, tries)
-                if tries == _TRIES or pause is None or time.monotonic() + pause >= deadline:
-                    return error
-            time.sleep(pause)
-
-    def _client(self) -> Embeddings:
-        from langchain.embeddings import init_embeddings
-
-        options: dict[str, Any] = {}
-        if self._provider in _OPENAI:
-            # Checking lengths downloads tiktoken's files and sends token ids, which only OpenAI takes.
-            options = {"check_embedding_ctx_length": False, "timeout": self._seconds, "max_retries": 0}
-        with self._lock:
-            try:
-                self._made = self._made or init_embeddings(self.name, **options)
-                return self._made
-            except Exception as error:  # noqa: BLE001 - as above.
-                cause = of_setup(error, self._provider)
-        raise ModelError(f"Can't use the embedder {self.name}. {cause}")
-
-
-def _fitted(text: str) -> str:
-    """Providers refuse an empty text, and one that is too long."""
-    return text.encode()[:_TEXT_BYTES].decode(errors="ignore") if text.strip() else "…"
-
-
-def _within(seconds: float, call: Callable[[], _Rows]) -> _Rows:
-    """Not every client has a timeout, and none covers an answer that trickles in."""
-    outcome: Future[_Rows] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(call())
-        except Exception as error:  # noqa: BLE001 - the caller gets it.
-            outcome.set_exception(error)
-
-    context = contextvars.copy_context()
-    threading.Thread(target=context.run, args=[run], name="cuaderno-embedder", daemon=True).start()
-    return outcome.result(seconds)
-
-
-# MERGED: models.chat
-# A user's chat model, by its name.
-
-
-if TYPE_CHECKING:
-    from langchain_core.language_models import BaseChatModel
 
 _EXTRAS = ("openai", "anthropic")
 
 
 def chat_model_named(name: str, *, once_within: float | None = None) -> "BaseChatModel":
-    """`name` is `provider:model`, as LangChain's `init_chat_model` takes it.
+    """The chat model `provider:name`, as LangChain's `init_chat_model` makes it.
 
     With `once_within`, OpenAI's and Anthropic's clients make one request a call, and wait that many seconds.
     """

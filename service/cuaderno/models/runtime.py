@@ -1,4 +1,4 @@
-"""runtime."""
+"""The two ways to run a local model: its int8 export through ONNX Runtime, or the original through torch."""
 
 import json
 import math
@@ -18,153 +18,8 @@ from typing import Any, Generic, Literal, Protocol, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-# MERGED: models.machine
-# What there is to run a model on.
-
-
-def cores(cgroups: Path = Path("/sys/fs/cgroup")) -> int:
-    """How many this process may keep busy: by its affinity, its container's quota and OMP_NUM_THREADS."""
-    limits = [len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1]
-    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
-        try:
-            quota, period = map(int, " ".join((cgroups / name).read_text() for name in names).split())
-        except (OSError, ValueError):  # No such cgroup, or no quota.
-            continue
-        limits.append(math.ceil(quota / period))
-    if (asked := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
-        limits.append(int(asked))
-    return min(limit for limit in limits if limit > 0)
-
-
-def has_gpu() -> bool:
-    """Asking torch takes seconds, so it is asked only where there is a driver and it is built for one."""
-    if not (shutil.which("nvidia-smi") or Path("/dev/nvidiactl").exists() or Path("/dev/kfd").exists()):
-        return False
-    if version("torch").endswith("+cpu"):
-        return False
-    import torch
-
-    return torch.cuda.is_available()
-
-
-# MERGED: models.batching
-# Share a model's forward passes among the threads that call it.
-
-
 Rows: TypeAlias = NDArray[np.float32]
-Item = TypeVar("Item")
-
-
-@dataclass(eq=False)
-class _Chunk(Generic[Item]):
-    items: list[Item]
-    width: int
-    rows: Future[Rows] = field(default_factory=Future)
-    woken: threading.Event = field(default_factory=threading.Event)
-
-
-class Batcher(Generic[Item]):
-    """Runs up to `lanes` passes at once. Calls that have to wait for a lane go through it together.
-
-    A pass pads its items to the widest, holds at most `budget` tokens, and costs as much as `overhead`
-    more tokens would. Nothing waits for company, and a large call takes turns with the others.
-    """
-
-    def __init__(
-        self,
-        forward: Callable[[list[Item]], Rows],
-        size: Callable[[Item], int],
-        *,
-        lanes: int,
-        budget: int,
-        overhead: int,
-    ) -> None:
-        self._forward, self._size = forward, size
-        self._lanes, self._budget, self._overhead = lanes, budget, overhead
-        self._lock = threading.Lock()
-        self._of_large_calls = threading.Semaphore(lanes)
-        self._leading: set[_Chunk[Item]] = set()
-        self._waiting: deque[_Chunk[Item]] = deque()
-
-    def __call__(self, items: Sequence[Item]) -> Rows:
-        """A row for each item, of which there is at least one."""
-        sizes = [self._size(item) for item in items]
-        order = sorted(range(len(items)), key=lambda place: -sizes[place])
-        chunks: list[_Chunk[Item]] = []
-        for place in order:
-            if not chunks or not self._pays(len(chunks[-1].items), chunks[-1].width, 1, sizes[place]):
-                chunks.append(_Chunk([], sizes[place]))
-            chunks[-1].items.append(items[place])
-        if len(chunks) == 1:
-            found = [self._through(chunks[0])]
-        else:
-            with ThreadPoolExecutor(self._lanes, "cuaderno-model") as executor:
-                found = list(executor.map(self._part, chunks))
-        return np.concatenate(found)[np.argsort(order)]
-
-    def _pays(self, count: int, width: int, other_count: int, other_width: int) -> bool:
-        together = (count + other_count) * max(width, other_width)
-        return together <= min(self._budget, count * width + other_count * other_width + self._overhead)
-
-    def _part(self, chunk: _Chunk[Item]) -> Rows:
-        """However many large calls there are, a small one waits for one pass of theirs."""
-        with self._of_large_calls:
-            return self._through(chunk)
-
-    def _through(self, chunk: _Chunk[Item]) -> Rows:
-        """A waiting chunk is woken with its rows, or with a lane to run them in."""
-        try:
-            with self._lock:
-                self._waiting.append(chunk)
-                self._hand_out()
-            chunk.woken.wait()
-            if not chunk.rows.done():
-                self._lead(chunk)
-            return chunk.rows.result()
-        finally:  # Ctrl-C can come at any point, and must not cost a lane.
-            with self._lock:
-                chunk.woken.set()  # So that it is never put back.
-                if chunk in self._waiting:
-                    self._waiting.remove(chunk)
-                self._leading.discard(chunk)
-                self._hand_out()
-
-    def _hand_out(self) -> None:
-        while self._waiting and len(self._leading) < self._lanes:
-            self._leading.add(chunk := self._waiting.popleft())
-            chunk.woken.set()
-
-    def _lead(self, own: _Chunk[Item]) -> None:
-        group, items, width = [own], list(own.items), own.width
-        try:
-            with self._lock:
-                for other in list(self._waiting):
-                    if self._pays(len(items), width, len(other.items), other.width):
-                        self._waiting.remove(other)
-                        group.append(other)
-                        items, width = items + other.items, max(width, other.width)
-            try:
-                rows = self._forward(items)
-            except Exception:
-                if len(group) == 1:
-                    raise
-                group, others = group[:1], group[1:]  # The fault may be another caller's.
-                self._put_back(others)
-                rows = self._forward(own.items)
-            for chunk in group:
-                chunk.rows.set_result(rows[: len(chunk.items)])
-                rows = rows[len(chunk.items) :]
-                chunk.woken.set()
-        finally:
-            self._put_back(group[1:])
-
-    def _put_back(self, chunks: list[_Chunk[Item]]) -> None:
-        with self._lock:
-            self._waiting.extendleft(chunk for chunk in reversed(chunks) if not chunk.woken.is_set())
-
-
-# MERGED: models.runtime
-# The two ways to run a model: its int8 export through ONNX Runtime, or the original through torch.
+_Input = TypeVar("_Input")
 
 
 Kind: TypeAlias = Literal["SentenceTransformer", "CrossEncoder"]
@@ -180,7 +35,10 @@ _BUDGET = 256  # Tokens in a pass. More are no quicker on one core.
 
 
 class LocalModel(Protocol):
-    """Safe to share between threads. Each task has a queue of its own, so no query waits behind a load."""
+    """A loaded model, safe to share between threads.
+
+    Each task has a queue of its own, so no query waits behind a load of documents.
+    """
 
     labels: list[str]
     """What a cross-encoder's logits stand for."""
@@ -192,7 +50,10 @@ class LocalModel(Protocol):
 
 
 class Exported:
-    """Each pass keeps to one core. Threads that split a pass wait for each other when Postgres is busy."""
+    """A model's int8 export, as `exporter.write` left it in a folder.
+
+    Each pass keeps to one core: threads that split a pass wait for each other when Postgres is busy.
+    """
 
     def __init__(self, folder: Path) -> None:
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Or it reports to Microsoft.
@@ -253,7 +114,10 @@ class Exported:
 
 
 class _Words:
-    """Each token's vector, read when needed. The table is most of a model, and mapped it turns resident."""
+    """The table of tokens' vectors, read from disk as needed.
+
+    It is most of a model, and all of it would turn resident if it were mapped.
+    """
 
     def __init__(self, path: Path, count: int, width: int) -> None:
         size = width * np.dtype(np.float16).itemsize
@@ -298,4 +162,148 @@ class Original:
 
 
 def _size(texts: Texts) -> int:
+    """A guess at the texts' number of tokens."""
     return 2 + sum(len(text.encode()) for text in texts) // 4
+
+
+# Sharing forward passes among the threads that call a model
+
+
+@dataclass(eq=False)
+class _Chunk(Generic[_Input]):
+    """Items of one call that go through one pass. `width` is the size of the largest."""
+
+    items: list[_Input]
+    width: int
+    rows: Future[Rows] = field(default_factory=Future)
+    woken: threading.Event = field(default_factory=threading.Event)
+
+
+class Batcher(Generic[_Input]):
+    """Runs up to `lanes` passes at once. Calls that have to wait for a lane go through it together.
+
+    A pass pads its items to the widest, holds at most `budget` tokens, and costs as much as `overhead`
+    more tokens would. Nothing waits for company, and a large call takes turns with the others.
+    """
+
+    def __init__(
+        self,
+        forward: Callable[[list[_Input]], Rows],
+        size: Callable[[_Input], int],
+        *,
+        lanes: int,
+        budget: int,
+        overhead: int,
+    ) -> None:
+        self._forward, self._size = forward, size
+        self._lanes, self._budget, self._overhead = lanes, budget, overhead
+        self._lock = threading.Lock()
+        self._of_large_calls = threading.Semaphore(lanes)
+        self._leading: set[_Chunk[_Input]] = set()
+        self._waiting: deque[_Chunk[_Input]] = deque()
+
+    def __call__(self, items: Sequence[_Input]) -> Rows:
+        """A row for each item, of which there is at least one."""
+        sizes = [self._size(item) for item in items]
+        order = sorted(range(len(items)), key=lambda place: -sizes[place])
+        chunks: list[_Chunk[_Input]] = []
+        for place in order:
+            if not chunks or not self._pays(len(chunks[-1].items), chunks[-1].width, 1, sizes[place]):
+                chunks.append(_Chunk([], sizes[place]))
+            chunks[-1].items.append(items[place])
+        if len(chunks) == 1:
+            found = [self._through(chunks[0])]
+        else:
+            with ThreadPoolExecutor(self._lanes, "cuaderno-model") as executor:
+                found = list(executor.map(self._part, chunks))
+        return np.concatenate(found)[np.argsort(order)]
+
+    def _pays(self, count: int, width: int, other_count: int, other_width: int) -> bool:
+        """Whether two groups of items fit one pass, and cost less in it than in two."""
+        together = (count + other_count) * max(width, other_width)
+        return together <= min(self._budget, count * width + other_count * other_width + self._overhead)
+
+    def _part(self, chunk: _Chunk[_Input]) -> Rows:
+        """Run one chunk of a large call. However many there are, a small call waits for one pass."""
+        with self._of_large_calls:
+            return self._through(chunk)
+
+    def _through(self, chunk: _Chunk[_Input]) -> Rows:
+        """Queue a chunk and return its rows. It is woken with them, or with a lane to run them in."""
+        try:
+            with self._lock:
+                self._waiting.append(chunk)
+                self._hand_out()
+            chunk.woken.wait()
+            if not chunk.rows.done():
+                self._lead(chunk)
+            return chunk.rows.result()
+        finally:  # Ctrl-C can come at any point, and must not cost a lane.
+            with self._lock:
+                chunk.woken.set()  # So that it is never put back.
+                if chunk in self._waiting:
+                    self._waiting.remove(chunk)
+                self._leading.discard(chunk)
+                self._hand_out()
+
+    def _hand_out(self) -> None:
+        while self._waiting and len(self._leading) < self._lanes:
+            self._leading.add(chunk := self._waiting.popleft())
+            chunk.woken.set()
+
+    def _lead(self, own: _Chunk[_Input]) -> None:
+        """Run a pass for this chunk, and for those of the waiting ones that it pays to take along."""
+        group, items, width = [own], list(own.items), own.width
+        try:
+            with self._lock:
+                for other in list(self._waiting):
+                    if self._pays(len(items), width, len(other.items), other.width):
+                        self._waiting.remove(other)
+                        group.append(other)
+                        items, width = items + other.items, max(width, other.width)
+            try:
+                rows = self._forward(items)
+            except Exception:
+                if len(group) == 1:
+                    raise
+                group, others = group[:1], group[1:]  # The fault may be another caller's.
+                self._put_back(others)
+                rows = self._forward(own.items)
+            for chunk in group:
+                chunk.rows.set_result(rows[: len(chunk.items)])
+                rows = rows[len(chunk.items) :]
+                chunk.woken.set()
+        finally:
+            self._put_back(group[1:])
+
+    def _put_back(self, chunks: list[_Chunk[_Input]]) -> None:
+        with self._lock:
+            self._waiting.extendleft(chunk for chunk in reversed(chunks) if not chunk.woken.is_set())
+
+
+# What there is to run a model on
+
+
+def cores(cgroups: Path = Path("/sys/fs/cgroup")) -> int:
+    """How many cores this process may use: by its affinity, its container's quota and OMP_NUM_THREADS."""
+    limits = [len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1]
+    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        try:
+            quota, period = map(int, " ".join((cgroups / name).read_text() for name in names).split())
+        except (OSError, ValueError):  # No such cgroup, or no quota.
+            continue
+        limits.append(math.ceil(quota / period))
+    if (asked := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
+        limits.append(int(asked))
+    return min(limit for limit in limits if limit > 0)
+
+
+def has_gpu() -> bool:
+    """Whether torch has a GPU. Asking takes seconds, so a driver and a build for one are looked for first."""
+    if not (shutil.which("nvidia-smi") or Path("/dev/nvidiactl").exists() or Path("/dev/kfd").exists()):
+        return False
+    if version("torch").endswith("+cpu"):
+        return False
+    import torch
+
+    return torch.cuda.is_available()

@@ -22,7 +22,7 @@ class Tokens(NamedTuple):
 
 
 def save(tokenizer: Tokenizer, to: Path) -> None:
-    """A Unigram vocabulary is set apart, for `_Unigram`."""
+    """Write a tokeniser as `Tokeniser` reads it. A Unigram vocabulary is set apart, for `_Unigram`."""
     spec = json.loads(tokenizer.to_str()) | {"padding": None}
     model, template, vocabulary = spec["model"], spec["post_processor"] or {}, None
     if model["type"] == "Unigram" and not model["byte_fallback"] and "special_tokens" in template:
@@ -34,7 +34,7 @@ def save(tokenizer: Tokenizer, to: Path) -> None:
 
 
 class Tokeniser:
-    """Safe to share between threads."""
+    """A tokeniser that `save` wrote. Safe to share between threads."""
 
     def __init__(self, saved: Path) -> None:
         spec, vocabulary = ormsgpack.unpackb(saved.read_bytes())
@@ -50,7 +50,7 @@ class Tokeniser:
 
 
 class _Unigram:
-    """For a multilingual vocabulary, the library's own takes a second to build and holds 280 MB."""
+    """Our own Unigram model. For a multilingual vocabulary, the library's takes a second and 280 MB."""
 
     def __init__(
         self,
@@ -91,6 +91,7 @@ class _Unigram:
         return ids, parts
 
     def _text(self, text: str, *, whole: bool) -> list[int]:
+        """One text's ids. Unless the `whole` is wanted, it stops at the model's limit."""
         ids: list[int] = []
         for part in filter(None, self._around_added.split(text)):
             if part in self._added:

@@ -1,6 +1,5 @@
 """channel."""
 
-import functools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -13,7 +12,8 @@ from cuaderno.core.text import normalised
 from cuaderno.notebook import edits
 from cuaderno.notebook.edits import Edit as Edit
 from cuaderno.notebook.entries import LASTING, Entry, Key, Notebook, arranged, changed, merge
-from cuaderno.notebook.markdown import parse_afresh, render
+from cuaderno.notebook.markdown import parse as parse
+from cuaderno.notebook.markdown import render
 
 # MERGED: notebook.sharing
 # What a sub-agent's notebook gives to the task's, and gets from it. Pure.
@@ -53,7 +53,7 @@ def of_others(task: Notebook, own: Notebook, agent: str) -> Notebook:
 
 def without_removed(notebook: Notebook, edit: Edit) -> Notebook:
     """Without what the edit removed."""
-    gone = _keys(parse_afresh(edit.base)) - _keys(parse_afresh(edit.text))
+    gone = _keys(parse(edit.base)) - _keys(parse(edit.text))
     return replace(notebook, entries=tuple(entry for entry in notebook.entries if entry.key not in gone))
 
 
@@ -62,9 +62,7 @@ def sub_agents_notebooks(edits: Iterable[Edit]) -> dict[str, Notebook]:
     found: dict[str, Notebook] = {}
     for edit in edits:
         if edit.agent:
-            found[edit.agent] = merge(
-                parse_afresh(edit.base), found.get(edit.agent, Notebook()), parse_afresh(edit.text)
-            )
+            found[edit.agent] = merge(parse(edit.base), found.get(edit.agent, Notebook()), parse(edit.text))
         else:
             found = {agent: without_removed(notebook, edit) for agent, notebook in found.items()}
     return found
@@ -105,8 +103,6 @@ def _keys(notebook: Notebook) -> set[Key]:
 
 CHANNEL = "notebook"
 _PINNED_SECTIONS = ("task", *LASTING)
-
-parse = functools.lru_cache(maxsize=256)(parse_afresh)
 
 
 class _Value(BaseModel):

@@ -12,7 +12,7 @@ from cuaderno.core.limits import NOTEBOOK_CHARS, NOTEBOOK_LINES
 from cuaderno.core.text import checked
 from cuaderno.notebook import lines, vocabulary
 from cuaderno.notebook.entries import Language, Notebook, merge
-from cuaderno.notebook.markdown import parse_afresh, render
+from cuaderno.notebook.markdown import parse, render
 
 # MERGED: notebook.rules
 # What a write must be like. A refusal says how to mend it, in words meant for a model too.
@@ -115,7 +115,7 @@ def accept(content: object, language: Language = "en") -> Notebook:
     if not isinstance(content, str):
         raise InvalidInput(f"A notebook is Markdown text, not {type(content).__name__}.")
     check_size(content, language)
-    notebook = parse_afresh(content)
+    notebook = parse(content)
     steps = [
         entry
         for entry in notebook.entries
@@ -166,11 +166,11 @@ def rewrite(content: str, base: str | None) -> Editor:
         return lambda current: (current, render(edited))
     if not isinstance(base, str) or len(base) > BASE_CHARS:
         raise InvalidInput(f"base is the notebook's text as you read it, at most {BASE_CHARS:,} characters.")
-    known = parse_afresh(base)
+    known = parse(base)
 
     def edit(current: str) -> tuple[str, str]:
         # Two full notebooks may meet, but edits against a stale base must not pile up without end.
-        merged = render(merge(known, parse_afresh(current), edited))
+        merged = render(merge(known, parse(current), edited))
         if len(merged) > len(current):
             check_size(merged, caps=2)
         return render(known), render(edited)
@@ -184,12 +184,12 @@ def addition(section: str, entry: str) -> Editor:
         raise InvalidInput(f"There is no section {section!r:.60}. The sections are {names}.")
     entry = " ".join(checked(entry, "The entry", NOTEBOOK_CHARS).split())
     bullet = "" if re.match(r"[-*+•] ", entry) else "- "
-    added = parse_afresh(f"## {' '.join(section.split())}\n{bullet}{entry}")
+    added = parse(f"## {' '.join(section.split())}\n{bullet}{entry}")
     if not added.entries:
         raise InvalidInput("The entry has no words.")
 
     def edit(current: str) -> tuple[str, str]:
-        check_size(render(merge(Notebook(), parse_afresh(current), added)))
+        check_size(render(merge(Notebook(), parse(current), added)))
         return "", render(added)
 
     return edit

@@ -2,7 +2,9 @@
 
 import re
 import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import groupby
 
 from cuaderno.core.limits import NOTEBOOK_LINES
@@ -55,7 +57,8 @@ _CHOICES = [
 ]
 
 
-def read_item(text: str, label: Label, topic: str | None) -> list[Entry]:
+@lru_cache(1_000)  # Most items of a notebook are the same from one write to the next.
+def read_item(text: str, label: Label, topic: str | None) -> Sequence[Entry]:
     """The entries in one item. Reading an entry's own text gives that entry again."""
     bare, marked = notebook_entries.split_marks(text) if label.section in LASTING else (text, None)
     if not marked or re.fullmatch(r"~~.+~~", text):
@@ -178,7 +181,8 @@ _WIDE = re.compile(r"[\u3000-\u9fff\uff00-\uffef]")
 _SEMICOLON = re.compile(r"[;；](?![^(（]{0,400}[)）])")  # Outside brackets.
 
 
-def parse_afresh(content: str) -> Notebook:
+@lru_cache(256)
+def parse(content: str) -> Notebook:
     reader = _Reader()
     for line in lines.scan(content):
         reader.take(line)

@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
+from cuaderno.core.caching import cached_if_short
 from cuaderno.language import lexicon
 from cuaderno.notebook.entries import SECTIONS, Language, Progress, Section
 from cuaderno.types import Verdict
@@ -109,6 +110,7 @@ _DESCRIBED = re.compile(
 )
 
 
+@cached_if_short
 def label(name: str) -> Label | None:
     """Recognise a section's name, with whatever numbering, emphasis or emoji."""
     if len(name) > 60 or "<" in name:  # A placeholder, such as <task>.
@@ -248,6 +250,7 @@ _AND = re.compile(r" (?:and|&|\+|y|e) | ?[/,、与及和] ?")
 _LONGEST = 120
 
 
+@cached_if_short
 def heading_meaning(heading: str) -> Meaning | None:
     if len(heading) > _LONGEST:
         return None

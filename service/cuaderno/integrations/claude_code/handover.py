@@ -11,7 +11,7 @@ from cuaderno.integrations.claude_code import state
 from cuaderno.integrations.claude_code.state import Progress, Session
 from cuaderno.notebook import vocabulary
 from cuaderno.notebook.entries import LASTING, Entry, Notebook
-from cuaderno.notebook.markdown import parse_afresh, render
+from cuaderno.notebook.markdown import parse, render
 
 # MERGED: integrations.claude_code.tasks
 # Whether a conversation's notebook leaves work to do, and what of it another conversation takes over.
@@ -19,7 +19,7 @@ from cuaderno.notebook.markdown import parse_afresh, render
 
 def is_unfinished(notes: str, *, ended: bool) -> bool:
     """Its steps say. With none, it is if a question is open, or if it has a goal and was cut off."""
-    notebook = parse_afresh(notes)
+    notebook = parse(notes)
     if steps := _steps(notebook):
         return any(each.progress != "done" for each in steps)
     return bool(notebook.section("open") or (notebook.goal and not ended))
@@ -27,7 +27,7 @@ def is_unfinished(notes: str, *, ended: bool) -> bool:
 
 def outline(notes: str) -> str:
     """The goal and how far it got, on one line."""
-    notebook = parse_afresh(notes)
+    notebook = parse(notes)
     steps = _steps(notebook)
     left = [each.text for each in (*steps, *notebook.section("open")) if each.progress != "done"]
     parts = [f"{notebook.goal or 'No goal was noted':.200}"]
@@ -40,7 +40,7 @@ def outline(notes: str) -> str:
 
 def handed_over(notes: str) -> str:
     """Without the lasting entries. Those are learnings by now, and may have been corrected or forgotten."""
-    notebook = parse_afresh(notes)
+    notebook = parse(notes)
     return render(replace(notebook, entries=tuple(e for e in notebook.entries if e.section not in LASTING)))
 
 
