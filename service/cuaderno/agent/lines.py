@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
+from cuaderno.agent.texts import defused
 from cuaderno.conversations.messages import REF
 from cuaderno.core.text import clip_text, normalised, tokens
 from cuaderno.learnings import keys
@@ -11,6 +13,7 @@ from cuaderno.types import Hit, Learning, Standing
 
 _LEARNING_TOKENS = 200
 _QUOTE_TOKENS = 60
+_TOPIC_TOKENS = 40
 _TOPICS = 16
 _SUFFIX = re.compile(r"\((topic|said):\s+")
 _LINE = re.compile(r"- \[([^\]]*?)(?:, #([\w-]+))?\](.*)")
@@ -26,10 +29,6 @@ class LearningLine:
     """The start of the learning's id. It is empty in the lines that threads of 0.1.0 were shown."""
     text: str
     topic: str
-
-    @property
-    def topic_key(self) -> str:
-        return normalised(self.topic)
 
     @property
     def contested(self) -> bool:
@@ -56,6 +55,12 @@ def parsed(line: str) -> LearningLine | None:
     return LearningLine(tuple(found[1].split(", ")), found[2] or "", text.strip(), topic.removesuffix(")"))
 
 
+@lru_cache(4_096)
+def topic_key(topic: str | None) -> str:
+    """A learning's topic as it is read back from its line, in the form in which topics are compared."""
+    return normalised(defused(_plain(topic or "", _TOPIC_TOKENS)))
+
+
 def _record(standing: Standing) -> list[str]:
     record = [_tasks(standing.tasks), standing.last.date().isoformat()]
     return (
@@ -69,7 +74,7 @@ def _tasks(count: int) -> str:
 
 def _line(learning: Learning, label: list[str], text: str, topic: str | None) -> str:
     text = _plain(keys.statement(learning, text), _LEARNING_TOKENS)
-    about = f" (topic: {_plain(topic, 40)})" if topic else ""
+    about = f" (topic: {_plain(topic, _TOPIC_TOKENS)})" if topic else ""
     said = f' (said: "{_plain(learning.said, _QUOTE_TOKENS)}")' if learning.said else ""
     return f"- [{', '.join(label)}, #{learning.id[: keys.SHORT_ID]}] {text}{about}{said}"
 

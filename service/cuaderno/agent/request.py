@@ -57,6 +57,7 @@ class ModelCall:
     ) -> None:
         self._options, self._texts, self._frame = options, options.texts, frame
         saved, stored = messages_in(state), notes_in(state)
+        self._built: tuple[object, object, list[BaseMessage]] = (None, None, [])
         self._given = _own(saved, messages)
         self._asked = asked = next((m for m in reversed(saved) if isinstance(m, HumanMessage)), None)
         is_unanswered = bool(saved) and saved[-1] is asked
@@ -94,8 +95,15 @@ class ModelCall:
 
     @property
     def messages(self) -> list[BaseMessage]:
-        shown = self._view.applied(self._messages, self._briefings)
-        return providers.in_order(shown, self._frame.model, self._texts)
+        """What the model is sent. It is built once, unless the view or the messages change."""
+        if self._built[0] is not self._view or self._built[1] is not self._messages:
+            shown = self._view.applied(self._messages, self._briefings)
+            self._built = (
+                self._view,
+                self._messages,
+                providers.in_order(shown, self._frame.model, self._texts),
+            )
+        return list(self._built[2])
 
     @property
     def written_by(self) -> str | None:

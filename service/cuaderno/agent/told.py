@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
-from cuaderno.agent.lines import LearningLine, lines, parsed
+from cuaderno.agent.lines import LearningLine, lines, parsed, topic_key
 from cuaderno.agent.texts import defused
 from cuaderno.core.text import normalised
 from cuaderno.learnings import keys
-from cuaderno.types import Briefed, Learning, Standing
+from cuaderno.types import Briefed, Learning
 
 _BLOCK = re.compile(r"^<(preferences|learnings|changes)>\n(.*?)\n</\1>$", re.DOTALL | re.MULTILINE)
 _CUT = re.compile(r"^.*\n\[… [\d,]+ characters cut …\]\n.*$", re.MULTILINE)
@@ -46,7 +47,7 @@ class Told:
     def read(cls, in_sight: Sequence[str]) -> "Told":
         told, unnamed = cls(), 0
         for tag, body in (block for text in in_sight for block in _BLOCK.findall(text)):
-            for line in filter(None, map(parsed, _CUT.sub("", body).split("\n"))):
+            for line in _parsed_block(body):
                 unnamed += not line.id
                 told._take(line if line.id else replace(line, id=f"{_UNNAMED}{unnamed}"), tag == "changes")
         return told
@@ -68,7 +69,7 @@ class Told:
             return lines(learning)
         if not learning.standings:
             return []
-        unseen = tuple(each for each in learning.standings if _topic(learning, each) not in shown)
+        unseen = tuple(each for each in learning.standings if topic_key(each.topic) not in shown)
         return lines(replace(learning, standings=unseen)) if unseen else []
 
     def changes(self, known: Sequence[Learning], preferences: Sequence[Learning]) -> Notices:
@@ -114,8 +115,9 @@ class Told:
 
     def _take(self, line: LearningLine, is_notice: bool) -> None:
         status = next((each for each in line.label if each in ("disputed", *_ENDED)), "current")
+        key = normalised(line.topic)
         if not is_notice:
-            self.shown.setdefault(line.id, {})[line.topic_key] = line
+            self.shown.setdefault(line.id, {})[key] = line
             self.status[line.id] = status
             self.lines += line.label[0] != "preference"
             return
@@ -124,9 +126,9 @@ class Told:
         if not line.topic:
             self.status[line.id] = status
         elif status in _ENDED:
-            shown.pop(line.topic_key, None)
-        elif line.topic_key in shown:
-            shown[line.topic_key] = replace(shown[line.topic_key], label=line.label)
+            shown.pop(key, None)
+        elif key in shown:
+            shown[key] = replace(shown[key], label=line.label)
 
 
 class _Now:
@@ -173,6 +175,12 @@ class _Now:
         return max(rivals, key=lambda each: each.at, default=None)
 
 
+@lru_cache(256)
+def _parsed_block(body: str) -> tuple[LearningLine, ...]:
+    """Each turn reads all of its thread's earlier briefings again."""
+    return tuple(filter(None, map(parsed, _CUT.sub("", body).split("\n"))))
+
+
 def _read(line: str) -> LearningLine:
     """A line, parsed as it reads once it stands between tags."""
     found = parsed(defused(line))
@@ -180,14 +188,10 @@ def _read(line: str) -> LearningLine:
     return found
 
 
-def _topic(learning: Learning, standing: Standing | None) -> str:
-    return _read(lines(replace(learning, standings=(standing,) if standing else ()))[0]).topic_key
-
-
 def _topics(learning: Learning) -> set[str]:
-    return {_topic(learning, each) for each in learning.standings or [None]}
+    return {topic_key(each.topic) for each in learning.standings} or {topic_key(learning.topic)}
 
 
 def _on_topics(learning: Learning, topics: Set[str]) -> Learning:
-    kept = tuple(each for each in learning.standings if _topic(learning, each) in topics)
+    kept = tuple(each for each in learning.standings if topic_key(each.topic) in topics)
     return replace(learning, standings=kept or learning.standings)
