@@ -169,6 +169,28 @@ CREATE FUNCTION cuaderno.era() RETURNS bigint
     LANGUAGE sql STABLE
     RETURN (((('cuaderno.threads'::regclass)::oid)::bigint % (8388607)::bigint) + 1);
 
+CREATE FUNCTION cuaderno.find_namespaces(prefix text, last text, digests uuid[], OUT origin text, OUT embedder integer, OUT totals json) RETURNS record
+    LANGUAGE plpgsql STABLE
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $_$
+BEGIN
+    embedder := (SELECT id FROM cuaderno.embedders WHERE is_current);
+    origin := concat_ws(
+        ' ', date_part('epoch', pg_postmaster_start_time()), pg_relation_filepath('cuaderno.namespaces'), embedder,
+        'cuaderno.items_pkey'::regclass::oid, 'cuaderno.terms_pkey'::regclass::oid, 'cuaderno.vectors_pkey'::regclass::oid
+    );
+    IF digests IS NOT NULL THEN
+        SELECT json_agg(json_build_array(id, path, indexed, length, removed)) INTO totals
+        FROM cuaderno.namespaces WHERE digest = ANY(digests);
+    ELSE
+        SELECT json_agg(json_build_array(id, path, indexed, length, removed)) INTO totals FROM cuaderno.namespaces
+        WHERE left(path, 400) BETWEEN left(prefix, 400) AND last AND starts_with(path, prefix)
+            AND path !~ '^cuaderno\.(s[^.]+\.)+learnings\.past\.$';
+    END IF;
+END $_$;
+
 CREATE FUNCTION cuaderno.infer_periods(under text) RETURNS void
     LANGUAGE sql
     AS $$
@@ -397,6 +419,34 @@ BEGIN
     ORDER BY task_id, idx;
 END $$;
 
+CREATE TABLE cuaderno.items (
+    namespace bigint NOT NULL,
+    id bigint NOT NULL,
+    key text NOT NULL,
+    digest uuid NOT NULL,
+    value jsonb NOT NULL,
+    texts text[] NOT NULL,
+    length integer NOT NULL,
+    traits bytea,
+    created_at timestamp with time zone NOT NULL,
+    updated_at timestamp with time zone NOT NULL,
+    ttl interval,
+    expires_at timestamp with time zone
+);
+
+CREATE FUNCTION cuaderno.read_items(homes bigint[], ids bigint[]) RETURNS SETOF cuaderno.items
+    LANGUAGE plpgsql STABLE
+    SET enable_seqscan TO 'off'
+    SET enable_sort TO 'off'
+    SET jit TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+BEGIN
+    RETURN QUERY SELECT next.* FROM unnest(homes, ids) WITH ORDINALITY AS given (home, item, place), LATERAL (
+        SELECT * FROM cuaderno.items WHERE (namespace, id) >= (home, item) ORDER BY namespace, id LIMIT 1
+    ) AS next WHERE next.id - item = 0 ORDER BY place;
+END $$;
+
 CREATE FUNCTION cuaderno.record_words(thread text, texts text[], role text) RETURNS void
     LANGUAGE plpgsql
     AS $$
@@ -461,6 +511,44 @@ BEGIN
         ON CONFLICT (thread_id, checkpoint_ns, checkpoint_id, task_id, idx)
         DO UPDATE SET channel = excluded.channel, type = excluded.type, blob = excluded.blob WHERE replacing;
     END LOOP;
+END $$;
+
+CREATE FUNCTION cuaderno.scan_items(homes bigint[], made_by integer, wanted bigint[], afters bigint[], closest bigint[], VARIADIC asked public.vector[]) RETURNS bytea[]
+    LANGUAGE plpgsql STABLE
+    SET enable_seqscan TO 'off'
+    SET enable_bitmapscan TO 'off'
+    SET enable_sort TO 'off'
+    SET jit TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+DECLARE
+    first cuaderno.vectors.embedding%TYPE := asked[1];
+    is_one boolean := cardinality(asked) = 1;
+BEGIN
+    RETURN ARRAY[(
+        SELECT string_agg(int8send(item) || int8send(namespace) || float8send(-CASE
+            WHEN is_one THEN cuaderno.distance(embedding, first)
+            ELSE (SELECT min(cuaderno.distance(embedding, one)) FROM unnest(asked) AS one) END), '')
+        FROM (
+            SELECT * FROM cuaderno.vectors WHERE closest IS NULL AND namespace = ANY(homes) AND embedder = made_by
+            UNION ALL
+            SELECT * FROM cuaderno.vectors WHERE closest IS NOT NULL AND namespace = homes[1] AND item = ANY(closest)
+                AND embedder = made_by
+        ) AS compared
+    ), (
+        SELECT string_agg(int8send(id), '') FROM (
+            SELECT id FROM cuaderno.items WHERE namespace = ANY(homes) AND expires_at <= now()
+            ORDER BY namespace, expires_at
+        ) AS expired
+    )] || ARRAY(
+        SELECT (
+            SELECT string_agg(int8send(item) || int4send(count) || int4send(length), '') FROM (
+                SELECT item, count, length FROM cuaderno.terms
+                WHERE namespace = ANY(homes) AND term BETWEEN one AND one AND item > after
+                ORDER BY namespace, term, item
+            ) AS postings
+        ) FROM unnest(wanted, afters) AS given (one, after)
+    );
 END $$;
 
 CREATE FUNCTION cuaderno.settle_words(thread text, role text, checkpoint text) RETURNS void
@@ -728,21 +816,6 @@ CREATE TABLE cuaderno.inbox (
     created_at timestamp with time zone DEFAULT now() NOT NULL,
     agent text DEFAULT ''::text NOT NULL,
     checkpoint text
-);
-
-CREATE TABLE cuaderno.items (
-    namespace bigint NOT NULL,
-    id bigint NOT NULL,
-    key text NOT NULL,
-    digest uuid NOT NULL,
-    value jsonb NOT NULL,
-    texts text[] NOT NULL,
-    length integer NOT NULL,
-    traits bytea,
-    created_at timestamp with time zone NOT NULL,
-    updated_at timestamp with time zone NOT NULL,
-    ttl interval,
-    expires_at timestamp with time zone
 );
 
 ALTER TABLE cuaderno.items ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (

@@ -105,9 +105,9 @@ def test_a_long_chinese_text_is_found_by_its_end_though_its_pairs_are_bounded(sc
 
 
 def test_a_long_chinese_query_through_every_way_in(memory, scope, monkeypatch):
-    noise, scanned, scan = ODD["chinese"](), [], search._scan
+    noise, scanned, scan = ODD["chinese"](), [], search._Scan
     query = f"{noise} ZX-4471"
-    monkeypatch.setattr(search, "_scan", lambda *given: scanned.append(given[4].words) or scan(*given))
+    monkeypatch.setattr(search, "_Scan", lambda *given: scanned.append(given[2]) or scan(*given))
     for text in ("订单 ZX-4471 已退款", "lunch is at noon"):
         scope.remember(text)
         memory.store.put(("docs",), text, {"text": text})
@@ -135,7 +135,7 @@ def test_a_long_querys_scores_are_as_if_every_word_were_looked_up(memory, monkey
         return [(hit.key, hit.score) for hit in hits]
 
     shortened = scores()
-    monkeypatch.setattr(search, "_MANY_WORDS", 10**9)
+    monkeypatch.setattr(search, "MANY_WORDS", 10**9)
     assert shortened == scores()
 
 

@@ -62,9 +62,10 @@ def test_a_briefings_floor_tells_a_related_sentence_from_an_unrelated_task(plain
         learnings, reach = plain._parts.learnings, recall.Reach(fill=0, guess=0)
         return [each.text for each in learnings.bearing_on(("acme",), learnings.ask(brief), reach, [])]
 
-    for unrelated in ("Write a haiku about autumn leaves", "Explica las reglas del ajedrez"):
-        assert passing(unrelated) in ([], [FACTS[2]])  # The floor is low, and lets the odd one through.
-    assert passing("Write a haiku. Then plan a window for the database backups. Be brief.")[0] == FACTS[1]
+    assert passing("Explica las reglas del ajedrez") == []
+    assert passing("Write a haiku. Then plan a window for the database backups. Be brief.") == [FACTS[1]]
+    # The floor of 0.2 is low, and lets the odd one through: this pair has a closeness of 0.22.
+    assert passing("Write a haiku about autumn leaves") in ([], [FACTS[2]])
 
 
 def test_meaning_counts_far_past_the_models_window(plain):

@@ -10,7 +10,7 @@ import pytest
 from langgraph.store.base import PutOp
 from psycopg.conninfo import conninfo_to_dict
 
-from cuaderno.store import queries, ranking, sketches
+from cuaderno.store import queries, ranking, sketches, values
 from cuaderno.store.sketches import Sketches
 from cuaderno.testing import FakeEmbedder
 
@@ -21,7 +21,6 @@ WORDS = ["running", "runs", "backups", "canciones", "ZX-4471", "备份", *(f"w{n
 @pytest.fixture(autouse=True)
 def small_sizes(monkeypatch):
     monkeypatch.setattr(sketches, "LARGE", 12)
-    monkeypatch.setattr(sketches, "BLOCK_ROWS", 8)
     monkeypatch.setattr(sketches, "BLOCK_ROWS", 8)
     monkeypatch.setattr(sketches, "LONG", 2)
     monkeypatch.setattr(queries, "REMOVALS_KEPT", 4)
@@ -70,7 +69,7 @@ def test_a_sketch_follows_the_writes_of_another_process(store, exact, pass_minut
         asked = text(), draw.choice([NS, NS[:1]])
         assert scores(store, *asked, **options) == pytest.approx(scores(exact, *asked, **options), abs=0.004)
     assert len(store._index.sketches.held) == 2
-    assert any(each.shelf.lists for each in store._index.sketches.held.values())
+    assert any(each.cache.lists for each in store._index.sketches.held.values())
 
 
 @pytest.mark.parametrize(("count", "reads_all_ids"), [(1, False), (4, False), (5, True)])
@@ -82,8 +81,8 @@ def test_a_few_removals_are_caught_up_without_reading_all_ids(
     store.search(NS, query="note")
     for n in range(count):
         exact.batch([PutOp(NS, str(n), {"text": "another note"} if n % 2 else None)])
-    read, rows = [], sketches._rows
-    monkeypatch.setattr(sketches, "_rows", lambda *args: read.append(found := rows(*args)) or found)
+    read, rows = [], queries.vector_owners
+    monkeypatch.setattr(queries, "vector_owners", lambda *args: read.append(found := rows(*args)) or found)
     assert scores(store, "note") == pytest.approx(scores(exact, "note"), abs=0.004)
     assert (sum(map(len, read)) > count) == reads_all_ids
 
@@ -127,7 +126,7 @@ def test_what_does_not_fit_is_searched_in_postgres_until_another_is_idle(store, 
 def test_what_can_never_fit_is_not_read_for_a_sketch(store, monkeypatch):
     store._index.sketches = Sketches(budget=sketches.bytes_for(19, 256))
     fill(store, 20)
-    monkeypatch.setattr(sketches, "_rows", lambda *_: pytest.fail("The namespace was read."))
+    monkeypatch.setattr(queries, "vector_owners", lambda *_: pytest.fail("The namespace was read."))
     assert len(scores(store, "note")) == 20
 
 
@@ -205,19 +204,21 @@ def test_a_database_made_again_from_its_template_is_read_again(store, exact, url
     assert scores(store, "after") == pytest.approx(scores(exact, "after"), abs=0.004)
 
 
-def test_a_search_from_before_a_late_vector_may_use_a_sketch_that_has_it(store, query):
+def test_a_search_from_before_a_late_vector_may_use_a_sketch_that_has_it(store, query, monkeypatch):
     fill(store, 20)
     query("CREATE TABLE late AS SELECT * FROM cuaderno.vectors WHERE item = 5")
     query("DELETE FROM cuaderno.vectors WHERE item = 5")
     assert len(scores(store, "note")) == 19
 
-    def overtaken(connection):
-        searched = queries.namespaces_under(connection, NS)
+    def overtaken(connection, where, find=queries.find_namespaces):
+        monkeypatch.setattr(queries, "find_namespaces", find)
+        searched = find(connection, where)
         query("INSERT INTO cuaderno.vectors TABLE late")
         assert len(scores(store, "note")) == 20
         return searched
 
-    found = store._index.search(overtaken, store._index.ask("note"), None, lambda _, found: found)
+    monkeypatch.setattr(queries, "find_namespaces", overtaken)
+    found = store._index.search(queries.Where(NS), store._index.ask("note"), None, lambda _, found: found)
     assert len(found.matches.ids) == 20
 
 
@@ -228,5 +229,63 @@ def test_cosines_hold_at_any_width(dimensions):
         sketches.VectorBlock.of(np.array([1]), vectors[:1]),
         sketches.VectorBlock.of(np.array([2, 3]), vectors[1:]),
     )
-    found = sketches.Sketch("", blocks=blocks).cosines([vectors[0]])
+    [found] = sketches.Sketch("", blocks=blocks).cosines([[vectors[0]]])
     assert found == pytest.approx(vectors @ vectors[0], abs=0.001)
+
+
+@pytest.mark.parametrize("least", [-1, 0.5])
+def test_neighbours_found_together_are_the_closest_of_each(store, exact, least):
+    draw, where = random.Random(0), queries.Where(NS[:1])
+    texts = {str(n): " ".join(draw.sample(WORDS, 4)) for n in range(90)}
+    homes = {key: NS if int(key) > 5 else ("docs", "small") for key in texts}
+    store.batch([PutOp(homes[key], key, {"text": text, "odd": int(key) % 2}) for key, text in texts.items()])
+    vectors = store._index.embedder.documents([*texts.values()])
+    asked = [[*vectors[n : n + 1 + n % 3]] for n in range(30)]
+    for index in (store._index, store._index, exact._index):
+        found = index.neighbours(where, asked, values.filter_condition({"odd": 1}), 5, least)
+        for own, cosines in zip(asked, found, strict=True):
+            true = (vectors @ np.transpose(own)).max(axis=1)
+            wanted = [each for each in sorted(true[1::2], reverse=True)[:5] if each >= least]
+            assert [*cosines.values()] == pytest.approx(wanted, abs=1e-5)
+            assert [*cosines.values()] == pytest.approx([true[int(key)] for key in cosines], abs=1e-5)
+            assert all(int(key) % 2 for key in cosines)
+    assert len(store._index.sketches.held) == 1
+
+
+@pytest.mark.parametrize("count", [5, 40])
+def test_a_repeated_search_takes_two_statements_and_misses_no_change(store, exact, monkeypatch, count):
+    def settled():
+        return [scores(store, "note", NS[:1]) for _ in range(3)][-1]
+
+    fill(exact, count)
+    changes = [
+        PutOp(NS, "new", {"text": "note"}),
+        PutOp(NS, "0", None),
+        PutOp(NS, "1", {"text": "nothing of the kind"}),
+        PutOp(("docs", "another"), "k", {"text": "note"}),
+        PutOp(("docs", "another"), "k", None),
+    ]
+    for change in changes:
+        settled()
+        exact.batch([change])
+        assert scores(store, "note", NS[:1]) == pytest.approx(scores(exact, "note", NS[:1]), abs=0.004)
+    settled()
+    statements, execute = [], psycopg.Cursor.execute
+    monkeypatch.setattr(
+        psycopg.Cursor, "execute", lambda *a, **k: statements.append(a[1]) or execute(*a, **k)
+    )
+    assert store.search(NS[:1], query="another note")
+    assert len(statements) == 2
+
+
+def test_a_hit_that_is_overwritten_before_it_is_read_is_found_again(store, exact, monkeypatch):
+    def overtaken(*given, read=queries.items_by_id, **options):
+        monkeypatch.setattr(queries, "items_by_id", read)
+        exact.put(NS, "3", {"text": "note 3", "new": True})
+        return read(*given, **options)
+
+    fill(store, 5)
+    store.search(NS, query="note")
+    monkeypatch.setattr(queries, "items_by_id", overtaken)
+    hits = store.search(NS, query="note 3")
+    assert (len(hits), hits[0].value) == (5, {"text": "note 3", "new": True})

@@ -18,6 +18,7 @@ from cuaderno.core.errors import DatabaseError
 from cuaderno.core.twins import aside
 from cuaderno.database.pool import Connection, Database
 from cuaderno.store import embedders
+from cuaderno.store import queries as store_queries
 from cuaderno.store.index import Index
 from cuaderno.threads import rows
 from cuaderno.upstream.serde import Serde
@@ -135,7 +136,7 @@ class Indexer:
 
     def _embedder(self, connection: Connection) -> int:
         self._claimed = False  # If the database's embedder has changed, the next batch finds out in time.
-        embedders.hold(connection)
+        store_queries.hold_embedder(connection)
         found = embedders.current(connection, self._index.embedder)
         self._claimed = True
         return found

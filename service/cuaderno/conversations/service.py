@@ -13,8 +13,8 @@ from cuaderno.core.labels import Actor, Labels
 from cuaderno.database.migrations import Derived, bring_up_to_date
 from cuaderno.database.pool import Connection
 from cuaderno.language import analyser
+from cuaderno.store.embedders import Progress
 from cuaderno.store.index import Index
-from cuaderno.store.reindexing import Progress
 from cuaderno.threads import rows
 from cuaderno.threads.address import Address
 from cuaderno.types import Learning

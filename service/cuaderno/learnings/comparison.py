@@ -126,10 +126,10 @@ def neighbours(
     """By each learning's id, the closest that its scope recalls, the closest first."""
     if not learnings:
         return {}
-    found = {}
-    for each, cosines in zip(learnings, items.neighbours(index, learnings, vectors, most), strict=True):
-        scaled = {id: ranking.closeness(cosine, index.embedder.baseline) for id, cosine in cosines.items()}
-        found[each.id] = {id: closeness for id, closeness in scaled.items() if closeness >= least}
+    found, baseline = {}, index.embedder.baseline
+    closest = items.neighbours(index, learnings, vectors, most, ranking.cosine_at(least, baseline))
+    for each, cosines in zip(learnings, closest, strict=True):
+        found[each.id] = {id: ranking.closeness(cosine, baseline) for id, cosine in cosines.items()}
     if not (ids := {id for close in found.values() for id in close}):
         return {}
     scopes = lineage(learnings[0].scope)

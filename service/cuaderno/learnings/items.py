@@ -3,14 +3,14 @@
 A replaced or withdrawn learning moves to a hidden namespace, which only a recall of the past searches.
 """
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from cuaderno.core.labels import Labels, lineage, namespace
 from cuaderno.database.pool import Connection
 from cuaderno.learnings import episodes, queries
 from cuaderno.models.embedder import Vectors
 from cuaderno.store import queries as store_queries
-from cuaderno.store import ranking, search, values, windows
+from cuaderno.store import values, windows
 from cuaderno.store.index import Index
 from cuaderno.store.queries import ItemWrite
 from cuaderno.types import Learning
@@ -41,10 +41,10 @@ def erase(connection: Connection, labels: Labels) -> int:
     return store_queries.erase_namespaces(connection, namespace(labels)[:-1])
 
 
-def of(scopes: Sequence[Labels], *, past: bool = False) -> Callable[[Connection], store_queries.Searched]:
+def of(scopes: Sequence[Labels], *, past: bool = False) -> store_queries.Where:
     """Where to search for the learnings of these scopes."""
     named = [_namespace(labels, live) for labels in scopes for live in (True, False) if live or past]
-    return lambda connection: store_queries.namespaces_named(connection, named)
+    return store_queries.Where(named=tuple(named))
 
 
 def complete_past(index: Index, labels: Labels) -> None:
@@ -65,28 +65,15 @@ def complete_past(index: Index, labels: Labels) -> None:
 
 
 def neighbours(
-    index: Index, learnings: Sequence[Learning], vectors: Mapping[str, Vectors], limit: int
+    index: Index, learnings: Sequence[Learning], vectors: Mapping[str, Vectors], limit: int, least: float
 ) -> list[dict[str, float]]:
     """For each of one scope's learnings, the cosines of the closest that the scope recalls, by id."""
-
-    def question(learning: Learning) -> search.EmbeddedQuery:
-        own = windows.spread(_draft(learning).windows, windows.QUERY_WINDOWS)
-        return search.EmbeddedQuery(learning.text, (), [vectors[window] for window in own])
-
-    def closest(connection: Connection, results: Iterator[search.SearchResult]) -> list[dict[str, float]]:
-        homes, cosines = dict[int, int](), list[dict[int, float]]()
-        for found in results:
-            places = ranking.best(found.matches.cosines, limit)
-            items = found.matches.ids[places].tolist()
-            homes.update(zip(items, found.homes[places].tolist(), strict=True))
-            cosines.append(dict(zip(items, found.matches.cosines[places].tolist(), strict=True)))
-        ids = store_queries.keys_of(connection, homes)
-        return [{ids[item]: cosine for item, cosine in each.items()} for each in cosines]
-
+    texts = [
+        [vectors[w] for w in windows.spread(_draft(each).windows, windows.QUERY_WINDOWS)]
+        for each in learnings
+    ]
     no_episodes = values.filter_condition({"kind": {"$ne": "episode"}})
-    return index.search_each(
-        of(lineage(learnings[0].scope)), [*map(question, learnings)], no_episodes, closest
-    )
+    return index.neighbours(of(lineage(learnings[0].scope)), texts, no_episodes, limit, least)
 
 
 def _namespace(labels: Labels, live: bool) -> tuple[str, ...]:

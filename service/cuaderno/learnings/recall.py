@@ -365,7 +365,7 @@ def bearing_on(
         possible = bears | (matches.shared > 0) | ((close > 0) & bool(guess or (reach.fill and bears.any())))
         places = ranking.best(np.where(possible, ranking.total(signals), -np.inf), _CANDIDATES + len(wishes))
         places = places[possible[places]]
-        ids = [row.key for row in found.rows(connection, places)] if len(places) else []
+        ids = found.keys(connection, places)
         wanted = [id for id in ids if id not in wishes][:_CANDIDATES]
         loaded = queries.by_id(connection, scopes, wanted, queries.TO_BRIEF)
         known = wishes | {each.id: each for each in loaded if each.live and each.kind != "preference"}
@@ -406,7 +406,7 @@ def _hits(
     places: Ids,
     detail: Detail,
 ) -> list[tuple[int, Learning]]:
-    ids = [row.key for row in found.rows(connection, places)]
+    ids = found.keys(connection, places)
     learnings = {learning.id: learning for learning in queries.by_id(connection, scopes, ids, detail)}
     return [
         (place, scored(learnings[id], {name: float(values[place]) for name, values in signals.items()}))

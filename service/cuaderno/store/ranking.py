@@ -137,6 +137,11 @@ def closeness(cosines: _Cosines, baseline: float) -> _Cosines:
     return (cosines - baseline) / max(1 - baseline, 0.01)
 
 
+def cosine_at(closeness: float, baseline: float) -> float:
+    """The cosine that has this closeness."""
+    return baseline + closeness * max(1 - baseline, 0.01)
+
+
 def _rarity(items: int, corpus: Corpus) -> float:
     """Inverse document frequency."""
     return math.log(1 + (max(corpus.size - items, 0) + 0.5) / (items + 0.5))

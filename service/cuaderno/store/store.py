@@ -1,13 +1,13 @@
-"""store."""
+"""The `BaseStore`, and one scope's view of it. docs/store.md lists where they differ from LangGraph's own."""
 
 import logging
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
 
+import numpy as np
 import psycopg
 from langgraph.store.base import (
     NOT_PROVIDED,
@@ -24,121 +24,22 @@ from langgraph.store.base import (
     SearchOp,
     TTLConfig,
 )
+from psycopg import sql
 
 from cuaderno.core.errors import DatabaseError, DatabaseUnavailable, InvalidInput
 from cuaderno.core.labels import Labels, namespace
 from cuaderno.core.twins import in_thread, twin
 from cuaderno.database.pool import Connection, Database
 from cuaderno.models.embedder import Embedder
-from cuaderno.store import embedders, operations, queries, ranking, reindexing, values
+from cuaderno.store import embedders, operations, queries, ranking, values
 from cuaderno.store.index import RERANKED, Index
-from cuaderno.store.queries import Namespace
+from cuaderno.store.queries import ItemRow, Namespace, Searched, Where
+from cuaderno.store.ranking import Scores
 from cuaderno.store.search import SearchResult
-
-# MERGED: store.expiry
-# Delete expired items. Reads already skip them; this frees their room.
-
 
 log = logging.getLogger(__name__)
 
-_BATCH = 1000
-
-
-def sweep(database: Database) -> int:
-    swept = 0
-    while (count := database.retrying(_sweep_some)) is not None:
-        swept += count
-    return swept
-
-
-def _sweep_some(connection: Connection) -> int | None:
-    """None when nothing has expired."""
-    expired = f"SELECT namespace, key FROM cuaderno.items WHERE expires_at <= now() {{}} LIMIT {_BATCH}"
-    homes = list({row["namespace"] for row in connection.execute(expired.format(""))})
-    if not homes:
-        return None
-    queries.lock_namespace_ids(connection, homes)
-    # Again under the locks, since a write may have renewed an item.
-    rows = connection.execute(expired.format("AND namespace = ANY(%s::bigint[])"), [homes]).fetchall()
-    queries.delete_items(connection, [(row["namespace"], row["key"]) for row in rows])
-    queries.drop_empty_namespaces(connection, homes)
-    return len(rows)
-
-
-class _Sweeper:
-    """A thread that sweeps until it is stopped or the database is closed."""
-
-    def __init__(self, database: Database, seconds: float) -> None:
-        self.ended: Future[None] = Future()
-        self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._run, args=(database, seconds), daemon=True)
-        self.ended.add_done_callback(lambda _: self._stopping.set())
-        self._thread.start()
-
-    def stop(self, timeout: float | None) -> bool:
-        self._stopping.set()
-        self._thread.join(timeout)
-        return not self._thread.is_alive()
-
-    def _run(self, database: Database, seconds: float) -> None:
-        while not self._stopping.wait(seconds):
-            try:
-                sweep(database)
-            except DatabaseError as error:
-                if not isinstance(error, DatabaseUnavailable) and not isinstance(
-                    error.__cause__, psycopg.Error
-                ):
-                    break  # Postgres had no part in it: the database was closed.
-                log.warning("Expired items will be swept later: %s", error)
-        if self.ended.set_running_or_notify_cancel():
-            self.ended.set_result(None)
-
-
-# MERGED: store.searching
-# One `SearchOp`, from its query to its page of hits.
-
-
-@dataclass(frozen=True)
-class _Hit:
-    namespace: Namespace
-    row: queries.ItemRow
-    score: float | None
-
-
-def search(index: Index, op: SearchOp) -> list[_Hit]:
-    prefix, condition = tuple(op.namespace_prefix), values.filter_condition(op.filter)
-
-    def latest(connection: Connection) -> list[_Hit]:
-        queries.snapshot(connection)
-        searched = queries.namespaces_under(connection, prefix)
-        rows = queries.latest_items(connection, searched, condition, op.limit, op.offset)
-        return [_Hit(searched.by_id[row.namespace].labels, row, None) for row in rows]
-
-    if not op.query or not op.query.strip():
-        return index.database.retrying(latest)
-    question = index.ask(op.query)
-    # The same hits are reranked for every page, so that no hit is on two pages or on none.
-    reranked = RERANKED if index.reranker and op.offset < RERANKED else 0
-    start = 0 if reranked else op.offset
-
-    def best(
-        connection: Connection, found: SearchResult
-    ) -> tuple[SearchResult, list[queries.ItemRow], ranking.Scores]:
-        scores = ranking.total(found.matches.signals())
-        places = ranking.best(scores, max(op.offset + op.limit, reranked))[start:]
-        return found, found.rows(connection, places, texts=bool(reranked)), scores[places]
-
-    found, rows, scores = index.search(
-        partial(queries.namespaces_under, prefix=prefix), question, condition, best
-    )
-    homes, spread = found.searched.by_id, found.matches.spread
-    scores[:reranked] += index.rerank(question, ["\n".join(row.texts) for row in rows[:reranked]], spread)
-    order = sorted(range(len(rows)), key=lambda place: -scores[place])[op.offset - start :][: op.limit]
-    return [_Hit(homes[rows[at].namespace].labels, rows[at], float(scores[at])) for at in order]
-
-
-# MERGED: store.store
-# The `BaseStore`. docs/store.md lists where it differs from LangGraph's own, and why.
+_LEARNINGS = ("learnings",)
 
 
 class Store(BaseStore):
@@ -169,15 +70,15 @@ class Store(BaseStore):
         ops = list(ops)
         for op in ops:
             operations.check(op)
-        drafts = [operations.draft(op, self._fields) for op in ops if isinstance(op, PutOp)]
-        vectors = self._index.embed(drafts)
+        writes = [operations.draft(op, self._fields) for op in ops if isinstance(op, PutOp)]
+        vectors = self._index.embed(writes)
         results = [self._read(op) for op in ops]
 
         def write(connection: Connection) -> None:
-            self._index.write(connection, drafts, vectors)
+            self._index.write(connection, writes, vectors)
             self._fence(connection)
 
-        if drafts:
+        if writes:
             self._database.retrying(write, "store")
         return results
 
@@ -203,29 +104,29 @@ class Store(BaseStore):
         minutes = (self.ttl_config or {}).get("default_ttl") if isinstance(ttl, NotProvided) else ttl
         op = PutOp(namespace, str(key), value, index, minutes)
         operations.check(op)
-        draft = operations.draft(op, self._fields)
-        vectors = self._index.embed([draft])
+        item = operations.draft(op, self._fields)
+        vectors = self._index.embed([item])
 
         def write(connection: Connection) -> bool:
-            embedders.hold(connection)
-            home = queries.lock_namespaces(connection, [draft.namespace])[draft.namespace]
-            found = queries.item_by_key(connection, draft.namespace, draft.key)
+            queries.hold_embedder(connection)
+            home = queries.lock_namespaces(connection, [item.namespace])[item.namespace]
+            found = queries.item_by_key(connection, item.namespace, item.key)
             if (found and found.updated_at) != (expected and expected.updated_at):
                 queries.drop_empty_namespaces(connection, [home])
                 return False
-            self._index.write(connection, [draft], vectors)
+            self._index.write(connection, [item], vectors)
             self._fence(connection)
             return True
 
         # After a lost commit, a second try would take this write for somebody else's.
         return self._database.once(write, "store")
 
-    def reindex(self, progress: reindexing.Progress | None = None) -> int:
+    def reindex(self, progress: embedders.Progress | None = None) -> int:
         """Embed everything with this Store's embedder, make it the database's, and count the items embedded.
 
         Other processes keep working with the old embedder until the end. Safe to interrupt and call again.
         """
-        count = reindexing.reindex(self._database, self._index.embedder, progress)
+        count = embedders.reindex(self._database, self._index.embedder, progress)
         self._after_reindex()
         return count
 
@@ -278,30 +179,55 @@ class Store(BaseStore):
         )
 
     def _search(self, op: SearchOp) -> list[SearchItem]:
-        hits = search(self._index, op)
+        where, condition = Where(tuple(op.namespace_prefix)), values.filter_condition(op.filter)
+        scores: Sequence[float | None]
+        if op.query and op.query.strip():
+            searched, rows, scores = self._best(where, op.query, condition, op.limit, op.offset)
+        else:
+            searched, rows = self._database.retrying(partial(_latest, where, condition, op))
+            scores = [None] * len(rows)
         if op.refresh_ttl:
-            self._refresh([hit.row for hit in hits])
+            self._refresh(rows)
+        homes = searched.by_id
         return [
-            SearchItem(
-                hit.namespace, hit.row.key, hit.row.value, hit.row.created_at, hit.row.updated_at, hit.score
-            )
-            for hit in hits
+            SearchItem(homes[row.namespace].labels, row.key, row.value, row.created_at, row.updated_at, score)
+            for row, score in zip(rows, scores, strict=True)
         ]
 
-    def _refresh(self, rows: Sequence[queries.ItemRow]) -> None:
+    def _best(
+        self, where: Where, text: str, condition: sql.Composable | None, limit: int, offset: int
+    ) -> tuple[Searched, list[ItemRow], list[float]]:
+        """A page of the items that best match a query, with their scores."""
+        index, query = self._index, self._index.ask(text)
+        # The same hits are reranked for every page, so that no hit is on two pages or on none.
+        reranked = RERANKED if index.reranker and offset < RERANKED else 0
+
+        def read(connection: Connection, found: SearchResult) -> tuple[SearchResult, list[ItemRow], Scores]:
+            scores = ranking.total(found.matches.signals())
+            places = ranking.best(scores, max(offset + limit, reranked))[0 if reranked else offset :]
+            return found, found.rows(connection, places, texts=bool(reranked)), scores[places]
+
+        page = None if condition else index.search_at_once(where, query, read)
+        if not page or len(page[1]) < len(page[2]):  # A hit went before it was read.
+            page = index.search(where, query, condition, read)
+        found, rows, scores = page
+        if reranked:
+            texts = ["\n".join(row.texts) for row in rows[:reranked]]
+            scores[:reranked] += index.rerank(query, texts, found.matches.spread)
+            order = np.argsort(-scores, kind="stable")[offset : offset + limit]
+            rows, scores = [rows[at] for at in order], scores[order]
+        return found.searched, rows, scores.tolist()
+
+    def _refresh(self, rows: Sequence[ItemRow]) -> None:
         if expiring := [row for row in rows if row.expires]:
             self._database.retrying(lambda connection: queries.refresh_ttls(connection, expiring))
 
 
-# MERGED: store.scoped
-# A view of the Store that holds one scope's items, and reaches nothing else.
-
-
-_LEARNINGS = ("learnings",)
-
-
 class ScopedStore(BaseStore):
-    """Namespaces are relative to the scope. `("learnings",)` reads its current learnings."""
+    """A view of the Store that holds one scope's items, and reaches nothing else.
+
+    Namespaces are relative to the scope. `("learnings",)` reads its current learnings.
+    """
 
     supports_ttl = True
 
@@ -366,3 +292,48 @@ class ScopedStore(BaseStore):
         if isinstance(found, Item):
             found.namespace = self._relative(found.namespace)
         return found
+
+
+def _latest(
+    where: Where, condition: sql.Composable | None, op: SearchOp, connection: Connection
+) -> tuple[Searched, list[ItemRow]]:
+    queries.snapshot(connection)
+    searched = queries.find_namespaces(connection, where)
+    return searched, queries.latest_items(connection, [*searched.by_id], condition, op.limit, op.offset)
+
+
+def sweep(database: Database) -> int:
+    """Delete the expired items, and count them. Reads already skip them; this frees their room."""
+    swept = 0
+    while (count := database.retrying(queries.delete_some_expired)) is not None:
+        swept += count
+    return swept
+
+
+class _Sweeper:
+    """A thread that sweeps until it is stopped or the database is closed."""
+
+    def __init__(self, database: Database, seconds: float) -> None:
+        self.ended: Future[None] = Future()
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._run, args=(database, seconds), daemon=True)
+        self.ended.add_done_callback(lambda _: self._stopping.set())
+        self._thread.start()
+
+    def stop(self, timeout: float | None) -> bool:
+        self._stopping.set()
+        self._thread.join(timeout)
+        return not self._thread.is_alive()
+
+    def _run(self, database: Database, seconds: float) -> None:
+        while not self._stopping.wait(seconds):
+            try:
+                sweep(database)
+            except DatabaseError as error:
+                if not isinstance(error, DatabaseUnavailable) and not isinstance(
+                    error.__cause__, psycopg.Error
+                ):
+                    break  # Postgres had no part in it: the database was closed.
+                log.warning("Expired items will be swept later: %s", error)
+        if self.ended.set_running_or_notify_cancel():
+            self.ended.set_result(None)

@@ -1,4 +1,4 @@
-"""values."""
+"""Items' values as JSON: how they are stored, which of their texts are indexed, and how filters test them."""
 
 import json
 import re
@@ -11,13 +11,13 @@ from psycopg import sql
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.text import storable
 
-# MERGED: store.values
-# Values as they are stored, and the texts in them that are indexed.
-
-
 VALUE_CHARS = 10_000_000
+FILTER_CHARS = 100_000
 DEPTH = 100
 
+_STEP_CHARS = 10
+_RANGES = {"$gt": ">", "$gte": ">=", "$lt": "<", "$lte": "<="}
+_NUMBER = re.compile(r"-?[0-9]{1,100}(\.[0-9]{1,100})?")
 _SYNTAX = str.maketrans("", "", '{}[]"')
 
 
@@ -51,7 +51,7 @@ def indexed_texts(value: Mapping[str, Any], fields: Sequence[str]) -> tuple[str,
 
 
 def _cleaned(whole: object, room: int) -> object:
-    """Gives up as soon as the JSON can't fit in `room` characters, however large the rest is."""
+    """The value with storable strings. Gives up as soon as its JSON can't fit in `room` characters."""
 
     def spend(chars: int) -> None:
         nonlocal room
@@ -90,19 +90,11 @@ def _strings(value: object) -> Iterator[str]:
             yield from _strings(each)
 
 
-# MERGED: store.filters
-# A search's `filter` as a condition on `value`. Keys and operands are only ever literals in it.
-
-
-FILTER_CHARS = 100_000
-
-_STEP_CHARS = 10
-_RANGES = {"$gt": ">", "$gte": ">=", "$lt": "<", "$lte": "<="}
-_NUMBER = re.compile(r"-?[0-9]{1,100}(\.[0-9]{1,100})?")
-
-
 def filter_condition(filter: Mapping[str, Any] | None) -> sql.Composable | None:
-    """None if the filter lets everything through."""
+    """A search's `filter` as a condition on the column `value`, or None if it lets everything through.
+
+    Keys and operands are only ever literals in it.
+    """
     if filter is None:
         return None
     if not isinstance(filter, Mapping):
@@ -117,7 +109,7 @@ def filter_condition(filter: Mapping[str, Any] | None) -> sql.Composable | None:
 
 
 def _spelt_out(wanted: Any, path: int) -> int:
-    """Each condition repeats the path that leads to it, so the SQL can be far longer than the JSON."""
+    """The length of all a filter's paths. Each condition repeats its own, so the SQL can dwarf the JSON."""
     if isinstance(wanted, list):
         return path + sum(_spelt_out(each, path + _STEP_CHARS) for each in wanted)
     if isinstance(wanted, dict) and (not path or not any(key.startswith("$") for key in wanted)):

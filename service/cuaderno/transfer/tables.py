@@ -12,7 +12,7 @@ from cuaderno.core.labels import Actor, Labels, from_path, namespace, path
 from cuaderno.database.pool import Connection, streamed
 from cuaderno.learnings import bookmarks
 from cuaderno.models.embedder import Vectors
-from cuaderno.store import embedders, operations, queries
+from cuaderno.store import operations, queries
 from cuaderno.store.digests import digest
 from cuaderno.store.index import Index
 from cuaderno.store.queries import ALIVE, ItemWrite
@@ -260,7 +260,7 @@ def write_items(
     connection: Connection, index: Index, batch: Batch[ItemRecord], vectors: Mapping[str, Vectors]
 ) -> dict[int, Ruling]:
     """Write items that were judged new, unless somebody has put them since."""
-    embedders.hold(connection)
+    queries.hold_embedder(connection)
     homes = queries.lock_namespaces(connection, (tuple(item.namespace) for item in batch.values()))
     rulings = judge_items(connection, batch)
     new = added(batch, rulings)
