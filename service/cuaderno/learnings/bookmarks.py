@@ -1,7 +1,11 @@
-"""bookmarks."""
+"""How far each thread has been consolidated: the SQL of the tables `bookmarks` and `consolidations`.
+
+A bookmark says which entries have been dealt with, and which learning each stands for. Beside it lie the
+report of the latest consolidation, and how many messages the judge has read.
+"""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from uuid import UUID
 
@@ -12,35 +16,38 @@ from cuaderno.core.labels import Labels, path
 from cuaderno.core.text import storable
 from cuaderno.database.pool import Connection
 from cuaderno.learnings import keys, reasons
+from cuaderno.learnings.queries import uuid_array
 from cuaderno.learnings.records import REPORT_LISTS, Written
 from cuaderno.notebook.entries import Entry
 from cuaderno.store.digests import digest
-from cuaderno.types import Consolidation, Learning, LeftOut
+from cuaderno.types import Consolidation, Learning
 
-# MERGED: learnings.bookmarks
-# How far each thread's notebook has been consolidated, and which learning each entry stands for.
+_REPORT = TypeAdapter(Consolidation)
 
 
 @dataclass(frozen=True)
 class Settled:
-    """An entry that has been dealt with."""
+    """An entry that a consolidation has dealt with."""
 
     key: str
+    """A digest of what identifies the entry."""
     line: str
-    """Digests: of what identifies the entry, and of all that it says, with its marks and its writer."""
+    """A digest of all that it says, with its marks and whether a person wrote it."""
     learning: str | None = None
-    """What it became or repeated. If it was left out, what the entry that it rewrote stood for."""
+    """The id of what it became or repeated; if it was left out, of what the entry that it rewrote did."""
     unbacked: bool = False
     """It was refused for want of a person's word, which may yet come."""
 
 
 @dataclass(frozen=True)
 class Bookmark:
+    """A thread's notebook, as its latest consolidation left it."""
+
     at: datetime
     notes: str
     """A digest of the notebook as it then was."""
     version: int
-    """Its number on the timeline."""
+    """That notebook's number on the thread's timeline."""
     entries: Mapping[str, Settled]
     """By `key`."""
 
@@ -49,14 +56,17 @@ class Bookmark:
 
 
 def key(entry: Entry) -> str:
+    """The `Settled.key` of an entry."""
     return digest_of(*entry.key)
 
 
 def line(written: Written) -> str:
+    """The `Settled.line` of an entry."""
     return digest_of(written.entry.marked, "person" if written.by == "person" else "")
 
 
 def digest_of(*texts: str) -> str:
+    """A digest of some texts, in the short form that bookmarks store."""
     return digest(storable("\n\n".join(texts))).hex[:20]
 
 
@@ -69,43 +79,22 @@ def load(connection: Connection, thread_id: str) -> Bookmark | None:
 
 
 def save(connection: Connection, thread_id: str, notes: str, entries: Iterable[Settled]) -> None:
-    """The caller holds the thread's lock."""
+    """Move a thread's bookmark to its present notebook. The caller holds the thread's lock."""
     connection.execute(
         """INSERT INTO cuaderno.bookmarks (thread_id, at, notes, version, entries)
            SELECT %(thread)s, clock_timestamp(), %(notes)s, coalesce(max(number), 0), %(entries)s
            FROM cuaderno.timeline WHERE thread_id = %(thread)s
            ON CONFLICT (thread_id) DO UPDATE SET (at, notes, version, entries)
                = (excluded.at, excluded.notes, excluded.version, excluded.entries)""",
-        {"thread": thread_id, "notes": notes, "entries": Jsonb(list(map(asdict, entries)))},
+        {"thread": thread_id, "notes": notes, "entries": Jsonb(list(map(vars, entries)))},
     )
 
 
 def learnings(connection: Connection, thread_id: str) -> set[str]:
-    """The ids of the learnings that the thread has in its own notebook."""
+    """The ids of the learnings that the entries of the thread's notebook stand for."""
     bookmark = load(connection, thread_id)
     entries = bookmark.entries.values() if bookmark else ()
     return {each.learning for each in entries if each.learning and not each.unbacked}
-
-
-# MERGED: learnings.reports
-# The report of each thread's latest consolidation, and how far the judge has come with the thread.
-
-
-FORGOTTEN = LeftOut(reasons.WITHHELD, reasons.FORGOTTEN)
-_EVIDENCE_KEPT = 20
-_REPORT = TypeAdapter(Consolidation)
-
-
-def shortened(report: Consolidation) -> Consolidation:
-    """With only the latest evidence, or a fact that every task repeats would make each report longer."""
-    lists = {
-        name: tuple(
-            replace(each, evidence=each.evidence[-_EVIDENCE_KEPT:], against=(), standings=())
-            for each in getattr(report, name)
-        )
-        for name in REPORT_LISTS
-    }
-    return replace(report, left_out=report.left_out, unjudged=report.unjudged, **lists)
 
 
 def joined_reports(earlier: Consolidation, later: Consolidation) -> Consolidation:
@@ -121,9 +110,12 @@ def joined_reports(earlier: Consolidation, later: Consolidation) -> Consolidatio
 
 
 def save_report(connection: Connection, thread_id: str, report: Consolidation, judged: int = 0) -> None:
-    """The longer the judge has owed its part, the longer a worker waits to ask it again."""
+    """Store a thread's latest report, and how many messages were `judged`.
+
+    If the judge still owes its part, a worker asks it again: the longer it has been owed, the later.
+    """
     marks = {mark for name in REPORT_LISTS for each in getattr(report, name) for mark in _fingerprints(each)}
-    marks |= {mark for each in report.left_out for mark in left_out_fingerprints(each)}
+    marks |= {mark for each in report.left_out for mark in keys.left_out_fingerprints(each)}
     connection.execute(
         """INSERT INTO cuaderno.consolidations AS old (thread_id, report, marks, judged, judge_due)
            SELECT id, %s::jsonb, %s::uuid[], %s,
@@ -131,7 +123,7 @@ def save_report(connection: Connection, thread_id: str, report: Consolidation, j
            FROM cuaderno.threads WHERE id = %s
            ON CONFLICT (thread_id) DO UPDATE SET (report, marks, judged, judge_due) = (
                excluded.report, excluded.marks, greatest(old.judged, excluded.judged), excluded.judge_due)""",
-        [_REPORT.dump_json(report).decode(), list(marks), judged, bool(report.unjudged), thread_id],
+        [_REPORT.dump_json(report).decode(), uuid_array(marks), judged, bool(report.unjudged), thread_id],
     )
 
 
@@ -154,7 +146,7 @@ def judge_is_owed(connection: Connection, thread_id: str) -> bool:
 
 
 def take_due_for_judge(connection: Connection) -> str | None:
-    """A finished thread whose judge should be asked again. Other workers then leave it alone for a while."""
+    """The id of a finished thread whose judge should be asked again. Others leave it alone for an hour."""
     row = connection.execute(
         """UPDATE cuaderno.consolidations SET judge_due = now() + interval '1 hour' WHERE thread_id = (
                SELECT thread_id FROM cuaderno.consolidations JOIN cuaderno.threads ON id = thread_id
@@ -163,10 +155,6 @@ def take_due_for_judge(connection: Connection) -> str | None:
            RETURNING thread_id"""
     ).fetchone()
     return row["thread_id"] if row else None
-
-
-def left_out_fingerprints(entry: LeftOut) -> set[UUID]:
-    return {keys.fingerprint(keys.unframed(text)) for text in (entry.text, entry.learning) if text}
 
 
 def scrub_reports(connection: Connection, labels: Labels, learnings: Collection[Learning]) -> set[UUID]:
@@ -181,7 +169,7 @@ def scrub_reports(connection: Connection, labels: Labels, learnings: Collection[
         """SELECT thread_id, scope, report::text
            FROM cuaderno.consolidations JOIN cuaderno.threads ON id = thread_id
            WHERE starts_with(scope, %s) AND marks && %s::uuid[] FOR UPDATE OF consolidations""",
-        [path(labels), list(marks)],
+        [path(labels), uuid_array(marks)],
     ).fetchall()
     for row in rows:
         report, is_own = _REPORT.validate_json(row["report"]), row["scope"] == path(labels)
@@ -194,16 +182,14 @@ def scrub_reports(connection: Connection, labels: Labels, learnings: Collection[
             )
             for name in REPORT_LISTS
         }
-        copies = [each for each in report.left_out if left_out_fingerprints(each) & marks]
+        copies = [each for each in report.left_out if keys.left_out_fingerprints(each) & marks]
         rewordings |= {keys.fingerprint(keys.unframed(each.text)) for each in copies}
-        left_out = tuple(FORGOTTEN if each in copies else each for each in report.left_out)
-        save_report(
-            connection,
-            row["thread_id"],
-            replace(report, left_out=left_out, unjudged=report.unjudged, **lists),
-        )
+        left_out = tuple(reasons.FORGOTTEN_ENTRY if each in copies else each for each in report.left_out)
+        scrubbed = replace(report, left_out=left_out, unjudged=report.unjudged, **lists)
+        save_report(connection, row["thread_id"], scrubbed)
     return marks | rewordings
 
 
 def _fingerprints(learning: Learning) -> set[UUID]:
+    """Those by which `scrub_reports` finds the reports that list a learning."""
     return {keys.fingerprint(learning.id), *keys.fingerprints(learning)}

@@ -1,13 +1,18 @@
-"""Find each candidate's neighbours, and ask the NLI model about them. This runs outside any transaction."""
+"""Find each candidate's neighbours by meaning, and ask the NLI model how it stands to them.
+
+The models run outside any transaction. At the commit, `is_overtaken` tells whether they must run again.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from cuaderno.core.labels import Labels, lineage, namespace
 from cuaderno.database.pool import Connection
 from cuaderno.language import statements
 from cuaderno.language.statements import Swap
 from cuaderno.learnings import items, keys, queries
+from cuaderno.learnings.history import Ledger
 from cuaderno.learnings.reconciliation import Relation, Relations
 from cuaderno.learnings.records import Candidate
 from cuaderno.models import cross_encoders
@@ -26,7 +31,7 @@ _FOLLOWS, _CONTRADICTS, _ALIKE = 0.9, 0.8, 0.8
 _ROUNDS = 32
 
 Neighbour = tuple[Learning, float]
-"""With its closeness."""
+"""A learning, with its closeness to a candidate."""
 
 
 @dataclass(frozen=True)
@@ -38,11 +43,13 @@ class Batch:
     vectors: Mapping[str, Vectors]
     relations: Relations = field(default_factory=dict)
     position: int = 0
-    """They were compared with the scope's learnings up to this one."""
+    """The `last_position` of the scope's learnings when they were compared."""
     rounds: int = 0
+    """How often they were compared."""
 
     @property
     def new(self) -> list[Learning]:
+        """The candidates that state something, as learnings."""
         return [each.learning for each in self.candidates if each.is_new]
 
     @property
@@ -56,19 +63,20 @@ class Batch:
         return [*found, *(id for each in self.candidates for id in (*each.named, *each.learning.near))]
 
 
-def compared(index: Index, batch: Batch) -> Batch:
-    """Compare the candidates with each other, and with the learnings as they are now."""
+def compared(index: Index, batch: Batch, known: Collection[Learning] | None = None) -> Batch:
+    """Compare the candidates with each other, and with the learnings as they are now.
+
+    `known` has the `queries.related` of the candidates, if the caller has just read them.
+    """
     if all(each.kind == "episode" for each in batch.new):
         return batch
-    position, known, any_known = index.database.retrying(
-        lambda connection: (
-            queries.last_position(connection, batch.labels, batch.kinds),
-            queries.related(connection, batch.labels, batch.new),
-            queries.any_of(connection, lineage(batch.labels), set(KINDS) - {"episode"}, live=True),
-        )
-    )
+    database, labels = index.database, batch.labels
+    position = database.directly(lambda connection: queries.last_position(connection, labels, batch.kinds))
+    if known is None:
+        known = database.directly(lambda connection: queries.related(connection, labels, batch.new))
     waiting = _unsettled(batch, known)
-    found = neighbours(index, [each for each in waiting if any_known and _is_comparable(each)], batch.vectors)
+    comparable = list(filter(_is_comparable, waiting)) if position or has_any(index, labels) else []
+    found = neighbours(index, comparable, batch.vectors, queries.NO_EVIDENCE)
     relations, near, earlier = {}, {}, list[Learning]()
     for new in waiting:
         close = found.get(new.id, [])
@@ -94,9 +102,8 @@ def compared(index: Index, batch: Batch) -> Batch:
 def with_others(
     index: Index, entries: Sequence[Learning], vectors: Mapping[str, Vectors], own: Collection[str]
 ) -> tuple[Relations, dict[str, dict[str, float]]]:
-    """The relations and pairs of a file's new entries, among the learnings that aren't its `own`."""
-    scopes, kinds = lineage(entries[0].scope) if entries else [], set(KINDS) - {"episode"}
-    if not entries or not index.database.directly(lambda c: queries.any_of(c, scopes, kinds, live=True)):
+    """The relations and pairs of a file's new entries, among the learnings that aren't the file's `own`."""
+    if not entries or not has_any(index, entries[0].scope):
         return {}, {}
     found = neighbours(index, [each for each in entries if _is_comparable(each)], vectors)
     relations, near = {}, {}
@@ -111,19 +118,26 @@ def with_others(
 
 
 def _is_apart(new: Learning, known: Learning) -> bool:
-    """Two files speak of different things under different headings, however alike the words."""
+    """Whether a file's entry and another file's stand under different headings, and so aren't compared."""
     topic = new.evidence[0].topic_key
     return bool(topic) and all(each.file and each.topic_key not in ("", topic) for each in known.evidence)
+
+
+def has_any(index: Index, labels: Labels) -> bool:
+    """Whether the scope or an ancestor has a live learning that could be a neighbour. No episode is one."""
+    kinds = set(KINDS) - {"episode"}
+    return index.database.directly(lambda c: queries.any_of(c, lineage(labels), kinds, live=True))
 
 
 def neighbours(
     index: Index,
     learnings: Sequence[Learning],
     vectors: Mapping[str, Vectors],
+    detail: queries.Detail = queries.BRIEF,
     least: float = NEAR,
     most: int = _NEIGHBOURS,
 ) -> dict[str, list[Neighbour]]:
-    """By each learning's id, the closest that its scope recalls, the closest first."""
+    """By each learning's id, up to `most` live learnings that are at `least` so close, the closest first."""
     if not learnings:
         return {}
     found, baseline = {}, index.embedder.baseline
@@ -133,19 +147,21 @@ def neighbours(
     if not (ids := {id for close in found.values() for id in close}):
         return {}
     scopes = lineage(learnings[0].scope)
-    loaded = index.database.retrying(lambda connection: queries.by_id(connection, scopes, ids, queries.BRIEF))
+    loaded = index.database.directly(lambda connection: queries.by_id(connection, scopes, ids, detail))
     live = {each.id: each for each in loaded if each.live}
     return {own: [(live[id], n) for id, n in close.items() if id in live] for own, close in found.items()}
 
 
 def is_overtaken(connection: Connection, index: Index, batch: Batch, known: Sequence[Learning]) -> bool:
-    """Whether a near neighbour has arrived since the batch was `compared`."""
+    """Whether the batch must be `compared` again, as when a near neighbour has arrived since."""
     # Each lost round is another writer's progress. After many, keeping both beats waiting for ever.
     waiting = [
         each for each in _unsettled(batch, known) if _is_comparable(each) and each.text in batch.vectors
     ]
     if not waiting or batch.rounds >= _ROUNDS:
         return False
+    if any(each.id not in batch.relations for each in waiting):
+        return True  # It repeated a learning, which has ended since.
     arrived = queries.added_after(connection, batch.labels, batch.kinds, batch.position)
     vectors = (
         store_queries.vectors_by_key(connection, namespace(batch.labels), [e.id for e in arrived])
@@ -162,32 +178,33 @@ def is_overtaken(connection: Connection, index: Index, batch: Batch, known: Sequ
 
 
 def _is_comparable(learning: Learning) -> bool:
-    """Verdicts are matched by the source's name. In a long text, a model overlooks the word that differs."""
+    """Whether models may compare it. Verdicts go by the source's name, and long texts fool a model."""
     short = len(learning.text) <= _LONGEST and len(keys.statement(learning)) <= statements.LONGEST
     return learning.kind != "episode" and not keys.is_verdict(learning) and short
 
 
-def _unsettled(batch: Batch, known: Sequence[Learning]) -> list[Learning]:
-    live = [each for each in known if each.live and each.scope == batch.labels]
-    return [new for new in batch.new if not any(keys.is_repeat(new, other) for other in live)]
+def _unsettled(batch: Batch, known: Collection[Learning]) -> list[Learning]:
+    """The new learnings that are no exact repeat of a live one, and so need the models."""
+    ledger = Ledger(batch.labels, known)
+    return [n for n in batch.new if not any(e.live and keys.is_repeat(n, e) for e in ledger.resembling(n))]
 
 
 def _closeness(index: Index, one: Vectors, other: Vectors) -> float:
     return ranking.closeness(float(one @ other), index.embedder.baseline)
 
 
-def _pairs(new: Learning, close: Sequence[Neighbour], known: Sequence[Learning]) -> dict[str, float]:
-    """The few learnings that it is most likely a version of. For a source, its opposite verdict."""
+def _pairs(new: Learning, close: Sequence[Neighbour], known: Collection[Learning]) -> dict[str, float]:
+    """The few learnings that a new one is most likely a version of. For a source, its opposite verdict."""
     if keys.is_verdict(new):
         same = (each for each in known if each.live and keys.about(each) == keys.about(new))
         return {each.id: 1.0 for each in same if each.verdict != new.verdict}
-    likely = [
+    likely = (
         (other, closeness)
         for other, closeness in close
         if _is_comparable(other) and closeness >= close[0][1] - 0.1
         if statements.may_be_versions(keys.statement(other), keys.statement(new))
-    ]
-    return {other.id: round(closeness, 2) for other, closeness in likely[:_PAIRS]}
+    )
+    return {other.id: round(closeness, 2) for other, closeness in islice(likely, _PAIRS)}
 
 
 def _relations(
@@ -200,11 +217,12 @@ def _relations(
     """How a candidate stands to its neighbours, which come closest first. One repeat settles it."""
     found: dict[str, Relation] = {}
     for other, closeness in close:
-        alike = (new.scope, new.kind) == (other.scope, other.kind) and not keys.other_subjects(new, other)
-        if not _is_comparable(other) or closeness < _NEAR_A_CONFLICT or len(found) == _QUESTIONS:
+        if closeness < _NEAR_A_CONFLICT or len(found) == _QUESTIONS:
+            break
+        if not _is_comparable(other):
             continue
         known, text = keys.statement(other), keys.statement(new)
-        if not alike:
+        if (new.scope, new.kind) != (other.scope, other.kind) or keys.other_subjects(new, other):
             if _may_deny_a_wish(new, other):
                 found[other.id] = so_far.get(other.id) or _inferred(
                     model, f"User: {known}", text, False, True
@@ -225,7 +243,7 @@ def _relations(
 
 
 def _may_deny_a_wish(new: Learning, known: Learning) -> bool:
-    """An agent's entry under any section may go against a person's preference."""
+    """Whether an agent's entry, under any section, may go against a preference of its scope."""
     if new.evidence[0].role == "person" or (known.kind, known.scope) != ("preference", new.scope):
         return False
     return statements.may_deny(keys.statement(known), keys.statement(new))
@@ -234,6 +252,7 @@ def _may_deny_a_wish(new: Learning, known: Learning) -> bool:
 def _inferred(
     model: cross_encoders.Nli, known: str, new: str, may_repeat: bool, may_conflict: bool | Swap
 ) -> Relation:
+    """The relation that the NLI model finds between two statements, of those that their words allow."""
     if isinstance(may_conflict, Swap) and _only_the_value_differs(model, may_conflict, known):
         return "conflicts"
     if may_repeat and mean_the_same(new, known, model):
@@ -254,5 +273,6 @@ def _only_the_value_differs(model: cross_encoders.Nli, swap: Swap, known: str) -
 
 
 def mean_the_same(one: str, other: str, model: cross_encoders.Nli, least: float = _FOLLOWS) -> bool:
+    """Whether each statement follows from the other."""
     answers = (model.infer(*pair) for pair in ((one, other), (other, one)))
     return all(answer and answer.follows >= least for answer in answers)

@@ -1,16 +1,20 @@
-"""Entries become learnings: a plan, for which models run, then a commit, in which none does."""
+"""Turn a task's entries into learnings, in two steps.
+
+`prepare` makes a plan: it selects the candidates and runs the models, in no transaction. `commit` reconciles
+them and saves the result, under the scope's lock and with no model. If other writers came between the two,
+the plan is `refreshed`.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import partial
 
-from cuaderno.core.labels import Labels, lineage
+from cuaderno.core.labels import Labels
 from cuaderno.database.pool import Connection
 from cuaderno.learnings import (
-    bookmarks,
     briefings,
     comparison,
-    erasure,
     items,
     keys,
     promotion,
@@ -28,7 +32,7 @@ from cuaderno.models.embedder import Vectors
 from cuaderno.notebook.entries import LASTING, Entry, Marks
 from cuaderno.store import windows
 from cuaderno.store.index import Index
-from cuaderno.types import KINDS, Consolidation, Learning, LeftOut
+from cuaderno.types import Consolidation, Learning, LeftOut
 
 _NEAREST = 5
 """What an entry outdates is nearly always among this many of its nearest learnings, shown ones included."""
@@ -38,6 +42,8 @@ _THE_SAME_SOURCE = 0.5
 
 @dataclass(frozen=True)
 class Plan:
+    """What a task's entries are to become, as far as that can be told without the scope's lock."""
+
     task: Task
     testimony: Testimony
     batch: Batch
@@ -55,14 +61,16 @@ class Plan:
 
 
 class Consolidator:
+    """Makes plans and commits them, and advises the writer of a notebook."""
+
     def __init__(self, index: Index) -> None:
         self._index, self._database = index, index.database
 
     def prepare(self, task: Task, *, to_save: bool = True) -> Plan:
-        """Plan what a notebook's entries become."""
+        """Plan what a notebook's entries become. Without `to_save`, the plan is only for `preview`."""
         plan, known = self._selected(task)
-        plan = self._once(self._embedded(plan, to_save), known)
-        return self._without_copies(plan, known) if known.shown else plan
+        plan = self._compared(plan, known.learnings.values(), to_save=to_save)
+        return self._without_copies(self._once(plan, known), known)
 
     def prepare_call(self, task: Task, new: Learning, marks: Marks) -> Plan:
         """Plan what a call of `remember` becomes. Its text is taken as it is."""
@@ -73,54 +81,58 @@ class Consolidator:
             (Candidate(new), []) if is_plain else promotion.authorised(new, marks, known, testimony)
         )
         batch = Batch(task.labels, (candidate,) if candidate else (), {})
-        return self._embedded(
-            Plan(task, testimony, batch, tuple(left_out), Revision(task, testimony, ())), to_save=True
-        )
+        plan = Plan(task, testimony, batch, tuple(left_out), Revision(task, testimony, ()))
+        return self._compared(plan, None if is_plain else known.learnings.values(), to_save=True)
 
     def refreshed(self, plan: Plan) -> Plan:
+        """The plan with its candidates compared again, with the learnings as they are now."""
         return replace(plan, batch=comparison.compared(self._index, plan.batch))
 
     def preview(self, plan: Plan) -> Consolidation:
-        def read(connection: Connection) -> list[Learning]:
-            return queries.related(connection, batch.labels, batch.new, batch.ids)
-
-        batch = plan.batch
-        return _report(plan, _reconciled(plan, self._database.retrying(read)))
+        """What `commit` would report."""
+        return _reconciled(plan, self._database.directly(partial(_related, plan))).report
 
     def commit(self, connection: Connection, plan: Plan) -> Outcome | None:
-        """None, with nothing changed, if the plan must be `refreshed` first."""
+        """Reconcile and save a plan's candidates. None, with nothing changed, if it must be `refreshed`."""
         queries.lock_scope(connection, plan.task.labels)
         if plan.task.entries:  # A call of `remember` may say a forgotten thing again.
             plan = _without_forgotten(connection, plan)
-        batch = plan.batch
-        known = queries.related(connection, batch.labels, batch.new, batch.ids)
-        if comparison.is_overtaken(connection, self._index, batch, known):
+        known = _related(plan, connection)
+        if comparison.is_overtaken(connection, self._index, plan.batch, known):
             return None
         outcome = _reconciled(plan, known)
-        self.save(connection, outcome.ledger, batch.vectors)
-        return replace(outcome, report=_report(plan, outcome))
+        self.save(connection, outcome.ledger, plan.batch.vectors)
+        return outcome
 
     def save(self, connection: Connection, ledger: Ledger, vectors: Mapping[str, Vectors]) -> None:
+        """Save a ledger's changes to the learnings and to their items. The caller holds the scope's lock."""
         queries.save(connection, ledger.changed(), ledger.before)
         # One that only gained a pair is equal to what it was, and keeps its item.
         changed = [each for each in ledger.changed() if each != ledger.before.get(each.id)]
         items.mirror(connection, self._index, changed, vectors)
 
     def check(self, task: Task) -> Plan:
-        """A plan to advise by, and not to commit. Its `left_out` has all that won't last."""
+        """A plan to advise by, with no neighbours and not to commit. `left_out` has all that won't last."""
         plan, known = self._selected(task)
         plan = self._without_copies(self._once(plan, known), known)
+        # What was read for the drafts serves, unless a candidate names more, or has been dated earlier.
+        named = {id for ids in known.ids.values() for id in ids}
+        oldest = min((each.at for each in task.entries if each.entry in plan.drafts), default=None)
+        if named.issuperset(plan.batch.ids) and all(oldest and each.at >= oldest for each in plan.batch.new):
+            return replace(plan, left_out=_reconciled(plan, list(known.learnings.values())).report.left_out)
         return replace(plan, left_out=self.preview(plan).left_out)
 
     def nearest(
         self, drafts: Sequence[Learning], seen: Collection[str], *, repeats: bool = False
     ) -> list[Learning]:
-        """The learnings that these may outdate, the likeliest first. `seen` has short ids to leave out."""
-        scopes, kinds = lineage(drafts[0].scope) if drafts else [], set(KINDS) - {"episode"}
-        if not drafts or not self._database.directly(lambda c: queries.any_of(c, scopes, kinds, live=True)):
+        """The learnings that some drafts may outdate, the likeliest first.
+
+        Those whose short ids are in `seen` are left out, and so are exact repeats, unless `repeats` is set.
+        """
+        if not drafts or not comparison.has_any(self._index, drafts[0].scope):
             return []
         vectors = items.embed(self._index, drafts, to_save=False)
-        found = comparison.neighbours(self._index, drafts, vectors, _WORTH_A_LOOK, _NEAREST + 1)
+        found = comparison.neighbours(self._index, drafts, vectors, least=_WORTH_A_LOOK, most=_NEAREST + 1)
         ranked = [
             (place, -closeness, other)
             for new in drafts
@@ -134,7 +146,7 @@ class Consolidator:
         return list({other.id: other for _, _, other in sorted(ranked, key=lambda each: each[:2])}.values())
 
     def nearest_to(self, labels: Labels, texts: Sequence[str]) -> list[Learning]:
-        """As `nearest`, for what a conversation says."""
+        """The learnings that what a conversation says may repeat or outdate, the likeliest first."""
         parts = [part for text in texts for part in windows.spread(windows.windows(text, 40), 4)]
         now = datetime.now(UTC)
         drafts = [Learning(keys.new_id(), "fact", part, now, labels) for part in dict.fromkeys(parts)]
@@ -149,6 +161,7 @@ class Consolidator:
         return {marks[each["mark"]] for each in found}
 
     def _selected(self, task: Task) -> tuple[Plan, KnownLearnings]:
+        """A plan with the task's candidates, none of them compared yet, and the learnings read for it."""
         testimony = Testimony(task, self._index.embedder)
         entries, left_out = promotion.drafted(task, testimony)
         revision = Revision(task, testimony, self._taught(task))
@@ -166,11 +179,11 @@ class Consolidator:
                 if not known.ids.get(id) and self.forgotten(task, [id[: keys.SHORT_ID]])
             ]
             candidates += [candidate] if candidate and not gone else []
-            left_out += [bookmarks.FORGOTTEN] if gone else lost
+            left_out += [reasons.FORGOTTEN_ENTRY] if gone else lost
         candidates += revision.withdrawals({id for each in candidates for id in each.named})
         batch, ids = Batch(task.labels, tuple(candidates), {}), {entry: new.id for entry, new in entries}
         plan = Plan(task, testimony, batch, tuple(left_out), revision, ids)
-        return self._database.retrying(lambda connection: _without_forgotten(connection, plan)), known
+        return self._database.directly(lambda connection: _without_forgotten(connection, plan)), known
 
     def _taught(self, task: Task) -> list[Learning]:
         """What the thread's earlier entries led to, and what has become of that."""
@@ -183,9 +196,11 @@ class Consolidator:
             return []
         ids, kept = earlier.learnings.values(), {each.key for each in earlier.settled}
         has_news = earlier.learnings.keys() - kept or any(e.entry.section in LASTING for e in task.entries)
-        return self._database.retrying(read) if has_news else []
+        return self._database.directly(read) if has_news else []
 
     def _known(self, task: Task, drafts: Sequence[tuple[Learning, Marks]]) -> KnownLearnings:
+        """The stored learnings that the drafts' marks name, or that the drafts may repeat or replace."""
+
         def read(connection: Connection) -> KnownLearnings:
             starts = {start for _, marks in drafts for _, start in marks.links}
             found = queries.starting_with(connection, task.labels, starts | {each.lower() for each in starts})
@@ -195,20 +210,21 @@ class Consolidator:
             shown = task.shown | briefings.shown(connection, task.thread_id)
             return KnownLearnings({each.id: each for each in learnings}, ids, shown)
 
-        return self._database.retrying(read) if drafts else KnownLearnings()
+        return self._database.directly(read) if drafts else KnownLearnings()
 
-    def _embedded(self, plan: Plan, to_save: bool) -> Plan:
+    def _compared(self, plan: Plan, known: Collection[Learning] | None, *, to_save: bool) -> Plan:
+        """The plan with its candidates embedded, and compared with their neighbours."""
         # A source that is confirmed for another topic is embedded with that topic.
         needed = [each.learning for each in plan.batch.candidates if each.is_new or each.learning.verdict]
-        vectors = items.embed(self._index, needed, to_save=to_save)
-        return self.refreshed(replace(plan, batch=replace(plan.batch, vectors=vectors)))
+        batch = replace(plan.batch, vectors=items.embed(self._index, needed, to_save=to_save))
+        return replace(plan, batch=comparison.compared(self._index, batch, known))
 
     def _once(self, plan: Plan, known: KnownLearnings) -> Plan:
-        """Take out what the thread has taught already."""
+        """Take out the candidates that only repeat what the same thread has taught already."""
         if plan.task.earlier is None:
             return plan
         batch, kept, repeats = plan.batch, [], dict(plan.repeats)
-        found = self._database.retrying(
+        found = self._database.directly(
             lambda connection: queries.by_id(connection, [batch.labels], batch.ids)
         )
         live = [each for each in (*known.learnings.values(), *found) if each.live]
@@ -225,9 +241,12 @@ class Consolidator:
 
     def _without_copies(self, plan: Plan, known: KnownLearnings) -> Plan:
         """Leave out what only repeats a learning that the thread was shown."""
+        if not known.shown:
+            return plan
         batch, kept, left_out, repeats = plan.batch, [], list(plan.left_out), dict(plan.repeats)
-        if ids := set(batch.ids) & set(known.shown):
-            found = self._database.retrying(lambda connection: queries.by_id(connection, [batch.labels], ids))
+        reworded = {id for each in batch.candidates for id in _reworded(batch, each)}
+        if ids := reworded.intersection(known.shown) - known.learnings.keys():
+            found = self._database.directly(lambda connection: queries.by_id(connection, [batch.labels], ids))
             known = replace(known, learnings={**known.learnings, **{each.id: each for each in found}})
         for each in batch.candidates:
             original = None if each.named else promotion.copied(each.learning, known, _reworded(batch, each))
@@ -240,16 +259,19 @@ class Consolidator:
 
 
 def _reworded(batch: Batch, candidate: Candidate) -> list[str]:
+    """The ids of the learnings that a candidate repeats in other words."""
     return [id for id, how in batch.relations.get(candidate.learning.id, {}).items() if how == "repeats"]
 
 
+def _related(plan: Plan, connection: Connection) -> list[Learning]:
+    return queries.related(connection, plan.batch.labels, plan.batch.new, plan.batch.ids)
+
+
 def _reconciled(plan: Plan, known: Sequence[Learning]) -> Outcome:
+    """The outcome of a plan among the known learnings. Its report also has what the plan left out."""
     batch = plan.batch
-    return reconcile(batch.labels, batch.candidates, known, batch.relations, plan.revision.standing)
-
-
-def _report(plan: Plan, outcome: Outcome) -> Consolidation:
-    return bookmarks.shortened(replace(outcome.report, left_out=plan.left_out + outcome.report.left_out))
+    outcome = reconcile(batch.labels, batch.candidates, known, batch.relations, plan.revision.standing)
+    return replace(outcome, report=replace(outcome.report, left_out=plan.left_out + outcome.report.left_out))
 
 
 def _keeping(plan: Plan, candidates: Sequence[Candidate], left_out: Sequence[LeftOut]) -> Plan:
@@ -257,8 +279,21 @@ def _keeping(plan: Plan, candidates: Sequence[Candidate], left_out: Sequence[Lef
 
 
 def _without_forgotten(connection: Connection, plan: Plan) -> Plan:
-    witnessed = plan.testimony.witnessed
-    return _keeping(
-        plan,
-        *erasure.without_forgotten(connection, plan.task, plan.batch.candidates, plan.left_out, witnessed),
-    )
+    """Withhold what was forgotten after the thread began, unless a person has said it again since."""
+    own = {each.id: keys.fingerprints(each) for each in plan.batch.new}
+    wanted = set().union(*own.values(), *map(keys.left_out_fingerprints, plan.left_out))
+    if not (forgotten := queries.forgotten_since(connection, plan.task.labels, plan.task.thread_id, wanted)):
+        return plan
+
+    def is_forgotten(new: Learning) -> bool:
+        return any(
+            row["mark"] in own.get(new.id, ())
+            and not (new.evidence[0].origin == "said" and new.at > row["at"])
+            and not (row["inherited"] and plan.testimony.witnessed(new))
+            for row in forgotten
+        )
+
+    marks, withheld = {row["mark"] for row in forgotten}, reasons.FORGOTTEN_ENTRY
+    kept = [each for each in plan.batch.candidates if not is_forgotten(each.learning)]
+    left_out = [withheld if keys.left_out_fingerprints(each) & marks else each for each in plan.left_out]
+    return _keeping(plan, kept, left_out + [withheld] * (len(plan.batch.candidates) - len(kept)))

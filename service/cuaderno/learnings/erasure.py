@@ -1,6 +1,6 @@
-"""Forget one learning or erase a scope's, and keep old threads from bringing a forgotten one back."""
+"""Forget one learning with its earlier versions, or erase all of a scope's."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 
 from cuaderno.core.labels import Labels, lineage
@@ -8,34 +8,21 @@ from cuaderno.database.pool import Connection
 from cuaderno.language import forms
 from cuaderno.learnings import bookmarks, briefings, items, keys, queries
 from cuaderno.learnings.history import Ledger
-from cuaderno.learnings.records import Candidate, Task
 from cuaderno.store.index import Index
-from cuaderno.types import Erased, Forgotten, Learning, LeftOut
-
-
-def _forgetting(connection: Connection, learning: Learning) -> tuple[dict[str, Learning], set[str], set[str]]:
-    """Its relatives by id, the ids of the rows that go, and those of them that are an ancestor's."""
-    labels = learning.scope
-    twins = [each for each in queries.related(connection, labels, [learning]) if _is_twin(each, learning)]
-    known: dict[str, Learning] = {}
-    for each in (learning, *twins):
-        if each.id not in known:
-            known |= {relative.id: relative for relative in queries.family(connection, labels, each.id)}
-    own = [each for each in known.values() if each.scope == labels]
-    gone = _with_versions({learning.id, *(each.id for each in twins)}, own)
-    # A row that hides an ancestor's learning holds no text of this scope's. That learning shows again.
-    inherited = {each.id for each in queries.by_id(connection, lineage(labels)[1:], gone, queries.BRIEF)}
-    return known, gone, inherited
+from cuaderno.types import Erased, Forgotten, Learning
 
 
 def versions_of(connection: Connection, learning: Learning) -> list[Learning]:
-    """What `forget` would remove."""
+    """The versions of a learning that `forget` would remove."""
     known, gone, inherited = _forgetting(connection, learning)
     return [known[id] for id in gone - inherited]
 
 
 def forget(connection: Connection, index: Index, learning: Learning) -> Forgotten:
-    """The caller holds the tree's lock."""
+    """Remove a learning's versions wherever they are stored, and keep only their fingerprints.
+
+    Those keep old threads and files from bringing the text back. The caller holds `queries.lock_tree`.
+    """
     labels, (known, gone, inherited) = learning.scope, _forgetting(connection, learning)
     versions = [known[id] for id in gone - inherited]
 
@@ -79,38 +66,23 @@ def erase(connection: Connection, labels: Labels) -> Erased:
     return Erased(learnings=queries.erase(connection, labels), items=items.erase(connection, labels))
 
 
-def without_forgotten(
-    connection: Connection,
-    task: Task,
-    candidates: Sequence[Candidate],
-    left_out: Sequence[LeftOut],
-    witnessed: Callable[[Learning], bool],
-) -> tuple[list[Candidate], list[LeftOut]]:
-    """Withhold what was forgotten after the thread began, unless a person has said it again since."""
-    own = {each.learning.id: keys.fingerprints(each.learning) for each in candidates if each.is_new}
-    wanted = {
-        mark for marks in (*own.values(), *map(bookmarks.left_out_fingerprints, left_out)) for mark in marks
-    }
-    stones = queries.forgotten_since(connection, task.labels, task.thread_id, wanted)
-
-    def is_buried(candidate: Candidate) -> bool:
-        new = candidate.learning
-        return any(
-            stone["mark"] in own.get(new.id, ())
-            and not (candidate.evidence.origin == "said" and new.at > stone["at"])
-            and not (stone["inherited"] and witnessed(new))
-            for stone in stones
-        )
-
-    kept, buried = [each for each in candidates if not is_buried(each)], {stone["mark"] for stone in stones}
-    withheld = [
-        bookmarks.FORGOTTEN if bookmarks.left_out_fingerprints(each) & buried else each for each in left_out
-    ]
-    return kept, withheld + [bookmarks.FORGOTTEN] * (len(candidates) - len(kept))
+def _forgetting(connection: Connection, learning: Learning) -> tuple[dict[str, Learning], set[str], set[str]]:
+    """By id, all that is linked to a learning; the ids of the rows that go; and those that only hide."""
+    labels = learning.scope
+    twins = [each for each in queries.related(connection, labels, [learning]) if _is_twin(each, learning)]
+    known: dict[str, Learning] = {}
+    for each in (learning, *twins):
+        if each.id not in known:
+            known |= {relative.id: relative for relative in queries.family(connection, labels, each.id)}
+    own = [each for each in known.values() if each.scope == labels]
+    gone = _with_versions({learning.id, *(each.id for each in twins)}, own)
+    # A row that hides an ancestor's learning holds no text of this scope's. That learning shows again.
+    inherited = {each.id for each in queries.by_id(connection, lineage(labels)[1:], gone, queries.BRIEF)}
+    return known, gone, inherited
 
 
 def _is_twin(other: Learning, learning: Learning) -> bool:
-    """The same statement, from another stretch of its history."""
+    """Whether another learning is the same statement, from another stretch of its history."""
     if other.scope != learning.scope or keys.wording(other) != keys.wording(learning):
         return False
     return not other.live or forms.exact(other.text) == forms.exact(learning.text)

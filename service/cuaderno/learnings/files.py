@@ -12,12 +12,11 @@ from cuaderno.core.errors import Forbidden
 from cuaderno.core.labels import Actor, Labels, Role
 from cuaderno.database.pool import Connection
 from cuaderno.language import forms, overlap
-from cuaderno.learnings import bookmarks, comparison, items, keys, queries, reasons
+from cuaderno.learnings import comparison, items, keys, queries, reasons
 from cuaderno.learnings.consolidation import Consolidator
 from cuaderno.learnings.history import Ledger, rank
 from cuaderno.learnings.promotion import real_subject
 from cuaderno.learnings.reconciliation import Relations
-from cuaderno.learnings.records import REPORT_LISTS
 from cuaderno.models.embedder import Vectors
 from cuaderno.notefiles import reader, stamps
 from cuaderno.notefiles.reader import FileEntry, Omitted
@@ -35,7 +34,7 @@ PREFERENCES = 20
 """How many preferences a scope takes from files. Every task is shown them, beside those that people said."""
 
 _EDITED, _REMOVED = "its entry in the file was changed", "its entry was removed from the file"
-_CONTRADICTED, _CORRECTED = "a later learning seems to contradict it", "a person corrected that entry"
+_CORRECTED = "a person corrected that entry"
 _NOT_CARRIED = "an episode or a disputed learning, which only an export carries over"
 _NO_ROOM = f"a decision, since the scope has {PREFERENCES} preferences from files"
 _ALIKE, _ALIKE_ELSEWHERE = 0.4, 0.7
@@ -102,7 +101,7 @@ class _FileChanges:
         """By learning, the entries that state it now."""
         self._copied: set[str] = set()
         self._left_out: list[LeftOut] = []
-        self._done: dict[str, dict[str, str]] = {name: {} for name in REPORT_LISTS}
+        self._done = defaultdict[str, dict[str, str]](dict)
         self.new: list[_Draft] = []
         self._crowded_out: set[str] = set()
         for draft in self._with_preferences([each for each in file.drafts if self._is_admitted(each)]):
@@ -129,7 +128,7 @@ class _FileChanges:
                 self._contest(homes[edits[each.id]], each.successor or each.id)
         for draft in self.new:
             self._meet_others(draft, homes[draft.learning.id], compared)
-        return self._report()
+        return ledger.report(self._done, self._left_out)
 
     def _is_admitted(self, draft: _Draft) -> bool:
         """False for a copy of a learning, and for what has been forgotten or has ended since."""
@@ -150,7 +149,7 @@ class _FileChanges:
         if self._repeated(new):
             return True
         if not keys.fingerprints(new).isdisjoint(self._stored.forgotten):
-            self._left_out.append(bookmarks.FORGOTTEN)
+            self._left_out.append(reasons.FORGOTTEN_ENTRY)
             return False
         if ended := next(filter(self._bars, self._by_text.get(_said(new), ())), None):
             reason = reasons.SHARED if ended.reason == reasons.SHARED else reasons.ENDED
@@ -316,9 +315,11 @@ class _FileChanges:
             ledger.dispute(ours, leader.id, _CORRECTED)
         elif rank(leader) > rank(ledger[ours]):
             is_outranked = leader.stated_at and not ledger[ours].stated_at
-            ledger.dispute(ours, leader.id, reasons.AGAINST_A_PERSON if is_outranked else _CONTRADICTED)
+            ledger.dispute(
+                ours, leader.id, reasons.AGAINST_A_PERSON if is_outranked else reasons.CONTRADICTED
+            )
         else:
-            ledger.dispute(leader.id, ours, _CONTRADICTED)
+            ledger.dispute(leader.id, ours, reasons.CONTRADICTED)
 
     def _is_its_own(self, learning: Learning) -> bool:
         """Whether the file taught it, and nobody of the file's rank has backed it since."""
@@ -333,16 +334,6 @@ class _FileChanges:
 
     def _pieces(self, learning: Learning) -> list[Evidence]:
         return [each for each in learning.evidence if each.file == self._file.name]
-
-    def _report(self) -> Consolidation:
-        were = {each.id for each in self._stored.learnings if each.status == "disputed"}
-        disputed = [each for each in self.ledger.live() if each.status == "disputed" and each.id not in were]
-        self._done["disputed"] = {each.id: each.reason or "" for each in disputed}
-        lists = {
-            name: tuple(replace(self.ledger[id], reason=reason) for id, reason in done.items())
-            for name, done in self._done.items()
-        }
-        return bookmarks.shortened(Consolidation(left_out=tuple(self._left_out), unjudged=None, **lists))
 
 
 def _said(learning: Learning) -> str:

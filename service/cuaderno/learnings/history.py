@@ -1,9 +1,10 @@
-"""A working copy of some learnings, the few moves by which they change, and a person's moves. No I/O.
+"""The ledger in which learnings are added, disputed and ended, and a person's changes to them. No I/O.
 
 A disputed learning's `successor` is a current one. A period, once ended, is never taken away.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -11,19 +12,22 @@ from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Labels, Role
 from cuaderno.language import forms
 from cuaderno.learnings import keys
-from cuaderno.types import Evidence, Learning, Origin, Period
+from cuaderno.types import Consolidation, Evidence, Learning, LeftOut, Origin, Period
 
 _NEAR = 7
 """How many of its pairs, the closest, a learning keeps when it gains another."""
+_EVIDENCE_REPORTED = 20
+"""With all of it, a fact that every task repeats would make each report longer than the last."""
 
 
 class Ledger:
-    """The learnings are those of one scope, each with all its evidence, and some of its ancestors'."""
+    """A working copy of some of a scope's learnings, each with all its evidence, and of some ancestors'."""
 
     def __init__(self, labels: Labels, known: Iterable[Learning]) -> None:
         self.labels = labels
         self.before = {learning.id: learning for learning in known}
         self._now = dict(self.before)
+        self._by_clue, self._unindexed = defaultdict[object, set[str]](set), dict(self.before)
 
     def __getitem__(self, id: str) -> Learning:
         return self._now[id]
@@ -32,13 +36,37 @@ class Ledger:
         return self._now.get(id or "")
 
     def own(self) -> list[Learning]:
+        """The learnings of the ledger's scope, and not its ancestors'."""
         return [each for each in self._now.values() if each.scope == self.labels]
 
     def live(self) -> list[Learning]:
         return [each for each in self.own() if each.live]
 
     def changed(self) -> list[Learning]:
+        """The learnings that must be saved."""
         return [each for each in self.own() if each is not self.before.get(each.id)]
+
+    def resembling(self, new: Learning, ids: Collection[str] = ()) -> list[Learning]:
+        """The scope's own learnings that share one of `keys.clues` with a new one, or have these `ids`."""
+        while self._unindexed:
+            id, learning = self._unindexed.popitem()
+            for clue in keys.clues(learning):
+                self._by_clue[clue].add(id)
+        wanted = set(ids).union(*(self._by_clue[clue] for clue in keys.clues(new)))
+        return [each for each in self.own() if each.id in wanted] if wanted else []
+
+    def report(self, done: Mapping[str, Mapping[str, str]], left_out: Iterable[LeftOut]) -> Consolidation:
+        """The report of the changes. `done` has, for each of its lists, the reason for each learning's id."""
+
+        def listed(id: str, reason: str | None) -> Learning:
+            latest = self[id].evidence[-_EVIDENCE_REPORTED:]
+            return replace(self[id], reason=reason, evidence=latest, against=(), standings=())
+
+        were = {id for id, each in self.before.items() if each.status == "disputed"}
+        disputed = [each for each in self.live() if each.status == "disputed" and each.id not in were]
+        lists = {name: tuple(listed(*each) for each in reasons.items()) for name, reasons in done.items()}
+        lists["disputed"] = tuple(listed(each.id, each.reason) for each in disputed)
+        return Consolidation(left_out=tuple(left_out), unjudged=None, **lists)
 
     def leader(self, id: str) -> Learning:
         """The learning itself, or the one that disputes it."""
@@ -46,7 +74,7 @@ class Ledger:
         return (learning.status == "disputed" and self.get(learning.successor)) or learning
 
     def heir(self, id: str) -> Learning | None:
-        """The learning itself, or what stands in its place now."""
+        """The learning itself if it is live, or else the live one that stands in its place."""
         learning, passed = self.get(id), set()
         while learning and not learning.live and learning.id not in passed:
             passed.add(learning.id)
@@ -54,9 +82,10 @@ class Ledger:
         return learning if learning and learning.live else None
 
     def put(self, learning: Learning) -> None:
-        self._now[learning.id] = summed(learning)
+        self._now[learning.id] = self._unindexed[learning.id] = summed(learning)
 
     def add(self, learning: Learning) -> None:
+        """Add a new learning, and pair the learnings that it is `near` with it."""
         self.put(replace(learning, periods=(Period(learning.at, learning.evidence[0].role),)))
         for id, closeness in learning.near.items():
             if (other := self.get(id)) and other.scope == self.labels:
@@ -64,7 +93,7 @@ class Ledger:
                 self.put(replace(other, near=dict([*closest[-_NEAR:], (learning.id, closeness)])))
 
     def support(self, id: str, evidence: Evidence) -> None:
-        """Add evidence. A thread counts once for each topic."""
+        """Add a piece of evidence to a learning. A thread counts once for each topic."""
         learning, place = self[id], len(self[id].evidence)
         for number, each in enumerate(learning.evidence):
             if each.thread and (each.thread, each.topic_key) == (evidence.thread, evidence.topic_key):
@@ -87,10 +116,12 @@ class Ledger:
                 self.put(named)
 
     def uphold(self, id: str) -> None:
+        """Make a disputed learning current again."""
         if self[id].status == "disputed" and self[id].scope == self.labels:
             self.put(replace(self[id], status="current", successor=None, reason=None))
 
     def dispute(self, id: str, by: str, reason: str) -> None:
+        """Mark a learning as disputed `by` another. Those that it disputed go to that one too."""
         if self[id].scope != self.labels or self.leader(by).id == id:
             return
         self.put(replace(self[id], status="disputed", successor=self.leader(by).id, reason=reason))
@@ -99,7 +130,10 @@ class Ledger:
     def retire(
         self, id: str, by: str | None, reason: str, at: datetime, role: Role, topics: Collection[str] = ()
     ) -> str:
-        """Replace a learning on all its topics or on some, or withdraw it. Returns the id of what went."""
+        """Replace a learning `by` another, or withdraw it. Returns the id of the ended version.
+
+        With `topics`, it ends on those alone: their evidence is split off into a version with a new id.
+        """
         gone = learning = self[id]
         kept = tuple(each for each in learning.evidence if topics and each.topic_key not in topics)
         if learning.scope != self.labels:  # The ancestor keeps it. This copy hides it from this scope.
@@ -120,13 +154,14 @@ class Ledger:
         return gone.id
 
     def release(self, id: str) -> None:
-        """A learning has gone. Of those that it disputed, the first in rank is current again."""
+        """Once a learning has gone, make the highest in rank of those that it disputed current again."""
         if orphans := [each for each in self.live() if each.successor == id]:
             first = max(reversed(orphans), key=rank)
             self.uphold(first.id)
             self._hand_over(id, first.id)
 
     def _hand_over(self, loser: str, winner: str) -> None:
+        """What the `loser` disputed is now disputed by the `winner`."""
         leader = self.leader(winner).id
         for each in self.live():
             if each.successor == loser:
@@ -134,12 +169,12 @@ class Ledger:
 
 
 def rank(learning: Learning) -> tuple[bool, datetime]:
-    """Of two that disagree, the higher comes first: a person's before an agent's, then the later."""
+    """A sort key for learnings that disagree. A person's outranks an agent's, and then the later one does."""
     return learning.stated_at is not None, learning.stated_at or learning.at
 
 
 def summed(learning: Learning) -> Learning:
-    """With the fields that sum up its evidence."""
+    """The learning with the fields that sum up its evidence brought up to date."""
     stated = [each for each in learning.evidence if each.role == "person" or each.origin == "said"]
     stated.sort(key=lambda each: each.at, reverse=True)
     return replace(
@@ -151,7 +186,7 @@ def summed(learning: Learning) -> Learning:
 
 
 def correct(ledger: Ledger, id: str, correction: Learning) -> Learning:
-    """Replace a learning wherever it held, whatever its date. The rest of its dispute ranks after it."""
+    """Put a correction in a learning's place, on all its topics. The rest of its dispute ranks after it."""
     old = checked_live(ledger[id], "correct")
     if (correction.text, correction.verdict) == (old.text, old.verdict):
         return old
@@ -169,7 +204,7 @@ def correct(ledger: Ledger, id: str, correction: Learning) -> Learning:
 
 
 def confirm(ledger: Ledger, id: str, now: datetime, *, alone: bool, paired: Collection[str]) -> Learning:
-    """It and those `paired` with it all hold, unless it holds `alone`."""
+    """Give a learning a person's word. If it holds `alone`, it replaces its dispute and those `paired`."""
     learning = checked_live(ledger[id], "confirm")
     sides = (ledger.leader(id).id, id)
     _back(ledger, id, word_of_a_person(learning, now, "confirm"))
@@ -185,7 +220,7 @@ def confirm(ledger: Ledger, id: str, now: datetime, *, alone: bool, paired: Coll
 
 
 def restore(ledger: Ledger, id: str, now: datetime) -> Learning:
-    """Bring a version back, with its own dates, in place of what holds now."""
+    """Bring an ended version back, with its own dates, in place of what holds now."""
     version = ledger[id]
     if version.live:
         raise InvalidInput(
@@ -212,6 +247,7 @@ def restore(ledger: Ledger, id: str, now: datetime) -> Learning:
 
 
 def checked_live(learning: Learning, verb: str) -> Learning:
+    """The learning, or an error that says why a person can't `verb` one that has ended."""
     if learning.status == "withdrawn":
         raise InvalidInput(f"The learning {learning.id} was withdrawn. Restore it first.")
     if learning.status == "replaced":
@@ -228,20 +264,21 @@ def _back(ledger: Ledger, id: str, evidence: Sequence[Evidence]) -> None:
 
 
 def word_of_a_person(learning: Learning, at: datetime, origin: Origin) -> list[Evidence]:
+    """The evidence that a person gives a learning by confirming, restoring or sharing it."""
     pieces = _on_each_topic(learning, Evidence(learning.text, at, verdict=learning.verdict, origin=origin))
     reasons = {each.topic: each.text for each in learning.standings}
     return [replace(each, text=reasons.get(each.topic, each.text)) for each in pieces]
 
 
 def _on_each_topic(learning: Learning, evidence: Evidence) -> list[Evidence]:
-    """Replacement goes topic by topic, so a learning with a subject needs evidence for each."""
+    """A copy of the evidence for each topic of a learning with a subject, since each is replaced alone."""
     latest = sorted(learning.evidence, key=lambda each: each.at)
     topics = {each.topic_key: each.topic for each in latest if learning.subject} or {"": learning.topic}
     return [replace(evidence, topic=topic) for topic in topics.values()]
 
 
 def _joined(old: Evidence, new: Evidence) -> Evidence:
-    """One thread's two pieces as one. An agent's repeat doesn't date a person's word anew."""
+    """Two pieces of evidence from one thread as one. An agent's repeat doesn't date a person's word anew."""
     lead = max(old, new, key=lambda each: (each.role == "person", each.at))
     joined = replace(lead, thread_id=old.thread_id or new.thread_id, said=lead.said or old.said or new.said)
     texts = (old.text, *old.also)
@@ -251,6 +288,7 @@ def _joined(old: Evidence, new: Evidence) -> Evidence:
 
 
 def _resting_on(learning: Learning, evidence: tuple[Evidence, ...]) -> Learning:
+    """The learning with only this part of its evidence."""
     # A verdict's reason belongs to its topic.
     text = evidence[0].text if keys.is_verdict(learning) else learning.text
     at = max(each.at for each in evidence)

@@ -1,8 +1,10 @@
-"""Which of a task's entries become candidates and on whose authority, and why the others don't."""
+"""Decide which of a task's entries become candidates, on whose authority, and why the others don't."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from uuid import UUID
 
+from cuaderno.core.caching import cached_property
 from cuaderno.core.text import storable
 from cuaderno.language import lexicon, overlap, secrets
 from cuaderno.language.overlap import lacking, tokenised
@@ -31,7 +33,7 @@ _COPIED_CHARS = 240
 
 @dataclass(frozen=True)
 class KnownLearnings:
-    """What the scope holds that bears on some entries."""
+    """The stored learnings that some entries name, or may repeat or replace."""
 
     learnings: Mapping[str, Learning] = field(default_factory=dict)
     ids: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -39,9 +41,14 @@ class KnownLearnings:
     shown: Collection[str] = ()
     """The ids of the learnings that the thread's model was shown."""
 
+    @cached_property
+    def shown_fingerprints(self) -> list[tuple[Learning, set[UUID]]]:
+        """Each of the learnings that was shown, with its fingerprints."""
+        return [(each, keys.fingerprints(each)) for each in self.learnings.values() if each.id in self.shown]
+
 
 def drafted(task: Task, testimony: Testimony) -> tuple[list[tuple[Entry, Learning]], list[LeftOut]]:
-    """The entries that may last, going by their section and their own words, and those that don't."""
+    """Each entry that may last, going by its section and its words, with its `draft`; and the others."""
     drafts, left_out = [], []
     struck = {entry.key for entry in task.struck}
     for written in task.entries:
@@ -57,10 +64,46 @@ def drafted(task: Task, testimony: Testimony) -> tuple[list[tuple[Entry, Learnin
     return drafts, left_out
 
 
+def draft(written: Written, task: Task) -> Learning:
+    """The learning that an entry would become, with the entry as its evidence."""
+    entry = written.entry
+    kind, text = KINDS[entry.section], storable(keys.unframed(entry.text))
+    topics = () if kind == "preference" else (entry.topic, task.goal)
+    topic = next((storable(each) for each in topics if each and not vocabulary.is_placeholder(each)), None)
+    if topic and secrets.found_in(topic):
+        topic = f"{reasons.WITHHELD} {keys.fingerprint(topic).hex[:6]}"
+    subject = real_subject(entry.subject and keys.unframed(entry.subject))
+    evidence = Evidence(
+        text,
+        written.at,
+        topic,
+        entry.verdict,
+        storable(task.thread_name),
+        task.thread_id,
+        "judge" if written.by == "judge" else "notebook",
+        "person" if written.by == "person" else "agent",
+    )
+    return Learning(
+        keys.new_id(),
+        kind,
+        text,
+        written.at,
+        task.labels,
+        subject,
+        topic,
+        entry.verdict,
+        evidence=(evidence,),
+    )
+
+
 def authorised(
     new: Learning, marked: Marks, known: KnownLearnings, testimony: Testimony
 ) -> tuple[Candidate | None, list[LeftOut]]:
-    """The candidate, unless its words don't come from where they should; and what of it is left out."""
+    """Make a draft a candidate, as a person's word if the testimony bears that out.
+
+    A preference, or an order out of a tool's result, needs a person's word and gives no candidate without it.
+    The list has what was left out: the whole draft, or some of its marks.
+    """
     named, left_out = _resolved(new, marked, known)
     if marked.withdraws and not marked.replaces and not any(named.values()):
         return None, left_out
@@ -116,10 +159,12 @@ def authorised(
 
 
 def copied(new: Learning, known: KnownLearnings, reworded: Collection[str]) -> Learning | None:
-    """The learning that the thread was shown and that this repeats, exactly or as one of the `reworded`."""
-    topic = new.evidence[0].topic_key
-    for each in (each for each in known.learnings.values() if each.id in known.shown):
-        if keys.fingerprint(new.text) in keys.fingerprints(each) and new.verdict == each.verdict:
+    """The learning that the thread was shown and that a draft repeats, exactly or as one of `reworded`."""
+    topic, text, wording = new.evidence[0].topic_key, keys.fingerprint(new.text), keys.wording(new)
+    for each, fingerprints in known.shown_fingerprints:
+        if each.id not in reworded and fingerprints.isdisjoint((text, wording)):
+            continue
+        if text in fingerprints and new.verdict == each.verdict:
             if keys.is_repeat(new, each) or new.kind != each.kind or new.text == keys.statement(each):
                 return each
         elif (each.id in reworded or keys.is_repeat(new, each)) and (
@@ -130,12 +175,13 @@ def copied(new: Learning, known: KnownLearnings, reworded: Collection[str]) -> L
 
 
 def real_subject(subject: str | None) -> str | None:
-    """In "Correction: …" the first word is no subject, or each correction would replace the last."""
+    """The subject, unless it is an aside such as "Correction", which would make each replace the last."""
     is_aside = subject and all(token.part == "aside" for token in tokenised(subject))
     return None if not subject or is_aside else storable(subject)
 
 
 def _flaw(entry: Entry, testimony: Testimony) -> str | None:
+    """Why an entry can't last, going by its section and its words, if it can't."""
     if entry.section in _OF_THE_TASK:
         return reasons.MISPLACED if entries.split_marks(entry.text)[1].links else _OF_THE_TASK[entry.section]
     if entry.marks.links and not entry.marks.replaces and (entry.marks.withdraws or not entry.text):
@@ -153,7 +199,7 @@ def _flaw(entry: Entry, testimony: Testimony) -> str | None:
 
 
 def _is_for_once(text: str, words: Remark) -> bool:
-    """Whether the person's clause that asks for it also says "this time"."""
+    """Whether the person's clause that asks for a preference also says "this time"."""
     if lexicon.pattern("STANDING").search(words.text):
         return False
     wanted = set(overlap.stances(tokenised(text)))
@@ -179,7 +225,7 @@ def _resolved(
 
 
 def _says_otherwise(new: Learning, known: Learning) -> bool:
-    """An entry with another number or verdict confirms nothing, whatever its mark says."""
+    """Whether an entry has another number or verdict than a learning, and so can't confirm it."""
     a, b = (tuple(t for t in tokenised(each.text) if t.part == "figure") for each in (new, known))
     if new.verdict and known.verdict:
         return new.verdict != known.verdict
@@ -187,43 +233,13 @@ def _says_otherwise(new: Learning, known: Learning) -> bool:
 
 
 def _spoken(candidate: Candidate, words: Remark) -> Candidate:
-    """It is the person's, and dates from when they said it."""
+    """The candidate as the person's word, dated from when they said it."""
     return _stated(
         candidate, at=words.at, origin="said", role="person", said=words.quote and storable(words.quote)
     )
 
 
 def _stated(candidate: Candidate, **how: object) -> Candidate:
+    """The candidate with these fields of its evidence changed."""
     evidence = replace(candidate.evidence, **how)  # type: ignore[arg-type]
     return replace(candidate, learning=replace(candidate.learning, at=evidence.at, evidence=(evidence,)))
-
-
-def draft(written: Written, task: Task) -> Learning:
-    entry = written.entry
-    kind, text = KINDS[entry.section], storable(keys.unframed(entry.text))
-    topics = () if kind == "preference" else (entry.topic, task.goal)
-    topic = next((storable(each) for each in topics if each and not vocabulary.is_placeholder(each)), None)
-    if topic and secrets.found_in(topic):
-        topic = f"{reasons.WITHHELD} {keys.fingerprint(topic).hex[:6]}"
-    subject = real_subject(entry.subject and keys.unframed(entry.subject))
-    evidence = Evidence(
-        text,
-        written.at,
-        topic,
-        entry.verdict,
-        storable(task.thread_name),
-        task.thread_id,
-        "judge" if written.by == "judge" else "notebook",
-        "person" if written.by == "person" else "agent",
-    )
-    return Learning(
-        keys.new_id(),
-        kind,
-        text,
-        written.at,
-        task.labels,
-        subject,
-        topic,
-        entry.verdict,
-        evidence=(evidence,),
-    )

@@ -1,14 +1,19 @@
-"""queries."""
+"""The SQL of the tables `learnings`, `evidence`, `forgotten` and `remembered`.
 
+A scope sees its own learnings and its ancestors'. To end an ancestor's learning for itself, it stores an
+ended row with the same id, which *hides* the ancestor's.
+"""
+
+import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from itertools import islice, takewhile
 from typing import Any, get_args
 from uuid import UUID
 
 from psycopg import sql
-from psycopg.types.json import Jsonb
 
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Labels, Role, from_path, lineage, path
@@ -20,41 +25,28 @@ from cuaderno.learnings.records import RememberCall
 from cuaderno.store.digests import digest, number
 from cuaderno.types import KINDS, Count, Dispute, Evidence, Kind, Learning, Period, Standing, Status
 
-# MERGED: learnings.queries
-# The SQL of learnings: their rows and evidence, their locks, what was shown, and what was forgotten.
-
 
 @dataclass(frozen=True)
 class Detail:
-    """How much is read of each learning: its latest pieces of evidence, and a source's latest topics."""
+    """How much is loaded with a learning. None means all."""
 
     pieces: int | None
+    """Of its latest evidence."""
     topics: int | None
+    """Of a source's latest standings."""
 
 
-WHOLE, BRIEF, TO_BRIEF = Detail(None, None), Detail(5, 16), Detail(5, None)
-_NO_EVIDENCE = Detail(0, None)
+WHOLE, BRIEF, TO_BRIEF, NO_EVIDENCE = Detail(None, None), Detail(5, 16), Detail(5, None), Detail(0, None)
 
-_EVIDENCE = """json_agg(json_build_array(e.text, e.at AT TIME ZONE 'UTC', e.topic, e.verdict, e.thread,
-                        e.thread_id, e.origin, e.role, e.also, e.said, e.file) ORDER BY e.position)"""
+LIKELY_PAIR = 0.45
+"""How close two learnings must be for a person to be asked which holds."""
+
+_PIECE = "(e.text, e.at, e.topic, e.verdict, e.thread, e.thread_id, e.origin, e.role, e.also, e.said, e.file)"
 _OWN = "cuaderno.evidence e WHERE (e.scope, e.learning) = (l.scope, l.id)"
+_EVIDENCE = f"ARRAY(SELECT {_PIECE} FROM {_OWN} ORDER BY position DESC LIMIT %(pieces)s)"
 _OPPOSED = """cuaderno.learnings other
     JOIN cuaderno.evidence e ON (e.scope, e.learning) = (other.scope, other.id)
     WHERE other.scope = ANY(%(scopes)s) AND other.about = l.about AND other.verdict <> l.verdict"""
-_SELECT = f"""
-    SELECT id, kind, text, at, path, subject, topic, verdict, status, successor, reason,
-           periods, near, evidence_count, stated_at, said,
-           (SELECT {_EVIDENCE}
-            FROM (SELECT * FROM {_OWN} ORDER BY position DESC LIMIT %(pieces)s) e) AS evidence,
-           CASE WHEN kind = 'source' THEN json_build_array(
-               (SELECT {_EVIDENCE} FROM (SELECT e.* FROM {_OPPOSED} ORDER BY e.at DESC LIMIT %(pieces)s) e),
-               (SELECT json_agg(t) FROM (
-                    SELECT topic, (array_agg(text ORDER BY at DESC, position DESC))[1] AS text, count(*),
-                           min(at) AS first, max(at) AS last, min(position) AS position
-                    FROM {_OWN} GROUP BY topic ORDER BY last DESC LIMIT %(topics)s) t),
-               (SELECT json_agg(t) FROM (SELECT e.topic, count(*) FROM {_OPPOSED} GROUP BY e.topic) t)
-           ) END AS source
-    FROM ({{}}) l ORDER BY position"""
 _WHERE = "SELECT * FROM cuaderno.learnings l WHERE scope = ANY(%(scopes)s) AND {}"
 # Given an equality and statistics from before a bulk write, the planner scans the scope in another index.
 _WITH_IDS = """
@@ -70,59 +62,296 @@ _FAMILY = _WITH_IDS.format("""ARRAY(
     SELECT DISTINCT id FROM linked)""")
 _NOT_HIDDEN = """NOT EXISTS (SELECT FROM cuaderno.learnings
                              WHERE scope = ANY(%(scopes)s) AND id = l.id AND path > l.path OFFSET 0)"""
-_COLUMNS = """subject topic text at status successor reason wording about marks
-              periods near evidence_count stated_at said""".split()  # noqa: SIM905
+_HEIRS = f"""linked AS (
+    SELECT id, successor FROM found
+    UNION SELECT heir.id, heir.successor
+    FROM linked, LATERAL ({_WITH_IDS.format("ARRAY[linked.successor]")}) heir
+    WHERE linked.successor IS NOT NULL)"""
+"""Follows a table `found` from successor to successor."""
+_EDITABLE = "subject topic text at status successor reason evidence_count stated_at said".split()  # noqa: SIM905
+_CHANGING = (*_EDITABLE, "wording", "about", "marks", "periods", "near")
 
 
+# Scopes and their locks
+
+
+@lru_cache(1_000)
 def scope_key(labels: Labels) -> UUID:
+    """What stands for a scope in the tables' indexes, since its path may be long."""
     return digest(path(labels))
 
 
 def lock_scope(connection: Connection, labels: Labels) -> None:
-    """One writer at a time in a scope, for this transaction. Other scopes, its children too, go on."""
+    """Be the only writer of the scope's learnings in this transaction. Scopes under it go on."""
     _lock(connection, lineage(labels), f"learnings {path(labels)}")
 
 
 def lock_tree(connection: Connection, labels: Labels) -> None:
-    """No other writer in the scope or under it."""
+    """Be the only writer of learnings in the scope and in all under it, in this transaction."""
     _lock(connection, lineage(labels)[1:], f"tree {path(labels)}")
     wait_longer(connection)
 
 
 def _lock(connection: Connection, shared: list[Labels], alone: str) -> None:
-    """Locks are taken from the root down, so none deadlock."""
+    """Take one lock `alone`, and share those of the trees above. Going from the root, none deadlock."""
     calls = [*["pg_advisory_xact_lock_shared(%s)"] * len(shared), "pg_advisory_xact_lock(%s)"]
     names = [*(f"tree {path(labels)}" for labels in reversed(shared)), alone]
     connection.execute(f"SELECT {', '.join(calls)}", list(map(number, names)))
 
 
+# Loading learnings
+
+
 def by_id(
     connection: Connection, scopes: Sequence[Labels], ids: Iterable[str], detail: Detail = WHOLE
 ) -> list[Learning]:
+    """The learnings with these ids in any of the scopes, oldest first."""
     wanted = list(set(ids))
     return _load(connection, scopes, _BY_ID, detail, ids=wanted) if wanted else []
 
 
-def existing(connection: Connection, scopes: Sequence[Labels], ids: Collection[str]) -> set[str]:
-    found = connection.execute(f"SELECT id FROM ({_BY_ID}) l", {"scopes": _keys(scopes), "ids": list(ids)})
-    return {row["id"] for row in found}
-
-
-def still_live(connection: Connection, labels: Labels, ids: Collection[str]) -> set[str]:
-    """Those of the ids that hold in the scope."""
-    query = f"SELECT id FROM ({_BY_ID}) l GROUP BY id HAVING bool_and(live)"
-    return {row["id"] for row in connection.execute(query, {"scopes": _keys(lineage(labels)), "ids": [*ids]})}
-
-
-def in_order(
+def _in_order(
     connection: Connection, scopes: Sequence[Labels], ids: Sequence[str], detail: Detail
 ) -> list[Learning]:
     found = {each.id: each for each in by_id(connection, scopes, ids, detail)}
     return [found[id] for id in ids if id in found]
 
 
+def preferences(connection: Connection, labels: Labels) -> list[Learning]:
+    """The preferences `in_force` in a scope."""
+    condition = f"live AND kind = 'preference' AND {_NOT_HIDDEN}"
+    return in_force(_load(connection, lineage(labels), _WHERE.format(condition), BRIEF))
+
+
+def in_force(learnings: Iterable[Learning]) -> list[Learning]:
+    """The live preferences among these that no nearer scope overrides on the same subject.
+
+    The current come before the disputed, then the nearer scope's first, then the newer.
+    """
+    found = [each for each in learnings if each.kind == "preference" and each.live]
+    found.sort(key=lambda e: (e.status == "current", len(e.scope), e.stated_at or e.at), reverse=True)
+    nearest: dict[object, int] = {}
+    return [
+        each
+        for each in found
+        if nearest.setdefault(keys.about(each) or keys.wording(each), len(each.scope)) == len(each.scope)
+    ]
+
+
+def newest(connection: Connection, labels: Labels, limit: int) -> list[Learning]:
+    """The latest current facts, decisions and sources of the scope and its ancestors."""
+    condition = f"""status = 'current' AND kind NOT IN ('episode', 'preference') AND {_NOT_HIDDEN}
+                    ORDER BY at DESC LIMIT %(limit)s"""
+    found = _load(connection, lineage(labels), _WHERE.format(condition), BRIEF, limit=limit)
+    return sorted(found, key=lambda each: each.at, reverse=True)
+
+
+def to_follow(
+    connection: Connection, labels: Labels, starts: Collection[str], thread_id: str | None = None
+) -> list[Learning]:
+    """What tells a briefing whether the learnings that a model was shown still hold, without evidence.
+
+    That is the learnings whose ids have these `starts`, their successors, the others on their subjects, and
+    every preference. With a `thread_id`, all that the thread was shown count as named.
+    """
+    found = f"""ARRAY(
+        WITH RECURSIVE found AS (
+            SELECT id, successor, about FROM unnest(%(scopes)s::uuid[]) home, (
+                SELECT unnest(%(starts)s::text[])
+                UNION SELECT learning FROM cuaderno.shown WHERE thread_id = %(thread)s) starts (start),
+            LATERAL (
+                SELECT scope, id, successor, about FROM cuaderno.learnings WHERE (scope, id) >= (home, start)
+                ORDER BY scope, id LIMIT 3) next
+            WHERE scope = home AND starts_with(id, start)),
+        {_HEIRS}
+        SELECT id FROM linked
+        UNION SELECT id FROM cuaderno.learnings
+        WHERE scope = ANY(%(scopes)s) AND about = ANY(ARRAY(SELECT about FROM found)) AND live
+        UNION SELECT id FROM cuaderno.learnings
+        WHERE scope = ANY(%(scopes)s) AND kind = 'preference' AND live)"""
+    source = _WITH_IDS.format(found)
+    return _load(connection, lineage(labels), source, NO_EVIDENCE, starts=list(starts), thread=thread_id)
+
+
+def related(
+    connection: Connection, labels: Labels, learnings: Sequence[Learning], ids: Iterable[str] = ()
+) -> list[Learning]:
+    """All that it takes to reconcile new `learnings`, or to change those with `ids`.
+
+    That is what the new ones may repeat or replace, the learnings with `ids` and their pairs, the successors
+    of them all, and what those dispute.
+    """
+    matchable, ids = [each for each in learnings if each.kind != "episode"], list(ids)
+    if not matchable and not ids:
+        return []
+    found = f"""ARRAY(
+        WITH RECURSIVE mine AS NOT MATERIALIZED (SELECT * FROM cuaderno.learnings WHERE scope = %(scope)s),
+        named AS (SELECT id, successor, near FROM ({_BY_ID}) l),
+        found AS (
+            -- The subquery and IS TRUE keep the planner on the index of marks, and off the whole scope.
+            SELECT id, successor FROM cuaderno.learnings
+            WHERE kind <> 'episode' AND marks && (SELECT %(marks)s::uuid[])
+              AND (scope = ANY(%(scopes)s)) IS TRUE
+            UNION SELECT id, successor FROM mine WHERE about = ANY(%(subjects)s::uuid[])
+                AND (live OR (periods -> -1 ->> 'until')::timestamptz > %(oldest)s)
+            UNION SELECT id, successor FROM named),
+        {_HEIRS}
+        SELECT id FROM linked
+        UNION SELECT jsonb_object_keys(near) FROM named
+        UNION SELECT id FROM mine
+        WHERE status = 'disputed' AND successor = ANY(ARRAY(SELECT id FROM linked)))"""
+    return _load(
+        connection,
+        lineage(labels),
+        _WITH_IDS.format(found),
+        WHOLE,
+        scope=scope_key(labels),
+        marks=uuid_array(mark for each in matchable for mark in keys.fingerprints(each)),
+        subjects=uuid_array(key for each in matchable if (key := keys.about(each))),
+        oldest=min((each.at for each in matchable), default=None),
+        ids=ids,
+    )
+
+
+def family(connection: Connection, labels: Labels, id: str) -> list[Learning]:
+    """A learning and all that is linked to it as a version or in a dispute, however far."""
+    return _load(connection, lineage(labels), _FAMILY, WHOLE, id=id)
+
+
+def history(connection: Connection, labels: Labels, id: str, page: slice) -> list[Learning]:
+    """A page of a learning's `family`, oldest first."""
+    found = connection.execute(
+        f"""SELECT id FROM (SELECT DISTINCT ON (id) * FROM ({_FAMILY}) l ORDER BY id, path DESC) nearest
+            ORDER BY coalesce((periods -> -1 ->> 'since')::timestamptz, at), live, position LIMIT %(end)s""",
+        {"scopes": _keys(lineage(labels)), "id": id, "end": page.stop},
+    )
+    return _in_order(connection, lineage(labels), [row["id"] for row in found][page], WHOLE)
+
+
+def ended(connection: Connection, labels: Labels, thread_ids: Collection[str]) -> list[Learning]:
+    """The replaced and withdrawn learnings that these threads taught, and each scope's latest others."""
+    found = connection.execute(
+        """SELECT learning AS id FROM cuaderno.evidence e WHERE thread_id = ANY(%(threads)s) AND NOT (
+               SELECT live FROM cuaderno.learnings WHERE (scope, id) = (e.scope, e.learning))
+           UNION SELECT id FROM unnest(%(scopes)s::uuid[]) home, LATERAL (
+               SELECT id FROM cuaderno.learnings WHERE scope = home AND NOT live
+               ORDER BY position DESC LIMIT 50) latest""",
+        {"threads": list(thread_ids), "scopes": _keys(lineage(labels))},
+    )
+    return [
+        each for each in by_id(connection, lineage(labels), [r["id"] for r in found], BRIEF) if not each.live
+    ]
+
+
+def added_after(
+    connection: Connection, labels: Labels, kinds: Iterable[Kind], position: int
+) -> list[Learning]:
+    """The scope's live learnings of these kinds that are newer than a `last_position`."""
+    condition = _WHERE.format("kind = ANY(%(kinds)s::text[]) AND position > %(position)s AND live")
+    return _load(connection, [labels], condition, BRIEF, kinds=list(kinds), position=position)
+
+
+def batch_after(connection: Connection, place: list[str] | None) -> list[Learning]:
+    """The next learnings in a walk over all, with their scope locked. `place` is a scope's key and an id."""
+    found = connection.execute(
+        """SELECT path, id FROM cuaderno.learnings WHERE (scope, id) > (%s::uuid, %s)
+           ORDER BY scope, id LIMIT 200""",
+        place or [str(UUID(int=0)), ""],
+    ).fetchall()
+    if not found:
+        return []
+    labels, ids = from_path(found[0]["path"]), [row["id"] for row in found if row["path"] == found[0]["path"]]
+    lock_scope(connection, labels)
+    learnings = sorted(by_id(connection, [labels], ids), key=lambda each: ids.index(each.id))
+    return learnings or batch_after(connection, place)
+
+
+def _load(
+    connection: Connection, scopes: Sequence[Labels], source: str, detail: Detail, **parameters: object
+) -> list[Learning]:
+    """The rows that the query `source` selects, oldest first. Of two with one id, the nearer scope's."""
+    given, homes = {"scopes": _keys(scopes), **vars(detail)}, {path(each): each for each in scopes}
+    query = f"""
+        SELECT id, kind, text, at, path, subject, topic, verdict, status, successor, reason, periods, near,
+               evidence_count, stated_at, said, {"NULL" if detail.pieces == 0 else _EVIDENCE} AS evidence
+        FROM ({source}) l ORDER BY position"""
+    rows: dict[str, dict[str, Any]] = {}
+    for row in connection.execute(query, given | parameters, binary=True).fetchall():
+        if row["id"] not in rows or row["path"] > rows[row["id"]]["path"]:
+            rows[row["id"]] = row
+    # Asked apart, because Postgres takes longer to plan this than to run all the rest.
+    if sources := [id for id, row in rows.items() if row["kind"] == "source"]:
+        for extra in connection.execute(_OF_SOURCES, given | {"ids": sources}, binary=True):
+            if (row := rows[extra["id"]])["path"] == extra["path"]:
+                row["against"] = _evidence(extra["against"])
+                row["standings"] = _standings(row["verdict"], extra["topics"], extra["opposed"])
+    for row in rows.values():
+        row["scope"] = homes[row.pop("path")]
+        row["evidence"] = _evidence(reversed(row["evidence"] or ()))
+        row["periods"] = tuple(map(_period, row["periods"]))
+    return [Learning(**row) for row in rows.values()]
+
+
+_OF_SOURCES = f"""
+    SELECT id, path,
+           ARRAY(SELECT {_PIECE} FROM (SELECT e.* FROM {_OPPOSED} ORDER BY e.at DESC LIMIT %(pieces)s) e
+                 ORDER BY position) AS against,
+           ARRAY(SELECT (topic, text, count, first, last) FROM (
+                     SELECT topic, (array_agg(text ORDER BY at DESC, position DESC))[1] AS text, count(*),
+                            min(at) AS first, max(at) AS last, min(position) AS position
+                     FROM {_OWN} GROUP BY topic ORDER BY last DESC LIMIT %(topics)s) t
+                 ORDER BY position) AS topics,
+           ARRAY(SELECT (e.topic, count(*)) FROM {_OPPOSED} GROUP BY e.topic) AS opposed
+    FROM ({_BY_ID}) l"""
+
+
+def _evidence(rows: Iterable[tuple[Any, ...]]) -> tuple[Evidence, ...]:
+    return tuple(
+        Evidence(text, at, topic, verdict, thread, thread_id, origin, role, tuple(also), said, file)
+        for text, at, topic, verdict, thread, thread_id, origin, role, also, said, file in rows
+    )
+
+
+def _period(stored: dict[str, Any]) -> Period:
+    for end in ("since", "until"):
+        stored[end] = stored[end] and datetime.fromisoformat(stored[end]).astimezone(UTC)
+    return Period(**stored)
+
+
+def _standings(
+    verdict: Any, topics: list[tuple[Any, ...]], opposed: list[tuple[str | None, int]]
+) -> tuple[Standing, ...]:
+    """A source's standing on each topic. Postgres has counted each spelling of a topic by itself."""
+    found: dict[str, Standing] = {}
+    for topic, text, tasks, first, last in topics:
+        new = Standing(topic, verdict, text, tasks, first, last, 0)
+        if old := found.get(key := normalised(topic or "")):
+            latest = max(new, old, key=lambda each: each.last)
+            new = replace(latest, tasks=old.tasks + tasks, first=min(old.first, first))
+        found[key] = new
+    for topic, tasks in opposed:
+        if old := found.get(key := normalised(topic or "")):
+            found[key] = replace(old, opposed=old.opposed + tasks)
+    return tuple(found.values())
+
+
+# Questions that need no whole learning
+
+
+def existing(connection: Connection, scopes: Sequence[Labels], ids: Collection[str]) -> set[str]:
+    """Those of the ids that one of the scopes has, live or not."""
+    found = connection.execute(f"SELECT id FROM ({_BY_ID}) l", {"scopes": _keys(scopes), "ids": list(ids)})
+    return {row["id"] for row in found}
+
+
+def still_live(connection: Connection, labels: Labels, ids: Collection[str]) -> set[str]:
+    """Those of the ids whose learnings are live, and not hidden, in the scope."""
+    query = f"SELECT id FROM ({_BY_ID}) l GROUP BY id HAVING bool_and(live)"
+    return {row["id"] for row in connection.execute(query, {"scopes": _keys(lineage(labels)), "ids": [*ids]})}
+
+
 def starting_with(connection: Connection, labels: Labels, starts: Iterable[str]) -> dict[str, list[str]]:
-    """For each start, a few ids in the scope's lineage that have it."""
+    """For each start of an id, a few ids of the scope and its ancestors that begin with it."""
     found: dict[str, list[str]] = {start: [] for start in starts}
     # In any collation, the ids that share a start lie together.
     query = """SELECT DISTINCT start, id FROM unnest(%s::uuid[]) home, unnest(%s::text[]) start, LATERAL (
@@ -135,6 +364,7 @@ def starting_with(connection: Connection, labels: Labels, starts: Iterable[str])
 
 
 def any_of(connection: Connection, scopes: Sequence[Labels], kinds: Iterable[Kind], *, live: bool) -> bool:
+    """Whether the scopes have a learning of one of these kinds; with `live`, a live one."""
     found = connection.execute(
         """SELECT FROM unnest(%s::uuid[]) home, unnest(%s::text[]) wanted, LATERAL (
                SELECT FROM cuaderno.learnings WHERE (scope, kind) = (home, wanted) AND (live OR NOT %s)
@@ -145,114 +375,14 @@ def any_of(connection: Connection, scopes: Sequence[Labels], kinds: Iterable[Kin
     return bool(found.rowcount)
 
 
-def live(
-    connection: Connection,
-    labels: Labels,
-    kind: Kind | None,
-    detail: Detail = WHOLE,
-    limit: int | None = None,
-    offset: int = 0,
-) -> list[Learning]:
-    """The scope's own, oldest first."""
-    page = """SELECT l.* FROM unnest(%(kinds)s::text[]) wanted, LATERAL (
-                  SELECT * FROM cuaderno.learnings WHERE (scope, kind) = (%(scope)s, wanted) AND live
-                  ORDER BY position LIMIT %(limit)s::bigint + %(offset)s) l
-              ORDER BY position LIMIT %(limit)s OFFSET %(offset)s"""
-    kinds, scope = [kind] if kind else list(KINDS), scope_key(labels)
-    return _load(connection, [labels], page, detail, scope=scope, kinds=kinds, limit=limit, offset=offset)
-
-
-def newest(connection: Connection, labels: Labels, limit: int) -> list[Learning]:
-    """The latest current facts, decisions and sources of the scope and its ancestors."""
-    condition = f"""status = 'current' AND kind NOT IN ('episode', 'preference') AND {_NOT_HIDDEN}
-                    ORDER BY at DESC LIMIT %(limit)s"""
-    found = _load(connection, lineage(labels), _WHERE.format(condition), BRIEF, limit=limit)
-    return sorted(found, key=lambda each: each.at, reverse=True)
-
-
-def preferences(connection: Connection, labels: Labels) -> list[Learning]:
-    """With the ancestors', unless a nearer scope has one on the same subject. Disputed ones come last."""
-    condition = f"live AND kind = 'preference' AND {_NOT_HIDDEN}"
-    return in_force(_load(connection, lineage(labels), _WHERE.format(condition), BRIEF))
-
-
-def in_force(learnings: Iterable[Learning]) -> list[Learning]:
-    """Of the live preferences among them, those that no nearer scope overrides, in order."""
-    found = [each for each in learnings if each.kind == "preference" and each.live]
-    found.sort(key=lambda e: (e.status == "current", len(e.scope), e.stated_at or e.at), reverse=True)
-    nearest: dict[object, int] = {}
-    return [
-        each
-        for each in found
-        if nearest.setdefault(keys.about(each) or keys.wording(each), len(each.scope)) == len(each.scope)
-    ]
-
-
-def to_follow(
-    connection: Connection, labels: Labels, starts: Collection[str], thread_id: str | None = None
-) -> list[Learning]:
-    """Every preference, the learnings whose ids have these starts, and whatever may stand in their place.
-
-    With a `thread_id`, also those that the thread was shown.
-    """
-    found = f"""ARRAY(
-        WITH RECURSIVE named AS (
-            SELECT id, successor, about FROM unnest(%(scopes)s::uuid[]) home, (
-                SELECT unnest(%(starts)s::text[])
-                UNION SELECT learning FROM cuaderno.shown WHERE thread_id = %(thread)s) starts (start),
-            LATERAL (
-                SELECT scope, id, successor, about FROM cuaderno.learnings WHERE (scope, id) >= (home, start)
-                ORDER BY scope, id LIMIT 3) next
-            WHERE scope = home AND starts_with(id, start)),
-        linked AS (
-            SELECT id, successor FROM named
-            UNION SELECT heir.id, heir.successor
-            FROM linked, LATERAL ({_WITH_IDS.format("ARRAY[linked.successor]")}) heir)
-        SELECT id FROM linked
-        UNION SELECT id FROM cuaderno.learnings
-        WHERE scope = ANY(%(scopes)s) AND about = ANY(ARRAY(SELECT about FROM named)) AND live
-        UNION SELECT id FROM cuaderno.learnings
-        WHERE scope = ANY(%(scopes)s) AND kind = 'preference' AND live)"""
-    source = _WITH_IDS.format(found)
-    return _load(connection, lineage(labels), source, _NO_EVIDENCE, starts=list(starts), thread=thread_id)
-
-
-def related(
-    connection: Connection, labels: Labels, learnings: Sequence[Learning], ids: Iterable[str] = ()
-) -> list[Learning]:
-    """What these may repeat or replace, those with `ids`, what stands in their place, and their disputes."""
-    matchable, ids = [each for each in learnings if each.kind != "episode"], list(ids)
-    if not matchable and not ids:
-        return []
-    found = f"""ARRAY(
-        WITH RECURSIVE mine AS NOT MATERIALIZED (SELECT * FROM cuaderno.learnings WHERE scope = %(scope)s),
-        found AS (
-            -- The subquery and IS TRUE keep the planner on the index of marks, and off the whole scope.
-            SELECT id, successor FROM cuaderno.learnings
-            WHERE kind <> 'episode' AND marks && (SELECT %(marks)s::uuid[])
-              AND (scope = ANY(%(scopes)s)) IS TRUE
-            UNION SELECT id, successor FROM mine WHERE about = ANY(%(subjects)s::uuid[])
-                AND (live OR (periods -> -1 ->> 'until')::timestamptz > %(oldest)s)
-            UNION SELECT id, successor FROM ({_BY_ID}) named),
-        linked AS (
-            TABLE found
-            UNION SELECT heir.id, heir.successor
-            FROM linked, LATERAL ({_WITH_IDS.format("ARRAY[linked.successor]")}) heir)
-        SELECT id FROM linked
-        UNION SELECT jsonb_object_keys(near) FROM ({_BY_ID}) named
-        UNION SELECT id FROM mine
-        WHERE status = 'disputed' AND successor = ANY(ARRAY(SELECT id FROM linked)))"""
-    return _load(
-        connection,
-        lineage(labels),
-        _WITH_IDS.format(found),
-        WHOLE,
-        scope=scope_key(labels),
-        marks=[mark for each in matchable for mark in keys.fingerprints(each)],
-        subjects=[key for each in matchable if (key := keys.about(each))],
-        oldest=min((each.at for each in matchable), default=None),
-        ids=ids,
+def last_position(connection: Connection, labels: Labels, kinds: Iterable[Kind]) -> int:
+    """The number of the scope's newest learning of these kinds, or 0."""
+    [row] = connection.execute(
+        """SELECT max((SELECT max(position) FROM cuaderno.learnings WHERE scope = %s AND kind = wanted))
+           FROM unnest(%s::text[]) AS wanted""",
+        [scope_key(labels), list(kinds)],
     )
+    return int(row["max"] or 0)
 
 
 def ended_of(connection: Connection, labels: Labels, thread_id: str, limit: int = 50) -> list[str]:
@@ -273,7 +403,7 @@ def taught_by(connection: Connection, labels: Labels, file: str) -> list[str]:
 
 
 def file_so_far(connection: Connection, labels: Labels, file: str) -> tuple[set[Role], datetime | None]:
-    """On whose word the file backs live learnings, and when it last added to any or ended one."""
+    """The roles in which a file backs live learnings, and when it last backed or ended one."""
     [row] = connection.execute(
         """SELECT array_agg(DISTINCT e.role) FILTER (WHERE l.live) AS roles,
                   max(greatest(e.at, (l.periods -> -1 ->> 'until')::timestamptz)) AS latest
@@ -283,32 +413,17 @@ def file_so_far(connection: Connection, labels: Labels, file: str) -> tuple[set[
            WHERE (e.scope, e.file) = (%s, %s)""",
         [scope_key(labels), file],
     )
-    return set(row["roles"] or ()), row["latest"] and row["latest"].astimezone(UTC)
+    return set(row["roles"] or ()), row["latest"]
 
 
 def preferences_from_files(connection: Connection, labels: Labels, *, but: str) -> int:
-    """How many of the scope's live preferences came from files, those in that one aside."""
+    """How many of the scope's live preferences came from files other than `but`."""
     return connection.execute(
         f"""SELECT FROM cuaderno.learnings l WHERE scope = %s AND kind = 'preference' AND live
               AND (SELECT bool_or(position = 0 AND file IS NOT NULL) AND bool_and(file IS DISTINCT FROM %s)
                    FROM {_OWN})""",
         [scope_key(labels), but],
     ).rowcount
-
-
-def family(connection: Connection, labels: Labels, id: str) -> list[Learning]:
-    """The learning and whatever is linked to it as a version or in a dispute, however far."""
-    return _load(connection, lineage(labels), _FAMILY, WHOLE, id=id)
-
-
-def history(connection: Connection, labels: Labels, id: str, page: slice) -> list[Learning]:
-    """A page of the `family`, oldest first."""
-    found = connection.execute(
-        f"""SELECT id FROM (SELECT DISTINCT ON (id) * FROM ({_FAMILY}) l ORDER BY id, path DESC) nearest
-            ORDER BY coalesce((periods -> -1 ->> 'since')::timestamptz, at), live, position LIMIT %(end)s""",
-        {"scopes": _keys(lineage(labels)), "id": id, "end": page.stop},
-    )
-    return in_order(connection, lineage(labels), [row["id"] for row in found][page], WHOLE)
 
 
 def scopes_naming(connection: Connection, labels: Labels, ids: Collection[str]) -> list[Labels]:
@@ -333,7 +448,7 @@ def shared_as(connection: Connection, labels: Labels, ids: Collection[str]) -> l
 
 
 def on_topic(connection: Connection, scopes: Sequence[Labels], topic: str) -> list[str]:
-    """The ids of the learnings that have evidence for it, however it was spelt."""
+    """The ids of the learnings that have evidence on a topic, however that was spelt."""
     found = connection.execute(
         """SELECT topic, array_agg(DISTINCT learning) AS ids FROM cuaderno.evidence
            WHERE scope = ANY(%s) AND topic IS NOT NULL GROUP BY topic""",
@@ -355,236 +470,7 @@ def held(
     ).format(_keys(scopes), since, until, as_of)
 
 
-def batch_after(connection: Connection, place: list[str] | None) -> list[Learning]:
-    """The next learnings of one scope, in a walk over all. A place is a scope's key and an id."""
-    found = connection.execute(
-        """SELECT path, id FROM cuaderno.learnings WHERE (scope, id) > (%s::uuid, %s)
-           ORDER BY scope, id LIMIT 200""",
-        place or [str(UUID(int=0)), ""],
-    ).fetchall()
-    if not found:
-        return []
-    labels, ids = from_path(found[0]["path"]), [row["id"] for row in found if row["path"] == found[0]["path"]]
-    lock_scope(connection, labels)
-    learnings = sorted(by_id(connection, [labels], ids), key=lambda each: ids.index(each.id))
-    return learnings or batch_after(connection, place)
-
-
-def last_position(connection: Connection, labels: Labels, kinds: Iterable[Kind]) -> int:
-    [row] = connection.execute(
-        """SELECT max((SELECT max(position) FROM cuaderno.learnings WHERE scope = %s AND kind = wanted))
-           FROM unnest(%s::text[]) AS wanted""",
-        [scope_key(labels), list(kinds)],
-    )
-    return int(row["max"] or 0)
-
-
-def added_after(
-    connection: Connection, labels: Labels, kinds: Iterable[Kind], position: int
-) -> list[Learning]:
-    condition = _WHERE.format("kind = ANY(%(kinds)s::text[]) AND position > %(position)s AND live")
-    return _load(connection, [labels], condition, BRIEF, kinds=list(kinds), position=position)
-
-
-def save(connection: Connection, learnings: Sequence[Learning], before: Mapping[str, Learning]) -> None:
-    """Each has all its evidence. `before` has those that are stored already, as they are stored."""
-    names = ["scope", "id", "path", "kind", "verdict", *_COLUMNS]
-    connection.cursor().executemany(
-        f"""INSERT INTO cuaderno.learnings ({", ".join(names)})
-            VALUES ({", ".join(f"%({name})s" for name in names)}) ON CONFLICT (scope, id) DO UPDATE
-            SET ({", ".join(_COLUMNS)}) = ({", ".join(f"excluded.{name}" for name in _COLUMNS)})""",
-        map(_columns, learnings),
-    )
-    pieces = []
-    for learning in learnings:
-        scope, old = scope_key(learning.scope), before.get(learning.id)
-        stored = old.evidence if old and old.scope == learning.scope else ()
-        pairs = zip(stored, learning.evidence, strict=False)
-        same = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
-        if same < len(stored):
-            connection.execute(
-                "DELETE FROM cuaderno.evidence WHERE scope = %s AND learning = %s AND position >= %s",
-                [scope, learning.id, same],
-            )
-        pieces += [
-            vars(each) | {"scope": scope, "learning": learning.id, "position": place, "also": list(each.also)}
-            for place, each in enumerate(learning.evidence[same:], same)
-        ]
-    connection.cursor().executemany(
-        """INSERT INTO cuaderno.evidence (scope, learning, position, text, at, topic, verdict,
-                                          thread, thread_id, origin, role, also, said, file)
-           VALUES (%(scope)s, %(learning)s, %(position)s, %(text)s, %(at)s, %(topic)s, %(verdict)s,
-                   %(thread)s, %(thread_id)s, %(origin)s, %(role)s, %(also)s::text[], %(said)s, %(file)s)""",
-        pieces,
-    )
-
-
-def infer_periods(connection: Connection, labels: Labels) -> None:
-    """For learnings in or under the scope that came without any."""
-    connection.execute("SELECT cuaderno.infer_periods(%s)", [path(labels)])
-
-
-def delete(connection: Connection, labels: Labels, ids: Collection[str]) -> None:
-    query = "DELETE FROM cuaderno.learnings WHERE scope = %s AND id = ANY(%s)"
-    connection.execute(query, [scope_key(labels), list(ids)])
-
-
-def erase(connection: Connection, labels: Labels) -> int:
-    """Returns how many learnings went."""
-    under = [path(labels)]
-    connection.execute("DELETE FROM cuaderno.forgotten WHERE starts_with(path, %s)", under)
-    connection.execute("DELETE FROM cuaderno.remembered WHERE starts_with(path, %s)", under)
-    return connection.execute("DELETE FROM cuaderno.learnings WHERE starts_with(path, %s)", under).rowcount
-
-
-def remembered(connection: Connection, labels: Labels, request: RememberCall) -> dict[str, Any] | None:
-    """The `learning` that an earlier call with this id returned, and if it had the `same` arguments."""
-    return connection.execute(
-        "SELECT learning, arguments = %s AS same FROM cuaderno.remembered WHERE (scope, request) = (%s, %s)",
-        [request.arguments, scope_key(labels), digest(request.id)],
-    ).fetchone()
-
-
-def note_remembered(connection: Connection, labels: Labels, request: RememberCall, id: str) -> None:
-    connection.execute(
-        """INSERT INTO cuaderno.remembered (scope, request, path, arguments, learning)
-           VALUES (%s, %s, %s, %s, %s)""",
-        [scope_key(labels), digest(request.id), path(labels), request.arguments, id],
-    )
-
-
-def unlink_thread(connection: Connection, thread_id: str) -> None:
-    connection.execute("UPDATE cuaderno.evidence SET thread_id = NULL WHERE thread_id = %s", [thread_id])
-
-
-def note_forgotten(connection: Connection, labels: Labels, fingerprints: Collection[UUID]) -> None:
-    connection.execute(
-        """INSERT INTO cuaderno.forgotten (scope, mark, path) SELECT %s, unnest(%s::uuid[]), %s
-           ON CONFLICT (scope, mark) DO UPDATE SET at = excluded.at""",
-        [scope_key(labels), list(fingerprints), path(labels)],
-    )
-
-
-def forgotten_since(
-    connection: Connection, labels: Labels, thread_id: str, fingerprints: Collection[UUID]
-) -> list[dict[str, Any]]:
-    """Those that were forgotten after the thread began: each `mark`, `at` what time, and if `inherited`."""
-    return connection.execute(
-        """SELECT mark, at, scope <> %s AS inherited FROM cuaderno.forgotten
-           WHERE scope = ANY(%s) AND mark = ANY(%s::uuid[])
-             AND at > (SELECT created_at FROM cuaderno.threads WHERE id = %s)""",
-        [scope_key(labels), _keys(lineage(labels)), list(fingerprints), thread_id],
-    ).fetchall()
-
-
-def forgotten(connection: Connection, labels: Labels, fingerprints: Collection[UUID]) -> set[UUID]:
-    query = "SELECT mark FROM cuaderno.forgotten WHERE scope = %s AND mark = ANY(%s::uuid[])"
-    return {row["mark"] for row in connection.execute(query, [scope_key(labels), list(fingerprints)])}
-
-
-def has_forgotten(connection: Connection, labels: Labels) -> bool:
-    query = "SELECT FROM cuaderno.forgotten WHERE scope = ANY(%s) LIMIT 1"
-    return connection.execute(query, [_keys(lineage(labels))]).rowcount > 0
-
-
-def ended(connection: Connection, labels: Labels, thread_ids: Collection[str]) -> list[Learning]:
-    """The replaced and withdrawn learnings that these threads taught, and each scope's latest others."""
-    found = connection.execute(
-        """SELECT learning AS id FROM cuaderno.evidence e WHERE thread_id = ANY(%(threads)s) AND NOT (
-               SELECT live FROM cuaderno.learnings WHERE (scope, id) = (e.scope, e.learning))
-           UNION SELECT id FROM unnest(%(scopes)s::uuid[]) home, LATERAL (
-               SELECT id FROM cuaderno.learnings WHERE scope = home AND NOT live
-               ORDER BY position DESC LIMIT 50) latest""",
-        {"threads": list(thread_ids), "scopes": _keys(lineage(labels))},
-    )
-    return [
-        each for each in by_id(connection, lineage(labels), [r["id"] for r in found], BRIEF) if not each.live
-    ]
-
-
-def _keys(scopes: Iterable[Labels]) -> list[UUID]:
-    return list(map(scope_key, scopes))
-
-
-def _columns(learning: Learning) -> dict[str, object]:
-    periods = [
-        vars(each) | {"since": each.since.isoformat(), "until": each.until and each.until.isoformat()}
-        for each in learning.periods
-    ]
-    marks = [] if learning.kind == "episode" else keys.fingerprints(learning)
-    return vars(learning) | {
-        "scope": scope_key(learning.scope),
-        "path": path(learning.scope),
-        "wording": keys.wording(learning),
-        "about": keys.about(learning),
-        "marks": f"{{{','.join(map(str, marks))}}}",
-        "periods": Jsonb(periods),
-        "near": Jsonb(dict(learning.near)),
-    }
-
-
-def _load(
-    connection: Connection, scopes: Sequence[Labels], source: str, detail: Detail, **parameters: object
-) -> list[Learning]:
-    """Of two rows with one id, the nearer scope's hides the other."""
-    found: dict[str, Learning] = {}
-    for row in connection.execute(
-        _SELECT.format(source), {"scopes": _keys(scopes), **vars(detail), **parameters}
-    ):
-        against, topics, opposed = row.pop("source") or (None, None, None)
-        row |= {
-            "scope": from_path(row.pop("path")),
-            "at": row["at"].astimezone(UTC),
-            "stated_at": row["stated_at"] and row["stated_at"].astimezone(UTC),
-            "evidence": _evidence(row["evidence"]),
-            "against": _evidence(against),
-            "standings": _standings(row["verdict"], topics or [], opposed or []),
-            "periods": tuple(
-                Period(
-                    **each
-                    | {"since": _moment(each["since"]), "until": each["until"] and _moment(each["until"])}
-                )
-                for each in row["periods"]
-            ),
-        }
-        if row["id"] not in found or len(row["scope"]) > len(found[row["id"]].scope):
-            found[row["id"]] = Learning(**row)
-    return list(found.values())
-
-
-def _moment(text: str) -> datetime:
-    return datetime.fromisoformat(text).astimezone(UTC)
-
-
-def _evidence(rows: list[list[Any]] | None) -> tuple[Evidence, ...]:
-    return tuple(
-        Evidence(text, _moment(f"{at}Z"), topic, verdict, thread, id, origin, role, tuple(also), said, file)
-        for text, at, topic, verdict, thread, id, origin, role, also, said, file in rows or ()
-    )
-
-
-def _standings(
-    verdict: Any, topics: list[dict[str, Any]], opposed: list[dict[str, Any]]
-) -> tuple[Standing, ...]:
-    """Postgres counted each spelling of a topic by itself."""
-    found: dict[str, Standing] = {}
-    for row in sorted(topics, key=lambda row: row["position"]):
-        new = Standing(
-            row["topic"], verdict, row["text"], row["count"], _moment(row["first"]), _moment(row["last"]), 0
-        )
-        if old := found.get(key := normalised(row["topic"] or "")):
-            latest = max(new, old, key=lambda each: each.last)
-            new = replace(latest, tasks=old.tasks + new.tasks, first=min(old.first, new.first))
-        found[key] = new
-    for row in opposed:
-        if old := found.get(key := normalised(row["topic"] or "")):
-            found[key] = replace(old, opposed=old.opposed + row["count"])
-    return tuple(found.values())
-
-
-# MERGED: learnings.listing
-# Learnings as a person goes through them: filtered, counted, and in their disputes.
-
+# Lists for people
 
 _BY = "CASE WHEN stated_at IS NULL THEN 'agent' ELSE 'person' END"
 _HELD = """EXISTS (SELECT FROM jsonb_to_recordset(periods) AS p (since timestamptz, until timestamptz)
@@ -594,10 +480,28 @@ _BELOW = "(starts_with(path, %(path)s) AND path > %(path)s)"
 _ABOVE = """(scope = ANY(%(above)s) AND NOT EXISTS (
     SELECT FROM cuaderno.learnings WHERE scope = ANY(%(lineage)s) AND id = l.id AND path > l.path
     OFFSET 0))"""
+_FIRST = "l.scope = %(scope)s ORDER BY l.at, l.position LIMIT %(end)s"
+_DISPUTED = f"SELECT id FROM cuaderno.learnings l WHERE status = 'disputed' AND {_FIRST}"
+# The ranks are `history.rank`.
+_PAIRED = f"""
+    SELECT id, others FROM cuaderno.learnings l, LATERAL (
+        SELECT json_agg(json_build_array(key, (l.stated_at IS NOT NULL, coalesce(l.stated_at, l.at))
+                                            > (o.stated_at IS NOT NULL, coalesce(o.stated_at, o.at)))
+                        ORDER BY ordinality) AS others
+        FROM jsonb_each(l.near) WITH ORDINALITY, LATERAL (
+            SELECT * FROM cuaderno.learnings WHERE (scope, id) >= (l.scope, key) ORDER BY scope, id LIMIT 1) o
+        WHERE (o.scope, o.id, o.status) = (l.scope, key, 'current') AND value::float8 >= {LIKELY_PAIR}) paired
+    WHERE status = 'current' AND near <> '{{}}' AND others IS NOT NULL AND {_FIRST}"""
+_OLD = f"""
+    SELECT id, greatest(at, stated_at) AS backed FROM cuaderno.learnings l
+    WHERE live AND kind <> 'episode' AND at < %(before)s AND greatest(at, stated_at) < %(before)s
+      AND {_FIRST}"""
 
 
 @dataclass(frozen=True)
 class Filter:
+    """Which learnings a list or a count covers: the arguments of `Scope.learnings`."""
+
     kind: Kind | None = None
     query: str = ""
     status: Status | None = None
@@ -616,10 +520,17 @@ class Filter:
 def listed(
     connection: Connection, labels: Labels, wanted: Filter, page: slice, *, newest_first: bool
 ) -> list[Learning]:
+    """A page of the learnings that pass the filter. With no end to the page, each has all its evidence."""
     detail = WHOLE if page.stop is None else BRIEF
-    if wanted == Filter(wanted.kind) and not newest_first:
-        limit = page.stop and page.stop - page.start
-        return live(connection, labels, wanted.kind, detail, limit, page.start)
+    if wanted == Filter(wanted.kind) and not newest_first:  # An index has each kind in this order.
+        query = """SELECT l.* FROM unnest(%(kinds)s::text[]) wanted, LATERAL (
+                       SELECT * FROM cuaderno.learnings WHERE (scope, kind) = (%(scope)s, wanted) AND live
+                       ORDER BY position LIMIT %(end)s) l
+                   ORDER BY position LIMIT %(end)s::bigint - %(start)s OFFSET %(start)s"""
+        kinds, scope = [wanted.kind] if wanted.kind else list(KINDS), scope_key(labels)
+        return _load(
+            connection, [labels], query, detail, scope=scope, kinds=kinds, start=page.start, end=page.stop
+        )
     where = _where(wanted)
     where += " AND kind = %(kind)s" if wanted.kind else ""
     where += f" AND {_BY} = %(by)s" if wanted.by else ""
@@ -637,6 +548,7 @@ def listed(
 
 
 def counts(connection: Connection, labels: Labels, wanted: Filter) -> list[Count]:
+    """How many learnings there are of each place, kind, status and role."""
     found = connection.execute(
         f"""SELECT CASE WHEN path = %(path)s THEN 'own' WHEN {_BELOW} THEN 'descendants' ELSE 'ancestors' END
                    AS place, kind, status, {_BY} AS by, count(*)
@@ -647,7 +559,7 @@ def counts(connection: Connection, labels: Labels, wanted: Filter) -> list[Count
 
 
 def disputes(connection: Connection, labels: Labels, page: slice, *, descendants: bool) -> list[Dispute]:
-    """The one whose disputed side is newest comes first."""
+    """A page of the open disputes. The one whose disputed side is newest comes first."""
     under = "left(path, 400) BETWEEN left(%(path)s, 400) AND %(path)s || '~' AND starts_with(path, %(path)s)"
     found = connection.execute(
         f"""SELECT path, successor, array_agg(id ORDER BY at DESC, position DESC) AS ids
@@ -659,6 +571,27 @@ def disputes(connection: Connection, labels: Labels, page: slice, *, descendants
     sides = [[(from_path(row["path"]), id) for id in (row["successor"], *row["ids"])] for row in found[page]]
     loaded = _loaded(connection, [place for places in sides for place in places], BRIEF)
     return [Dispute(places[0][0], tuple(loaded[p] for p in places if p in loaded)) for places in sides]
+
+
+def to_review(connection: Connection, labels: Labels, days: float, page: slice) -> list[Learning]:
+    """A page of what a person should look at: the disputed, both sides of likely pairs, then the old.
+
+    Only the page's learnings are loaded, and nothing after its end is looked at.
+    """
+    if isinstance(days, bool) or not isinstance(days, int | float) or not 0 <= days <= 36_500:
+        raise InvalidInput(f"days is a number from 0 to 36,500, not {days!r:.40}.")
+    now = datetime.now(UTC)
+    values = {"scope": scope_key(labels), "end": page.stop, "before": now - timedelta(days=days)}
+    reasons: dict[str, str | None] = {row["id"]: None for row in connection.execute(_DISPUTED, values)}
+    for row in connection.execute(_PAIRED, values):
+        for other, is_higher in row["others"]:
+            first, second = (row["id"], other) if is_higher else (other, row["id"])
+            reasons.setdefault(first, f"may take the place of {second}")
+            reasons.setdefault(second, f"may be outdated by {first}")
+    for row in connection.execute(_OLD, values):
+        reasons.setdefault(row["id"], f"unconfirmed for {(now - row['backed']).days:,} days")
+    found = _in_order(connection, [labels], list(reasons)[page], BRIEF)
+    return [replace(each, reason=reasons[each.id] or each.reason) for each in found]
 
 
 def _where(wanted: Filter) -> str:
@@ -688,44 +621,148 @@ def _loaded(
     }
 
 
-# MERGED: learnings.review
-# What a person should look at: what is disputed, then both sides of each likely pair, then what is old.
+# Saving and deleting
 
 
-LIKELY_PAIR = 0.45
-"""How close a pair must be for a person to be asked about it."""
+def save(connection: Connection, learnings: Sequence[Learning], before: Mapping[str, Learning]) -> None:
+    """Insert or update learnings, each with all its evidence. `before` has the stored ones as they are."""
+    if not learnings:
+        return
+    columns = ", ".join(("scope", "path", "id", "kind", "verdict", *_CHANGING))
+    connection.execute(
+        f"""INSERT INTO cuaderno.learnings ({columns})
+            SELECT {columns} FROM json_populate_recordset(NULL::cuaderno.learnings, %s)
+            ON CONFLICT (scope, id) DO UPDATE
+            SET ({", ".join(_CHANGING)}) = ({", ".join(f"excluded.{name}" for name in _CHANGING)})""",
+        [_json([_row(each) for each in learnings])],
+    )
+    pieces = []
+    for learning in learnings:
+        scope, old = scope_key(learning.scope), before.get(learning.id)
+        stored = old.evidence if old and old.scope == learning.scope else ()
+        pairs = zip(stored, learning.evidence, strict=False)
+        same = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+        if same < len(stored):
+            connection.execute(
+                "DELETE FROM cuaderno.evidence WHERE scope = %s AND learning = %s AND position >= %s",
+                [scope, learning.id, same],
+            )
+        pieces += [
+            vars(each) | {"scope": scope, "learning": learning.id, "position": place}
+            for place, each in enumerate(learning.evidence[same:], same)
+        ]
+    if pieces:
+        connection.execute(
+            """INSERT INTO cuaderno.evidence
+               SELECT * FROM json_populate_recordset(NULL::cuaderno.evidence, %s)""",
+            [_json(pieces)],
+        )
 
-_FIRST = "l.scope = %(scope)s ORDER BY l.at, l.position LIMIT %(end)s"
-_DISPUTED = f"SELECT id FROM cuaderno.learnings l WHERE status = 'disputed' AND {_FIRST}"
-# The ranks are `history.rank`.
-_PAIRED = f"""
-    SELECT id, others FROM cuaderno.learnings l, LATERAL (
-        SELECT json_agg(json_build_array(key, (l.stated_at IS NOT NULL, coalesce(l.stated_at, l.at))
-                                            > (o.stated_at IS NOT NULL, coalesce(o.stated_at, o.at)))
-                        ORDER BY ordinality) AS others
-        FROM jsonb_each(l.near) WITH ORDINALITY, LATERAL (
-            SELECT * FROM cuaderno.learnings WHERE (scope, id) >= (l.scope, key) ORDER BY scope, id LIMIT 1) o
-        WHERE (o.scope, o.id, o.status) = (l.scope, key, 'current') AND value::float8 >= {LIKELY_PAIR}) paired
-    WHERE status = 'current' AND near <> '{{}}' AND others IS NOT NULL AND {_FIRST}"""
-_OLD = f"""
-    SELECT id, greatest(at, stated_at) AS backed FROM cuaderno.learnings l
-    WHERE live AND kind <> 'episode' AND at < %(before)s AND greatest(at, stated_at) < %(before)s
-      AND {_FIRST}"""
+
+def _row(learning: Learning) -> dict[str, object]:
+    """Its columns in the table `learnings`."""
+    return {name: getattr(learning, name) for name in ("id", "kind", "verdict", *_EDITABLE)} | {
+        "scope": scope_key(learning.scope),
+        "path": path(learning.scope),
+        "wording": keys.wording(learning),
+        "about": keys.about(learning),
+        "marks": uuid_array(() if learning.kind == "episode" else keys.fingerprints(learning)),
+        "periods": [vars(each) for each in learning.periods],
+        "near": dict(learning.near),
+    }
 
 
-def to_review(connection: Connection, labels: Labels, days: float, page: slice) -> list[Learning]:
-    """Only the page's learnings are loaded, and nothing after its end is looked at."""
-    if isinstance(days, bool) or not isinstance(days, int | float) or not 0 <= days <= 36_500:
-        raise InvalidInput(f"days is a number from 0 to 36,500, not {days!r:.40}.")
-    now = datetime.now(UTC)
-    values = {"scope": scope_key(labels), "end": page.stop, "before": now - timedelta(days=days)}
-    reasons: dict[str, str | None] = {row["id"]: None for row in connection.execute(_DISPUTED, values)}
-    for row in connection.execute(_PAIRED, values):
-        for other, is_higher in row["others"]:
-            first, second = (row["id"], other) if is_higher else (other, row["id"])
-            reasons.setdefault(first, f"may take the place of {second}")
-            reasons.setdefault(second, f"may be outdated by {first}")
-    for row in connection.execute(_OLD, values):
-        reasons.setdefault(row["id"], f"unconfirmed for {(now - row['backed']).days:,} days")
-    found = in_order(connection, [labels], list(reasons)[page], BRIEF)
-    return [replace(each, reason=reasons[each.id] or each.reason) for each in found]
+def _json(rows: object) -> str:
+    """Many rows as one parameter, so that Postgres plans one statement for them all."""
+    return json.dumps(rows, ensure_ascii=False, default=lambda v: v.hex if type(v) is UUID else v.isoformat())
+
+
+def infer_periods(connection: Connection, labels: Labels) -> None:
+    """Give periods to the learnings, in or under the scope, that were imported without any."""
+    connection.execute("SELECT cuaderno.infer_periods(%s)", [path(labels)])
+
+
+def unlink_thread(connection: Connection, thread_id: str) -> None:
+    """Take a thread's id out of all evidence. Its name stays."""
+    connection.execute("UPDATE cuaderno.evidence SET thread_id = NULL WHERE thread_id = %s", [thread_id])
+
+
+def delete(connection: Connection, labels: Labels, ids: Collection[str]) -> None:
+    """Delete some of the scope's own learnings, with their evidence."""
+    query = "DELETE FROM cuaderno.learnings WHERE scope = %s AND id = ANY(%s)"
+    connection.execute(query, [scope_key(labels), list(ids)])
+
+
+def erase(connection: Connection, labels: Labels) -> int:
+    """Delete all that these tables hold of a scope and those under it. Returns how many learnings went."""
+    under = [path(labels)]
+    connection.execute("DELETE FROM cuaderno.forgotten WHERE starts_with(path, %s)", under)
+    connection.execute("DELETE FROM cuaderno.remembered WHERE starts_with(path, %s)", under)
+    return connection.execute("DELETE FROM cuaderno.learnings WHERE starts_with(path, %s)", under).rowcount
+
+
+# Calls of `remember` that have a request id
+
+
+def remembered(connection: Connection, labels: Labels, request: RememberCall) -> dict[str, Any] | None:
+    """What an earlier call with this id returned, as `learning`, and if it had the `same` arguments."""
+    return connection.execute(
+        "SELECT learning, arguments = %s AS same FROM cuaderno.remembered WHERE (scope, request) = (%s, %s)",
+        [request.arguments, scope_key(labels), digest(request.id)],
+    ).fetchone()
+
+
+def note_remembered(connection: Connection, labels: Labels, request: RememberCall, id: str) -> None:
+    """Note the id of the learning that a call returned, for when the call is repeated."""
+    connection.execute(
+        """INSERT INTO cuaderno.remembered (scope, request, path, arguments, learning)
+           VALUES (%s, %s, %s, %s, %s)""",
+        [scope_key(labels), digest(request.id), path(labels), request.arguments, id],
+    )
+
+
+# The fingerprints of what was forgotten
+
+
+def note_forgotten(connection: Connection, labels: Labels, fingerprints: Collection[UUID]) -> None:
+    connection.execute(
+        """INSERT INTO cuaderno.forgotten (scope, mark, path) SELECT %s, unnest(%s::uuid[]), %s
+           ON CONFLICT (scope, mark) DO UPDATE SET at = excluded.at""",
+        [scope_key(labels), uuid_array(fingerprints), path(labels)],
+    )
+
+
+def forgotten_since(
+    connection: Connection, labels: Labels, thread_id: str, fingerprints: Collection[UUID]
+) -> list[dict[str, Any]]:
+    """Those of the fingerprints that the scope or an ancestor forgot after the thread began.
+
+    Each row has the fingerprint as `mark`, `at` what time it was forgotten, and whether `inherited`.
+    """
+    return connection.execute(
+        """SELECT mark, at, scope <> %s AS inherited FROM cuaderno.forgotten
+           WHERE scope = ANY(%s) AND mark = ANY(%s::uuid[])
+             AND at > (SELECT created_at FROM cuaderno.threads WHERE id = %s)""",
+        [scope_key(labels), _keys(lineage(labels)), uuid_array(fingerprints), thread_id],
+    ).fetchall()
+
+
+def forgotten(connection: Connection, labels: Labels, fingerprints: Collection[UUID]) -> set[UUID]:
+    """Those of the fingerprints that the scope itself has ever forgotten."""
+    query = "SELECT mark FROM cuaderno.forgotten WHERE scope = %s AND mark = ANY(%s::uuid[])"
+    return {row["mark"] for row in connection.execute(query, [scope_key(labels), uuid_array(fingerprints)])}
+
+
+def has_forgotten(connection: Connection, labels: Labels) -> bool:
+    """Whether the scope or an ancestor has ever forgotten anything."""
+    query = "SELECT FROM cuaderno.forgotten WHERE scope = ANY(%s) LIMIT 1"
+    return connection.execute(query, [_keys(lineage(labels))]).rowcount > 0
+
+
+def _keys(scopes: Iterable[Labels]) -> str:
+    return uuid_array(map(scope_key, scopes))
+
+
+def uuid_array(values: Iterable[UUID]) -> str:
+    """A `uuid[]` parameter. psycopg takes many times as long over a list."""
+    return f"{{{','.join(each.hex for each in values)}}}"

@@ -1,5 +1,7 @@
 """Why an entry or a mark doesn't last, as a report says it. agent/texts.py has the advice for each."""
 
+from cuaderno.types import LeftOut
+
 WITHHELD = "(withheld)"
 """Stands for the text of a secret, or of what was forgotten."""
 
@@ -24,9 +26,13 @@ INHERITED = "it confirms a learning of an ancestor scope, which stays as it is"
 OUTRANKED = "a person stated that learning, and no person's words take it back"
 DISPUTES = "a person stated that learning, so the entry only disputes it"
 
+FORGOTTEN_ENTRY = LeftOut(WITHHELD, FORGOTTEN)
+"""How a report lists an entry whose text a person had forgotten."""
 UNCHANGED = "unchanged"
 """Why a report lists a learning that a file states as it did before."""
 AGAINST_A_PERSON = "a person stated otherwise"
 """Why an agent's learning is disputed."""
+CONTRADICTED = "a later learning seems to contradict it"
+"""Why any other learning is disputed."""
 SHARED = "a person shared it with an ancestor scope"
 """Why a learning gave way to the same statement further up. Stored rows are found by this text."""

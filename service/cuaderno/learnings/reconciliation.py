@@ -1,5 +1,9 @@
-"""How candidates settle among the known learnings. Pure: what the models found comes in as `relations`."""
+"""Decide which known learnings each candidate repeats, replaces, withdraws or disputes.
 
+No I/O and no model: what the models found comes in as `relations`.
+"""
+
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -18,11 +22,12 @@ Relations: TypeAlias = Mapping[str, Mapping[str, Relation]]
 
 _SAME_SUBJECT = "a later learning has the same subject and topic"
 _NAMED = "a later entry replaces it"
-_CONTRADICTED = "a later learning seems to contradict it"
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """What some candidates did to a ledger."""
+
     ledger: Ledger
     report: Consolidation
     homes: Mapping[str, str]
@@ -36,7 +41,10 @@ def reconcile(
     relations: Relations,
     standing: Collection[tuple[str, str]] = (),
 ) -> Outcome:
-    """The candidates are one call's, or one notebook's. `standing` is what its older entries state."""
+    """Settle the candidates of one notebook or one call among the `known` learnings.
+
+    `standing` has the id and the topic of each learning that the notebook's older entries still state.
+    """
     return _Reconciliation(Ledger(labels, known), candidates, relations, standing).outcome()
 
 
@@ -50,12 +58,7 @@ class _Reconciliation:
     ) -> None:
         self._ledger, self._candidates, self._relations = ledger, candidates, relations
         self._homes: dict[str, str] = {}
-        self._done: dict[str, dict[str, str]] = {
-            "promoted": {},
-            "merged": {},
-            "replaced": {},
-            "withdrawn": {},
-        }
+        self._done = defaultdict[str, dict[str, str]](dict)
         self._left_out: list[LeftOut] = []
         self._ended = {id for each in candidates for id in (*each.replaces, *each.withdraws)}
         # What the notebook itself states, by learning and topic. Its entries never unseat each other.
@@ -70,7 +73,6 @@ class _Reconciliation:
         self._standing = {(id, topic) for id, topic in standing if id not in self._ended}
 
     def outcome(self) -> Outcome:
-        ledger = self._ledger
         # Marks go last, so that a copy of what they end brings nothing back.
         for each in sorted(self._candidates, key=lambda each: bool(each.replaces or each.withdraws)):
             for id in each.confirms:
@@ -80,16 +82,10 @@ class _Reconciliation:
             for id in each.withdraws:
                 self._withdraw(each, id)
         self._put_a_persons_entries_first()
-        lists = {
-            name: tuple(replace(ledger[id], reason=reason) for id, reason in done.items())
-            for name, done in self._done.items()
-        }
-        were = {id for id, each in ledger.before.items() if each.status == "disputed"}
-        disputed = tuple(each for each in ledger.live() if each.status == "disputed" and each.id not in were)
-        report = Consolidation(left_out=tuple(self._left_out), disputed=disputed, unjudged=None, **lists)
-        return Outcome(ledger, report, self._homes)
+        return Outcome(self._ledger, self._ledger.report(self._done, self._left_out), self._homes)
 
     def _confirm(self, candidate: Candidate, id: str) -> None:
+        """Apply a `confirms` mark."""
         if (known := self._ledger.get(id)) is None:
             return
         self._homes[candidate.learning.id] = id
@@ -106,6 +102,7 @@ class _Reconciliation:
             self._contest(candidate, id, id)
 
     def _withdraw(self, candidate: Candidate, id: str) -> None:
+        """Apply a `withdraws` mark, if its writer may end that learning."""
         known, evidence = self._ledger.get(id), candidate.evidence
         if known is None:
             return
@@ -119,13 +116,15 @@ class _Reconciliation:
         elif known.live:
             reason = f"{'a person' if evidence.role == 'person' else 'an agent'} said that it no longer holds"
             reason = candidate.why or reason
-            self._done["withdrawn"][self._ledger.retire(id, None, reason, evidence.at, evidence.role)] = (
-                reason
-            )
+            gone = self._ledger.retire(id, None, reason, evidence.at, evidence.role)
+            self._done["withdrawn"][gone] = reason
 
     def _settle(self, candidate: Candidate) -> None:
+        """Merge a candidate into the learning that it repeats, or add it; then end or dispute its rivals."""
         ledger, new, evidence = self._ledger, candidate.learning, candidate.evidence
-        past = [each for each in ledger.own() if not each.live and self._was(candidate, each)]
+        past = [
+            each for each in self._same(candidate) if not each.live and _ended_on_its_topic(each, evidence)
+        ]
         if shared := self._shared(candidate, past):
             self._homes[new.id] = shared.id
             self._leave_out(candidate, reasons.INHERITED, shared.id)
@@ -173,7 +172,7 @@ class _Reconciliation:
                 self._contest(candidate, home, heir.id)
 
     def _replace(self, candidate: Candidate, home: str, known: Learning) -> bool:
-        """False if the candidate may only dispute it."""
+        """Replace a known learning with the candidate's. False if the candidate may only dispute it."""
         evidence, is_named = candidate.evidence, known.id in candidate.replaces
         at = known.at if is_named else _latest(known, evidence.topic_key)
         if known.live and not _has_authority(candidate, known):
@@ -190,7 +189,7 @@ class _Reconciliation:
         return True
 
     def _contest(self, candidate: Candidate, ours: str, theirs: str) -> None:
-        """The lower in rank is disputed. To contradict a disputed learning is to contradict its successor."""
+        """Dispute the lower in rank of two learnings. A disputed one is stood for by its successor."""
         ledger = self._ledger
         leader = ledger.leader(theirs)
         if leader.id == ours or not leader.live or any(id == leader.id for id, _ in self._stated):
@@ -202,11 +201,13 @@ class _Reconciliation:
         if rank(leader) > rank(ledger[ours]):
             if ledger[ours].status == "current":
                 outranked = leader.stated_at and not ledger[ours].stated_at
-                ledger.dispute(ours, leader.id, reasons.AGAINST_A_PERSON if outranked else _CONTRADICTED)
+                ledger.dispute(
+                    ours, leader.id, reasons.AGAINST_A_PERSON if outranked else reasons.CONTRADICTED
+                )
             return
         if ledger[ours].successor == leader.id:
             ledger.uphold(ours)
-        ledger.dispute(leader.id, ours, _CONTRADICTED)
+        ledger.dispute(leader.id, ours, reasons.CONTRADICTED)
 
     def _put_a_persons_entries_first(self) -> None:
         """In one notebook too, an agent's entry on a subject that a person wrote there is disputed."""
@@ -224,9 +225,9 @@ class _Reconciliation:
                 ledger.dispute(home.id, theirs, reasons.AGAINST_A_PERSON)
 
     def _file_in_history(self, candidate: Candidate, successor: Learning) -> None:
-        """It arrived after a later version. It held from its own date until the next version's."""
+        """Add a candidate that arrived after a later version, as one that held until the next version."""
         ledger, new, evidence = self._ledger, candidate.learning, candidate.evidence
-        versions = [each for each in ledger.own() if keys.about(each) == keys.about(new)]
+        versions = [each for each in ledger.resembling(new) if keys.about(each) == keys.about(new)]
         pieces = (piece for each in versions for piece in _on(each, evidence.topic_key))
         following = min(
             (each for each in pieces if each.at > new.at), key=lambda each: each.at, default=evidence
@@ -240,37 +241,37 @@ class _Reconciliation:
         self._done["replaced"][new.id] = _SAME_SUBJECT
 
     def _leave_out(self, candidate: Candidate, reason: str, id: str, *, kept: bool = False) -> None:
-        """With `kept`, only the mark is left out, and an entry that has none needs no line."""
+        """Report a candidate as left out or, if it is `kept`, only its `replaces` mark."""
         if not kept:
             self._left_out.append(LeftOut(candidate.learning.text or f"#{id[: keys.SHORT_ID]}", reason, id))
         elif id in candidate.replaces:
             self._left_out.append(LeftOut(f"(replaces #{id[: keys.SHORT_ID]})", reason, id))
 
     def _related(self, candidate: Candidate, relation: Relation) -> list[str]:
+        """The ids of the learnings to which the models found that a candidate has this relation."""
         found = self._relations.get(candidate.learning.id, {})
         ids = (self._homes.get(id, id) for id, how in found.items() if how == relation)
         return [id for id in ids if id not in candidate.replaces and self._ledger.get(id)]
 
-    def _same(self, candidate: Candidate, other: Learning) -> bool:
-        return keys.is_repeat(candidate.learning, other) or other.id in self._related(candidate, "repeats")
-
-    def _was(self, candidate: Candidate, past: Learning) -> bool:
-        """Whether it repeats a past version, on a topic on which that one ended."""
-        by_topic = past.kind == "source" or past.reason == _SAME_SUBJECT
-        return self._same(candidate, past) and (not by_topic or bool(_on(past, candidate.evidence.topic_key)))
+    def _same(self, candidate: Candidate) -> list[Learning]:
+        """The scope's learnings, live or not, that a candidate repeats exactly or in other words."""
+        new, reworded = candidate.learning, self._related(candidate, "repeats")
+        alike = self._ledger.resembling(new, reworded)
+        return [each for each in alike if each.id in reworded or keys.is_repeat(new, each)]
 
     def _shared(self, candidate: Candidate, past: Sequence[Learning]) -> Learning | None:
-        """The ancestor's learning that it repeats, if that was shared from here and nothing is new."""
+        """The ancestor's learning that a candidate repeats, if it was shared from here and nothing is new."""
         above = next(filter(None, map(self._standing_above, past)), None)
         is_news = above and (candidate.replaces or self._repeated(candidate) or self._rivals(candidate, None))
         return None if is_news else above
 
     def _standing_above(self, past: Learning) -> Learning | None:
+        """The live learning of an ancestor that an ended one became when it was shared."""
         found = self._ledger.get(past.successor) if past.reason == reasons.SHARED else None
         return found if found and found.live else None
 
     def _ended_since(self, candidate: Candidate, past: Sequence[Learning]) -> Learning | None:
-        """The version that it repeats, if it is no news: it is older than that one's end, or outranked."""
+        """The ended version that a candidate repeats, if it is older than that end or can't undo it."""
         evidence = candidate.evidence
         for each in sorted(past, key=lambda each: each.until or each.at):
             period = each.periods[-1]
@@ -285,24 +286,25 @@ class _Reconciliation:
         return None
 
     def _repeated(self, candidate: Candidate) -> Learning | None:
-        found = [each for each in self._ledger.live() if self._same(candidate, each)]
+        """The live learning that a candidate repeats. An exact repeat comes first."""
+        found = [each for each in self._same(candidate) if each.live]
         return max(
             found, key=lambda each: keys.wording(each) == keys.wording(candidate.learning), default=None
         )
 
     def _rivals(self, candidate: Candidate, repeat: Learning | None) -> list[Learning]:
-        """Those with the same subject on the same topic."""
+        """The live learnings that have a candidate's subject on its topic, and that it may replace."""
         subject, topic = keys.about(candidate.learning), candidate.evidence.topic_key
         return [
             each
-            for each in self._ledger.live()
-            if subject and each is not repeat and keys.about(each) == subject
+            for each in self._ledger.resembling(candidate.learning)
+            if subject and each.live and each is not repeat and keys.about(each) == subject
             if _on(each, topic) and (each.id, topic) not in self._stated
             if not self._stands_beside(candidate, each, topic)
         ]
 
     def _stands_beside(self, candidate: Candidate, known: Learning, topic: str | None = None) -> bool:
-        """Whether an older entry of the same notebook states it. What a person typed still comes first."""
+        """Whether an older entry of this notebook states `known`. What a person typed still comes first."""
         if not any(id == known.id and topic in (None, on) for id, on in self._standing):
             return False
         typed = [
@@ -312,15 +314,21 @@ class _Reconciliation:
 
 
 def _has_authority(candidate: Candidate, known: Learning) -> bool:
-    """What a person stands behind gives way only to a person's word about it."""
+    """Whether a candidate may end a learning. One that a person stated needs a person's word about it."""
     evidence = candidate.evidence
     if known.stated_at is None:
         return True
     return evidence.role == "person" and (evidence.origin != "said" or known.id in candidate.overrules)
 
 
+def _ended_on_its_topic(past: Learning, evidence: Evidence) -> bool:
+    """Whether an ended learning is one that ended as a whole, or on the topic of this evidence."""
+    by_topic = past.kind == "source" or past.reason == _SAME_SUBJECT
+    return not by_topic or bool(_on(past, evidence.topic_key))
+
+
 def _is_later(known: Learning, evidence: Evidence, at: datetime) -> bool:
-    """Whether one of the same rank or higher has backed it since. Agents last did so `at` that time."""
+    """Whether a learning was backed after the evidence, by its rank or higher. Agents last did so `at`."""
     if evidence.role == "person":
         return (
             known.stated_at is not None
@@ -330,6 +338,7 @@ def _is_later(known: Learning, evidence: Evidence, at: datetime) -> bool:
 
 
 def _on(learning: Learning, topic: str) -> list[Evidence]:
+    """A learning's evidence on a topic."""
     return [each for each in learning.evidence if each.topic_key == topic]
 
 

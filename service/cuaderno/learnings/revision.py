@@ -11,7 +11,7 @@ from cuaderno.core.text import normalised
 from cuaderno.language import forms, lexicon, overlap, statements
 from cuaderno.language.lexicon import listed
 from cuaderno.language.overlap import StatementWord, StatementWords, lacking, tokenised
-from cuaderno.learnings import bookmarks, keys, promotion, reasons
+from cuaderno.learnings import keys, promotion, reasons
 from cuaderno.learnings.comparison import NEAR, mean_the_same
 from cuaderno.learnings.history import Ledger
 from cuaderno.learnings.promotion import real_subject
@@ -328,7 +328,7 @@ class Revision:
         if id and not known:
             is_said_again = evidence.origin == "said" and evidence.at > self._earlier.at
             is_old = old.verdict == entry.verdict and restates(old.text, entry.text, ask=self._testimony.nli)
-            return bookmarks.FORGOTTEN if is_old and not is_said_again else None
+            return reasons.FORGOTTEN_ENTRY if is_old and not is_said_again else None
         same = [
             each
             for each in self._ended

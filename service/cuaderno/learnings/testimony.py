@@ -139,7 +139,7 @@ class Testimony:
 
     def repeated(self, learning: Learning) -> Remark | None:
         """The person's sentence that says this in the same words, and little else. No model is asked."""
-        wanted = set(overlap.stances(tokenised(learning.text)))
+        wanted = set(overlap.stances(tokenised(learning.text))) if self._task.person_words else set()
         for passage in self._passages() if len(wanted) > 1 else ():
             is_short = len(overlap.forms(passage.text)) <= 2 * len(overlap.forms(learning.text))
             if is_short and overlap.share(wanted, passage.text) == 1 and not _ASKS.search(passage.text):
