@@ -104,7 +104,7 @@ def test_a_failed_replacement_surfaces_and_leaves_the_old_learning(scope):
 
 
 def test_without_the_nli_model_both_stay(scope, work, monkeypatch, tmp_path, caplog):
-    monkeypatch.setattr(cross_encoders, "shared", cross_encoders.Nli(str(tmp_path / "missing")))
+    monkeypatch.setattr(cross_encoders, "shared_nli", cross_encoders.Nli(str(tmp_path / "missing")))
     for city in ("Madrid", "Lisbon", "Oslo"):
         scope.remember(f"The main server of the shop is in {city}")
     assert list(states(scope).values()) == ["current"] * 3
