@@ -19,8 +19,7 @@ from langchain_core.tools import tool
 from cuaderno import Cuaderno, Scope
 from cuaderno.core.settings import read_settings
 from cuaderno.core.text import tokens
-from cuaderno.testing import ScriptedModel, call, throwaway_memory
-from cuaderno.testing.model import Reply
+from cuaderno.testing import Reply, ScriptedModel, call, throwaway_memory
 
 SERVICES = """billing search checkout inventory shipping login catalogue pricing reviews invoicing messaging
 analytics payroll routing booking fraud returns loyalty forecasting translation""".split()  # noqa: SIM905

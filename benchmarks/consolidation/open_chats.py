@@ -17,8 +17,7 @@ from langchain.agents import create_agent
 from langchain_core.messages import BaseMessage
 
 from cuaderno import Cuaderno
-from cuaderno.testing import ScriptedModel, call, throwaway_memory
-from cuaderno.testing.model import Reply
+from cuaderno.testing import Reply, ScriptedModel, call, throwaway_memory
 
 
 def milliseconds(work: Callable[[], object]) -> float:

@@ -8,10 +8,9 @@ import pytest
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 
 from cuaderno import InvalidInput
-from cuaderno.magallanes import library as magallanes_library
 from cuaderno.magallanes.agent import chat_model, magallanes
 from cuaderno.magallanes.demo import BRIEF, PARTS
-from cuaderno.magallanes.library import Library
+from cuaderno.magallanes.library import Library, python_reference
 from cuaderno.testing import Crash, crash_at_step
 from tests.support.providers import provider
 
@@ -26,7 +25,7 @@ def server(monkeypatch):
 
 @either
 def test_a_whole_task_is_accepted(memory, scope, server, name):
-    library = Library(magallanes_library.python_reference())
+    library = Library(python_reference())
     agent = magallanes(memory, library, chat_model(name), memory.middleware(compact_at=4_000))
     thread = scope.thread("t")
     for step in (3, 19):  # Each time with a call unanswered.

@@ -7,12 +7,11 @@ from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 
 from cuaderno import Cuaderno
 from cuaderno.agent.texts import tagged, texts_for
-from cuaderno.magallanes import library as magallanes_library
 from cuaderno.magallanes.agent import magallanes
-from cuaderno.magallanes.library import Library
+from cuaderno.magallanes.library import Library, document
 from cuaderno.magallanes.rules import RuleBasedModel, decide, look
-from cuaderno.notebook.channel import parse
 from cuaderno.notebook.entries import Marks
+from cuaderno.notebook.markdown import parse
 
 OLD, NEW = (f"Backups are kept for {days} days." for days in (30, 90))
 
@@ -29,7 +28,7 @@ def task(memory, scope):
     """Call it with a brief and the documents, for the notebook and the sections. Give each its own goal."""
 
     def run(brief, **pages):
-        library = Library([magallanes_library.document(name, text) for name, text in pages.items()])
+        library = Library([document(name, text) for name, text in pages.items()])
         thread = scope.thread(brief[:40])
         agent = magallanes(memory, library, RuleBasedModel(), memory.middleware())
         sections = thread.run(agent, brief, finish=True)["sections"]

@@ -4,9 +4,8 @@ import pytest
 from langchain_core.messages import HumanMessage
 
 from cuaderno import InvalidInput
-from cuaderno.magallanes import library as magallanes_library
 from cuaderno.magallanes.agent import magallanes, report
-from cuaderno.magallanes.library import Library
+from cuaderno.magallanes.library import FILE_BYTES, Library, document, from_folder
 from cuaderno.magallanes.rules import RuleBasedModel, read_brief
 from cuaderno.testing import ScriptedModel, call
 from tests.support.folder import DOCUMENTS, write_folder
@@ -18,7 +17,7 @@ def folder(tmp_path):
 
 
 def research(memory, folder, name, brief, model=None):
-    library = Library(magallanes_library.from_folder(folder))
+    library = Library(from_folder(folder))
     agent = magallanes(memory, library, model or RuleBasedModel(), memory.middleware())
     state = memory.scope("s").thread(name).run(agent, brief, finish=True)
     read = [
@@ -123,16 +122,16 @@ def test_the_parts_of_a_brief(brief, parts):
     ],
 )
 def test_however_a_file_was_saved_it_reads_the_same(folder, name, encoding, newline):
-    clean = magallanes_library.from_folder(folder)
+    clean = from_folder(folder)
     (folder / name).write_text(DOCUMENTS[name], encoding=encoding, newline=newline)
-    assert magallanes_library.from_folder(folder) == clean
+    assert from_folder(folder) == clean
 
 
 @pytest.mark.parametrize(("name", "encoding"), [("faros.txt", "cp1252"), ("灯塔.md", "gb18030")])
 def test_a_file_in_a_code_page_is_named_and_not_guessed_at(folder, caplog, name, encoding):
-    clean = magallanes_library.from_folder(folder)
+    clean = from_folder(folder)
     (folder / name).write_text(DOCUMENTS[name], encoding=encoding)
-    assert magallanes_library.from_folder(folder) == [each for each in clean if not each.id.endswith(name)]
+    assert from_folder(folder) == [each for each in clean if not each.id.endswith(name)]
     assert f"{name}: it is not Unicode text" in caplog.text
 
 
@@ -145,17 +144,17 @@ def test_a_file_in_a_code_page_is_named_and_not_guessed_at(folder, caplog, name,
     ],
 )
 def test_prose_is_not_taken_for_code_or_an_aside(name, text):
-    assert magallanes_library.document(name, text).passages[-1].text == "Kept."
+    assert document(name, text).passages[-1].text == "Kept."
 
 
 def test_names_and_text_as_macos_or_a_terminal_leave_them_read_the_same(folder):
     clean, text = folder / "señales.txt", DOCUMENTS["faros.txt"]
     clean.write_text(text, encoding="utf-8")
-    expected = magallanes_library.from_folder(folder)
+    expected = from_folder(folder)
     clean.unlink()
     odd = folder / unicodedata.normalize("NFD", clean.name)
     odd.write_text(unicodedata.normalize("NFD", f"\x1b[1m{text}\x1b[0m"), encoding="utf-8")
-    assert magallanes_library.from_folder(folder) == expected
+    assert from_folder(folder) == expected
 
 
 @pytest.mark.parametrize("before", [13, 22, 40])
@@ -175,21 +174,21 @@ def test_files_of_other_kinds_are_skipped_with_a_warning(folder, caplog):
     (folder / ".git").mkdir()
     for name in ("a.pdf", "b.PDF", "c.docx", "logo.png", ".git/d.pdf"):
         (folder / name).touch()
-    assert len(magallanes_library.from_folder(folder)) == len(DOCUMENTS)
+    assert len(from_folder(folder)) == len(DOCUMENTS)
     assert "(1 .docx, 2 .pdf)" in caplog.text
 
 
 def test_a_status_below_the_title_counts():
-    assert magallanes_library.document("a.md", "# Tides\n\n**Status:** Superseded\n").status == "Superseded"
+    assert document("a.md", "# Tides\n\n**Status:** Superseded\n").status == "Superseded"
 
 
 def test_folders_that_cant_be_used(folder, tmp_path):
     (tmp_path / "empty").mkdir()
-    (folder / "huge.txt").write_bytes(b"x" * (magallanes_library.FILE_BYTES + 1))
+    (folder / "huge.txt").write_bytes(b"x" * (FILE_BYTES + 1))
     for path, cause in [
         (tmp_path / "missing", "not a folder"),
         (tmp_path / "empty", "has no"),
         (folder, "huge.txt"),
     ]:
         with pytest.raises(InvalidInput, match=cause):
-            magallanes_library.from_folder(path)
+            from_folder(path)

@@ -34,9 +34,10 @@ def test_the_default_models_run_without_torch_or_a_network():
         "import sys; sys.modules['torch'] = None\n"
         "barred = 'socket.connect', 'subprocess.Popen'\n"
         "sys.addaudithook(lambda event, _: event in barred and sys.exit(event))\n"
-        "from cuaderno.models import embedder, nli\n"
+        "from cuaderno.models import cross_encoders, embedder\n"
         "print(embedder.Embedder(sys.argv[1]).query('a cat').size)\n"
-        "print(nli.shared.infer('The shop closes at six.', 'The shop never closes.').contradicts > 0.9)"
+        "nli = cross_encoders.shared_nli\n"
+        "print(nli.infer('The shop closes at six.', 'The shop never closes.').contradicts > 0.9)"
     )
     printed = subprocess.check_output([sys.executable, "-c", script, read_settings().embedder], text=True)
     assert printed.split() == ["384", "True"]

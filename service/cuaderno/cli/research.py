@@ -60,9 +60,8 @@ def research(
 
     from cuaderno import Cuaderno
     from cuaderno.magallanes import agent
-    from cuaderno.magallanes import library as magallanes_library
     from cuaderno.magallanes.agent import Narrator, Watcher
-    from cuaderno.magallanes.library import Library
+    from cuaderno.magallanes.library import REPORT_MARK, Library, from_folder
     from cuaderno.magallanes.rules import read_brief, title_of
 
     brief, labels = storable(brief), labels_of(scope)
@@ -71,7 +70,7 @@ def research(
         raise InvalidInput(f"Can't write the report to {output}: give a file in a folder that exists.")
     chat_model = agent.chat_model(model)
     with err.status("Reading the documents"):
-        library = Library(magallanes_library.from_folder(docs))
+        library = Library(from_folder(docs))
     name = thread or _thread_name(title, f"{brief}\n{docs.resolve()}\n{model}")
 
     with Cuaderno() as memory:
@@ -104,7 +103,7 @@ def research(
     file = _saved(text, output, name)
     if as_json:
         return print_json({"thread": name, "file": str(file), "report": text})
-    say(text.replace(magallanes_library.REPORT_MARK, "").rstrip())
+    say(text.replace(REPORT_MARK, "").rstrip())
     say(f"\nThe report is in {file}", "bold", err)
 
 

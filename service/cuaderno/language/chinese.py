@@ -11,9 +11,8 @@ OF = ""
 BEFORE_A_VALUE = ""
 CONDITIONS = ""
 _DIGITS = ["", *"一二三四五六七八九"]
-NUMBERS = "两=2 " + " ".join(
-    f"{_DIGITS[n // 10] * (n >= 20)}{'十' * (n >= 10)}{_DIGITS[n % 10]}={n}" for n in range(2, 100)
-)
+NUMERALS = {f"{_DIGITS[n // 10] * (n >= 20)}{'十' * (n >= 10)}{_DIGITS[n % 10]}": n for n in range(1, 100)}
+NUMBERS = "两=2 " + " ".join(f"{numeral}={n}" for numeral, n in NUMERALS.items() if n > 1)
 UNITS = "秒 分 小 天 个 次 元"
 NEGATIONS = "不 没 未 无 非 别 勿 不再 避免 讨厌"
 ASIDES = "现在 已经 目前 其实 更正"

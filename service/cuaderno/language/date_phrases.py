@@ -1,22 +1,28 @@
-"""date_phrases."""
+"""The words and phrases of dates in English, Spanish and Chinese, which `dates.py` looks for.
+
+All are written without letter case or accents, and in simplified characters.
+"""
 
 import re
 from collections.abc import Iterable
 from functools import cache
 from typing import TypeVar
 
-# MERGED: language.date_words
-# What the words of a date mean, in English, Spanish and Chinese. All are folded and simplified.
+from cuaderno.language import chinese
+
+# What the words mean
 
 
 _Meaning = TypeVar("_Meaning")
 
 
 def _table(words: dict[_Meaning, str]) -> dict[str, _Meaning]:
+    """From each meaning and its words, which `|` separates, to each word and its meaning."""
     return {word: meaning for meaning, listed in words.items() for word in listed.split("|")}
 
 
 def _numbered(*words: str, start: int = 1) -> dict[str, int]:
+    """Each word and its number, for meanings that count up from `start`."""
     return _table(dict(enumerate(words, start)))
 
 
@@ -24,11 +30,7 @@ SIMPLIFIED = str.maketrans(
     "個週禮兩幾這過號來後從間裡裏內現剛紀’–—", "个周礼两几这过号来后从间里里内现刚纪'--"
 )
 
-_HAN_DIGITS = ["", *"一二三四五六七八九"]
-HAN_NUMBERS = {
-    f"{_HAN_DIGITS[n // 10] * (n >= 20)}{'十' * (n >= 10)}{_HAN_DIGITS[n % 10]}": n for n in range(1, 100)
-}
-NUMBERS = HAN_NUMBERS | {
+NUMBERS = chinese.NUMERALS | {
     **_numbered(
         "one|a|an|un|una", "two|dos|两", "three|tres", "four|cuatro", "five|cinco", "six|seis", "seven|siete",
         "eight|ocho", "nine|nueve", "ten|diez", "eleven|once", "twelve|doce", "thirteen|trece",
@@ -69,11 +71,8 @@ BACK = _numbered(
 """How many weeks, months or years before this one."""
 DAYS = _table(
     {
-        (
-            0,
-            0,
-        ): "today|todays|this morning|this afternoon|this evening|hoy|esta manana|esta tarde|esta madrugada"
-        "|hace un rato|hace un momento|今天|今日|今早|今晨|刚才",
+        (0, 0): "today|todays|this morning|this afternoon|this evening|hoy|esta manana|esta tarde"
+        "|esta madrugada|hace un rato|hace un momento|今天|今日|今早|今晨|刚才",
         (1, 1): "yesterday|yesterdays|yday|last night|last evening|ayer|anoche|昨天|昨日|昨晚|昨夜|昨儿",
         (2, 2): "day before yesterday|night before last|anteayer|antier|antes de ayer|anteanoche|antenoche"
         "|antes de anoche|前天|前晚",
@@ -119,15 +118,16 @@ THIRDS = _numbered(
 )
 
 
-# MERGED: language.date_phrases
-# How dates are phrased, as patterns over folded text. A group is named for what its words mean.
+# How they are phrased. A pattern's group is named for what its words mean.
 
 
 def _latin(listed: Iterable[str]) -> str:
+    """A pattern for those of the words that are in Latin letters, the longest first."""
     return "|".join(sorted(filter(str.isascii, listed), key=len, reverse=True))
 
 
 def _han(listed: Iterable[str]) -> str:
+    """The same for the Chinese ones."""
     return "|".join(sorted((word for word in listed if not word.isascii()), key=len, reverse=True))
 
 
@@ -264,7 +264,7 @@ _UNSPACED = {
 }
 
 AMBIGUOUS = re.compile(r"[a-z]{3}|march|april|june|august|julio|abril|mayo|[0-9]{4}")
-"""Also a verb, a name or a plain number, so alone it is no date."""
+"""A phrase that is also a verb, a name or a plain number, and so is no date without a word before it."""
 
 # These stand just before a phrase.
 THIRD_BEFORE = re.compile(rf"{_START}(?:(?:at |in |a |al )?(?:the |la )?)(?P<third>{_latin(THIRDS)})l?[ -]$")
@@ -294,7 +294,7 @@ AND = re.compile(r" (?:and|y) (?:the |el )?")
 
 @cache
 def patterns() -> list[tuple[str, re.Pattern[str]]]:
-    """Each with its kind. Of two matches that overlap, the longer counts."""
+    """Each phrase's kind, which says how to work out its days, and its pattern."""
     spaced = [(kind, f"{_START}(?:{each}){_END}") for kind, forms in _SPACED.items() for each in forms]
     unspaced = [(kind, each) for kind, forms in _UNSPACED.items() for each in forms]
     return [(kind, re.compile(each)) for kind, each in (*spaced, *unspaced)]

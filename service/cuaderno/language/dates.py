@@ -1,4 +1,4 @@
-"""dates."""
+"""The past days that a query names, in English, Spanish, Chinese or ISO form, and nearness to them."""
 
 import re
 from calendar import monthrange
@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from cuaderno.language import date_phrases as phrases
 from cuaderno.language.analyser import folded
 
-# MERGED: language.periods
-# Stretches of days, the calendar arithmetic that makes them, and how near a day is to one. Pure.
-
-
-DAYS_IN = {
+_READ_CHARS = 2000
+_MOST = 8
+_LONGEST_LEAD = 32
+_LONG_AGO = date(1900, 1, 1)
+_DAYS_IN = {
     "day": 1,
     "week": 7,
     "weekend": 7,
@@ -27,7 +27,9 @@ DAYS_IN = {
     "year": 365.25,
 }
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
-
+_MINUTES_IN = {"minute": 1, "hour": 60}
+_FARTHEST_DAYS = 100 * 366
+_SMALL_HOURS = 5
 # People tell of a thing on the day or soon after, and now and then announce it just before.
 _DAYS_AFTER = 7.0
 _DAYS_BEFORE = 2.0
@@ -36,40 +38,49 @@ _OTHER_YEARS = 0.85
 
 @dataclass(frozen=True)
 class DateRange:
-    """Both ends are inside. If `yearly`, no year was named, and the same days of other years count too."""
+    """The days from `first` to `last`. If `yearly`, no year was named, and other years' days count too."""
 
     first: date
     last: date
     yearly: bool = False
 
 
-def months(year: int, month: int, count: int = 1) -> DateRange:
-    """`month` may lie outside 1 to 12."""
-    (year, month), (last_year, last) = (divmod(year * 12 + month - 1 + n, 12) for n in (0, count - 1))
-    return DateRange(date(year, month + 1, 1), date(last_year, last + 1, monthrange(last_year, last + 1)[1]))
+@dataclass(frozen=True)
+class _Mention:
+    """A phrase of the query, where it stands, and its days."""
+
+    start: int
+    end: int
+    period: DateRange
+    is_relative: bool
+    """Whether it counts from today, as "last week" does."""
+    is_sure: bool
+    """False for a word that may be no date, as in "may we…"."""
 
 
-def whole(unit: str, back: int, today: date) -> DateRange:
-    """The week, month or the like that lies so many before today's. Weeks begin on Monday."""
-    if size := _MONTHS_IN.get(unit):
-        return months(today.year, today.month - (today.month - 1) % size - back * size, size)
-    monday = today - timedelta(today.weekday() + 7 * back)
-    return DateRange(monday + timedelta(5 * (unit == "weekend")), monday + timedelta(6))
+def named(query: str, now: datetime) -> list[DateRange]:
+    """The UTC days that the query names. What only may be a month ("may we…") or a year is passed over."""
+    found = (_in_utc(mention.period, now) for mention in _mentions(_plain(query)[0], now))
+    return list(dict.fromkeys(found))[:_MOST]
 
 
-def days_back(most: float, least: float, today: date) -> DateRange:
-    return DateRange(today - timedelta(round(most)), today - timedelta(max(round(least), 0)))
-
-
-def third(period: DateRange, which: int) -> DateRange:
-    """Its beginning (0), middle (1) or end (2)."""
-    days = (period.last - period.first).days
-    first, last = (period.first + timedelta(round(days * n / 3)) for n in (which, which + 1))
-    return replace(period, first=first, last=last)
+def without(query: str, now: datetime) -> str:
+    """The query less phrases such as "last week". "In March" stays, since a message may have those words."""
+    text, places = _plain(query)
+    kept, position = [], 0
+    for mention in _mentions(text, now):
+        if mention.is_relative:
+            filler, tail = (
+                _before(phrases.FILLER, text, mention.start),
+                phrases.POSSESSIVE.match(text, mention.end),
+            )
+            kept.append(query[position : places[filler.start() if filler else mention.start]])
+            position = places[tail.end() if tail else mention.end]
+    return " ".join(filter(None, map(str.strip, [*kept, query[position:]]))) if kept else query
 
 
 def nearness(periods: Sequence[DateRange], days: NDArray[np.datetime64]) -> NDArray[np.float64]:
-    """For each day: 1 inside a period, and falling to 0 away from it."""
+    """For each day: 1 inside one of the periods, and falling to 0 away from them."""
     if not periods or not len(days):
         return np.zeros(len(days))
     numbers = days.astype("datetime64[D]").astype(np.int64)
@@ -93,7 +104,7 @@ def _near(period: DateRange, days: NDArray[np.datetime64]) -> NDArray[np.float64
 
 
 def _fading(period: DateRange, years: NDArray[np.int64], days: NDArray[np.datetime64]) -> NDArray[np.float64]:
-    """Nearness to the period moved by so many years."""
+    """Each day's nearness to the period, after moving that by so many years."""
     first, last = (
         (np.datetime64(end, "M") + 12 * years).astype("datetime64[D]") + (end.day - 1)
         for end in (period.first, period.last)
@@ -106,195 +117,7 @@ def _fading(period: DateRange, years: NDArray[np.int64], days: NDArray[np.dateti
     return near
 
 
-# MERGED: language.date_meanings
-# The period that each kind of date phrase means, in the asker's own days. Pure.
-
-
-_Parts = dict[str, str]
-
-# A pattern can't use a name twice, so word orders that differ have names of their own.
-_SAME = {
-    "day_after": "day",
-    "anos_back": "years_back",
-    "semanas_back": "weeks_back",
-    "pasado": "back",
-    "pasado_after": "back",
-}
-_MINUTES_IN = {"minute": 1, "hour": 60}
-_FARTHEST_DAYS = 100 * 366
-_SMALL_HOURS = 5
-
-
-def meant(kind: str, match: re.Match[str], now: datetime) -> DateRange | None:
-    """Raises ValueError for a day that no calendar has."""
-    return _MEANINGS[kind](_parts(match), now)
-
-
-def is_relative(kind: str, match: re.Match[str]) -> bool:
-    is_name = kind in ("calendar", "weekday", "season", "feast", "quarter")
-    return not is_name or any(name.endswith("back") for name in _parts(match))
-
-
-def _parts(match: re.Match[str]) -> _Parts:
-    return {_SAME.get(name, name): text for name, text in match.groupdict().items() if text}
-
-
-def _number(text: str) -> int:
-    return phrases.MONTHS.get(text) or phrases.NUMBERS.get(text) or int(text)
-
-
-def _day(parts: _Parts, now: datetime) -> DateRange:
-    most, least = phrases.DAYS[parts["word"]]
-    # Who is still up after midnight counts from the day before.
-    return days_back(most + (now.hour < _SMALL_HOURS), least, now.date())
-
-
-def _calendar_unit(parts: _Parts, now: datetime) -> DateRange:
-    unit = phrases.UNITS[parts["unit"]]
-    back = phrases.BACK[parts["back"]] if "back" in parts else int(now.weekday() < 5)
-    return whole(unit, back, now.date())
-
-
-def _count(parts: _Parts) -> tuple[float, float]:
-    count = parts.get("count") or ("few" if parts["unit"].endswith("s") else "one")
-    return phrases.ROUGHLY.get(count) or (_number(count), _number(count))
-
-
-def _days(count: float, unit: str, now: datetime) -> float:
-    if unit in _MINUTES_IN:
-        return (now.date() - (now - timedelta(minutes=count * _MINUTES_IN[unit])).date()).days
-    return min(count * DAYS_IN[unit], _FARTHEST_DAYS)
-
-
-def _ago(parts: _Parts, now: datetime) -> DateRange:
-    """Two weeks ago is seldom exactly fourteen days."""
-    (least, most), unit = _count(parts), phrases.UNITS[parts["unit"]]
-    slack = 0 if unit == "day" or unit in _MINUTES_IN else min(0.25 if unit == "year" else 0.5, least / 3)
-    return days_back(_days(most + slack, unit, now), _days(least - slack, unit, now), now.date())
-
-
-def _within(parts: _Parts, now: datetime) -> DateRange:
-    return days_back(_days(_count(parts)[1], phrases.UNITS[parts["unit"]], now), 0, now.date())
-
-
-def _weekday(parts: _Parts, now: datetime) -> DateRange:
-    back = now.weekday() - phrases.WEEKDAYS[parts["weekday"]]
-    if "weeks_back" in parts:
-        back += 7 * phrases.BACK[parts["weeks_back"]]
-    elif "times_back" in parts:
-        back = (back % 7 or 7) + 7 * (_number(parts["times_back"]) - 1)
-    elif "back" not in parts:
-        back %= 7
-    elif phrases.BACK[parts["back"]]:
-        back = (back % 7 or 7) + 7 * (phrases.BACK[parts["back"]] - 1)
-    day = now.date() - timedelta(back)
-    return DateRange(day, day)
-
-
-def _in_its_year(parts: _Parts, today: date, of_year: Callable[[int], DateRange]) -> DateRange | None:
-    """In the year that is named, or else the latest that has begun. After "last", the latest that is over."""
-    if "year" in parts:
-        return of_year(int(parts["year"]))
-    if "years_back" in parts:
-        return of_year(today.year - phrases.BACK[parts["years_back"]])
-    back = phrases.BACK[parts["back"]] if "back" in parts else None
-    for year in range(today.year, today.year - 9, -1):
-        with suppress(ValueError):  # 29 February.
-            period = of_year(year)
-            if back == 0 and period.first > today and of_year(year - 1).last.year < today.year:
-                return None
-            if period.last < today if back else period.first <= today:
-                return of_year(year - back + 1) if back else replace(period, yearly=back is None)
-    return None
-
-
-def _season(parts: _Parts, now: datetime) -> DateRange | None:
-    month, count = phrases.SEASONS[parts["season"]]
-    return _in_its_year(parts, now.date(), lambda year: months(year, month, count))
-
-
-def _quarter(parts: _Parts, now: datetime) -> DateRange | None:
-    return _in_its_year(parts, now.date(), lambda year: months(year, 3 * int(parts["quarter"]) - 2, 3))
-
-
-def _feast(parts: _Parts, now: datetime) -> DateRange | None:
-    month, day = phrases.FEASTS[parts["feast"]]
-    return _calendar(parts | {"month": str(month), "day": str(day)}, now)
-
-
-def _calendar(parts: _Parts, now: datetime) -> DateRange | None:
-    if "either" in parts:
-        month, day = sorted(map(int, (parts["either"], parts["other"])))
-        if month != day <= 12:  # 3/4/2024 is in March or in April.
-            return None
-        parts = parts | {"month": str(month), "day": str(day)}
-    if "months_back" in parts:
-        first = whole("month", phrases.BACK[parts["months_back"]], now.date()).first
-        parts = parts | {"year": str(first.year), "month": str(first.month)}
-
-    def of_year(year: int) -> DateRange:
-        if "day" in parts:
-            day = date(year, _number(parts["month"]), _number(parts["day"]))
-            return DateRange(day, day)
-        return months(year, _number(parts["month"])) if "month" in parts else months(year, 1, 12)
-
-    return _in_its_year(parts, now.date(), of_year)
-
-
-_MEANINGS: dict[str, Callable[[_Parts, datetime], DateRange | None]] = {
-    "future": lambda parts, now: None,
-    "day": _day,
-    "whole": _calendar_unit,
-    "ago": _ago,
-    "within": _within,
-    "weekday": _weekday,
-    "season": _season,
-    "quarter": _quarter,
-    "feast": _feast,
-    "calendar": _calendar,
-}
-
-
-# MERGED: language.dates
-# The past times that a query names, in English, Spanish, Chinese or ISO form. Pure.
-
-
-__all__ = ["DateRange", "named", "nearness", "without"]
-
-_READ_CHARS = 2000
-_MOST = 8
-_LONGEST_LEAD = 32
-_LONG_AGO = date(1900, 1, 1)
-
-
-@dataclass(frozen=True)
-class _Mention:
-    start: int
-    end: int
-    period: DateRange
-    is_relative: bool
-    is_sure: bool
-
-
-def named(query: str, now: datetime) -> list[DateRange]:
-    """In UTC days. A word that may be a month ("may we…") or a number that may be a year is neither."""
-    found = (_in_utc(mention.period, now) for mention in _mentions(_plain(query)[0], now))
-    return list(dict.fromkeys(found))[:_MOST]
-
-
-def without(query: str, now: datetime) -> str:
-    """Less "last week" and its like. "In March" and "on Monday" stay: a message may have those words."""
-    text, places = _plain(query)
-    kept, position = [], 0
-    for mention in _mentions(text, now):
-        if mention.is_relative:
-            filler, tail = (
-                _before(phrases.FILLER, text, mention.start),
-                phrases.POSSESSIVE.match(text, mention.end),
-            )
-            kept.append(query[position : places[filler.start() if filler else mention.start]])
-            position = places[tail.end() if tail else mention.end]
-    return " ".join(filter(None, map(str.strip, [*kept, query[position:]]))) if kept else query
+# Finding the phrases in a query
 
 
 def _plain(query: str) -> tuple[str, list[int]]:
@@ -313,11 +136,11 @@ def _mentions(text: str, now: datetime) -> list[_Mention]:
     mentions: list[_Mention] = []
     for kind, match in _phrases(text):
         with suppress(ValueError, OverflowError):  # Such as 30 February.
-            if period := meant(kind, match, now):
+            if period := _MEANINGS[kind](_parts(match), now):
                 is_sure = not phrases.AMBIGUOUS.fullmatch(match[0]) or bool(
                     _before(phrases.YEAR_LEAD if match[0].isdigit() else phrases.LEAD, text, match.start())
                 )
-                mention = _Mention(*match.span(), period, is_relative(kind, match), is_sure)
+                mention = _Mention(*match.span(), period, _is_relative(kind, match), is_sure)
                 mention = _narrowed(mention, text, now.date())
                 joined = _joined(mentions[-1], mention, text) if mentions else None
                 mentions[len(mentions) - bool(joined) :] = [joined or mention]
@@ -328,7 +151,7 @@ def _mentions(text: str, now: datetime) -> list[_Mention]:
 
 
 def _phrases(text: str) -> list[tuple[str, re.Match[str]]]:
-    """In order, and not overlapping."""
+    """The text's date phrases in order, each with its kind. Of two that overlap, the longer counts."""
     found = [(kind, match) for kind, pattern in phrases.patterns() for match in pattern.finditer(text)]
     chosen, taken = [], set[int]()
     for kind, match in sorted(found, key=lambda each: -len(each[1][0])):
@@ -339,10 +162,12 @@ def _phrases(text: str) -> list[tuple[str, re.Match[str]]]:
 
 
 def _before(pattern: re.Pattern[str], text: str, place: int) -> re.Match[str] | None:
+    """The pattern's match in the words just before a place."""
     return pattern.search(text, max(place - _LONGEST_LEAD, 0), place)
 
 
-def _with(mention: _Mention, match: re.Match[str], period: DateRange) -> _Mention:
+def _extended(mention: _Mention, match: re.Match[str], period: DateRange) -> _Mention:
+    """The mention with a neighbouring match taken in, and with the days that they mean together."""
     start, end = min(mention.start, match.start()), max(mention.end, match.end())
     return replace(mention, start=start, end=end, period=period, is_sure=True)
 
@@ -352,10 +177,10 @@ def _narrowed(mention: _Mention, text: str, today: date) -> _Mention:
     match = _before(phrases.THIRD_BEFORE, text, mention.start) or phrases.THIRD_AFTER.match(text, mention.end)
     if not match:
         return mention
-    period = third(mention.period, phrases.THIRDS[match["third"]])
+    period = _third(mention.period, phrases.THIRDS[match["third"]])
     if period.yearly and period.first > today:
         period = DateRange(_moved(period.first, -1), _moved(period.last, -1), yearly=True)
-    return _with(mention, match, period)
+    return _extended(mention, match, period)
 
 
 def _joined(one: _Mention, other: _Mention, text: str) -> _Mention | None:
@@ -389,11 +214,182 @@ def _bounded(mention: _Mention, text: str, today: date) -> _Mention:
         "before": DateRange(_LONG_AGO, period.first - day),
         "until": DateRange(_LONG_AGO, period.last),
     }
-    return _with(mention, match, meanings[str(match.lastgroup)]) if period.first <= today else mention
+    return _extended(mention, match, meanings[str(match.lastgroup)]) if period.first <= today else mention
+
+
+# The days that each kind of phrase means, in the asker's own time zone
+
+
+_Parts = dict[str, str]
+
+# A pattern can't use a name twice, so word orders that differ have names of their own.
+_SAME = {
+    "day_after": "day",
+    "anos_back": "years_back",
+    "semanas_back": "weeks_back",
+    "pasado": "back",
+    "pasado_after": "back",
+}
+
+
+def _is_relative(kind: str, match: re.Match[str]) -> bool:
+    is_name = kind in ("calendar", "weekday", "season", "feast", "quarter")
+    return not is_name or any(name.endswith("back") for name in _parts(match))
+
+
+def _parts(match: re.Match[str]) -> _Parts:
+    return {_SAME.get(name, name): text for name, text in match.groupdict().items() if text}
+
+
+def _number(text: str) -> int:
+    return phrases.MONTHS.get(text) or phrases.NUMBERS.get(text) or int(text)
+
+
+def _day(parts: _Parts, now: datetime) -> DateRange:
+    most, least = phrases.DAYS[parts["word"]]
+    # Who is still up after midnight counts from the day before.
+    return _days_back(most + (now.hour < _SMALL_HOURS), least, now.date())
+
+
+def _calendar_unit(parts: _Parts, now: datetime) -> DateRange:
+    unit = phrases.UNITS[parts["unit"]]
+    back = phrases.BACK[parts["back"]] if "back" in parts else int(now.weekday() < 5)
+    return _whole_unit(unit, back, now.date())
+
+
+def _count(parts: _Parts) -> tuple[float, float]:
+    """The least and the most that the phrase's count means."""
+    count = parts.get("count") or ("few" if parts["unit"].endswith("s") else "one")
+    return phrases.ROUGHLY.get(count) or (_number(count), _number(count))
+
+
+def _days(count: float, unit: str, now: datetime) -> float:
+    if unit in _MINUTES_IN:
+        return (now.date() - (now - timedelta(minutes=count * _MINUTES_IN[unit])).date()).days
+    return min(count * _DAYS_IN[unit], _FARTHEST_DAYS)
+
+
+def _ago(parts: _Parts, now: datetime) -> DateRange:
+    """The days around that long ago, since "two weeks ago" is seldom exactly fourteen days."""
+    (least, most), unit = _count(parts), phrases.UNITS[parts["unit"]]
+    slack = 0 if unit == "day" or unit in _MINUTES_IN else min(0.25 if unit == "year" else 0.5, least / 3)
+    return _days_back(_days(most + slack, unit, now), _days(least - slack, unit, now), now.date())
+
+
+def _within(parts: _Parts, now: datetime) -> DateRange:
+    return _days_back(_days(_count(parts)[1], phrases.UNITS[parts["unit"]], now), 0, now.date())
+
+
+def _weekday(parts: _Parts, now: datetime) -> DateRange:
+    back = now.weekday() - phrases.WEEKDAYS[parts["weekday"]]
+    if "weeks_back" in parts:
+        back += 7 * phrases.BACK[parts["weeks_back"]]
+    elif "times_back" in parts:
+        back = (back % 7 or 7) + 7 * (_number(parts["times_back"]) - 1)
+    elif "back" not in parts:
+        back %= 7
+    elif phrases.BACK[parts["back"]]:
+        back = (back % 7 or 7) + 7 * (phrases.BACK[parts["back"]] - 1)
+    day = now.date() - timedelta(back)
+    return DateRange(day, day)
+
+
+def _in_its_year(parts: _Parts, today: date, of_year: Callable[[int], DateRange]) -> DateRange | None:
+    """A period in the year that is named, else the latest that has begun or, after "last", is over."""
+    if "year" in parts:
+        return of_year(int(parts["year"]))
+    if "years_back" in parts:
+        return of_year(today.year - phrases.BACK[parts["years_back"]])
+    back = phrases.BACK[parts["back"]] if "back" in parts else None
+    for year in range(today.year, today.year - 9, -1):
+        with suppress(ValueError):  # 29 February.
+            period = of_year(year)
+            if back == 0 and period.first > today and of_year(year - 1).last.year < today.year:
+                return None
+            if period.last < today if back else period.first <= today:
+                return of_year(year - back + 1) if back else replace(period, yearly=back is None)
+    return None
+
+
+def _season(parts: _Parts, now: datetime) -> DateRange | None:
+    month, count = phrases.SEASONS[parts["season"]]
+    return _in_its_year(parts, now.date(), lambda year: _months(year, month, count))
+
+
+def _quarter(parts: _Parts, now: datetime) -> DateRange | None:
+    return _in_its_year(parts, now.date(), lambda year: _months(year, 3 * int(parts["quarter"]) - 2, 3))
+
+
+def _feast(parts: _Parts, now: datetime) -> DateRange | None:
+    month, day = phrases.FEASTS[parts["feast"]]
+    return _calendar(parts | {"month": str(month), "day": str(day)}, now)
+
+
+def _calendar(parts: _Parts, now: datetime) -> DateRange | None:
+    """A day, month or year of the calendar. Raises `ValueError` for a day that no calendar has."""
+    if "either" in parts:
+        month, day = sorted(map(int, (parts["either"], parts["other"])))
+        if month != day <= 12:  # 3/4/2024 is in March or in April.
+            return None
+        parts = parts | {"month": str(month), "day": str(day)}
+    if "months_back" in parts:
+        first = _whole_unit("month", phrases.BACK[parts["months_back"]], now.date()).first
+        parts = parts | {"year": str(first.year), "month": str(first.month)}
+
+    def of_year(year: int) -> DateRange:
+        if "day" in parts:
+            day = date(year, _number(parts["month"]), _number(parts["day"]))
+            return DateRange(day, day)
+        return _months(year, _number(parts["month"])) if "month" in parts else _months(year, 1, 12)
+
+    return _in_its_year(parts, now.date(), of_year)
+
+
+_MEANINGS: dict[str, Callable[[_Parts, datetime], DateRange | None]] = {
+    "future": lambda parts, now: None,
+    "day": _day,
+    "whole": _calendar_unit,
+    "ago": _ago,
+    "within": _within,
+    "weekday": _weekday,
+    "season": _season,
+    "quarter": _quarter,
+    "feast": _feast,
+    "calendar": _calendar,
+}
+
+
+# Calendar arithmetic
+
+
+def _months(year: int, month: int, count: int = 1) -> DateRange:
+    """So many whole months from this one on. `month` may lie outside 1 to 12."""
+    (year, month), (last_year, last) = (divmod(year * 12 + month - 1 + n, 12) for n in (0, count - 1))
+    return DateRange(date(year, month + 1, 1), date(last_year, last + 1, monthrange(last_year, last + 1)[1]))
+
+
+def _whole_unit(unit: str, back: int, today: date) -> DateRange:
+    """The week, month or the like that lies so many before today's. Weeks begin on Monday."""
+    if size := _MONTHS_IN.get(unit):
+        return _months(today.year, today.month - (today.month - 1) % size - back * size, size)
+    monday = today - timedelta(today.weekday() + 7 * back)
+    return DateRange(monday + timedelta(5 * (unit == "weekend")), monday + timedelta(6))
+
+
+def _days_back(most: float, least: float, today: date) -> DateRange:
+    return DateRange(today - timedelta(round(most)), today - timedelta(max(round(least), 0)))
+
+
+def _third(period: DateRange, which: int) -> DateRange:
+    """The period's beginning (0), middle (1) or end (2)."""
+    days = (period.last - period.first).days
+    first, last = (period.first + timedelta(round(days * n / 3)) for n in (which, which + 1))
+    return replace(period, first=first, last=last)
 
 
 def _moved(day: date, years: int) -> date:
-    month = months(day.year + years, day.month)
+    """The same day so many years later, or the last of its month."""
+    month = _months(day.year + years, day.month)
     return month.last.replace(day=min(day.day, month.last.day))
 
 

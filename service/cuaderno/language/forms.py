@@ -17,7 +17,7 @@ _AROUND_A_NAME = re.compile(r"""\bhttps?://(?:www\.)?|[/.](?=[\s,]|$)|[-_,()\[\]
 
 @lru_cache(1_000)  # Each of a notebook's entries is held against all the others.
 def exact(text: str) -> str:
-    """Only spacing, width, a final stop and an opening capital don't count: `ls -r` is not `ls -R`."""
+    """A statement less spacing, width, a final stop and an opening capital. `ls -r` is not `ls -R`."""
     text = _FINAL_STOP.sub("", " ".join(in_form("NFC", text).translate(_NARROW).split()))
     opening = _OPENING_WORD.match(text)
     return text[0].lower() + text[1:] if opening and opening[0].istitle() else text
@@ -25,10 +25,10 @@ def exact(text: str) -> str:
 
 @lru_cache(1_000)
 def subject(text: str) -> str:
-    """Letter case counts only in a switch such as -d."""
+    """A subject, `normalised`. Letter case counts only in a switch such as -d."""
     return "".join(part if at % 2 else normalised(part) for at, part in enumerate(_SWITCH.split(text)))
 
 
 def source(name: str) -> str:
-    """The same for `Oduya 2021` and `Oduya (2021)`, or for a URL with and without its scheme."""
+    """A source's name: the same for `Oduya 2021` and `Oduya (2021)`, or for a URL less its scheme."""
     return " ".join(_AROUND_A_NAME.sub(" ", normalised(name)).split()) or normalised(name)

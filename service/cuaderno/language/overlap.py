@@ -1,4 +1,4 @@
-"""overlap."""
+"""A statement's words, which of them another text has in any inflection, and whether it denies them."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,11 +11,7 @@ from cuaderno.language import lexicon
 from cuaderno.language.analyser import folded, words
 from cuaderno.language.lexicon import listed
 
-# MERGED: language.tokens
-# A statement's words, each with its part in the statement.
-
-
-Part: TypeAlias = Literal["grammar", "negation", "aside", "word", "name", "figure", "sign"]
+_Part: TypeAlias = Literal["grammar", "negation", "aside", "word", "name", "figure", "sign"]
 
 _HAN = "\u3400-\u9fff"
 _PAIRS = "|".join(
@@ -34,9 +30,11 @@ PAUSES = frozenset(":,;、—") | _SENTENCE_ENDS
 
 
 class StatementWord(NamedTuple):
+    """A word or a sign of a statement, with the part that it plays there."""
+
     text: str
-    """Without letter case or accents."""
-    part: Part
+    """As it is written, less letter case and accents."""
+    part: _Part
     forms: frozenset[str]
     """Two tokens are the same word when they share a form."""
 
@@ -51,11 +49,12 @@ StatementWords: TypeAlias = tuple[StatementWord, ...]
 
 @cached_if_short
 def tokenised(text: str) -> StatementWords:
+    """A statement's words and signs, in order."""
     return tuple(token for token, _ in located(text))
 
 
 def located(text: str) -> list[tuple[StatementWord, re.Match[str]]]:
-    """Each token, with where it stands in the text's normal form."""
+    """The same, each with where it stands in the text's normal form."""
     found: list[tuple[StatementWord, re.Match[str]]] = []
     for match in _TOKEN.finditer(in_form("NFKC", text)):
         previous = found[-1][0].text if found else "."
@@ -79,7 +78,7 @@ def lacking(tokens: StatementWords, other: StatementWords) -> StatementWords:
 @lru_cache(maxsize=20_000)
 def _token(raw: str, opens: bool) -> StatementWord:
     text = re.sub(r"['’]s$", "", folded(raw))
-    part: Part
+    part: _Part
     if text in _NUMBERS or re.fullmatch(r"\d{1,3}(?:,\d{3})+", text):
         text = _NUMBERS.get(text) or text.replace(",", "")
     forms = {text}
@@ -102,17 +101,17 @@ def _token(raw: str, opens: bool) -> StatementWord:
     return StatementWord(text, part, frozenset(forms))
 
 
-# MERGED: language.overlap
-# Which of one text's words another has, in any inflection, and whether it takes the same stance on them.
+# Comparing texts
 
 
 _NEARLY_ALL = 0.8
 
 
 def is_among(token: StatementWord, words: set[str]) -> bool:
-    """A time counts in any notation: 10:00 is among the words of "10am", and 15:30 of "3.30".
+    """Whether the token is one of these `forms` of a text.
 
-    A name or a code counts in the plural too: P1 is among the words of "p1s".
+    A time counts in any notation: 10:00 is among the words of "10am", and 15:30 of "3.30". A name or a code
+    counts in the plural too: P1 is among the words of "p1s".
     """
     if time := re.fullmatch(r"(\d\d?)[:.](\d\d)", token.text):
         hours, minutes = {int(time[1]), int(time[1]) % 12 or 12}, time[2]
@@ -136,24 +135,25 @@ def stances(tokens: StatementWords) -> Iterator[tuple[StatementWord, bool]]:
 
 
 def share(wanted: set[tuple[StatementWord, bool]], text: str) -> float:
-    """How many of the words the text has, and takes the same stance on."""
+    """The share of the `wanted` words, from `stances`, that the text has with the same stance."""
     taken = list(stances(tokenised(text)))
     sides = {no: {form for token, negated in taken if negated == no for form in token.forms} for no in (0, 1)}
     return sum(is_among(token, sides[no]) for token, no in wanted) / max(len(wanted), 1)
 
 
 def opposed(wanted: set[tuple[StatementWord, bool]], text: str) -> float:
-    """How many of the words the text has, and takes the other stance on."""
+    """The share of them that the text has with the other stance."""
     return share({(token, not no) for token, no in wanted}, text)
 
 
 def clauses(text: str) -> list[str]:
+    """The text's parts between commas, colons, brackets and words such as "and"."""
     parts = re.split(rf"[,:](?!\d)|[;(—，；：（]|{lexicon.pattern('JOINT').pattern}", text)
     return [part.strip(" )）") for part in parts if re.search(r"\w", part)]
 
 
 def weight(tokens: Sequence[StatementWord]) -> float:
-    """A Chinese character is half a word. A name or a number weighs double."""
+    """How much the tokens say, in words. A Chinese character is half a word, and a name or number two."""
     counted = (each for each in tokens if each.counts)
     return sum(
         2 if each.part in ("name", "figure") else 0.5 if len(each.text) == 1 else 1 for each in counted
@@ -161,24 +161,28 @@ def weight(tokens: Sequence[StatementWord]) -> float:
 
 
 def within(tokens: Sequence[StatementWord], text: str) -> list[StatementWord]:
+    """Those of the tokens that the text has."""
     words = forms(text)
     return [each for each in tokens if is_among(each, words)]
 
 
 def is_lengthened(name: StatementWord, words: set[str]) -> bool:
-    """As "PostgreSQL" is from "postgres"."""
+    """Whether the name is one of the words with a short ending, as "PostgreSQL" is "postgres"."""
     return any(name.text[:end] in words for end in range(max(5, len(name.text) - 3), len(name.text)))
 
 
 def forms(text: str) -> set[str]:
+    """Every form of the text's words that count."""
     return {form for token in tokenised(text) if token.counts for form in token.forms}
 
 
 def letters(text: str) -> str:
+    """Only the text's letters and digits, without case or accents."""
     return re.sub(r"[\W_]", "", folded(text))
 
 
 def flattened(text: str) -> str:
+    """The text without case, accents, extra spaces or a final stop."""
     return " ".join(folded(text).split()).rstrip(".。")
 
 
@@ -202,4 +206,5 @@ def in_any(tokens: StatementWords, texts: Iterable[str]) -> bool:
 
 
 def stem(token: StatementWord) -> str:
+    """The shortest of the token's forms with which it begins."""
     return min((form for form in token.forms if token.text.startswith(form)), key=len)

@@ -1,6 +1,7 @@
-"""Credentials that follow words that announce them: the less those say, the more a value must look like one.
+"""Credentials that words announce, as in "the password is …".
 
-Repeats are bounded, to keep the time linear.
+    The less those words say, the more a value must look like a credential. Repeats are bounded, to keep the
+time linear.
 """
 
 import re
@@ -83,7 +84,9 @@ _NEXT_LINE_WITHIN = 52
 """A value may stand on the next line, if that begins so soon after the cue."""
 
 
-class Form(NamedTuple):
+class _Form(NamedTuple):
+    """One way to state a credential: the pattern of its announcement, and that of the value after it."""
+
     kind: str
     cues: str
     announcement: str
@@ -92,12 +95,12 @@ class Form(NamedTuple):
     """How far before its cue a match may begin."""
 
 
-def _password(cues: str, announcement: str, value: str, reach: int = _BEFORE_A_CUE) -> Form:
-    return Form("password", cues, announcement, value, reach)
+def _password(cues: str, announcement: str, value: str, reach: int = _BEFORE_A_CUE) -> _Form:
+    return _Form("password", cues, announcement, value, reach)
 
 
-def _key(cues: str, announcement: str, value: str) -> Form:
-    return Form("key or token", cues, announcement, value, 12)
+def _key(cues: str, announcement: str, value: str) -> _Form:
+    return _Form("key or token", cues, announcement, value, 12)
 
 
 _DASHED = r"(?=\S{0,9}\d)\w{4,6}(?:-\w{4,6})+\b"
@@ -125,13 +128,14 @@ FORMS = [
         "fi password", f"wi-?fi password{_IS}", f"(?!{_DESCRIBES})(?:(?!{_PROSE})[a-z]{{3,12}} ){{2}}{_WORD}"
     ),
     _password("://|<password>", r"://[^\s:/@]{0,100}:|<password>", r"[^\s/@<]{1,200}+(?=@|</)", 0),
-    Form("code", _CODES, f"{_CODE}(?:{_SET}|{_IS}| ?)[\"'`]?", f"{_DIGITS}|{_DASHED}", 12),
+    _Form("code", _CODES, f"{_CODE}(?:{_SET}|{_IS}| ?)[\"'`]?", f"{_DIGITS}|{_DASHED}", 12),
     _key(_KEYS, f"{_SECRET}(?:=|{_SET}(?=[\"']))", _ANY),
     _key(_KEYS, f"_{_SECRET}: ", _WORD),
     _key(_KEYS, f"(?:{_SECRET}|_token){_SET}", f"{_TOKEN}{_PART}{{7,200}}+"),
     _key(_KEYS, f"{_KEY}(?:{_SET}|{_IS}| )", f"{_TOKEN}{_PART}{{12,200}}+"),
     _key("authorization", r"authorization\W{1,4}(?:basic|bearer|token) ", _ODD),
 ]
+"""The forms for which a note is refused."""
 
 _MINE = r"\b(?:my|our|new|old|mi|nuestra|nueva) (?:[\w.-]{1,20} ){0,2}"
 _SAID = r"(?:password|passcode|contrase[ñn]a)"
@@ -169,14 +173,14 @@ CHAT_FORMS = [
         f"{_TOKEN}[a-z0-9][a-z0-9_+/=.-]{{19,200}}+",
     ),
     _key("sk-", "(?<![a-z0-9-])", "sk-(?:[a-z0-9]{2,8}-){0,2}[a-z0-9]{24}"),
-    Form(
+    _Form(
         "code",
         "cv[vc]|security code|de seguridad|安全码",
         f"{_CARD_CODE}(?:{_SET}|{_IS}| ?)",
         r"\d{3,4}\b",
         12,
     ),
-    Form("code", _PASSWORDS, rf"\b(?:mi|la) clave{_IS}", _DIGITS, 12),
+    _Form("code", _PASSWORDS, rf"\b(?:mi|la) clave{_IS}", _DIGITS, 12),
 ]
 """Looser than FORMS, since to mask a word costs less than to refuse a note."""
 
@@ -201,7 +205,7 @@ def answer(question: str, text: str) -> tuple[int, int] | None:
     return bare.span(1) if asking and _ASKED_FOR.search(asking[-1]) else None
 
 
-def values(text: str, forms: Sequence[Form]) -> Iterator[tuple[str, int, int]]:
+def values(text: str, forms: Sequence[_Form]) -> Iterator[tuple[str, int, int]]:
     """The kind, start and end of each value, in the order of `forms`."""
     # Python's expressions take these three for "i" and "s", and the first would grow in lower case.
     lower = text.replace("İ", "i").replace("ı", "i").replace("ſ", "s").lower()
@@ -217,7 +221,7 @@ def values(text: str, forms: Sequence[Form]) -> Iterator[tuple[str, int, int]]:
 
 
 @cache
-def _compiled(form: Form) -> re.Pattern[str]:
+def _compiled(form: _Form) -> re.Pattern[str]:
     return re.compile(rf"(?im)(?:{form.announcement})(?=({form.value}))")
 
 
@@ -232,7 +236,7 @@ def _regions(lower: str, cues: str) -> list[tuple[int, int]]:
     return regions
 
 
-def _whole(form: Form, found: re.Match[str]) -> tuple[int, int]:
+def _whole(form: _Form, found: re.Match[str]) -> tuple[int, int]:
     """The value to its very end, without the quotes or the full stop around it."""
     text, (start, end) = found.string, found.span(1)
     start += text[start] == ":" and end - start > 1

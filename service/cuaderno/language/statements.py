@@ -14,7 +14,7 @@ from cuaderno.language.lexicon import listed
 from cuaderno.language.overlap import PAUSES, StatementWord, StatementWords, lacking, located, tokenised
 
 LONGEST = 1_200
-"""In a longer text a model overlooks the word that differs, and aligning two takes quadratic time."""
+"""The longest text to compare. In a longer one a model overlooks words, and aligning two is quadratic."""
 _SPECIFIC = ("name", "figure")
 _VERBS = listed("VERBS") | {":", "="}
 _UNITS = listed("UNITS") | {"kb", "mb", "gb", "tb", "%", "$", "€"}
@@ -25,7 +25,7 @@ _DATE = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/]\d\d?[-/]\d{4}")
 
 @dataclass(frozen=True)
 class Swap:
-    """For two statements that differ in a name or number, and in their wording too."""
+    """What to ask a model about two statements that differ in a name or number, and in their wording too."""
 
     with_old_value: str
     """The new statement with the known one's value. They conflict only if this repeats the known one."""
@@ -34,7 +34,10 @@ class Swap:
 
 
 def may_repeat(known: str, new: str) -> bool:
-    """Not if a number, name, sign, unit, comma or meaningful capital differs, or the thing spoken of."""
+    """Whether `new` could say the same as `known`.
+
+    Not if a number, name, sign, unit, comma or meaningful capital differs, or the thing spoken of.
+    """
     a, b = tokenised(known), tokenised(new)
     if _plain(a) == _plain(b):
         return not _differ_in_spelling(known, new)
@@ -49,7 +52,11 @@ def may_repeat(known: str, new: str) -> bool:
 
 
 def may_conflict(known: str, new: str, *, is_fact: bool = True) -> bool | Swap:
-    """Only if both speak of one thing, and differ in its value. Other kinds are often commands."""
+    """Whether `new` could contradict `known`: only if both give one thing different values.
+
+    A `Swap` means that it depends on a model's answers. What isn't a fact is often a command, with no
+    subject.
+    """
     a, b = tokenised(known), tokenised(new)
     only_a, only_b = lacking(a, b), lacking(b, a)
     if _plain(a) == _plain(b) or (_is_label(a, only_a) and _is_label(b, only_b)):
@@ -69,30 +76,30 @@ def may_conflict(known: str, new: str, *, is_fact: bool = True) -> bool | Swap:
 
 
 def may_deny(known: str, new: str) -> bool:
-    """Only if it takes the other stance on most of the known one's words."""
+    """Whether `new` could deny the wish `known`: only if it takes the other stance on most of its words."""
     wanted = set(overlap.stances(tokenised(lexicon.pattern("ABOUT_WISHING").sub(" ", known))))
     return overlap.opposed(wanted, new) > 0.5
 
 
 def may_be_versions(known: str, new: str) -> bool:
-    """Not if their subjects name different things, or if they say the same of two subjects."""
+    """Whether `new` could be a later version of `known`.
+
+    Not if their subjects name different things, or if they say the same of two subjects.
+    """
     a, b = tokenised(known), tokenised(new)
     (head_a, _), (head_b, _) = _subject(a, True), _subject(b, True)
     only_a, only_b = lacking(head_a, b), lacking(head_b, a)
     if not (only_a and only_b):
         return True
-    rest_a, rest_b = (tokens[_start(tokens) + len(head) :] for tokens, head in ((a, head_a), (b, head_b)))
+    rest_a, rest_b = _predicate(a), _predicate(b)
     same_predicate = rest_a[:3] == rest_b[:3] and rest_a[0].text != ":" if rest_a else False
     return not same_predicate and not (_of(only_a, *_SPECIFIC) and _of(only_b, *_SPECIFIC))
 
 
 def _same_of_another(a: StatementWords, b: StatementWords) -> bool:
-    """A model takes "the billing service" for "the pricing service" when the rest is alike."""
+    """Whether they say the same of two things, which a model overlooks when the rest is alike."""
     (head_a, _), (head_b, _) = _subject(a, True), _subject(b, True)
-    if not (lacking(head_a, b) and lacking(head_b, a)):
-        return False
-    verb_a, verb_b = (tokens[_start(tokens) + len(head) :][:1] for tokens, head in ((a, head_a), (b, head_b)))
-    return verb_a == verb_b
+    return bool(lacking(head_a, b) and lacking(head_b, a)) and _predicate(a)[:1] == _predicate(b)[:1]
 
 
 def _plain(tokens: StatementWords) -> list[str]:
@@ -108,7 +115,7 @@ def _uses(tokens: StatementWords, words: frozenset[str]) -> bool:
 
 
 def _differ_in_spelling(known: str, new: str) -> bool:
-    """Among the same words: a mark or an accent, or letter case outside the middle of plain prose."""
+    """Whether the same words differ in a mark or an accent, or in letter case where that may matter."""
     one, other = (_PIECE.findall(_FINAL_STOP.sub("", text)) for text in (known, new))
     typed = {"".join(each).casefold() for each in (one, other)}
     if len(typed) > 1 and len({re.sub(r"\W", "", folded(each)) for each in typed}) == 1:
@@ -122,7 +129,7 @@ def _differ_in_spelling(known: str, new: str) -> bool:
 
 
 def _may_both_hold(known: str, new: str, differing: StatementWords) -> bool:
-    """Two things that somebody likes or has, or two events."""
+    """Whether they tell of two things that somebody likes or has, or of two events."""
     a, b = tokenised(known), tokenised(new)
     many = listed("MANY_VALUED")
     if _uses(a + b, many) or all(map(lexicon.pattern("OCCASION").search, (known, new))):
@@ -131,6 +138,7 @@ def _may_both_hold(known: str, new: str, differing: StatementWords) -> bool:
 
 
 def _swap(known: str, new: str) -> Swap | None:
+    """The `Swap` for two statements, or None unless each differs from the other by one value."""
     values, nameless = [], []
     for text, other in ((known, new), (new, known)):
         differing = [each for each in lacking(tokenised(text), tokenised(other)) if each.part in _SPECIFIC]
@@ -194,7 +202,13 @@ def _subject(tokens: StatementWords, is_fact: bool) -> tuple[StatementWords, boo
     return rest[: end if any(each.counts for each in rest[end:]) else 1], False
 
 
+def _predicate(tokens: StatementWords) -> StatementWords:
+    """What a fact says after its subject."""
+    return tokens[_start(tokens) + len(_subject(tokens, True)[0]) :]
+
+
 def _other_subject(a: StatementWords, b: StatementWords, is_fact: bool) -> bool:
+    """Whether the two statements speak of different things."""
     (head_a, sure_a), (head_b, sure_b) = _subject(a, is_fact), _subject(b, is_fact)
     only_a, only_b = lacking(head_a, head_b or b), lacking(head_b, head_a or a)
     if sure_a and sure_b:
@@ -207,13 +221,17 @@ def _other_subject(a: StatementWords, b: StatementWords, is_fact: bool) -> bool:
 
 def _same_post(a: StatementWords, b: StatementWords) -> bool:
     """Whether they name two holders of what has one, as in "Ana is the lead" and "Bo is the lead"."""
-    rest_a, rest_b = (_plain(tokens[_start(tokens) + len(_subject(tokens, True)[0]) :]) for tokens in (a, b))
-    opening = " ".join(each.text for each in a[_start(a) + len(_subject(a, True)[0]) :][:2])
-    return rest_a == rest_b and opening in ("is the", "is our", "es el", "es la")
+    opening = " ".join(each.text for each in _predicate(a)[:2])
+    return _plain(_predicate(a)) == _plain(_predicate(b)) and opening in (
+        "is the",
+        "is our",
+        "es el",
+        "es la",
+    )
 
 
 def _one_value_differs(a: StatementWords, b: StatementWords) -> bool:
-    """Not so in "Postgres for orders" and "Redis for sessions", where the value and its case both differ."""
+    """Whether they differ in one place only. "Postgres for orders" and "Redis for sessions" don't."""
     matcher = SequenceMatcher(None, [each.text for each in a], [each.text for each in b], autojunk=False)
     only_a, only_b = (frozenset(each.text for each in only) for only in (lacking(a, b), lacking(b, a)))
     swaps = [

@@ -1,4 +1,4 @@
-"""library."""
+"""The documents that Magallanes reads, as passages of prose, and the search for those on a topic."""
 
 import logging
 import math
@@ -16,13 +16,9 @@ from cuaderno.language.analyser import terms, words
 from cuaderno.notebook import lines
 from cuaderno.store.windows import windows
 
-# MERGED: magallanes.documents
-# Documents as a title and passages of prose, from text, Markdown and reStructuredText.
-
-
 log = logging.getLogger(__name__)
 
-SUFFIXES = (".txt", ".md", ".markdown", ".rst")
+_SUFFIXES = (".txt", ".md", ".markdown", ".rst")
 FILE_BYTES, FOLDER_BYTES, FILES, PASSAGES = 2_000_000, 20_000_000, 5_000, 300_000
 REPORT_MARK = "<!-- Written by cuaderno research -->"
 
@@ -82,6 +78,7 @@ class Document:
 
 
 def document(id: str, text: str) -> Document:
+    """A document's title, status and passages, from text, Markdown or reStructuredText."""
     text = "\n".join(lines.split(text)) + "\n"
     header = _HEADER.match(text)
     fields = {
@@ -100,6 +97,40 @@ def document(id: str, text: str) -> Document:
     successors = tuple(re.findall(r"[^\s,]+", fields.get("superseded-by", "")))
     status = f"{fields.get('status', '')}{successor}".strip(", ").replace("Superseded, s", "S")
     return Document(id, _plain(title)[:200], status[:100], successors, passages)
+
+
+def from_folder(folder: Path) -> list[Document]:
+    """A folder's documents. Ids start with its name, so that no verdict hits another folder's file."""
+    if not folder.is_dir():
+        raise InvalidInput(f"{folder} is not a folder.")
+    documents: dict[str, Document] = {}
+    name, passages = folder.resolve().name, 0
+    for file in _files(folder):
+        text = read_text(file, FILE_BYTES)
+        if text is None:
+            log.warning("Skipped %s: it is not Unicode text. Save it as UTF-8.", file)
+        elif REPORT_MARK not in text:
+            # Ids stand in citations and in the notebook, where these characters have a meaning.
+            path = " ".join(lines.split(f"{name}/{file.relative_to(folder).as_posix()}"))
+            id = re.sub(r"[\s\[\]|*`:：;；,，]", "_", path)
+            while id in documents:
+                id = f"_{id}"
+            documents[id] = document(id, text)
+            if (passages := passages + len(documents[id].passages)) > PASSAGES:
+                raise InvalidInput(
+                    f"{folder} has over {PASSAGES:,} paragraphs and list items, which is the limit. "
+                    f"{file} alone has {len(documents[id].passages):,}."
+                )
+    if not passages:
+        raise InvalidInput(f"{folder} has no {', '.join(_SUFFIXES)} file with text in it.")
+    return list(documents.values())
+
+
+def python_reference() -> list[Document]:
+    """The language reference that comes with Python, for `help()`."""
+    from pydoc_data.topics import topics
+
+    return [document(f"pydoc/{name}", text) for name, text in sorted(topics.items())]
 
 
 def _passages(text: str, is_marked_up: bool) -> Iterator[Passage]:
@@ -142,39 +173,12 @@ def _plain(text: str) -> str:
     return " ".join(text.split())
 
 
-def from_folder(folder: Path) -> list[Document]:
-    """Ids start with the folder's name, so that a verdict isn't applied to another folder's file."""
-    if not folder.is_dir():
-        raise InvalidInput(f"{folder} is not a folder.")
-    documents: dict[str, Document] = {}
-    name, passages = folder.resolve().name, 0
-    for file in _files(folder):
-        text = read_text(file, FILE_BYTES)
-        if text is None:
-            log.warning("Skipped %s: it is not Unicode text. Save it as UTF-8.", file)
-        elif REPORT_MARK not in text:
-            # Ids stand in citations and in the notebook, where these characters have a meaning.
-            path = " ".join(lines.split(f"{name}/{file.relative_to(folder).as_posix()}"))
-            id = re.sub(r"[\s\[\]|*`:：;；,，]", "_", path)
-            while id in documents:
-                id = f"_{id}"
-            documents[id] = document(id, text)
-            if (passages := passages + len(documents[id].passages)) > PASSAGES:
-                raise InvalidInput(
-                    f"{folder} has over {PASSAGES:,} paragraphs and list items, which is the limit. "
-                    f"{file} alone has {len(documents[id].passages):,}."
-                )
-    if not passages:
-        raise InvalidInput(f"{folder} has no {', '.join(SUFFIXES)} file with text in it.")
-    return list(documents.values())
-
-
 def _files(folder: Path) -> list[Path]:
     files, total, unread = [], 0, Counter[str]()
     for file in _visible(folder):
         if (suffix := file.suffix.lower()) in _UNREAD_SUFFIXES:
             unread[suffix] += 1
-        if suffix not in SUFFIXES or not file.is_file():
+        if suffix not in _SUFFIXES or not file.is_file():
             continue
         if (size := file.stat().st_size) > FILE_BYTES:
             raise InvalidInput(
@@ -193,7 +197,7 @@ def _files(folder: Path) -> list[Path]:
 
 
 def _visible(folder: Path) -> Iterator[Path]:
-    """Without entering hidden folders, since .git or .venv may hold far more than the documents."""
+    """The folder's files. Hidden folders aren't entered: .git or .venv may hold far more than the rest."""
 
     def unreadable(error: OSError) -> None:
         log.warning("Skipped %s: %s.", error.filename, error.strerror)
@@ -203,15 +207,7 @@ def _visible(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, name) for name in names if not name.startswith("."))
 
 
-def python_reference() -> list[Document]:
-    """The language reference that comes with Python, for `help()`."""
-    from pydoc_data.topics import topics
-
-    return [document(f"pydoc/{name}", text) for name, text in sorted(topics.items())]
-
-
-# MERGED: magallanes.library
-# Search documents by their words, and pick the passages of one that are on a topic.
+# Searching
 
 
 _ON_TOPIC = 0.6
@@ -219,12 +215,14 @@ _ON_TOPIC = 0.6
 _LONG = 12
 """From so many passages on, the first is taken for an abstract. In a short note it is just one topic."""
 
-Topic = dict[frozenset[str], float]
+_Topic = dict[frozenset[str], float]
 """Each word's forms, and its share of the topic."""
 
 
 @dataclass(frozen=True)
 class DocumentMatch:
+    """What one document has on a topic."""
+
     document: Document
     passages: list[Passage]
     """Those on the topic, best first."""
@@ -234,6 +232,8 @@ class DocumentMatch:
 
 
 class Library:
+    """Documents, indexed in memory by their words."""
+
     def __init__(self, documents: Sequence[Document]) -> None:
         self.documents = {document.id: document for document in documents}
         self._titles = {each.id: frozenset(terms(each.title)) for each in documents}
@@ -257,7 +257,7 @@ class Library:
     def read(self, id: str, about: str) -> DocumentMatch:
         return self._match(self.documents[id], self._topic(about))
 
-    def _topic(self, query: str) -> Topic:
+    def _topic(self, query: str) -> _Topic:
         rarity = {
             frozenset(word.forms): math.log(
                 2 + self._size / (1 + max(self._counts[form] for form in word.forms))
@@ -267,7 +267,7 @@ class Library:
         total = sum(rarity.values())
         return {forms: weight / total for forms, weight in rarity.items()}
 
-    def _match(self, document: Document, topic: Topic) -> DocumentMatch:
+    def _match(self, document: Document, topic: _Topic) -> DocumentMatch:
         def share(*found: frozenset[str]) -> float:
             return sum(weight for forms, weight in topic.items() if any(forms & some for some in found))
 
@@ -291,5 +291,5 @@ class Library:
 
 
 def _short_name(name: str) -> str:
-    """`pep-0440.rst` and `440` name the same document."""
+    """A name in the form in which `pep-0440.rst` and `440` are the same."""
     return re.sub(r"^\D*0*(?=\d+$)", "", PurePosixPath(name).stem)

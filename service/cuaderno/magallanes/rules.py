@@ -1,4 +1,7 @@
-"""rules."""
+"""A chat model made of rules, so that Magallanes runs without a key. It is no LLM.
+
+It decides from the messages of each request and nothing else, so it forgets what a compaction removes.
+"""
 
 import re
 import uuid
@@ -18,16 +21,170 @@ from cuaderno.core.limits import NOTEBOOK_CHARS, NOTEBOOK_LINES
 from cuaderno.core.text import checked, normalised
 from cuaderno.language.analyser import terms
 from cuaderno.notebook import lines
-from cuaderno.notebook.channel import parse
 from cuaderno.notebook.entries import Entry, Marks, Notebook, Section, arranged
-from cuaderno.notebook.markdown import render
+from cuaderno.notebook.markdown import parse, render
 from cuaderno.types import Verdict
 
-# MERGED: magallanes.brief
-# A brief as its goal, its parts and the wishes that it states.
+_READS, _SOURCES = 3, 2
 
 
-BRIEF_CHARS, PARTS, PART_CHARS = 4_000, 30, 200
+@dataclass(frozen=True)
+class Brief:
+    """What the user asked for: the goal, the parts of the report, and wishes about its form."""
+
+    goal: str
+    parts: tuple[str, ...]
+    wishes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Remembered:
+    """A line of a briefing, or of a memory tool's reply."""
+
+    kind: str
+    id: str
+    text: str
+    topic: str
+    disputed: bool
+
+
+@dataclass(frozen=True)
+class _Fact:
+    """A remembered fact that cites a document."""
+
+    id: str
+    text: str
+    sentence: str
+    document: str
+
+
+@dataclass(frozen=True)
+class _Assessment:
+    """The verdict on one document for one topic."""
+
+    verdict: Verdict
+    reason: str
+    outdated: bool = False
+
+
+@dataclass
+class Knowledge:
+    """All that the messages of one request show of the task."""
+
+    brief: str = ""
+    notebook: Notebook | None = None
+    """None until the model has seen it, even as empty."""
+    learnings: list[_Remembered] = field(default_factory=list)
+    recalled: set[str] = field(default_factory=set)
+    hits: dict[str, list[str]] = field(default_factory=dict)
+    readings: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For each topic, what each document said."""
+    written: dict[str, str] = field(default_factory=dict)
+    was_advised: bool = False
+    """Whether the latest result is a reply to `write_notes` that lists learnings."""
+
+    def entries(self, section: Section) -> list[Entry]:
+        return self.notebook.section(section) if self.notebook else []
+
+    def is_noted(self, part: str) -> bool:
+        done = (step.text for step in self.entries("status") if step.progress == "done")
+        return normalised(part) in map(normalised, done)
+
+    def remembered(self, kind: str) -> list[_Remembered]:
+        return [each for each in dict.fromkeys(self.learnings) if each.kind == kind]
+
+    def verdicts(self, topic: str, document: str) -> dict[str, str]:
+        """By id, the remembered verdicts on a document for this topic."""
+        return {
+            each.id: found[2]
+            for each in self.remembered("source")
+            if normalised(each.topic) == normalised(topic) and not each.disputed
+            if (found := _VERDICT.match(each.text)) and found[1] == document
+        }
+
+    def facts(self, topic: str) -> list[_Fact]:
+        """The remembered facts on this topic that cite a document."""
+        start = f"{topic}: ".lower()
+        return [
+            _Fact(each.id, each.text, found[1], found[2])
+            for each in self.remembered("fact")
+            if each.text.lower().startswith(start) and (found := _CITED.fullmatch(each.text, len(start)))
+        ]
+
+
+class RuleBasedModel(BaseChatModel):
+    @property
+    def _llm_type(self) -> str:
+        return "rule-based"
+
+    def bind_tools(self, tools: Sequence[Any], **_: Any) -> Runnable[Any, AIMessage]:
+        return self.bind(has_notebook=any(getattr(tool, "name", None) == "write_notes" for tool in tools))
+
+    def _generate(self, messages: list[BaseMessage], *_: Any, **options: Any) -> ChatResult:
+        answer = decide(look(messages), options.get("has_notebook", False))
+        return ChatResult(generations=[ChatGeneration(message=answer)])
+
+
+def decide(knowledge: Knowledge, has_notebook: bool) -> AIMessage:
+    """The model's next message: a call of a tool, or the last word when every part is written."""
+    brief = read_brief(knowledge.brief)
+    if has_notebook and knowledge.notebook is None:
+        return _call("read_notes")
+    if has_notebook and not (knowledge.entries("status") and all(map(knowledge.is_noted, knowledge.written))):
+        return _call("write_notes", content=_updated_notes(brief, knowledge))
+    if mended := _notes_with_marks(knowledge):
+        return _call("write_notes", content=mended)
+    for part in brief.parts:
+        if part not in knowledge.written and not knowledge.is_noted(part):
+            return _work_on(part, brief, knowledge)
+    return AIMessage(f"The report is written: {len(brief.parts)} of {len(brief.parts)} sections.")
+
+
+def _work_on(part: str, brief: Brief, knowledge: Knowledge) -> AIMessage:
+    """The next step towards one part's section: recall, search, read, or write it."""
+    if knowledge.learnings and part not in knowledge.recalled:
+        return _call("recall", query=part)
+    if part not in knowledge.hits:
+        return _call("search", query=part)
+    readings = knowledge.readings.get(part, {})
+    discarded = {
+        name for name in knowledge.hits[part] if "discarded" in knowledge.verdicts(part, name).values()
+    } | {
+        each.subject
+        for each in knowledge.entries("sources")
+        if (each.verdict, each.topic) == ("discarded", part)
+    }
+    reliable = sum(each.verdict == "reliable" for each in _assess(readings).values())
+    # It reads on past the usual number only while it has nothing to cite.
+    candidates = knowledge.hits[part][: _READS if reliable else None]
+    # And it checks the documents that remembered facts cite.
+    cited = [fact.document for fact in knowledge.facts(part) if fact.document in knowledge.hits[part]]
+    for name in [*(candidates if reliable < _SOURCES else []), *cited]:
+        if name not in readings and name not in discarded:
+            return _call("read", document=name, about=part)
+    text = _section(part, readings, bullets=_style(brief, knowledge) == "bullets")
+    skipped = [name for name in knowledge.hits[part] if name in discarded]
+    said = f"Skipped, as discarded for this topic earlier: {', '.join(skipped)}" if skipped else ""
+    return _call("write_section", said, title=part, text=text)
+
+
+def _style(brief: Brief, knowledge: Knowledge) -> str | None:
+    """The form to write in. This task's wishes come before the remembered ones."""
+    noted = [entry.text for entry in knowledge.entries("preferences")]
+    remembered = [each.text for each in knowledge.remembered("preference") if not each.disputed]
+    return next(filter(None, map(_style_in, [*brief.wishes, *noted, *remembered])), None)
+
+
+def _call(tool: str, said: str = "", /, **arguments: str) -> AIMessage:
+    return AIMessage(
+        said, tool_calls=[{"name": tool, "args": arguments, "id": f"call_{uuid.uuid4().hex[:24]}"}]
+    )
+
+
+# Reading a brief
+
+
+_BRIEF_CHARS, _MOST_PARTS, _PART_CHARS = 4_000, 30, 200
 
 _ITEM = re.compile(
     r"(?:^|\n) ?(?:[-–—*+] |[•·] ?|\d{1,2}[.)] |\d{1,2}、)|\s\(?\d{1,2}\) |(?<=[:;,.])\s\d{1,2}\. "
@@ -56,16 +213,9 @@ _REQUEST = re.compile(
 _SEPARATOR = re.compile(r"[,，、]\s*(?:(?:and|y) )?|和|(?<=[?？])\s*")
 
 
-@dataclass(frozen=True)
-class Brief:
-    goal: str
-    parts: tuple[str, ...]
-    wishes: tuple[str, ...]
-
-
 def read_brief(text: str) -> Brief:
-    """The parts are a list's items, or what a colon or commas set apart; else the whole brief is one."""
-    typed = lines.split(checked(text, "The brief", BRIEF_CHARS))
+    """A brief in its parts: a list's items, or what a colon or commas set apart, or else all of it."""
+    typed = lines.split(checked(text, "The brief", _BRIEF_CHARS))
     text = "\n".join(" ".join(line.split()) for line in typed if line)
     wishes = tuple(_tidy(wish) for wish in _WISH.findall(text))
     text = _WISH.sub(" ", text).strip() or text
@@ -76,28 +226,28 @@ def read_brief(text: str) -> Brief:
     parts = {normalised(part): part[0].upper() + part[1:] for item in items if (part := _tidy(item))}
     if not parts:
         raise InvalidInput("The brief names nothing to research.")
-    if len(parts) > PARTS:
-        raise InvalidInput(f"The brief has {len(parts)} parts; the limit is {PARTS}.")
-    if max(map(len, parts.values())) > PART_CHARS:
+    if len(parts) > _MOST_PARTS:
+        raise InvalidInput(f"The brief has {len(parts)} parts; the limit is {_MOST_PARTS}.")
+    if max(map(len, parts.values())) > _PART_CHARS:
         raise InvalidInput(
-            f"A part of the brief is over {PART_CHARS} characters. List the parts, one to a line."
+            f"A part of the brief is over {_PART_CHARS} characters. List the parts, one to a line."
         )
     return Brief(_tidy(goal) or "Report", tuple(parts.values()), wishes)
 
 
-def is_standing(wish: str) -> bool:
-    """A wish such as "I prefer bullets" holds for later tasks; "Use bullets" is about this one."""
+def _is_standing(wish: str) -> bool:
+    """Whether a wish holds for later tasks. "I prefer bullets" does, and "Use bullets" doesn't."""
     return bool(_STANDING.search(wish)) and not _THIS_ONCE.search(wish)
 
 
-def style(wish: str) -> Literal["bullets", "prose"] | None:
+def _style_in(wish: str) -> Literal["bullets", "prose"] | None:
     return "prose" if _PROSE.search(wish) else "bullets" if _BULLETS.search(wish) else None
 
 
 def title_of(text: str) -> str:
-    """For a brief that an LLM reads, which needs no form."""
+    """A title for the report on a brief that an LLM reads, and that so needs no form."""
     return (
-        _tidy(re.split(r"[:：\n。]|\. ", checked(text, "The brief", BRIEF_CHARS).strip())[0])[:120]
+        _tidy(re.split(r"[:：\n。]|\. ", checked(text, "The brief", _BRIEF_CHARS).strip())[0])[:120]
         or "Report"
     )
 
@@ -113,98 +263,7 @@ def _tidy(text: str) -> str:
     return " ".join(text.split()).strip("#*_.,;:。，；： ").removesuffix(" and")
 
 
-# MERGED: magallanes.extracts
-# How the rule-based model judges a document, and makes a section from its sentences.
-
-
-_OUTDATED = re.compile(r"superseded|rejected|withdrawn|deprecated|obsolet|outdated|废弃|过时", re.IGNORECASE)
-_SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!vs\.) (?=[A-ZÁÉÍÓÚ¿`\"])|(?<=[。！？])"
-)
-_LEANS_BACK = re.compile(
-    r"(?:However|Also|But|And|So|Thus|Therefore|Otherwise|Instead|See|Note|For example|In addition)\b"
-)
-_PASSING, _ENOUGH = 0.1, 10
-"""A mention in passing is in a smaller share of the passages, and in fewer, than these."""
-NOTHING = "No current document in the library covers this."
-
-
-@dataclass(frozen=True)
-class Assessment:
-    verdict: Verdict
-    reason: str
-    outdated: bool = False
-
-
-def judge(readings: Mapping[str, str]) -> dict[str, Assessment]:
-    """A verdict on each document. A passing mention will do only while there is nothing better."""
-    judged: dict[str, Assessment] = {}
-    for name, text in readings.items():
-        status = "".join(re.findall(r"^Status: (.*)", text, re.MULTILINE)[:1])
-        counts = re.search(r"^On the topic: (\d+) of (\d+)", text, re.MULTILINE)
-        found, total = (int(counts[1]), int(counts[2])) if counts else (0, 0)
-        have_one = any(each.verdict == "reliable" for each in judged.values())
-        if _OUTDATED.search(status):
-            judged[name] = Assessment("discarded", status[0].lower() + status[1:], outdated=True)
-        elif not sentences(text):
-            judged[name] = Assessment("discarded", "has no sentence to quote on it")
-        elif have_one and found < min(total * _PASSING, _ENOUGH):
-            judged[name] = Assessment("discarded", "mentions it only in passing")
-        else:
-            judged[name] = Assessment("reliable", f"{found} of {total} passages are on it")
-    return judged
-
-
-def sentences(reading: str) -> list[list[str]]:
-    """The whole sentences of each passage that was read."""
-    passages = (_SENTENCE_END.split(text) for text in re.findall(r"^> (.+)", reading, re.MULTILINE))
-    return [whole for some in passages if (whole := [_closed(each) for each in some if _stands_alone(each)])]
-
-
-def _stands_alone(sentence: str) -> bool:
-    if sentence.endswith(":"):  # It leads into code or a list, which isn't quoted.
-        return len(sentence) >= 70 and not re.search(
-            r"follow|below|example|like|\b(?:is|are|to|as):", sentence
-        )
-    return sentence.endswith((".", "。", "!", "！")) and len(sentence.encode()) >= 20
-
-
-def _closed(sentence: str) -> str:
-    return f"{sentence[:-1]}." if sentence.endswith(":") else sentence
-
-
-def section(topic: str, readings: Mapping[str, str], *, bullets: bool) -> str:
-    wanted, used, pieces = set(terms(topic)), set(), []
-    for name, judgement in judge(readings).items():
-        quotes = []
-        for position, passage in enumerate(
-            sentences(readings[name]) if judgement.verdict == "reliable" else []
-        ):
-            # From the first sentence on the topic. A document's first passage may lead up to it.
-            starts = [n for n, s in enumerate(passage) if wanted & set(terms(s)) and not _LEANS_BACK.match(s)]
-            leads_up = position == 0 and not _LEANS_BACK.match(passage[0]) and min(starts, default=0) < 2
-            start = 0 if leads_up else min(starts, default=len(passage))
-            quote = [each for each in passage[start : start + (1 if bullets else 2)] if each not in used]
-            used.update(quote)
-            quotes += [" ".join(quote)] if quote else []
-        if bullets:
-            pieces += [f"- {quote} [{name}]" for quote in quotes[:2]]
-        elif quotes:
-            pieces.append(f"{' … '.join(quotes)} [{name}]")
-    return ("\n" if bullets else "\n\n").join(pieces) or NOTHING
-
-
-def finding(text: str) -> str | None:
-    """A section's first sentence and its citation, to keep as a fact."""
-    cited = re.match(r"(?:- )?(.+) (\[[^\]]+\])$", text, re.MULTILINE)
-    if not cited:
-        return None
-    first = _SENTENCE_END.split(cited[1].partition(" … ")[0])[0]
-    return f"{first} {cited[2]}" if len(first) <= 240 else None
-
-
-# MERGED: magallanes.sight
-# What the rule-based model can tell from the messages of one request. It has no other memory.
+# What the model can tell from the messages of one request. It has no other memory.
 
 
 _TEXTS = texts_for("en")
@@ -223,85 +282,24 @@ _VERDICT = re.compile(r"(\S+): (reliable|discarded)\b")
 _CITED = re.compile(r"(.+) \[([^\]]+)\]")
 
 
-@dataclass(frozen=True)
-class Remembered:
-    """A line of a briefing, or of a memory tool's reply."""
-
-    kind: str
-    id: str
-    text: str
-    topic: str
-    disputed: bool
-
-
-@dataclass(frozen=True)
-class Fact:
-    id: str
-    text: str
-    sentence: str
-    document: str
-
-
-@dataclass
-class Knowledge:
-    brief: str = ""
-    notebook: Notebook | None = None
-    """None until the model has seen it, even as empty."""
-    learnings: list[Remembered] = field(default_factory=list)
-    recalled: set[str] = field(default_factory=set)
-    hits: dict[str, list[str]] = field(default_factory=dict)
-    readings: dict[str, dict[str, str]] = field(default_factory=dict)
-    """For each topic, what each document said."""
-    written: dict[str, str] = field(default_factory=dict)
-    was_advised: bool = False
-    """Whether the latest result is a reply to `write_notes` that lists learnings."""
-
-    def entries(self, section: Section) -> list[Entry]:
-        return self.notebook.section(section) if self.notebook else []
-
-    def is_noted(self, part: str) -> bool:
-        done = (step.text for step in self.entries("status") if step.progress == "done")
-        return normalised(part) in map(normalised, done)
-
-    def remembered(self, kind: str) -> list[Remembered]:
-        return [each for each in dict.fromkeys(self.learnings) if each.kind == kind]
-
-    def verdicts(self, topic: str, document: str) -> dict[str, str]:
-        """By id, the remembered verdicts on a document for this topic."""
-        return {
-            each.id: found[2]
-            for each in self.remembered("source")
-            if normalised(each.topic) == normalised(topic) and not each.disputed
-            if (found := _VERDICT.match(each.text)) and found[1] == document
-        }
-
-    def facts(self, topic: str) -> list[Fact]:
-        """The remembered facts on this topic that cite a document."""
-        start = f"{topic}: ".lower()
-        return [
-            Fact(each.id, each.text, found[1], found[2])
-            for each in self.remembered("fact")
-            if each.text.lower().startswith(start) and (found := _CITED.fullmatch(each.text, len(start)))
-        ]
-
-
 def look(messages: Sequence[BaseMessage]) -> Knowledge:
-    sight = Knowledge()
+    """What a request's messages show: the brief, the notebook, learnings and the tools' results."""
+    knowledge = Knowledge()
     calls = {c["id"]: c for message in messages if isinstance(message, AIMessage) for c in message.tool_calls}
     for message in messages:
         text = _text(message)
         if isinstance(message, HumanMessage):
-            sight.brief = _INSERTED.sub("", text).strip() or sight.brief
-            _take_inserts(sight, text)
+            knowledge.brief = _INSERTED.sub("", text).strip() or knowledge.brief
+            _take_inserts(knowledge, text)
         elif isinstance(message, ToolMessage):
             call = calls[message.tool_call_id]
-            _note(sight, call["name"], call["args"], _own_part(call["name"], text))
-            _take_inserts(sight, text)
-    return sight
+            _take_result(knowledge, call["name"], call["args"], _own_part(call["name"], text))
+            _take_inserts(knowledge, text)
+    return knowledge
 
 
 def _text(message: BaseMessage) -> str:
-    """`message.text` would run its blocks together."""
+    """A message's text. `message.text` would run its blocks together."""
     return "\n\n".join(block["text"] for block in message.content_blocks if block["type"] == "text")
 
 
@@ -315,92 +313,177 @@ def _own_part(tool: str, result: str) -> str:
     return _INSERTED.sub(kept, result).rstrip("\n")
 
 
-def _take_inserts(sight: Knowledge, text: str) -> None:
+def _take_inserts(knowledge: Knowledge, text: str) -> None:
     for notice in filter(None, map(parsed, "\n".join(_CHANGES.findall(text)).split("\n"))):
-        named = [e for e in sight.learnings if e.id == notice.id and notice.topic in ("", e.topic)]
-        sight.learnings = [each for each in sight.learnings if each not in named]
+        named = [e for e in knowledge.learnings if e.id == notice.id and notice.topic in ("", e.topic)]
+        knowledge.learnings = [each for each in knowledge.learnings if each not in named]
         if notice.label[0] in ("current", "disputed"):
-            sight.learnings += [replace(each, disputed=notice.contested) for each in named]
-    sight.learnings += _learnings(text)
+            knowledge.learnings += [replace(each, disputed=notice.contested) for each in named]
+    knowledge.learnings += _learnings(text)
     for notebook in _NOTEBOOK.findall(text):
-        sight.notebook = parse(notebook)
+        knowledge.notebook = parse(notebook)
 
 
-def _learnings(text: str) -> list[Remembered]:
+def _learnings(text: str) -> list[_Remembered]:
     lines = _LINE.findall("\n".join(_LEARNINGS.findall(text)))
     return [
-        Remembered(label.partition(",")[0], id, said, topic, "disputed" in label)
+        _Remembered(label.partition(",")[0], id, said, topic, "disputed" in label)
         for label, id, said, topic in lines
     ]
 
 
-def _note(sight: Knowledge, tool: str, arguments: dict[str, str], result: str) -> None:
-    sight.was_advised = tool == "write_notes" and bool(_learnings(result))
+def _take_result(knowledge: Knowledge, tool: str, arguments: dict[str, str], result: str) -> None:
+    knowledge.was_advised = tool == "write_notes" and bool(_learnings(result))
     match tool:
         case "read_notes":
-            sight.notebook = parse(result)
+            knowledge.notebook = parse(result)
         case "write_notes":
-            sight.notebook = parse(arguments["content"])
+            knowledge.notebook = parse(arguments["content"])
         case "recall":
-            sight.recalled.add(arguments["query"])
+            knowledge.recalled.add(arguments["query"])
         case "search":
-            sight.hits[arguments["query"]] = re.findall(r"^- (\S+) \|", result, re.MULTILINE)
+            knowledge.hits[arguments["query"]] = re.findall(r"^- (\S+) \|", result, re.MULTILINE)
         case "read":
-            sight.readings.setdefault(arguments["about"], {})[arguments["document"]] = result
+            knowledge.readings.setdefault(arguments["about"], {})[arguments["document"]] = result
         case "write_section":
-            sight.written[arguments["title"]] = arguments["text"]
+            knowledge.written[arguments["title"]] = arguments["text"]
 
 
-# MERGED: magallanes.notes
-# The notebook that the rule-based model writes, with its marks on what is remembered.
+# Judging documents, and making a section from their sentences
+
+
+_OUTDATED = re.compile(r"superseded|rejected|withdrawn|deprecated|obsolet|outdated|废弃|过时", re.IGNORECASE)
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!vs\.) (?=[A-ZÁÉÍÓÚ¿`\"])|(?<=[。！？])"
+)
+_LEANS_BACK = re.compile(
+    r"(?:However|Also|But|And|So|Thus|Therefore|Otherwise|Instead|See|Note|For example|In addition)\b"
+)
+_PASSING, _ENOUGH = 0.1, 10
+"""A mention in passing is in a smaller share of the passages, and in fewer, than these."""
+_NOTHING = "No current document in the library covers this."
+
+
+def _assess(readings: Mapping[str, str]) -> dict[str, _Assessment]:
+    """A verdict on each document. A passing mention will do only while there is nothing better."""
+    judged: dict[str, _Assessment] = {}
+    for name, text in readings.items():
+        status = "".join(re.findall(r"^Status: (.*)", text, re.MULTILINE)[:1])
+        counts = re.search(r"^On the topic: (\d+) of (\d+)", text, re.MULTILINE)
+        found, total = (int(counts[1]), int(counts[2])) if counts else (0, 0)
+        have_one = any(each.verdict == "reliable" for each in judged.values())
+        if _OUTDATED.search(status):
+            judged[name] = _Assessment("discarded", status[0].lower() + status[1:], outdated=True)
+        elif not _sentences(text):
+            judged[name] = _Assessment("discarded", "has no sentence to quote on it")
+        elif have_one and found < min(total * _PASSING, _ENOUGH):
+            judged[name] = _Assessment("discarded", "mentions it only in passing")
+        else:
+            judged[name] = _Assessment("reliable", f"{found} of {total} passages are on it")
+    return judged
+
+
+def _sentences(reading: str) -> list[list[str]]:
+    """The whole sentences of each passage that was read."""
+    passages = (_SENTENCE_END.split(text) for text in re.findall(r"^> (.+)", reading, re.MULTILINE))
+    return [whole for some in passages if (whole := [_closed(each) for each in some if _stands_alone(each)])]
+
+
+def _stands_alone(sentence: str) -> bool:
+    if sentence.endswith(":"):  # It leads into code or a list, which isn't quoted.
+        return len(sentence) >= 70 and not re.search(
+            r"follow|below|example|like|\b(?:is|are|to|as):", sentence
+        )
+    return sentence.endswith((".", "。", "!", "！")) and len(sentence.encode()) >= 20
+
+
+def _closed(sentence: str) -> str:
+    return f"{sentence[:-1]}." if sentence.endswith(":") else sentence
+
+
+def _section(topic: str, readings: Mapping[str, str], *, bullets: bool) -> str:
+    """A section's text: quotations on the topic from the reliable documents, each with its citation."""
+    wanted, used, pieces = set(terms(topic)), set(), []
+    for name, judgement in _assess(readings).items():
+        quotes = []
+        for position, passage in enumerate(
+            _sentences(readings[name]) if judgement.verdict == "reliable" else []
+        ):
+            # From the first sentence on the topic. A document's first passage may lead up to it.
+            starts = [n for n, s in enumerate(passage) if wanted & set(terms(s)) and not _LEANS_BACK.match(s)]
+            leads_up = position == 0 and not _LEANS_BACK.match(passage[0]) and min(starts, default=0) < 2
+            start = 0 if leads_up else min(starts, default=len(passage))
+            quote = [each for each in passage[start : start + (1 if bullets else 2)] if each not in used]
+            used.update(quote)
+            quotes += [" ".join(quote)] if quote else []
+        if bullets:
+            pieces += [f"- {quote} [{name}]" for quote in quotes[:2]]
+        elif quotes:
+            pieces.append(f"{' … '.join(quotes)} [{name}]")
+    return ("\n" if bullets else "\n\n").join(pieces) or _NOTHING
+
+
+def _finding(text: str) -> str | None:
+    """A section's first sentence and its citation, to keep as a fact."""
+    cited = re.match(r"(?:- )?(.+) (\[[^\]]+\])$", text, re.MULTILINE)
+    if not cited:
+        return None
+    first = _SENTENCE_END.split(cited[1].partition(" … ")[0])[0]
+    return f"{first} {cited[2]}" if len(first) <= 240 else None
+
+
+# The notebook that it writes, with its marks on what is remembered
 
 
 _FORMAT = "format: "
 _LATEST_SOURCES = 3
 
 
-def _updated_notes(brief: Brief, sight: Knowledge) -> str:
+def _updated_notes(brief: Brief, knowledge: Knowledge) -> str:
     """The notebook as it was, with the plan and with what the new sections have settled."""
-    entries = list(sight.notebook.entries if sight.notebook else ())
-    if not sight.entries("status"):
+    entries = list(knowledge.notebook.entries if knowledge.notebook else ())
+    if not knowledge.entries("status"):
         entries.append(Entry("goal", brief.goal))
         entries += [Entry("status", part, progress="todo") for part in brief.parts]
-        entries += [_wish(wish, sight) for wish in brief.wishes]
-    for part in sight.written:
-        if not sight.is_noted(part):
-            entries += _settled(part, sight)
+        entries += [_wish_entry(wish, knowledge) for wish in brief.wishes]
+    for part in knowledge.written:
+        if not knowledge.is_noted(part):
+            entries += _settled(part, knowledge)
     return _within_cap(Notebook(arranged(entries)))
 
 
-def _notes_with_marks(sight: Knowledge) -> str | None:
+def _notes_with_marks(knowledge: Knowledge) -> str | None:
     """The notebook again, if the learnings in the reply to it call for a mark on the latest section's."""
-    if not (sight.notebook and sight.written and sight.was_advised):
+    if not (knowledge.notebook and knowledge.written and knowledge.was_advised):
         return None
-    entries = sight.notebook.entries
+    entries = knowledge.notebook.entries
     known = {link for entry in entries for link in entry.marks.links}
-    missed = [each for each in _settled(list(sight.written)[-1], sight) if set(each.marks.links) - known]
+    missed = [
+        each for each in _settled(list(knowledge.written)[-1], knowledge) if set(each.marks.links) - known
+    ]
     return _within_cap(Notebook(arranged([*entries, *missed]))) if missed else None
 
 
-def _wish(wish: str, sight: Knowledge) -> Entry:
-    if not is_standing(wish):
+def _wish_entry(wish: str, knowledge: Knowledge) -> Entry:
+    if not _is_standing(wish):
         return Entry("task", wish)
-    text = f"{_FORMAT}{wish}" if style(wish) else wish
-    earlier = sight.remembered("preference")
+    text = f"{_FORMAT}{wish}" if _style_in(wish) else wish
+    earlier = knowledge.remembered("preference")
     same = tuple(each.id for each in earlier if normalised(each.text) == normalised(text))
-    formats = (each.id for each in earlier if style(wish) and each.text.startswith(_FORMAT))
+    formats = (each.id for each in earlier if _style_in(wish) and each.text.startswith(_FORMAT))
     others = tuple(id for id in formats if id not in same)
     return Entry("preferences", text, marks=Marks(said=(wish,), confirms=same, replaces=others))
 
 
-def _settled(part: str, sight: Knowledge) -> Iterator[Entry]:
+def _settled(part: str, knowledge: Knowledge) -> Iterator[Entry]:
+    """The entries that record a finished section: its step, its facts and the verdicts on its sources."""
     yield Entry("status", part, progress="done")
-    if sight.written[part] == NOTHING:
+    if knowledge.written[part] == _NOTHING:
         yield Entry("task", f"{part}: nothing found to cite")
-    judged = judge(sight.readings.get(part, {}))
-    yield from _facts(part, judged, sight)
+    judged = _assess(knowledge.readings.get(part, {}))
+    yield from _fact_entries(part, judged, knowledge)
     for name, now in judged.items():
-        earlier = sight.verdicts(part, name)
+        earlier = knowledge.verdicts(part, name)
         marks = Marks(
             confirms=tuple(id for id, verdict in earlier.items() if verdict == now.verdict),
             replaces=tuple(id for id, verdict in earlier.items() if verdict != now.verdict),
@@ -408,17 +491,20 @@ def _settled(part: str, sight: Knowledge) -> Iterator[Entry]:
         yield Entry("sources", f"{name}: {now.verdict} — {now.reason}", part, name, now.verdict, marks=marks)
 
 
-def _facts(part: str, judged: Mapping[str, Assessment], sight: Knowledge) -> Iterator[Entry]:
-    """A remembered fact is held against the document that it cites, and no other."""
+def _fact_entries(part: str, judged: Mapping[str, _Assessment], knowledge: Knowledge) -> Iterator[Entry]:
+    """A section's facts. A remembered one is held against the document that it cites, and no other."""
     held, gone = {}, {}
-    for fact in sight.facts(part):
+    for fact in knowledge.facts(part):
         if fact.document not in judged:
             continue
-        if not judged[fact.document].outdated and fact.sentence[:-1] in sight.readings[part][fact.document]:
+        if (
+            not judged[fact.document].outdated
+            and fact.sentence[:-1] in knowledge.readings[part][fact.document]
+        ):
             held[fact.text] = fact.id
         else:
             gone[fact.id] = fact.document
-    found = finding(sight.written[part])
+    found = _finding(knowledge.written[part])
     text = f"{part}: {found}" if found else None
     for each, id in held.items():
         yield Entry("facts", each, marks=Marks(confirms=(id,)))
@@ -442,75 +528,3 @@ def _within_cap(notebook: Notebook) -> str:
             break
         notebook = replace(notebook, entries=tuple(entry for entry in notebook.entries if entry != spare[0]))
     return text
-
-
-# MERGED: magallanes.rules
-# A chat model made of rules, so that Magallanes runs without a key. It is no LLM.
-#
-# It decides from the messages of each request and nothing else, so it forgets what a compaction removes.
-
-
-_READS, _SOURCES = 3, 2
-
-
-class RuleBasedModel(BaseChatModel):
-    @property
-    def _llm_type(self) -> str:
-        return "rule-based"
-
-    def bind_tools(self, tools: Sequence[Any], **_: Any) -> Runnable[Any, AIMessage]:
-        return self.bind(has_notebook=any(getattr(tool, "name", None) == "write_notes" for tool in tools))
-
-    def _generate(self, messages: list[BaseMessage], *_: Any, **options: Any) -> ChatResult:
-        answer = decide(look(messages), options.get("has_notebook", False))
-        return ChatResult(generations=[ChatGeneration(message=answer)])
-
-
-def decide(sight: Knowledge, has_notebook: bool) -> AIMessage:
-    brief = read_brief(sight.brief)
-    if has_notebook and sight.notebook is None:
-        return _call("read_notes")
-    if has_notebook and not (sight.entries("status") and all(map(sight.is_noted, sight.written))):
-        return _call("write_notes", content=_updated_notes(brief, sight))
-    if mended := _notes_with_marks(sight):
-        return _call("write_notes", content=mended)
-    for part in brief.parts:
-        if part not in sight.written and not sight.is_noted(part):
-            return _work_on(part, brief, sight)
-    return AIMessage(f"The report is written: {len(brief.parts)} of {len(brief.parts)} sections.")
-
-
-def _work_on(part: str, brief: Brief, sight: Knowledge) -> AIMessage:
-    if sight.learnings and part not in sight.recalled:
-        return _call("recall", query=part)
-    if part not in sight.hits:
-        return _call("search", query=part)
-    readings = sight.readings.get(part, {})
-    discarded = {name for name in sight.hits[part] if "discarded" in sight.verdicts(part, name).values()} | {
-        each.subject for each in sight.entries("sources") if (each.verdict, each.topic) == ("discarded", part)
-    }
-    reliable = sum(each.verdict == "reliable" for each in judge(readings).values())
-    # It reads on past the usual number only while it has nothing to cite.
-    candidates = sight.hits[part][: _READS if reliable else None]
-    # And it checks the documents that remembered facts cite.
-    cited = [fact.document for fact in sight.facts(part) if fact.document in sight.hits[part]]
-    for name in [*(candidates if reliable < _SOURCES else []), *cited]:
-        if name not in readings and name not in discarded:
-            return _call("read", document=name, about=part)
-    text = section(part, readings, bullets=_style(brief, sight) == "bullets")
-    skipped = [name for name in sight.hits[part] if name in discarded]
-    said = f"Skipped, as discarded for this topic earlier: {', '.join(skipped)}" if skipped else ""
-    return _call("write_section", said, title=part, text=text)
-
-
-def _style(brief: Brief, sight: Knowledge) -> str | None:
-    """This task's wishes come before the remembered ones."""
-    noted = [entry.text for entry in sight.entries("preferences")]
-    remembered = [each.text for each in sight.remembered("preference") if not each.disputed]
-    return next(filter(None, map(style, [*brief.wishes, *noted, *remembered])), None)
-
-
-def _call(tool: str, said: str = "", /, **arguments: str) -> AIMessage:
-    return AIMessage(
-        said, tool_calls=[{"name": tool, "args": arguments, "id": f"call_{uuid.uuid4().hex[:24]}"}]
-    )

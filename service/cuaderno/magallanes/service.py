@@ -6,9 +6,8 @@ from pathlib import Path
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from cuaderno.api.memory import Cuaderno
-from cuaderno.magallanes import library as magallanes_library
 from cuaderno.magallanes.agent import Watcher, chat_model, magallanes
-from cuaderno.magallanes.library import Library
+from cuaderno.magallanes.library import Library, from_folder, python_reference
 from cuaderno.upstream.graphs import Graph
 
 
@@ -23,11 +22,7 @@ class _Settings(BaseSettings):
 
 def factory(memory: Cuaderno) -> Graph:
     settings = _Settings()
-    library = Library(
-        magallanes_library.from_folder(settings.docs)
-        if settings.docs
-        else magallanes_library.python_reference()
-    )
+    library = Library(from_folder(settings.docs) if settings.docs else python_reference())
     agent = magallanes(memory, library, chat_model(settings.model), memory.middleware(compact_at=20_000))
     pace = Watcher(lambda event: time.sleep(settings.pause if event.kind == "search" else 0))
     return agent.with_config(callbacks=[pace])

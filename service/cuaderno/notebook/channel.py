@@ -1,4 +1,7 @@
-"""channel."""
+"""The value of the graph's `notebook` channel, and how writes, edits and sub-agents change it.
+
+The value is stored as a plain dict, so that checkpoints depend on no class of ours.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -11,97 +14,13 @@ from cuaderno.core.limits import NOTEBOOK_CHARS
 from cuaderno.core.text import normalised
 from cuaderno.notebook import edits
 from cuaderno.notebook.edits import Edit as Edit
-from cuaderno.notebook.entries import LASTING, Entry, Key, Notebook, arranged, changed, merge
+from cuaderno.notebook.entries import LASTING, Entry, Notebook, arranged, changed, merge
 from cuaderno.notebook.markdown import parse as parse
 from cuaderno.notebook.markdown import render
 
-# MERGED: notebook.sharing
-# What a sub-agent's notebook gives to the task's, and gets from it. Pure.
-
-
-CALLED = ":"
-"""In the name of a sub-agent that works for one call, before what tells that call from others."""
-
-
-def shared(
-    task: Notebook, lent: Notebook, base: Notebook, edited: Notebook, *, is_helper: bool
-) -> tuple[Notebook, Notebook]:
-    """The task's notebook after a sub-agent's write, and the entries in it that are that sub-agent's.
-
-    It removes only its own. A helper of another agent adds only what may last, and while there is room.
-    """
-    gone = _keys(lent) & (_keys(base) - _keys(edited))
-    kept = [entry for entry in task.entries if entry.key not in gone]
-    has_goal = any(entry.section == "goal" and entry.key not in _keys(lent) for entry in kept)
-    added = [
-        entry
-        for entry in changed(base, edited)
-        if entry.section in LASTING or not (is_helper or (has_goal and entry.section == "goal"))
-    ]
-    language = task.language if task.entries else edited.language
-    after = Notebook(arranged([*kept, *added]), task.title, language)
-    if len(render(after)) > max(NOTEBOOK_CHARS * (1 if is_helper else 3), len(render(task))):
-        after = replace(after, entries=tuple(kept))
-    own = _keys(lent) | (_keys(after) - _keys(task))
-    return after, Notebook(tuple(entry for entry in after.entries if entry.key in own))
-
-
-def of_others(task: Notebook, own: Notebook, agent: str) -> Notebook:
-    hidden, mine = ("status", "open") if CALLED in agent else (), set(own.entries)
-    return replace(task, entries=tuple(e for e in task.entries if e not in mine and e.section not in hidden))
-
-
-def without_removed(notebook: Notebook, edit: Edit) -> Notebook:
-    """Without what the edit removed."""
-    gone = _keys(parse(edit.base)) - _keys(parse(edit.text))
-    return replace(notebook, entries=tuple(entry for entry in notebook.entries if entry.key not in gone))
-
-
-def sub_agents_notebooks(edits: Iterable[Edit]) -> dict[str, Notebook]:
-    """Each sub-agent's. What an outside edit removes from the task's notebook leaves theirs too."""
-    found: dict[str, Notebook] = {}
-    for edit in edits:
-        if edit.agent:
-            found[edit.agent] = merge(parse(edit.base), found.get(edit.agent, Notebook()), parse(edit.text))
-        else:
-            found = {agent: without_removed(notebook, edit) for agent, notebook in found.items()}
-    return found
-
-
-def overruled(theirs: Iterable[Entry], notebook: Iterable[Entry]) -> list[Entry]:
-    """Those that a notebook lacks, though it has their subject or, in another section, their words."""
-    entries = list(notebook)
-    keys, about = {entry.key for entry in entries}, {_about(entry) for entry in entries}
-    return [entry for entry in theirs if entry.key not in keys and _about(entry) in about]
-
-
-def learned_by_sub_agents(edits: Sequence[Edit], task: Sequence[Entry], struck: Notebook) -> list[Entry]:
-    """What sub-agents noted that may last, and on which the task's notebook has had nothing to say."""
-    theirs = [
-        e
-        for notebook in sub_agents_notebooks(edits).values()
-        for e in notebook.entries
-        if e.section in LASTING
-    ]
-    settled = {entry.key for entry in (*task, *struck.entries, *overruled(theirs, task))}
-    return [entry for entry in theirs if entry.key not in settled]
-
-
-def _about(entry: Entry) -> tuple[str, str]:
-    return entry.key[1], normalised(entry.subject or entry.text)
-
-
-def _keys(notebook: Notebook) -> set[Key]:
-    return {entry.key for entry in notebook.entries}
-
-
-# MERGED: notebook.channel
-# The value of the `notebook` channel, and how writes change it.
-#
-# The value is a plain dict, so that stored checkpoints depend on no class of ours.
-
-
 CHANNEL = "notebook"
+CALLED = ":"
+"""Stands in the name of a sub-agent that works for one call, before the id of that call."""
 _PINNED_SECTIONS = ("task", *LASTING)
 
 
@@ -120,7 +39,7 @@ class Write(_Value):
 
 
 class Own(_Value):
-    """The notebook that an agent rewrites."""
+    """A sub-agent's own notebook, which it rewrites in place of the task's."""
 
     agent: str
     run: str
@@ -130,6 +49,8 @@ class Own(_Value):
 
 
 class Notes(_Value):
+    """The channel's value: the task's notebook, and what merging it needs."""
+
     text: str
     """The task's notebook."""
     inherited: str
@@ -147,6 +68,7 @@ class Notes(_Value):
     refused: str | None = None
     """Why the last write through graph input or a `Command` was refused."""
     view: dict[str, Any] = {}
+    """What the model was last shown, which the middleware keeps here."""
     is_led: bool = False
     """Whether the task's graph has an agent of its own, to which its sub-agents are helpers."""
     own: Own | None = None
@@ -184,8 +106,8 @@ def reduce(current: object, update: object) -> dict[str, Any]:
     return _reduced(load(current), update).model_dump()
 
 
-def checked_update(update: object) -> str | Write | Sync | Notes:
-    """Raise `InvalidInput` unless `update` is something that the channel accepts."""
+def _checked_update(update: object) -> str | Write | Sync | Notes:
+    """The update in its type. Raises `InvalidInput` unless the channel accepts it."""
     if not isinstance(update, Mapping):
         return render(edits.accept(update))
     try:
@@ -202,11 +124,13 @@ def checked_update(update: object) -> str | Write | Sync | Notes:
 
 
 def synced(notes: Notes, sync: Sync) -> Notes:
+    """The value after a model call's `Sync`, less its view."""
     notes = with_edits(sync.start or notes, sync.edits)
     return notes.model_copy(update={"is_led": True}) if sync.leads and not notes.is_led else notes
 
 
 def with_edits(notes: Notes, edits: list[Edit]) -> Notes:
+    """The value after those of the inbox's edits that it hasn't taken in yet."""
     for edit in edits:
         if edit.number <= notes.cursor:
             continue
@@ -217,7 +141,7 @@ def with_edits(notes: Notes, edits: list[Edit]) -> Notes:
             continue
         if edit.role == "person":
             notes = notes.model_copy(update={"pinned": render(pinned_after(parse(notes.pinned), edit))})
-        if notes.own and (text := render(without_removed(parse(notes.own.text), edit))) != notes.own.text:
+        if notes.own and (text := render(_without_removed(parse(notes.own.text), edit))) != notes.own.text:
             notes = notes.model_copy(
                 update={"own": notes.own.model_copy(update={"text": text, "written_by": None})}
             )
@@ -227,17 +151,15 @@ def with_edits(notes: Notes, edits: list[Edit]) -> Notes:
 
 def pinned_after(pinned: Notebook, edit: Edit) -> Notebook:
     """A person's entries after one more of their edits."""
-    base, edited = parse(edit.base), parse(edit.text)
-    removed = {entry.key for entry in base.entries} - {entry.key for entry in edited.entries}
-    added = [entry for entry in changed(base, edited) if entry.section in _PINNED_SECTIONS]
-    return Notebook(arranged([*(entry for entry in pinned.entries if entry.key not in removed), *added]))
+    added = [each for each in changed(parse(edit.base), parse(edit.text)) if each.section in _PINNED_SECTIONS]
+    return Notebook(arranged([*_without_removed(pinned, edit).entries, *added]))
 
 
 def _reduced(notes: Notes, update: object) -> Notes:
     if update is None or (isinstance(update, Mapping) and not update):
         return notes
     try:
-        typed = checked_update(update)
+        typed = _checked_update(update)
     except InvalidInput as error:
         return notes.model_copy(update={"refused": str(error)})
     match typed:
@@ -252,6 +174,7 @@ def _reduced(notes: Notes, update: object) -> Notes:
 
 
 def _written(notes: Notes, write: Write) -> Notes:
+    """The value after an agent's call of `write_notes`."""
     base, edited = parse(write.base), parse(write.text)
     if not write.agent:
         notes = _merged(_overruling(notes, base, edited), base, edited)
@@ -266,28 +189,42 @@ def _written(notes: Notes, write: Write) -> Notes:
 
 
 def _overruling(notes: Notes, base: Notebook, edited: Notebook) -> Notes:
+    """Record which of the sub-agents' entries this write of the task's agent corrects or moves."""
     theirs = (entry for text in notes.lent.values() for entry in parse(text).entries if entry in base.entries)
-    struck = [*parse(notes.overruled).entries, *overruled(theirs, changed(base, edited))]
-    kept = {entry.key for entry in edited.entries}
+    struck = [*parse(notes.overruled).entries, *_overruled(theirs, changed(base, edited))]
+    kept = edited.keys
     return notes.model_copy(
         update={"overruled": render(Notebook(arranged(e for e in struck if e.key not in kept)))}
     )
 
 
 def _shared(notes: Notes, agent: str, base: Notebook, edited: Notebook) -> Notes:
-    before, is_helper = parse(notes.text), notes.is_led or CALLED in agent
-    after, lent = shared(before, parse(notes.lent.get(agent, "")), base, edited, is_helper=is_helper)
-    return _lending(_merged(notes, before, after), {agent: render(lent)})
+    """Bring a sub-agent's write into the task's notebook.
+
+    It removes only its own entries. A helper of another agent adds only what may last, while there is room.
+    """
+    task, lent = parse(notes.text), parse(notes.lent.get(agent, "")).keys
+    is_helper = notes.is_led or CALLED in agent
+    kept = task.without(lent & (base.keys - edited.keys)).entries
+    has_goal = any(entry.section == "goal" and entry.key not in lent for entry in kept)
+    added = [
+        entry
+        for entry in changed(base, edited)
+        if entry.section in LASTING or not (is_helper or (has_goal and entry.section == "goal"))
+    ]
+    after = Notebook(
+        arranged([*kept, *added]), task.title, task.language if task.entries else edited.language
+    )
+    if len(render(after)) > max(NOTEBOOK_CHARS * (1 if is_helper else 3), len(render(task))):
+        after = replace(after, entries=kept)
+    own = Notebook(after.without(task.keys - lent).entries)
+    return _lending(_merged(notes, task, after), {agent: render(own)})
 
 
 def _lending(notes: Notes, lent: dict[str, str]) -> Notes:
-    """Sub-agents with nothing left in the notebook drop out."""
-    keys = {entry.key for entry in parse(notes.text).entries}
-    lent = {
-        agent: text
-        for agent, text in (notes.lent | lent).items()
-        if any(e.key in keys for e in parse(text).entries)
-    }
+    """Record whose entries are whose. Sub-agents with nothing left in the notebook drop out."""
+    keys = parse(notes.text).keys
+    lent = {agent: text for agent, text in (notes.lent | lent).items() if parse(text).keys & keys}
     return notes.model_copy(update={"lent": lent})
 
 
@@ -318,12 +255,59 @@ def _handed(notes: Notes, other: Notes) -> Notes:
 
 
 def _merged(notes: Notes, base: Notebook, edited: Notebook, *, retracting: bool = False) -> Notes:
+    """Merge a change into the task's notebook. Pinned entries stay.
+
+    A verdict on a source that leaves is kept as trimmed, unless the change is `retracting` it.
+    """
     before = parse(notes.text)
     after = merge(base, before, edited)
     after = Notebook(arranged([*after.entries, *parse(notes.pinned).entries]), after.title, after.language)
-    present = {entry.key for entry in after.entries}
+    present = after.keys
     judged: list[Entry] = [*parse(notes.trimmed).entries, *([] if retracting else before.entries)]
     trimmed = Notebook(arranged(entry for entry in judged if entry.verdict and entry.key not in present))
     text = render(after)
     written_by = notes.written_by if text == notes.text else None
     return notes.model_copy(update={"text": text, "trimmed": render(trimmed), "written_by": written_by})
+
+
+# What a sub-agent's notebook gives to the task's, and gets from it
+
+
+def of_others(task: Notebook, own: Notebook, agent: str) -> Notebook:
+    """What a sub-agent is shown of the task's notebook: the entries that aren't its own."""
+    hidden, mine = ("status", "open") if CALLED in agent else (), set(own.entries)
+    return replace(task, entries=tuple(e for e in task.entries if e not in mine and e.section not in hidden))
+
+
+def _without_removed(notebook: Notebook, edit: Edit) -> Notebook:
+    return notebook.without(parse(edit.base).keys - parse(edit.text).keys)
+
+
+def sub_agents_notebooks(edits: Iterable[Edit]) -> dict[str, Notebook]:
+    """Each sub-agent's notebook, from the inbox. What an outside edit removes leaves theirs too."""
+    found: dict[str, Notebook] = {}
+    for edit in edits:
+        if edit.agent:
+            found[edit.agent] = merge(parse(edit.base), found.get(edit.agent, Notebook()), parse(edit.text))
+        else:
+            found = {agent: _without_removed(notebook, edit) for agent, notebook in found.items()}
+    return found
+
+
+def _overruled(theirs: Iterable[Entry], notebook: Iterable[Entry]) -> list[Entry]:
+    """Those of `theirs` that a notebook lacks, though it has their subject or, elsewhere, their words."""
+    entries = list(notebook)
+    keys, about = {entry.key for entry in entries}, {_about(entry) for entry in entries}
+    return [entry for entry in theirs if entry.key not in keys and _about(entry) in about]
+
+
+def learned_by_sub_agents(edits: Sequence[Edit], task: Sequence[Entry], struck: Notebook) -> list[Entry]:
+    """What sub-agents noted that may last, and on which the task's notebook has had nothing to say."""
+    notebooks = sub_agents_notebooks(edits).values()
+    theirs = [entry for notebook in notebooks for entry in notebook.entries if entry.section in LASTING]
+    settled = {entry.key for entry in (*task, *struck.entries, *_overruled(theirs, task))}
+    return [entry for entry in theirs if entry.key not in settled]
+
+
+def _about(entry: Entry) -> tuple[str, str]:
+    return entry.key[1], normalised(entry.subject or entry.text)

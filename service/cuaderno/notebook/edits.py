@@ -1,4 +1,4 @@
-"""edits."""
+"""Writes to a notebook: which are accepted, edits from outside a run, and what one changed."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -14,7 +14,60 @@ from cuaderno.notebook import lines, vocabulary
 from cuaderno.notebook.entries import Language, Notebook, merge
 from cuaderno.notebook.markdown import parse, render
 
-# MERGED: notebook.rules
+Editor = Callable[[str], tuple[str, str]]
+"""A function from the notebook's present text to an edit's base and its result."""
+_BASE_CHARS = 4 * NOTEBOOK_CHARS
+
+
+class Edit(BaseModel):
+    """A write from outside the run, or a sub-agent's to its own notebook, as it waits in the inbox."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    number: int
+    role: Role
+    base: str
+    text: str
+    agent: str = ""
+
+
+def rewrite(content: str, base: str | None) -> Editor:
+    """An edit that replaces the notebook. With the `base` that its writer read, others' changes are kept."""
+    edited = accept(content)
+    if base is None:
+        return lambda current: (current, render(edited))
+    if not isinstance(base, str) or len(base) > _BASE_CHARS:
+        raise InvalidInput(f"base is the notebook's text as you read it, at most {_BASE_CHARS:,} characters.")
+    known = parse(base)
+
+    def edit(current: str) -> tuple[str, str]:
+        # Two full notebooks may meet, but edits against a stale base must not pile up without end.
+        merged = render(merge(known, parse(current), edited))
+        if len(merged) > len(current):
+            check_size(merged, caps=2)
+        return render(known), render(edited)
+
+    return edit
+
+
+def addition(section: str, entry: str) -> Editor:
+    """An edit that adds one entry to a section."""
+    if not isinstance(section, str) or vocabulary.label(section) is None:
+        names = ", ".join(name.lower() for name in vocabulary.HEADINGS["en"].values())
+        raise InvalidInput(f"There is no section {section!r:.60}. The sections are {names}.")
+    entry = " ".join(checked(entry, "The entry", NOTEBOOK_CHARS).split())
+    bullet = "" if re.match(r"[-*+•] ", entry) else "- "
+    added = parse(f"## {' '.join(section.split())}\n{bullet}{entry}")
+    if not added.entries:
+        raise InvalidInput("The entry has no words.")
+
+    def edit(current: str) -> tuple[str, str]:
+        check_size(render(merge(Notebook(), parse(current), added)))
+        return "", render(added)
+
+    return edit
+
+
 # What a write must be like. A refusal says how to mend it, in words meant for a model too.
 
 
@@ -140,63 +193,7 @@ def check_size(content: str, language: Language = "en", *, caps: int = 1) -> Non
         raise InvalidInput(_TOO_LARGE[language].format(lines=count, chars=chars, **limits))
 
 
-# MERGED: notebook.edits
-# Edits from outside a run. An editor is a function from the notebook to the edit's base and result.
-
-
-Editor = Callable[[str], tuple[str, str]]
-BASE_CHARS = 4 * NOTEBOOK_CHARS
-
-
-class Edit(BaseModel):
-    """A write from outside the run, or a sub-agent's to its own notebook, as it waits in the inbox."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    number: int
-    role: Role
-    base: str
-    text: str
-    agent: str = ""
-
-
-def rewrite(content: str, base: str | None) -> Editor:
-    edited = accept(content)
-    if base is None:
-        return lambda current: (current, render(edited))
-    if not isinstance(base, str) or len(base) > BASE_CHARS:
-        raise InvalidInput(f"base is the notebook's text as you read it, at most {BASE_CHARS:,} characters.")
-    known = parse(base)
-
-    def edit(current: str) -> tuple[str, str]:
-        # Two full notebooks may meet, but edits against a stale base must not pile up without end.
-        merged = render(merge(known, parse(current), edited))
-        if len(merged) > len(current):
-            check_size(merged, caps=2)
-        return render(known), render(edited)
-
-    return edit
-
-
-def addition(section: str, entry: str) -> Editor:
-    if not isinstance(section, str) or vocabulary.label(section) is None:
-        names = ", ".join(name.lower() for name in vocabulary.HEADINGS["en"].values())
-        raise InvalidInput(f"There is no section {section!r:.60}. The sections are {names}.")
-    entry = " ".join(checked(entry, "The entry", NOTEBOOK_CHARS).split())
-    bullet = "" if re.match(r"[-*+•] ", entry) else "- "
-    added = parse(f"## {' '.join(section.split())}\n{bullet}{entry}")
-    if not added.entries:
-        raise InvalidInput("The entry has no words.")
-
-    def edit(current: str) -> tuple[str, str]:
-        check_size(render(merge(Notebook(), parse(current), added)))
-        return "", render(added)
-
-    return edit
-
-
-# MERGED: notebook.diff
-# What changed between two versions of a notebook, with each line under its own headings.
+# What changed between two versions
 
 
 _Place = tuple[str, ...]
@@ -204,8 +201,8 @@ _Place = tuple[str, ...]
 
 
 def diff(before: str, after: str) -> list[str]:
-    """Lines that went start with `-`, those that came with `+`, and their neighbours with a space."""
-    old, new = _parts(before), _parts(after)
+    """The lines that went (`-`) and came (`+`), with their neighbours and under their own headings."""
+    old, new = _lines_by_place(before), _lines_by_place(after)
     out: list[str] = []
     section: _Place = ()
     for place in _places(old, new):
@@ -220,7 +217,7 @@ def diff(before: str, after: str) -> list[str]:
     return out
 
 
-def _parts(text: str) -> dict[_Place, list[str]]:
+def _lines_by_place(text: str) -> dict[_Place, list[str]]:
     place: _Place = ()
     found: dict[_Place, list[str]] = {place: []}
     is_code = False
@@ -235,7 +232,7 @@ def _parts(text: str) -> dict[_Place, list[str]]:
 
 
 def _places(old: dict[_Place, list[str]], new: dict[_Place, list[str]]) -> list[_Place]:
-    """Those of both, with each that went after the one that it followed, and topics with their section."""
+    """Both versions' headings in one order. One that went follows what it did, and topics their section."""
     places, at = list(new), 0
     for place in old:
         if place not in new:

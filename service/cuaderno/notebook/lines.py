@@ -1,4 +1,4 @@
-"""lines."""
+"""Sort the lines of a notebook into headings, items and code, however they were typed."""
 
 import re
 import unicodedata
@@ -8,10 +8,6 @@ from typing import Literal
 
 from cuaderno.core.text import storable
 from cuaderno.notebook import vocabulary
-
-# MERGED: notebook.lines
-# Sort the lines of a notebook into headings, items and code, however they were typed.
-
 
 BOLD_LEVEL, LABEL_LEVEL = 7, 8
 """Bold labels and `label:` lines rank below Markdown's six levels of heading."""
@@ -40,6 +36,8 @@ _DECOMPOSED = re.compile(r"\w[\u0300-\u036f\u3099\u309a]{1,4}(?![\u0300-\u036f\u
 
 @dataclass(frozen=True)
 class Line:
+    """One line without its bullet or heading's marks, or a whole block of code."""
+
     kind: Literal["heading", "bullet", "plain", "code", "blank"]
     text: str = ""
     indent: int = 0
@@ -57,6 +55,7 @@ def split(content: str) -> list[str]:
 
 
 def scan(content: str) -> Iterator[Line]:
+    """The lines of a notebook, each with its kind."""
     lines = _unwrapped(split(content))
     position = 0
     while position < len(lines):
@@ -106,6 +105,7 @@ def _unwrapped(lines: list[str]) -> list[str]:
 
 
 def _opening(line: str) -> str:
+    """The kind that a line would have by itself."""
     return _line(line.strip().rstrip(":："), 0, "").kind
 
 
@@ -131,14 +131,13 @@ def _line(text: str, indent: int, following: str) -> Line:
     return Line("plain", text, indent)
 
 
-# MERGED: notebook.commands
-# A block of commands on one line, as an entry and a briefing need it.
+# A block of commands on one line, as an entry and a briefing need it
 
 
 _SHELLS = re.compile(r"|(?:ba|z|fi|k)?sh|shell|console|terminal|powershell|pwsh|ps1?|cmd|bat(?:ch)?|te?xt")
 _LAID_OUT = re.compile(r"^[ \t]+\S|<<|[│├└┌`]|(?:[{(\[]|\bdo|\bthen)$", re.MULTILINE)
 _PROMPTED = ("console", "terminal")
-"""There, `#` may be root's prompt."""
+"""The languages of code in which `#` may be root's prompt, and not a comment."""
 _GROUP = re.compile(r"(?P<comments>(?:#(?!!).*\n)*)(?P<commands>(?:(?:[^#\n]|#!).*\n)*)")
 
 
@@ -155,7 +154,7 @@ def inline_commands(code: str, language: str) -> list[str] | None:
 
 
 def _described(group: re.Match[str]) -> list[str]:
-    """The description comes last, so that it can't seem to cover the commands of the next group."""
+    """A group's commands and then its comment, which so can't seem to cover those of the next group."""
     comments, commands = (group[name].splitlines() for name in ("comments", "commands"))
     words = " ".join(filter(None, (each.strip("#-=*:： ") for each in comments)))
     if not (words and commands):

@@ -1,4 +1,4 @@
-"""vocabulary."""
+"""What the words of headings and entries mean, in English, Spanish and Chinese."""
 
 import re
 import unicodedata
@@ -10,8 +10,7 @@ from cuaderno.language import lexicon
 from cuaderno.notebook.entries import SECTIONS, Language, Progress, Section
 from cuaderno.types import Verdict
 
-# MERGED: notebook.vocabulary
-# The words that name sections, progress and verdicts in English, Spanish and Chinese.
+# Sections, progress and verdicts
 
 
 _HEADINGS: dict[Language, str] = {
@@ -40,11 +39,8 @@ DISCARDED = (
 
 # For each meaning: its names in English; in Spanish; in Chinese. Accents and letter case don't count.
 _NAMES: dict[tuple[Section, Progress | Verdict | None], str] = {
-    (
-        "goal",
-        None,
-    ): "goal,goals,task,objective,aim,current task;objetivo,objetivos,meta,tarea,tarea actual;"
-    "目标,任务,任务目标,当前任务,目標",
+    ("goal", None): "goal,goals,task,objective,aim,current task;"
+    "objetivo,objetivos,meta,tarea,tarea actual;目标,任务,任务目标,当前任务,目標",
     ("status", None): "status,state,progress,plan,steps,tasks,current status;"
     "estado,progreso,avance,pasos,tareas,estado actual;状态,进度,进展,计划,当前状态,狀態",
     ("status", "done"): "done,completed,closed,finished;"
@@ -60,10 +56,8 @@ _NAMES: dict[tuple[Section, Progress | Verdict | None], str] = {
     "hechos,datos,hallazgos,conclusiones;事实,发现,结论,关键事实,事實",
     ("preferences", None): "preferences,preference,user preferences;"
     "preferencias,preferencia,preferencias del usuario;偏好,用户偏好",
-    (
-        "sources",
-        None,
-    ): "sources,source,references;fuentes,fuente,referencias;来源,资料来源,信息来源,资料,來源",
+    ("sources", None): "sources,source,references;fuentes,fuente,referencias;"
+    "来源,资料来源,信息来源,资料,來源",
     ("sources", "reliable"): "reliable sources,trusted sources,validated sources;"
     "fuentes fiables,fuentes confiables,fuentes validadas;可靠来源,可信来源",
     ("sources", "discarded"): "discarded sources,rejected sources,unreliable sources;"
@@ -115,7 +109,7 @@ def label(name: str) -> Label | None:
     """Recognise a section's name, with whatever numbering, emphasis or emoji."""
     if len(name) > 60 or "<" in name:  # A placeholder, such as <task>.
         return None
-    plain = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
+    plain = _plain(name)
     qualifier = _QUALIFIER.search(plain)
     bare = _NUMBERING.sub("", plain[: qualifier.start()] if qualifier else plain)
     words = " ".join(re.sub(r"[\W_]+$", "", bare).split())
@@ -128,22 +122,21 @@ def label(name: str) -> Label | None:
 
 
 def _described(words: str) -> Label | None:
-    """As in "Technical decisions". Only some words may stand there: "open decisions" are none."""
+    """The section of a name with describing words, as "Technical decisions". "Open decisions" are none."""
     name = _DESCRIBED.fullmatch(words)
     found = _LABELS.get(name["name"]) if name else None
     return found if found and found.section in ("decisions", "facts", "preferences") else None
 
 
 def verdict(word: str) -> Verdict | None:
+    """The verdict on a source that the words state, if any."""
     if re.fullmatch(RELIABLE, word, re.IGNORECASE):
         return "reliable"
     return "discarded" if re.fullmatch(DISCARDED, word, re.IGNORECASE) else None
 
 
-# MERGED: notebook.headings
-# What any heading says about the text under it, in English, Spanish and Chinese.
-#
-# A heading that rules text out must match whole: "Status codes" and "Pricing plans" are ordinary topics.
+# What any heading says about the text under it. One that rules text out must match whole:
+# "Status codes" and "Pricing plans" are ordinary topics.
 
 
 Meaning: TypeAlias = Literal[
@@ -252,6 +245,7 @@ _LONGEST = 120
 
 @cached_if_short
 def heading_meaning(heading: str) -> Meaning | None:
+    """What the text under a heading is, such as plans or decisions. None for an ordinary topic."""
     if len(heading) > _LONGEST:
         return None
     plain = _plain(heading)
@@ -267,12 +261,12 @@ def heading_meaning(heading: str) -> Meaning | None:
 
 
 def forbids(heading: str) -> bool:
-    """Whether the entries under it would say the opposite without it, as under "Don't" or "Rejected"."""
+    """Whether the entries under a heading would say the opposite without it, as under "Don't"."""
     return len(heading) <= _LONGEST and bool(_FORBIDS.fullmatch(_bare(_plain(heading))))
 
 
 def warns(heading: str) -> bool:
-    """Whether they may, as under "Files you must not edit" or "Common mistakes"."""
+    """Whether they might, as under "Files you must not edit" or "Common mistakes"."""
     plain = _plain(heading)
     return forbids(heading) or bool(
         len(heading) <= _LONGEST and _WARNS.search(plain) and not _BOTH_WAYS.search(plain)
@@ -280,12 +274,12 @@ def warns(heading: str) -> bool:
 
 
 def names_deeds(heading: str) -> bool:
-    """Whether it tells what was done, where findings turn up too, and not just how things stand."""
+    """Whether a heading is over what was done, where findings turn up too, and not how things stand."""
     return heading_meaning(heading) == "status" and bool(_DEEDS.search(_plain(heading)))
 
 
 def names_steps(heading: str) -> bool:
-    """Whether a numbered list under it is one procedure."""
+    """Whether a numbered list under a heading is one procedure."""
     return bool(_STEPS.search(_plain(heading)))
 
 
@@ -303,8 +297,7 @@ def _whole(phrase: str) -> Meaning | None:
     return next((name for name, words in _WHOLE.items() if re.fullmatch(words, bare)), None)
 
 
-# MERGED: notebook.flaws
-# What an entry's own words show it to be, whatever its section: a placeholder, raw output or a guess.
+# What an entry's own words show it to be, whatever its section
 
 
 # Code, a quotation, or a name inside the sentence: none of them hedges.
@@ -331,14 +324,16 @@ _RAW = re.compile(
 
 
 def is_placeholder(text: str) -> bool:
+    """Whether the text is left from the template, or stands for nothing, as "TBD" does."""
     return bool(_PLACEHOLDER.search(text))
 
 
 def is_raw(text: str) -> bool:
+    """Whether the text is a tool's output, such as JSON, a traceback or a line of a log."""
     return bool(_RAW.search(text))
 
 
 def is_guess(text: str) -> bool:
-    """A firm decision may have an uncertain reason."""
+    """Whether the text hedges or asks. Its reason doesn't count: a firm decision may have an unsure one."""
     claim = lexicon.pattern("BECAUSE").split(_MENTIONED.sub("x", text))[0]
     return bool(lexicon.pattern("HEDGE").search(claim) or _ASKS.search(claim))

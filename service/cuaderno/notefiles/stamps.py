@@ -1,4 +1,4 @@
-"""Learnings as Markdown. A comment ties each item to its learning, so that reading it back adds nothing."""
+"""Learnings as Markdown. Each item is stamped with its learning, so that reading it back adds nothing."""
 
 import re
 import textwrap
@@ -24,13 +24,15 @@ _CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u202a-\u202e\u2066
 
 @dataclass(frozen=True)
 class Stamp:
+    """The comment after an item, which names its learning."""
+
     id: str
     by_agent: bool
     """No person stood behind the learning, and none does by passing the file on."""
 
 
 def markdown(learnings: Sequence[Learning]) -> tuple[str, list[Learning]]:
-    """The text, and the learnings that it leaves out because they hold a secret."""
+    """The learnings as a file's text, and those that it leaves out because they hold a secret."""
     groups: dict[str, dict[str, list[str]]] = {name: {"": []} for name in (*_HEADINGS.values(), _DISPUTED)}
     withheld = []
     for each in learnings:
@@ -50,7 +52,7 @@ def markdown(learnings: Sequence[Learning]) -> tuple[str, list[Learning]]:
 
 
 def statements(learning: Learning) -> Iterator[tuple[str, str]]:
-    """Each topic and text that it is written as. A source has one for each topic that it was judged for."""
+    """Each topic and text that a learning is written as. A source has one for each of its topics."""
     found = [(each.topic, each.text) for each in learning.standings] or [(learning.topic, learning.text)]
     for topic, text in found:
         is_judged = any(map(vocabulary.verdict, re.findall(r": ([^:]+?)(?: — |$)", text)))
@@ -73,7 +75,10 @@ def read_item(raw: Sequence[str]) -> tuple[str, Stamp] | None:
 
 
 def kind_under(heading: str) -> Kind | None:
-    """Like an episode, a disputed learning is only ever a copy, and never learned from the file."""
+    """The kind of learning under a heading that `markdown` wrote.
+
+    A disputed one counts as an episode: both are only ever copies, and never learned from the file.
+    """
     kinds: dict[str, Kind] = {name: kind for kind, name in _HEADINGS.items()}
     return "episode" if heading == _DISPUTED else kinds.get(heading)
 
@@ -87,5 +92,5 @@ def _item(text: str, stamp: str) -> str:
 
 
 def _tidied(text: str) -> str:
-    """As reading it from a file would leave it."""
+    """The text as reading it from a file would leave it."""
     return "\n".join(lines.split(_CONTROLS.sub("", text).strip())).strip()
