@@ -1,4 +1,7 @@
-"""Add, list, change and remove annotations. An agent may add one, and can never read one."""
+"""Annotations, which are people's private notes on messages, and their table.
+
+An agent may add one, and can never read one. No module that builds a model's input may import this one.
+"""
 
 import json
 import re
@@ -29,29 +32,6 @@ _SELECT = """SELECT a.id, a.text, t.name AS thread, message_id, excerpt, origin,
              JOIN cuaderno.transcript USING (thread_id, message_id)
              WHERE t.scope = %s AND t.id = coalesce(%s, t.id) AND a.id = coalesce(%s, a.id)
              ORDER BY t.created_at, t.id, position, a.created_at"""
-_ALL = slice(None)
-
-
-def _text(text: str) -> str:
-    return storable(checked(text, "An annotation", TEXT_CHARS))
-
-
-def _excerpt(message: BaseMessage) -> str:
-    calls = message.tool_calls if isinstance(message, AIMessage) else []
-    said = [
-        str(message.text),
-        *(f"{c['name']}({json.dumps(c['args'], ensure_ascii=False, default=str)})" for c in calls),
-    ]
-    whole = " ".join(" ".join(part[: 4 * _EXCERPT_CHARS] for part in said).split())
-    return storable(whole if len(whole) <= _EXCERPT_CHARS else f"{whole[: _EXCERPT_CHARS - 1]}…")
-
-
-def _select(
-    connection: Connection, actor: Actor, thread_id: str | None, id: str | None = None
-) -> list[Annotation]:
-    return [
-        Annotation(**row) for row in connection.execute(_SELECT, [labels.path(actor.labels), thread_id, id])
-    ]
 
 
 def add(
@@ -63,6 +43,7 @@ def add(
     origin: AnnotationOrigin,
     id: str | None,
 ) -> Annotation:
+    """Pin `text` to a message, by default the thread's last. The same `id` again adds nothing."""
     if origin not in get_args(AnnotationOrigin):
         raise InvalidInput(
             f"An origin is one of {', '.join(get_args(AnnotationOrigin))}, not {origin!r:.40}."
@@ -94,13 +75,12 @@ def add(
 
 
 def listed(
-    database: Database,
-    actor: Actor,
-    thread_id: str | None = None,
-    query: str | None = None,
-    page: slice = _ALL,
+    database: Database, actor: Actor, thread_id: str | None, query: str | None, page: slice
 ) -> list[Annotation]:
-    """In timeline order. A query finds those that have all its words, whatever their accents and case."""
+    """A thread's annotations, or the scope's, in timeline order.
+
+    A `query` keeps those that have all its words, whatever their accents and case.
+    """
     actor.require_person("read annotations")
     matches = having_all(checked_query(query or ""))
 
@@ -137,3 +117,25 @@ def _change(connection: Connection, actor: Actor, id: str, statement: str, **val
     values |= {"id": storable(str(id)), "scope": labels.path(actor.labels)}
     if not connection.execute(f"{statement} WHERE {_OWN}", values).rowcount:
         raise NotFound(f"This scope has no annotation {id!r:.40}.")
+
+
+def _text(text: str) -> str:
+    return storable(checked(text, "An annotation", TEXT_CHARS))
+
+
+def _excerpt(message: BaseMessage) -> str:
+    calls = message.tool_calls if isinstance(message, AIMessage) else []
+    said = [
+        str(message.text),
+        *(f"{c['name']}({json.dumps(c['args'], ensure_ascii=False, default=str)})" for c in calls),
+    ]
+    whole = " ".join(" ".join(part[: 4 * _EXCERPT_CHARS] for part in said).split())
+    return storable(whole if len(whole) <= _EXCERPT_CHARS else f"{whole[: _EXCERPT_CHARS - 1]}…")
+
+
+def _select(
+    connection: Connection, actor: Actor, thread_id: str | None, id: str | None = None
+) -> list[Annotation]:
+    return [
+        Annotation(**row) for row in connection.execute(_SELECT, [labels.path(actor.labels), thread_id, id])
+    ]

@@ -1,4 +1,4 @@
-"""tokens."""
+"""Access tokens: their table, and what the bearer of one may do. Only a secret's hash is stored."""
 
 import hashlib
 import re
@@ -16,18 +16,32 @@ from cuaderno.database.pool import Connection, Database
 from cuaderno.threads.address import checked_name
 from cuaderno.types import NewToken, Token
 
-# MERGED: access.grants
-# What the bearer of a token may do, and whose share of a server that counts against. Pure.
+MAKERS = 8
+"""How long a chain of tokens that made each other may be."""
+_LONGEST_DAYS = 36_500
+
+_FORM = re.compile(r"cua_[0-9a-f]{64}")
+_ACTIVE = "revoked_at IS NULL AND coalesce(expires_at > now(), true)"
+_COLUMNS = f"""id, scope, role, name, created_at, expires_at, descendants,
+    makers[cardinality(makers)] AS made_by,
+    CASE WHEN {_ACTIVE} THEN 'active' WHEN revoked_at IS NULL THEN 'expired' ELSE 'revoked' END AS state"""
+# A token manages those that it led to, and those that reach less. So none manages its maker, or its like.
+_MANAGED = """starts_with(scope, %(under)s) AND role IN ('agent', %(role)s) AND (
+    %(by)s::text IS NULL OR %(by)s = ANY(makers)
+    OR (scope, role, descendants) <> (%(by_scope)s::text, %(by_role)s::text, true))"""
 
 
 @dataclass(frozen=True)
 class Grant:
+    """An active token, with what it lets its bearer do and whose share of a server that uses."""
+
     token: Token
     makers: Mapping[str, Labels]
-    """By id, the scopes of the tokens that led to it, the first first."""
+    """By id, the scopes of the token that made this one, of that one's maker and so on; oldest first."""
 
     @property
     def chain(self) -> tuple[str, ...]:
+        """The ids of the token's makers, and then its own."""
         return (*self.makers, self.token.id)
 
     @property
@@ -45,7 +59,7 @@ class Grant:
         )
 
     def actor(self, labels: Labels | None, role: Role | None) -> Actor:
-        """By default, the token's own scope and role."""
+        """The scope and role that a request asks for, if the token allows them. By default, its own."""
         actor = Actor(
             self.token.scope if labels is None else labels, self.token.role if role is None else role
         )
@@ -65,30 +79,11 @@ class Grant:
             raise Forbidden(f"Only a token that was made with `descendants` can {action}.")
 
 
-# MERGED: access.tokens
-# Tokens: making, finding, listing and revoking them. Only their hashes are stored.
-
-
-MAKERS = 8
-"""How long a chain of tokens that made each other may be."""
-DAYS = 36_500
-
-_FORM = re.compile(r"cua_[0-9a-f]{64}")
-_ACTIVE = "revoked_at IS NULL AND coalesce(expires_at > now(), true)"
-_COLUMNS = f"""id, scope, role, name, created_at, expires_at, descendants,
-    makers[cardinality(makers)] AS made_by,
-    CASE WHEN {_ACTIVE} THEN 'active' WHEN revoked_at IS NULL THEN 'expired' ELSE 'revoked' END AS state"""
-# A token manages those that it led to, and those that reach less. So none manages its maker, or its like.
-_MANAGED = """starts_with(scope, %(under)s) AND role IN ('agent', %(role)s) AND (
-    %(by)s::text IS NULL OR %(by)s = ANY(makers)
-    OR (scope, role, descendants) <> (%(by_scope)s::text, %(by_role)s::text, true))"""
-
-
 def lifetime_of(days: float | None) -> timedelta | None:
     if days is None:
         return None
-    if isinstance(days, bool) or not isinstance(days, int | float) or not 0 <= days <= DAYS:
-        raise InvalidInput(f"days is a number from 0 to {DAYS:,}, not {days!r:.40}.")
+    if isinstance(days, bool) or not isinstance(days, int | float) or not 0 <= days <= _LONGEST_DAYS:
+        raise InvalidInput(f"days is a number from 0 to {_LONGEST_DAYS:,}, not {days!r:.40}.")
     return timedelta(days=days)
 
 
@@ -101,7 +96,7 @@ def create(
     descendants: bool = False,
     by: Grant | None = None,
 ) -> NewToken:
-    """One that is made `by` a token ends with that one at the latest."""
+    """Make a token for the actor. If another token makes it, `by`, it ends with that one at the latest."""
     if not isinstance(descendants, bool):
         raise InvalidInput(f"descendants is True or False, not {descendants!r:.40}.")
     makers = list(by.chain) if by else []
@@ -122,7 +117,7 @@ def create(
 
     def insert(connection: Connection) -> Token:
         if makers:
-            _hold(connection, makers)
+            _lock_makers(connection, makers)
         [row] = connection.execute(
             f"""INSERT INTO cuaderno.tokens (hash, id, scope, role, name, expires_at, descendants, makers)
                 VALUES (%(hash)s, %(id)s, %(scope)s, %(role)s, %(name)s,
@@ -137,6 +132,7 @@ def create(
 
 
 def authenticate(database: Database, secret: str) -> Grant | None:
+    """What the bearer of `secret` may do, or None unless it is an active token's."""
     query = f"""SELECT {_COLUMNS}, makers,
                        ARRAY(SELECT (SELECT scope FROM cuaderno.tokens WHERE id = maker)
                              FROM unnest(t.makers) maker) AS scopes
@@ -157,7 +153,7 @@ def listed(
     limit: int | None = None,
     offset: int = 0,
 ) -> list[Token]:
-    """Those in and under the actor's scope, or with no actor all, oldest first."""
+    """The tokens in and under the actor's scope that `by` manages, oldest first. With no actor, all."""
     query = f"""SELECT {_COLUMNS} FROM cuaderno.tokens WHERE {_MANAGED}
                 ORDER BY created_at, id LIMIT %(limit)s OFFSET %(offset)s"""
     values = _manager(actor, by) | {"limit": limit, "offset": offset}
@@ -167,11 +163,9 @@ def listed(
 def revoke(
     database: Database, id_or_secret: str, actor: Actor | None = None, by: Grant | None = None
 ) -> None:
-    """End one that `listed` shows, and all that it led to."""
-    given, end = (
-        storable(str(id_or_secret)),
-        "UPDATE cuaderno.tokens SET revoked_at = coalesce(revoked_at, now())",
-    )
+    """End a token that `listed` shows, and every token that it led to."""
+    given = storable(str(id_or_secret))
+    end = "UPDATE cuaderno.tokens SET revoked_at = coalesce(revoked_at, now())"
     values = _manager(actor, by) | {"id": given, "hash": _hash(given)}
 
     def work(connection: Connection) -> None:
@@ -185,12 +179,12 @@ def revoke(
 
 
 def erase(database: Database, scope: Labels, spared: tuple[str, ...] = ()) -> int:
-    """Delete those in and under the scope, and return how many that was."""
+    """Delete the tokens in and under the scope, but for the `spared` ids. Returns how many went."""
     query = "DELETE FROM cuaderno.tokens WHERE starts_with(scope, %s) AND id <> ALL(%s::text[])"
     return database.retrying(lambda c: c.execute(query, [labels.path(scope), list(spared)]).rowcount)
 
 
-def _hold(connection: Connection, makers: list[str]) -> None:
+def _lock_makers(connection: Connection, makers: list[str]) -> None:
     """Keep the makers from being revoked until the commit. Also drop made tokens that ended long ago."""
     query = f"""SELECT FROM cuaderno.tokens WHERE id = ANY(%s) AND {_ACTIVE}
                 ORDER BY cardinality(makers) FOR SHARE"""
@@ -205,6 +199,7 @@ def _hold(connection: Connection, makers: list[str]) -> None:
 
 
 def _manager(actor: Actor | None, by: Grant | None) -> dict[str, object]:
+    """The values for `_MANAGED`."""
     return {
         "under": labels.path(actor.labels) if actor else "",
         "role": actor.role if actor else "person",

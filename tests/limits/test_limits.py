@@ -52,7 +52,7 @@ LIMITS = [
     ("A notebook", 8_000, lambda on, n: on.thread.write_notes("x" * n)),
     ("A notebook", 8_000, lambda on, n: on.thread.add_note("facts", "x" * n)),
     ("An edit's", 32_000, lambda on, n: on.thread.write_notes("facts: a", base="x" * n)),
-    ("A file for", 200_000, lambda on, n: notes._read(sparse(on.folder, n) / "0.txt")),
+    ("A file for", 200_000, lambda on, n: notes.read_file(sparse(on.folder, n) / "0.txt", notes._FILE_BYTES)),
     ("An annotation", 10_000, lambda on, n: on.thread.annotate("x" * n)),
     ("A learning's text", 1_000_000, lambda on, n: on.scope.remember("x" * n)),
     ("A learning's subject", 8_000, lambda on, n: on.scope.remember("x", subject="x" * n)),

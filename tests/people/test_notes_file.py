@@ -26,12 +26,12 @@ def thread(memory):
 
 
 def test_an_edit_merges_with_what_the_agent_wrote_meanwhile(cuaderno, memory, thread, monkeypatch):
-    def read_after_the_agent(file, read=notes._read):
+    def read_after_the_agent(*arguments, read=notes.read_file):
         memory.scope("default", role="agent").thread("t").add_note("facts", "the agent's")
-        return read(file)
+        return read(*arguments)
 
     monkeypatch.setenv("EDITOR", "sed -i.bak s/old/new/")
-    monkeypatch.setattr(notes, "_read", read_after_the_agent)
+    monkeypatch.setattr(notes, "read_file", read_after_the_agent)
     cuaderno("notes", "t", "--edit")
     assert thread.notes() == "## Facts\n- kept\n- the agent's\n- new"
 

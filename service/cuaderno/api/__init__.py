@@ -1,1 +1,1 @@
-"""Cuaderno, Scope and Thread: what every front end calls."""
+"""`Cuaderno`, `Scope` and `Thread`, and all else that a front end calls."""

@@ -1,21 +1,22 @@
-"""admin."""
+"""Work on the installation as a whole, for the command line: upkeep, tokens, transfers and the doctor.
 
-from collections.abc import Sequence
+What needs LangGraph is imported when it is called, since most commands do without.
+"""
+
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING
 
 from cuaderno import tokens
-from cuaderno.api.memory import Cuaderno
-from cuaderno.conversations import queries
 from cuaderno.core.errors import CuadernoError
 from cuaderno.core.labels import Actor, Labels, from_path
 from cuaderno.core.settings import Settings, read_settings
 from cuaderno.database import migrations, servers
 from cuaderno.database.connections import connect, describe
-from cuaderno.database.pool import Connection, Database
+from cuaderno.database.pool import Database
 from cuaderno.database.servers import PrivatePostgres, locate, open_database
 from cuaderno.learnings.service import Learnings
 from cuaderno.models import cross_encoders, originals
@@ -23,24 +24,21 @@ from cuaderno.models.embedder import Embedder
 from cuaderno.store import embedders
 from cuaderno.store.index import Index
 from cuaderno.threads import retention
-from cuaderno.threads.retention import Expired
-from cuaderno.transfer import exports, imports, stock
-from cuaderno.transfer.staging import Imported, Progress
 from cuaderno.types import NewToken, Token
 
-# MERGED: api.maintenance
-# Work on the installation as a whole, for the command line.
+if TYPE_CHECKING:
+    from cuaderno.api.memory import Cuaderno
+    from cuaderno.transfer.staging import Imported, Progress
 
-
-@dataclass(frozen=True)
-class Check:
-    name: str
-    ok: bool
-    detail: str
+_STORED = """
+    WITH current AS (SELECT id FROM cuaderno.embedders WHERE is_current)
+    SELECT EXISTS (SELECT FROM cuaderno.vectors)
+               OR EXISTS (SELECT FROM cuaderno.entries WHERE embedder = (TABLE current)) AS has_vectors,
+           EXISTS (SELECT FROM cuaderno.vectors WHERE embedder <> (TABLE current)) AS is_changing"""
 
 
 def migrate() -> list[str]:
-    """Also rebuild what was derived under older word rules."""
+    """Apply the missing migrations and return their names. Also rebuild what older word rules derived."""
     settings = read_settings()
     applied = migrations.migrate(locate(None, settings)[0])
     with _database() as database:
@@ -56,7 +54,7 @@ def destination() -> str:
 
 
 def scopes(limit: int) -> list[Labels]:
-    """The first few that have threads or learnings."""
+    """The first few scopes that have threads or learnings."""
     query = """SELECT path FROM cuaderno.learnings
                UNION SELECT scope FROM cuaderno.threads WHERE scope IS NOT NULL ORDER BY 1 LIMIT %s"""
     with _database() as database:
@@ -65,25 +63,26 @@ def scopes(limit: int) -> list[Labels]:
 
 
 def stop() -> bool:
+    """Stop the private Postgres. False if it was not running."""
     return PrivatePostgres(read_settings().home).stop()
 
 
 def prune(scope: Labels | None, idle_for: timedelta) -> list[retention.Pruned]:
+    """Remove the old checkpoints of the threads in and under a scope, or with None of all threads."""
     with _database() as database:
         return list(retention.prune(database, scope, idle_for))
 
 
-def expire(scope: Labels | None, age: timedelta, *, dry_run: bool) -> list[Expired]:
+def expire(scope: Labels | None, age: timedelta, *, dry_run: bool) -> list[retention.Expired]:
+    """Delete the threads that haven't changed for `age`: those in and under a scope, or with None all."""
     from cuaderno.api.memory import Cuaderno
-    from cuaderno.runs import controls  # These import LangChain, which most commands do without.
+    from cuaderno.runs import controls
 
     with Cuaderno() as memory:
         return list(controls.expire(memory._parts, scope, age, dry_run=dry_run))
 
 
-def create_token(
-    actor: Actor, name: str | None, days: float | None, *, descendants: bool = False
-) -> NewToken:
+def create_token(actor: Actor, name: str | None, days: float | None, *, descendants: bool) -> NewToken:
     lifetime = tokens.lifetime_of(days)
     with _database() as database:
         return tokens.create(database, actor, name, lifetime, descendants=descendants)
@@ -99,26 +98,127 @@ def revoke_token(id_or_secret: str) -> None:
         tokens.revoke(database, id_or_secret)
 
 
-def _database() -> closing[Database]:
-    return closing(open_database(None, read_settings()))
+def _quiet(stage: str, done: int, total: int | None) -> None:
+    """Progress that nobody watches."""
+
+
+def export_scope(
+    memory: "Cuaderno", actor: Actor, file: Path | None, progress: "Progress" = _quiet
+) -> dict[str, int]:
+    """Write a scope and all under it to a file, or standard output. Returns the records' counts by type."""
+    from cuaderno.transfer import exports
+
+    with exports.writing(file) as target:
+        return exports.export(memory._parts.database, actor, target, progress)
+
+
+def import_file(memory: "Cuaderno", file: Path | None, progress: "Progress" = _quiet) -> "Imported":
+    """Restore an export from a file, or standard input, all or nothing. What the database has stays."""
+    from cuaderno.transfer import exports, imports
+
+    with exports.reading(file) as source:
+        return imports.restore(memory.store._index, source, progress)
+
+
+def import_from_langgraph(
+    memory: "Cuaderno", url: str, index_fields: Sequence[str] = (), progress: "Progress" = _quiet
+) -> "Imported":
+    """Copy a stock `PostgresStore`'s items. With no `index_fields`, all of a value's strings are indexed."""
+    from cuaderno.transfer import stock
+
+    return stock.bring_over(memory.store._index, url, index_fields or ("$",), progress)
+
+
+@dataclass(frozen=True)
+class Check:
+    """One line of `cuaderno doctor`."""
+
+    name: str
+    ok: bool
+    detail: str
 
 
 def doctor() -> list[Check]:
-    pass  # It imports LangChain, which most commands do without.
-
+    """Check the database, the embedder, what is stored with it, and the judge if there is one."""
     settings = read_settings()
     embedder = Embedder(settings.embedder)
-    checks = [*_database_checks(settings), usable := Check("embedder", *_embedder_check(embedder))]
+    checks = [*_database_checks(settings), usable := _embedder_check(embedder)]
     if any(check.name == "schema" and check.ok for check in checks):
         with _database() as database:
             if usable.ok:
-                checks.append(Check("vectors", *_vectors_check(database, embedder)))
-            checks.append(Check("conversations", *_conversations_check(database)))
+                checks.append(_vectors_check(database, embedder))
+            checks.append(_conversations_check(database))
     return [*checks, *([_judge_check(settings.judge, settings.judge_seconds)] if settings.judge else [])]
 
 
+def _database_checks(settings: Settings) -> Iterator[Check]:
+    try:
+        url, _ = locate(None, settings)
+        standby = servers.replication(url)
+    except CuadernoError as error:
+        yield Check("database", False, str(error))
+        return
+    try:
+        migrations.migrate(url)
+    except CuadernoError as error:
+        yield Check("database", True, destination())
+        yield Check("schema", False, str(error))
+    else:
+        with connect(url) as connection:
+            server = connection.execute(
+                """SELECT current_setting('server_version') AS postgres, current_setting('fsync') AS fsync,
+                          current_setting('synchronous_commit') AS commit,
+                          (SELECT extversion FROM pg_extension WHERE extname = 'vector') AS pgvector"""
+            ).fetchall()[0]
+        durable = "off" not in (server["fsync"], server["commit"])
+        advice = "" if durable else "; turn both on, or a crash of the server can lose saved steps"
+        versions = f"Postgres {server['postgres']}, pgvector {server['pgvector']}"
+        yield Check("database", True, f"{destination()}: {versions}")
+        yield Check("schema", True, f"version {max(migrations.files())}, up to date")
+        yield Check(
+            "durability", durable, f"fsync {server['fsync']}, synchronous_commit {server['commit']}{advice}"
+        )
+    if standby:
+        yield Check("failover", *standby)
+
+
+def _embedder_check(embedder: Embedder) -> Check:
+    """A hosted embedder is called. A local one is only looked for."""
+    try:
+        if embedder.local_name:
+            return Check("embedder", True, f"{embedder.name}: {originals.whereabouts(embedder.local_name)}")
+        size = embedder.fingerprint.shape[1]
+    except CuadernoError as error:
+        return Check("embedder", False, str(error))
+    has_nli = cross_encoders.nli_beside(embedder) is cross_encoders.shared_nli
+    without = "" if has_nli else "; the NLI model is off (CUADERNO_NLI)"
+    return Check("embedder", True, f"{embedder.name}: it answers, with {size:,} dimensions{without}")
+
+
+def _vectors_check(database: Database, embedder: Embedder) -> Check:
+    """Whether this embedder made the stored vectors. It is loaded only if there are any."""
+    try:
+        [stored] = database.directly(lambda connection: connection.execute(_STORED).fetchall())
+        if not stored["has_vectors"]:
+            return Check("vectors", True, "none yet, so any embedder will do")
+        _ = embedder.fingerprint  # Cached, so that no connection waits for the model.
+        database.directly(lambda connection: embedders.current(connection, embedder))
+    except CuadernoError as error:
+        return Check("vectors", False, str(error))
+    unfinished = "; a `cuaderno reindex` is under way, or was cut short and should be run again"
+    return Check("vectors", True, f"made by this embedder{unfinished if stored['is_changing'] else ''}")
+
+
+def _conversations_check(database: Database) -> Check:
+    from cuaderno.conversations import queries
+
+    left = len(database.directly(lambda connection: queries.unfinished(connection, None)))
+    to_do = f"{left:,} thread{'s' * (left > 1)} left to index; `cuaderno index` does it now"
+    return Check("conversations", True, to_do if left else "all indexed")
+
+
 def _judge_check(name: str, seconds: float) -> Check:
-    from cuaderno.agent.judge import Judge  # It imports LangChain, which most commands do without.
+    from cuaderno.agent.judge import Judge
 
     try:
         _ = Judge(name, seconds).model
@@ -127,114 +227,5 @@ def _judge_check(name: str, seconds: float) -> Check:
     return Check("judge", True, f"{name}: its client is set up; it was not called")
 
 
-def _database_checks(settings: Settings) -> list[Check]:
-    try:
-        url, _ = locate(None, settings)
-        standby = servers.replication(url)
-    except CuadernoError as error:
-        return [Check("database", False, str(error))]
-    where = destination()
-    failover = [Check("failover", *standby)] if standby else []
-    try:
-        migrations.migrate(url)
-    except CuadernoError as error:
-        return [Check("database", True, where), Check("schema", False, str(error)), *failover]
-    with connect(url) as connection:
-        server = connection.execute(
-            """SELECT current_setting('server_version') AS postgres, current_setting('fsync') AS fsync,
-                      current_setting('synchronous_commit') AS commit,
-                      (SELECT extversion FROM pg_extension WHERE extname = 'vector') AS pgvector"""
-        ).fetchall()[0]
-    durable = "off" not in (server["fsync"], server["commit"])
-    advice = "" if durable else "; turn both on, or a crash of the server can lose saved steps"
-    return [
-        Check("database", True, f"{where}: Postgres {server['postgres']}, pgvector {server['pgvector']}"),
-        Check("schema", True, f"version {max(migrations.files())}, up to date"),
-        Check(
-            "durability", durable, f"fsync {server['fsync']}, synchronous_commit {server['commit']}{advice}"
-        ),
-        *failover,
-    ]
-
-
-# MERGED: api.embedder_checks
-# The doctor's checks of the embedder, and of the vectors and conversations stored with it.
-
-
-Outcome: TypeAlias = tuple[bool, str]
-
-_STORED = """
-    WITH current AS (SELECT id FROM cuaderno.embedders WHERE is_current)
-    SELECT EXISTS (SELECT FROM cuaderno.vectors)
-               OR EXISTS (SELECT FROM cuaderno.entries WHERE embedder = (TABLE current)) AS has_vectors,
-           EXISTS (SELECT FROM cuaderno.vectors WHERE embedder <> (TABLE current)) AS is_changing"""
-
-
-def _embedder_check(embedder: Embedder) -> Outcome:
-    """A hosted one is called. A local one is only looked for."""
-    try:
-        if embedder.local_name:
-            return True, f"{embedder.name}: {originals.whereabouts(embedder.local_name)}"
-        size = embedder.fingerprint.shape[1]
-    except CuadernoError as error:
-        return False, str(error)
-    without = (
-        ""
-        if cross_encoders.nli_beside(embedder) is cross_encoders.shared_nli
-        else "; the NLI model is off (CUADERNO_NLI)"
-    )
-    return True, f"{embedder.name}: it answers, with {size:,} dimensions{without}"
-
-
-def _vectors_check(database: Database, embedder: Embedder) -> Outcome:
-    """Whether this embedder made those of the Store and of the conversations. It loads if there are any."""
-
-    def compare(connection: Connection) -> int:
-        return embedders.current(connection, embedder)
-
-    try:
-        [stored] = database.directly(lambda connection: connection.execute(_STORED).fetchall())
-        if not stored["has_vectors"]:
-            return True, "none yet, so any embedder will do"
-        _ = embedder.fingerprint  # Cached, so that no connection waits for the model.
-        database.directly(compare)
-    except CuadernoError as error:
-        return False, str(error)
-    unfinished = "; a `cuaderno reindex` is under way, or was cut short and should be run again"
-    return True, f"made by this embedder{unfinished if stored['is_changing'] else ''}"
-
-
-def _conversations_check(database: Database) -> Outcome:
-    left = len(database.directly(lambda connection: queries.unfinished(connection, None)))
-    if not left:
-        return True, "all indexed"
-    return True, f"{left:,} thread{'s' * (left > 1)} left to index; `cuaderno index` does it now"
-
-
-# MERGED: api.transfer
-# Export and import, for the command line. A file of None is standard input or output.
-
-
-def _quiet(stage: str, done: int, total: int | None) -> None:
-    """Progress that nobody watches."""
-
-
-def export_scope(
-    memory: Cuaderno, actor: Actor, file: Path | None, progress: Progress = _quiet
-) -> dict[str, int]:
-    """Write the scope and all under it. Returns how many records of each type that took."""
-    with exports.writing(file) as target:
-        return exports.export(memory.store._index.database, actor, target, progress)
-
-
-def import_file(memory: Cuaderno, file: Path | None, progress: Progress = _quiet) -> Imported:
-    """Restore the scopes that the file names, all or nothing. What the database has already stays."""
-    with exports.reading(file) as source:
-        return imports.restore(memory.store._index, source, progress)
-
-
-def import_from_langgraph(
-    memory: Cuaderno, url: str, index_fields: Sequence[str] = (), progress: Progress = _quiet
-) -> Imported:
-    """Copy a stock `PostgresStore`'s items. With no `index_fields`, all of a value's strings are indexed."""
-    return stock.bring_over(memory.store._index, url, index_fields or ("$",), progress)
+def _database() -> closing[Database]:
+    return closing(open_database(None, read_settings()))

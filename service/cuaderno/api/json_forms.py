@@ -22,7 +22,7 @@ def value(given: object) -> Any:
 
 
 def queued(given: QueuedInput) -> QueuedInput:
-    """An answer becomes {"resume": …}."""
+    """A queued input whose `input` is JSON. The answer to an interrupt becomes {"resume": …}."""
     input = {"resume": given.input.resume} if isinstance(given.input, Command) else given.input
     if isinstance(input, Mapping) and isinstance(messages := input.get("messages"), list):
         input = {**input, "messages": [message(m) if isinstance(m, BaseMessage) else m for m in messages]}

@@ -1,9 +1,10 @@
-"""The calls of a `Scope` that concern its learnings."""
+"""The calls of a `Scope` that need only its learnings. A command can import them without LangGraph."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import date, datetime
+from typing import TYPE_CHECKING
 
 from cuaderno.core.labels import Actor, Role
 from cuaderno.core.limits import checked_page
@@ -18,13 +19,16 @@ from cuaderno.store.index import Index, checked_query
 from cuaderno.store.sketches import Sketches
 from cuaderno.types import Consolidation, Count, Dispute, Learning, Status
 
+if TYPE_CHECKING:
+    from cuaderno.tokens import Grant
+
 REVIEW_DAYS = 180
 
 
 class ScopeLearnings:
-    def __init__(self, actor: Actor, learnings: Learnings) -> None:
-        self._actor = actor
-        self._learnings = learnings
+    def __init__(self, actor: Actor, learnings: Learnings, grant: "Grant | None" = None) -> None:
+        """With a `grant`, it serves the bearer of a token, and does no more than that token may."""
+        self._actor, self._learnings, self._grant = actor, learnings, grant
 
     def learn(
         self,
@@ -84,13 +88,13 @@ class ScopeLearnings:
         limit: int | None = None,
         offset: int = 0,
     ) -> list[Learning]:
-        """By default this scope's own, replaced and withdrawn ones aside. A page has the latest evidence.
+        """By default this scope's own live learnings. With a `limit`, each has only its latest evidence.
 
         A `query` keeps those that have all its words, and `as_of` those that held at that moment.
         `by` is `person` for what a person has stated, corrected or confirmed, and `agent` for the rest.
         """
         wanted = replace(
-            self._everywhere(as_of, descendants),
+            self._with_ancestors(as_of, descendants),
             kind=None if kind is None else arguments.checked_kind(kind),
             query=checked_query(query or "").strip(),
             status=status,
@@ -102,7 +106,7 @@ class ScopeLearnings:
 
     def counts(self, *, as_of: datetime | date | str | None = None, descendants: bool = False) -> list[Count]:
         """How many learnings of each sort this scope and its ancestors have, ended ones too."""
-        return self._learnings.counts(self._actor, self._everywhere(as_of, descendants))
+        return self._learnings.counts(self._actor, self._with_ancestors(as_of, descendants))
 
     def disputes(
         self, *, descendants: bool = False, limit: int | None = None, offset: int = 0
@@ -145,22 +149,23 @@ class ScopeLearnings:
     acounts = twin(counts)
     adisputes = twin(disputes)
 
-    def _everywhere(self, as_of: arguments.Moment, descendants: bool) -> Filter:
+    def _with_ancestors(self, as_of: arguments.Moment, descendants: bool) -> Filter:
         if descendants:
             self._require_descendants("list the learnings of the scopes under its own")
         moment = arguments.checked_when(as_of, None, None).as_of
         return Filter(as_of=moment, ancestors=True, descendants=descendants)
 
     def _require_descendants(self, action: str) -> None:
-        """Only a `Scope` that serves a token refuses."""
+        if self._grant:
+            self._grant.require_descendants(action)
 
 
 @contextmanager
-def open_alone(actor: Actor, reranker: str | None = None) -> Iterator[ScopeLearnings]:
-    """For a short-lived process. Importing what threads and agents need would double its time."""
+def open_learnings(actor: Actor, reranker: str | None = None) -> Iterator[ScopeLearnings]:
+    """Open a scope's learnings for a short command, whose time a whole `Cuaderno`'s imports would double."""
     settings = read_settings()
     embedder = Embedder(settings.embedder)
     with closing(open_database(None, settings)) as database:
         index = Index(database, embedder, reranker)
-        index.sketches = Sketches(budget=0)  # Reading one takes longer than a search without it.
+        index.sketches = Sketches(budget=0)  # Reading a sketch takes longer than a search without it.
         yield ScopeLearnings(actor, Learnings(index))

@@ -1,4 +1,4 @@
-"""An open Cuaderno."""
+"""`Cuaderno`: it opens the database and the models, and hands out scopes and what a graph needs."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -98,6 +98,7 @@ class Cuaderno:
         return self._parts.judge is not None
 
     def scope(self, *labels: str, role: Role = "person") -> Scope:
+        """The memory of one tenant, user or project, such as `scope("acme", "ana")`."""
         return Scope(self._parts, self.store, Actor(labels, role))
 
     def middleware(
@@ -199,7 +200,7 @@ class Cuaderno:
 
 @dataclass(frozen=True)
 class _ScopeOption:
-    """Two are equal if they were made from the same scope or function."""
+    """The `scope` option as a function of the runtime. Two are equal if they have the same `given`."""
 
     given: Actor | Callable[[Runtime[Any]], ScopeLike] | None
 

@@ -21,7 +21,7 @@ _HOPS = 5
 class NoteFile:
     path: Path
     name: str
-    """The same by whatever path, link or worktree it is reached."""
+    """What its learnings know it by: the same by whatever path, link or worktree it is reached."""
     topic: str | None
     """The folder of its repository that it holds instructions for, unless that is the whole."""
     content: str
@@ -31,7 +31,7 @@ class NoteFile:
 
 
 def with_imports(paths: Iterable[Path]) -> Iterator[NoteFile]:
-    """Each file once, followed by the files that it imports."""
+    """Read each file once, followed by the files that it imports with `@path`."""
     seen: set[Path] = set()
     waiting: list[tuple[Path, int, Path | None]] = [(path, 0, None) for path in paths]
     while waiting:
@@ -56,7 +56,7 @@ def with_imports(paths: Iterable[Path]) -> Iterator[NoteFile]:
 
 
 def name_of(path: Path) -> str:
-    """It need not exist any more."""
+    """The `name` of the file at this path, which need not exist any more."""
     return _place(_real(path))[0]
 
 
@@ -71,7 +71,7 @@ def _content(path: Path) -> str:
 
 
 def _place(real: Path) -> tuple[str, Path | None]:
-    """Its name, and the top of its working tree. What git tracks is named as in the main worktree."""
+    """A file's name, and the top of its working tree. What git tracks is named as in the main worktree."""
     places = _git(real.parent, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir")
     top, shared = map(_real, map(Path, places)) if len(places) == 2 else (None, None)
     is_linked = top and shared and shared != top / ".git" and real.is_relative_to(top)
@@ -94,12 +94,13 @@ def _topic(real: Path, top: Path | None) -> str | None:
 
 
 def _spelled(path: str) -> str:
-    """The same in any locale, and different for each file."""
+    """A path as text that is the same in any locale, and different for each file."""
     return os.fsencode(path).decode(errors="backslashreplace")
 
 
 def _git(folder: Path, *arguments: str) -> list[str]:
-    """Nothing if there is no repository, or no git. A git hook's variables would name another repository."""
+    """The lines that git prints, or none if it fails or is not installed."""
+    # Inside one of git's own hooks, its variables name another repository.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     command = ["git", "-c", "core.fsmonitor=false", "-C", str(folder), *arguments]
     try:

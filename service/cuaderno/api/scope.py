@@ -1,4 +1,4 @@
-"""scope."""
+"""A scope: one tenant's, user's or project's threads and learnings."""
 
 import io
 from collections.abc import Sequence
@@ -45,58 +45,13 @@ from cuaderno.types import (
     Toolkit,
 )
 
-# MERGED: api.tree
-# A scope together with the scopes under it: listing its children, and erasing them all.
-
-
-def _children(parts: Parts, scope: Labels, limit: int | None, offset: int) -> list[Labels]:
-    """Every learning is an item too, so the Store's namespaces tell of both."""
-
-    def read(connection: Connection) -> set[str]:
-        below = queries.next_labels(connection, labels.namespace(scope)[:-1])
-        return {each[1:] for each in below if each.startswith("s")} | rows.next_labels(connection, scope)
-
-    found = sorted(labels.from_path(f"{each}/") for each in parts.database.directly(read))
-    return [(*scope, *each) for each in found[offset:][:limit]]
-
-
-def _erase(parts: Parts, scope: Labels, further: Sequence[Sequence[str]], by: Grant | None) -> Erased:
-    prefixes, database = list(map(_checked_prefix, further)), parts.database
-    # The caller's token goes last, so that it can repeat a call that was interrupted.
-    ended, threads = tokens.erase(database, scope, by.chain if by else ()), 0
-    # Threads go first, so that none finishes into the emptied scope. Each has a transaction of its own.
-    while ids := database.retrying(lambda connection: rows.ids_under(connection, scope)):
-        for thread_id in ids:
-            parts.checkpointer.delete_thread(thread_id)
-        threads += len(ids)
-    erased = parts.learnings.erase(scope)
-    items = sum(
-        database.retrying(partial(queries.erase_namespaces, prefix=each), "erase") for each in prefixes
-    )
-    parts.conversations.erase(scope)
-    ended += tokens.erase(database, scope)
-    return replace(erased, threads=threads, items=erased.items + items, tokens=ended)
-
-
-def _checked_prefix(prefix: Sequence[str]) -> queries.Namespace:
-    operations.check(SearchOp(prefix))  # type: ignore[arg-type]
-    if not prefix or prefix[0] == "cuaderno":
-        raise InvalidInput(
-            f"A further namespace has labels, and doesn't start with 'cuaderno'; not {prefix!r:.80}. "
-            "Nothing was erased."
-        )
-    return tuple(prefix)
-
-
-# MERGED: api.scope
-# A scope: one tenant's, user's or project's threads and learnings.
-
 
 class Scope(ScopeLearnings):
+    """One scope's memory, as seen in one role. `ScopeLearnings` has the calls that need no threads."""
+
     def __init__(self, parts: Parts, store: Store, actor: Actor, grant: Grant | None = None) -> None:
-        """With a `grant`, it serves the bearer of a token, and does no more than that token may."""
-        super().__init__(actor, parts.learnings)
-        self._parts, self._store, self._grant = parts, store, grant
+        super().__init__(actor, parts.learnings, grant)
+        self._parts, self._store = parts, store
 
     def __repr__(self) -> str:
         return f"Scope{self.labels!r}"
@@ -156,7 +111,7 @@ class Scope(ScopeLearnings):
     def forget(self, id: str) -> Forgotten:
         """Remove a learning and the versions that it replaced, and take what said them out of `search`.
 
-        One that was shared also goes from the scope that shared it.
+        A learning that was shared also goes from the scope that shared it.
         """
         versions = self._learnings.to_forget(self._actor, id)
         below = []
@@ -211,7 +166,9 @@ class Scope(ScopeLearnings):
 
     def threads(self, *, limit: int | None = None, offset: int = 0) -> list[Thread]:
         """This scope's own threads, the most recently changed first."""
-        return [Thread(self, row.name or row.id) for row in self._rows(limit, offset)]
+        checked_page(limit, offset)
+        found = self._parts.database.retrying(lambda c: rows.in_scope(c, self.labels, limit, offset))
+        return [Thread(self, row.name or row.id) for row in found]
 
     def summaries(
         self,
@@ -240,8 +197,16 @@ class Scope(ScopeLearnings):
     def scopes(self, *, limit: int | None = None, offset: int = 0) -> list["Scope"]:
         """The children that have a thread, a learning or an item in or under them, ordered by label."""
         self._require_descendants("list scopes")
-        checked_page(limit, offset)
-        return list(map(self._in, _children(self._parts, self.labels, limit, offset)))
+        page = checked_page(limit, offset)
+
+        def read(connection: Connection) -> set[str]:
+            # Every learning is an item too, so the Store's namespaces tell of both.
+            below = queries.next_labels(connection, self.namespace[:-1])
+            with_items = {each[1:] for each in below if each.startswith("s")}
+            return with_items | rows.next_labels(connection, self.labels)
+
+        found = sorted(labels.from_path(f"{each}/") for each in self._parts.database.directly(read))
+        return [self._in((*self.labels, *each)) for each in found[page]]
 
     def erase(self, *namespaces: Sequence[str]) -> Erased:
         """Remove this scope and all under it, and the Store's items at or under any further `namespaces`.
@@ -250,7 +215,22 @@ class Scope(ScopeLearnings):
         """
         self._actor.require_person("erase a scope")
         self._require_descendants("erase a scope, since that reaches all under it")
-        return _erase(self._parts, self.labels, namespaces, self._grant)
+        prefixes = list(map(_checked_prefix, namespaces))
+        parts, database, scope = self._parts, self._parts.database, self.labels
+        # The caller's token goes last, so that it can repeat a call that was interrupted.
+        ended, threads = tokens.erase(database, scope, self._grant.chain if self._grant else ()), 0
+        # Threads go first, so that none finishes into the emptied scope. Each has a transaction of its own.
+        while ids := database.retrying(lambda connection: rows.ids_under(connection, scope)):
+            for thread_id in ids:
+                parts.checkpointer.delete_thread(thread_id)
+            threads += len(ids)
+        erased = parts.learnings.erase(scope)
+        items = sum(
+            database.retrying(partial(queries.erase_namespaces, prefix=each), "erase") for each in prefixes
+        )
+        parts.conversations.erase(scope)
+        ended += tokens.erase(database, scope)
+        return replace(erased, threads=threads, items=erased.items + items, tokens=ended)
 
     def export(self, file: str | Path | BinaryIO) -> dict[str, int]:
         """Write this scope and all under it as JSON Lines. Returns the records' counts by type."""
@@ -280,7 +260,7 @@ class Scope(ScopeLearnings):
         )
 
     def tokens(self, *, limit: int | None = None, offset: int = 0) -> list[Token]:
-        """Those of this scope and of all under it, oldest first. An agent sees agents' tokens only."""
+        """The tokens of this scope and of all under it, oldest first. An agent sees agents' tokens only."""
         self._require_descendants("list tokens")
         checked_page(limit, offset)
         return tokens.listed(self._parts.database, self._actor, self._grant, limit, offset)
@@ -303,7 +283,7 @@ class Scope(ScopeLearnings):
     def annotations(
         self, query: str | None = None, *, limit: int | None = None, offset: int = 0
     ) -> list[Annotation]:
-        """Those on this scope's own threads; with a query, those that have all its words."""
+        """The annotations on this scope's own threads; with a query, those that have all its words."""
         return annotations.listed(self._parts.database, self._actor, None, query, checked_page(limit, offset))
 
     def edit_annotation(self, id: str, *, text: str | None = None, done: bool | None = None) -> Annotation:
@@ -335,10 +315,12 @@ class Scope(ScopeLearnings):
     def _in(self, labels: Labels) -> "Scope":
         return Scope(self._parts, self._store, Actor(labels, self.role), self._grant)
 
-    def _rows(self, limit: int | None, offset: int) -> list[rows.ThreadRow]:
-        checked_page(limit, offset)
-        return self._parts.database.retrying(lambda c: rows.in_scope(c, self.labels, limit, offset))
 
-    def _require_descendants(self, action: str) -> None:
-        if self._grant:
-            self._grant.require_descendants(action)
+def _checked_prefix(prefix: Sequence[str]) -> tuple[str, ...]:
+    operations.check(SearchOp(prefix))  # type: ignore[arg-type]
+    if not prefix or prefix[0] == "cuaderno":
+        raise InvalidInput(
+            f"A further namespace has labels, and doesn't start with 'cuaderno'; not {prefix!r:.80}. "
+            "Nothing was erased."
+        )
+    return tuple(prefix)

@@ -21,6 +21,7 @@ from cuaderno.upstream.tables import INTERRUPT
 
 
 def read(connection: Connection, serde: Serde, thread_id: str) -> Summary | None:
+    """A thread's summary, or None if it doesn't exist or belongs to no scope."""
     if (row := rows.read(connection, thread_id)) is None or row.name is None:
         return None
     head = functools.cache(lambda: Head.read(connection, thread_id, [channel.CHANNEL, INTERRUPT]))
@@ -62,6 +63,7 @@ def listed(
     *,
     descendants: bool,
 ) -> list[Summary]:
+    """A page of the summaries of a scope's threads. A status is known only once the summary is read."""
     statuses = _checked(status)
     found: dict[str, Summary | None] = {}
 

@@ -44,17 +44,19 @@ if TYPE_CHECKING:
 
 
 class Thread:
+    """A handle on the thread of that name in a scope. It reads from the database at each call."""
+
     def __init__(self, scope: "Scope", name: str) -> None:
         self.name = name
         self._scope, self._parts, self._actor = scope, scope._parts, scope._actor
-        self._ran: Address | None = None
+        self._address_of_runs: Address | None = None
 
     def __repr__(self) -> str:
         return f"Thread({self.name!r})"
 
     @property
     def scope(self) -> "Scope":
-        """Whose thread it is, in the same role."""
+        """The scope that the thread belongs to, in the same role."""
         return self._scope
 
     @property
@@ -237,7 +239,7 @@ class Thread:
         """Remove the thread, its notebook, transcript, briefings and annotations. What it taught stays."""
         self._actor.require_person("delete a thread")
         controls.delete(self._parts, self.id)
-        self._ran = None
+        self._address_of_runs = None
 
     def finish(self, *, dry_run: bool = False) -> Consolidation:
         """End the task and consolidate its notebook. A second call returns the same, once a judge is done.
@@ -278,6 +280,7 @@ class Thread:
         return self._edit(edits.rewrite(content, base))
 
     def add_note(self, section: str, entry: str) -> str:
+        """Add one entry to a section of the notebook. Returns the same reply as `write_notes`."""
         return self._edit(edits.addition(section, entry))
 
     def briefing(
@@ -332,7 +335,7 @@ class Thread:
 
     def mark_shown(self, ids: Sequence[str]) -> None:
         """Say that the thread's model has seen these learnings, so that `finish` can tell a copy of one."""
-        if ids := [checked_name(each, "A learning's id") for each in _listed(ids)]:
+        if ids := [checked_name(each, "A learning's id") for each in _checked_ids(ids)]:
             self._parts.learnings.mark_shown(rows.opened(self._parts.database, self._actor, self.name), ids)
 
     def timeline(self, *, after: int = 0, limit: int | None = None) -> list[Event]:
@@ -362,8 +365,8 @@ class Thread:
         return sources.message_behind(parts.database, parts.serde, thread_id, piece) if piece else None
 
     def recorded(self, ids: Sequence[str]) -> list[str]:
-        """Those of these ids that name a message of the transcript."""
-        thread_id, ids = self.id, _listed(ids)
+        """Which of these ids name a message of the transcript."""
+        thread_id, ids = self.id, _checked_ids(ids)
         return self._parts.database.directly(lambda c: transcript.among(c, thread_id, ids))
 
     def record(self, messages: Sequence[Any], *, at: datetime | date | str | None = None) -> None:
@@ -404,7 +407,7 @@ class Thread:
     def annotations(
         self, query: str | None = None, *, limit: int | None = None, offset: int = 0
     ) -> list[Annotation]:
-        """In timeline order; with a query, those that have all its words."""
+        """The thread's annotations in timeline order; with a query, those that have all its words."""
         return annotations.listed(
             self._parts.database, self._actor, self.id, query, checked_page(limit, offset)
         )
@@ -436,6 +439,7 @@ class Thread:
     amessage_behind = twin(message_behind)
 
     def _agent(self, given: str | None) -> str:
+        """The agent to queue an input for. Even with one given, an unused thread is `NotFound`."""
         last = self.summary().agent
         if (agent := given or last) is None:
             raise InvalidInput("Nothing was submitted to this thread, so say which agent is to run it.")
@@ -461,14 +465,15 @@ class Thread:
         config: RunnableConfig | None,
     ) -> Run:
         inputs.check_graph(agent, self._parts.checkpointer)
-        address = self._ran or self._address()
+        address = self._address_of_runs or self._address()
         if address.id == str(name_key(self._actor, self.name)):
-            self._ran = address  # It saves a query, and taking the lease checks whose the thread is.
+            # Keeping it saves a query, and taking the lease checks whose the thread is.
+            self._address_of_runs = address
         call = inputs.run_input(self._parts.serde, address, input, finish, request_id, config or {}, promote)
         return Run(self._parts, address, agent, call, config or {})
 
 
-def _listed(ids: Sequence[str]) -> Sequence[str]:
+def _checked_ids(ids: Sequence[str]) -> Sequence[str]:
     if isinstance(ids, str) or not isinstance(ids, Sequence) or not all(isinstance(id, str) for id in ids):
         raise InvalidInput(f"ids is a list of texts, not {ids!r:.60}.")
     return ids

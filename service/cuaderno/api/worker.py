@@ -33,7 +33,7 @@ _HOUSEKEEPING_SECONDS = 60
 
 
 def load_factory(option: str) -> tuple[str, Factory]:
-    """Read NAME=module:factory."""
+    """Import the factory of an agent that is given as NAME=module:factory. Returns the name too."""
     name, _, path = option.partition("=")
     module, _, attribute = path.partition(":")
     if not (name and module and attribute):
@@ -56,6 +56,8 @@ def _keep_running(loop: asyncio.AbstractEventLoop) -> None:
 
 
 class Worker:
+    """Each of `factories` gets the memory, and returns its agent's graph or a (graph, context) pair."""
+
     def __init__(
         self,
         memory: Cuaderno,
@@ -78,7 +80,7 @@ class Worker:
         self._control.request_drain()
 
     def work(self) -> None:
-        """Until `stop`."""
+        """Run what is queued, until `stop` has been called and the last run is handed over."""
         log.info("worker ready", extra={"fields": {"agents": sorted(self._agents)}})
         threading.Thread(target=self._keep_house, daemon=True).start()
         self._parts.conversations.background.wake(stay=True)

@@ -1,4 +1,4 @@
-"""conversations."""
+"""Commands on what was said in threads: record it, read it, search it and annotate it."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -6,28 +6,35 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from cuaderno.cli import output
-from cuaderno.cli.options import DEFAULT_SCOPE, ScopeOption, existing, in_use, open_scope
-from cuaderno.cli.output import (
+from cuaderno.cli.options import (
+    DEFAULT_SCOPE,
+    ExplainOption,
     JsonOption,
     LimitOption,
     OffsetOption,
+    ScopeOption,
     ThreadArgument,
+    existing,
     from_json,
     given,
-    one_line,
-    print_json,
-    print_table,
-    say,
+    in_use,
+    open_scope,
+    read_file,
 )
+from cuaderno.cli.output import counted, one_line, print_json, print_result, print_table, say
 from cuaderno.core.errors import InvalidInput, NotFound
-from cuaderno.core.text import STANDARD, read_text
+from cuaderno.core.text import STANDARD
 
-# MERGED: cli.transcripts
-# Commands on what was said and done in a thread: record, messages and timeline.
-
+if TYPE_CHECKING:
+    from cuaderno import Scope, Thread
+    from cuaderno.types import Hit
 
 _MESSAGES_BYTES = 100_000_000
+
+
+class Switch(StrEnum):
+    on = "on"
+    off = "off"
 
 
 def record(
@@ -40,12 +47,10 @@ def record(
     as_json: JsonOption = False,
 ) -> None:
     """Add chat messages, or OpenAI's Responses items, to a thread's transcript."""
-    given = _read_messages(file)
+    found = _read_messages(file)
     with open_scope(scope) as opened:
-        opened.thread(thread).record(given, at=at)
-    if as_json:
-        return print_json({"recorded": len(given)})
-    say(f"Recorded {len(given):,} message{'s' * (len(given) != 1)}.")
+        opened.thread(thread).record(found, at=at)
+    print_result({"recorded": len(found)}, f"Recorded {counted(len(found), 'message')}.", as_json)
 
 
 def messages(
@@ -87,31 +92,6 @@ def timeline(
     print_table(["", "When", "What", "By", "Change"], rows, empty="Nothing has happened.")
 
 
-def _read_messages(file: Path) -> list[Any]:
-    name = "Standard input" if file == STANDARD else str(file)
-    if (text := read_text(file, _MESSAGES_BYTES)) is None:
-        raise InvalidInput(f"{name} is not Unicode text. Save it as UTF-8.")
-    if not (text := text.removeprefix("\ufeff")).strip():
-        raise InvalidInput(f"{name} is empty.")
-    if text.lstrip().startswith("["):
-        return list(from_json(text, name))
-    lines = enumerate(text.split("\n"), 1)
-    return [from_json(line, f"{name}, line {number},") for number, line in lines if line.strip()]
-
-
-# MERGED: cli.conversations
-# The commands that search conversations, index them, and opt out.
-
-
-if TYPE_CHECKING:
-    from cuaderno.types import Hit
-
-
-class Switch(StrEnum):
-    on = "on"
-    off = "off"
-
-
 def search(
     query: Annotated[str, typer.Argument(help="What to look for. With --around, a hit's ref.")],
     limit: Annotated[int, typer.Option(min=1, help="The most messages to show.")] = 10,
@@ -120,7 +100,7 @@ def search(
     around: Annotated[bool, typer.Option("--around", help="Show the messages around a hit.")] = False,
     each_way: Annotated[int | None, typer.Option(min=0, help="With --around: how many.")] = None,
     max_tokens: Annotated[int | None, typer.Option(help="With --around: the most in all.")] = None,
-    explain: Annotated[bool, typer.Option("--explain", help="Show what each score is the sum of.")] = False,
+    explain: ExplainOption = False,
     scope: ScopeOption = DEFAULT_SCOPE,
     as_json: JsonOption = False,
 ) -> None:
@@ -165,31 +145,6 @@ def searchable(
         say(f"{what} is {'searchable' if target.searchable else 'not searchable'}.")
 
 
-def index() -> None:
-    """Index the conversations that are left, of every scope. Safe to interrupt and run again."""
-    from cuaderno import Cuaderno
-
-    with Cuaderno() as memory, output.progress("Indexing", "Indexed {} of {} threads") as show:
-        count = memory.index(show)
-    say(f"Every conversation is indexed. Threads done now: {count:,}.")
-
-
-def _said(hit: "Hit") -> str:
-    return f"{hit.at.astimezone():%Y-%m-%d %H:%M}\n{hit.speaker or hit.role}\nin {hit.thread}"
-
-
-def _why(hit: "Hit") -> str:
-    return "\n".join(f"{value:+.3f} {name}" for name, value in hit.signals.items() if value)
-
-
-# MERGED: cli.annotations
-# Commands for private annotations: annotate and annotations.
-
-
-if TYPE_CHECKING:
-    from cuaderno import Scope, Thread
-
-
 def annotate(
     text: str,
     thread: Annotated[
@@ -202,12 +157,9 @@ def annotate(
 ) -> None:
     """Pin a private note to a message. No model ever sees it."""
     with open_scope(scope) as opened:
-        task = existing(opened, thread) if thread else _plain_thread(opened)
+        task = existing(opened, thread) if thread else _obvious_thread(opened)
         added = task.annotate(text, message_id=message, origin="cli", id=id)
-    if as_json:
-        print_json(added)
-    else:
-        say(f"Annotation {added.id} is on “{added.excerpt}” in {added.thread}.")
+    print_result(added, f"Annotation {added.id} is on “{added.excerpt}” in {added.thread}.", as_json)
 
 
 def annotations(
@@ -228,7 +180,7 @@ def annotations(
     with open_scope(scope) as opened:
         if id and delete:
             opened.delete_annotation(id)
-            return print_json({"deleted": True}) if as_json else say("Deleted.")
+            return print_result({"deleted": True}, "Deleted.", as_json)
         if id:
             found = [opened.edit_annotation(id, text=text, done=done)]
         else:
@@ -242,7 +194,26 @@ def annotations(
     print_table(["Id", "Thread", "On", "Annotation", "From", ""], rows, empty="There are no annotations.")
 
 
-def _plain_thread(scope: "Scope") -> "Thread":
+def _read_messages(file: Path) -> list[Any]:
+    name = "Standard input" if file == STANDARD else str(file)
+    if not (text := read_file(file, _MESSAGES_BYTES).removeprefix("\ufeff")).strip():
+        raise InvalidInput(f"{name} is empty.")
+    if text.lstrip().startswith("["):
+        return list(from_json(text, name))
+    lines = enumerate(text.split("\n"), 1)
+    return [from_json(line, f"{name}, line {number},") for number, line in lines if line.strip()]
+
+
+def _said(hit: "Hit") -> str:
+    return f"{hit.at.astimezone():%Y-%m-%d %H:%M}\n{hit.speaker or hit.role}\nin {hit.thread}"
+
+
+def _why(hit: "Hit") -> str:
+    return "\n".join(f"{value:+.3f} {name}" for name, value in hit.signals.items() if value)
+
+
+def _obvious_thread(scope: "Scope") -> "Thread":
+    """The only thread that is running, or else the only unfinished one, or else the only one."""
     statuses = {thread: thread.status for thread in scope.threads()}
     running = [thread for thread, status in statuses.items() if status == "running"]
     unfinished = [thread for thread, status in statuses.items() if status not in ("finished", "new")]

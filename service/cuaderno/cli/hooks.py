@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from cuaderno.cli import output
-from cuaderno.cli.options import DEFAULT_SCOPE, HERE, ScopeOption, acting_as, labels_of, spelled
-from cuaderno.cli.output import JsonOption, err, print_json, say
+import cuaderno
+from cuaderno.cli.options import DEFAULT_SCOPE, HERE, JsonOption, ScopeOption, acting_as, labels_of, spelled
+from cuaderno.cli.output import counted, err, print_json, print_result, progress, say
 from cuaderno.core.errors import NotFound
 
 app = typer.Typer(help="Give Claude Code a notebook and learnings.", no_args_is_help=True)
@@ -85,21 +85,20 @@ def import_(
     as_json: JsonOption = False,
 ) -> None:
     """Bring in the repository's past Claude Code conversations, so that prompts are briefed with them."""
-    from cuaderno import Cuaderno
     from cuaderno.integrations.claude_code import installation, past
 
     labels = installation.scope_of(project) if scope is None else labels_of(scope)
     source = None if from_scope is None else labels_of(from_scope)
-    with Cuaderno() as memory:
+    with cuaderno.Cuaderno() as memory:
         target = memory.scope(*labels, role=acting_as.get())
         if source:
             if not (count := past.copy_learnings(memory.scope(*source), target, dry_run=dry_run)):
                 raise NotFound(f"The scope {from_scope} has no learnings.")
             line = (
-                f"{'Would copy' if dry_run else 'Copied'} {_counted(count, 'learning')} to {spelled(labels)}."
+                f"{'Would copy' if dry_run else 'Copied'} {counted(count, 'learning')} to {spelled(labels)}."
             )
-            return print_json({"learnings": count}) if as_json else say(line)
-        with output.progress("Importing", "Read {} of {} conversations.") as show:
+            return print_result({"learnings": count}, line, as_json)
+        with progress("Importing", "Read {} of {} conversations.") as show:
             done = past.import_conversations(target, project, dry_run=dry_run, progress=show)
     if as_json:
         return print_json(done)
@@ -108,8 +107,8 @@ def import_(
     if not done.conversations + done.unchanged:
         return say("Claude Code has kept no conversation of this repository.")
     say(
-        f"{'Would bring' if dry_run else 'Brought'} {_counted(done.messages, 'message')} of "
-        f"{_counted(done.conversations, 'conversation')} into {spelled(labels)}; "
+        f"{'Would bring' if dry_run else 'Brought'} {counted(done.messages, 'message')} of "
+        f"{counted(done.conversations, 'conversation')} into {spelled(labels)}; "
         f"{done.unchanged:,} had nothing new."
     )
 
@@ -130,10 +129,6 @@ def mcp() -> None:
     from cuaderno.integrations.claude_code.tools import Server
 
     Server().run()
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _report(files: list[Path]) -> None:

@@ -1,30 +1,50 @@
-"""learnings."""
+"""Commands on learnings: remember and recall them, and look after them."""
 
 import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cuaderno.cli.options import DEFAULT_SCOPE, ScopeOption, existing, in_use, open_learnings, open_scope
-from cuaderno.cli.output import (
+from cuaderno.cli.options import (
+    DEFAULT_SCOPE,
+    ExplainOption,
+    IdArgument,
     JsonOption,
     LanguageOption,
     LimitOption,
     OffsetOption,
     RequestIdOption,
-    ThreadArgument,
-    err,
+    ScopeOption,
     given,
-    out,
-    print_json,
-    print_table,
-    say,
+    in_use,
+    open_learnings,
+    open_scope,
 )
+from cuaderno.cli.output import clipped, err, out, print_json, print_result, print_table, say
 from cuaderno.core.errors import InvalidInput
-from cuaderno.types import Consolidation
 
-# MERGED: cli.learnings
-# Commands that add learnings: remember and finish.
+if TYPE_CHECKING:
+    from cuaderno.types import Evidence, Learning
+
+_SHOWN_TOPICS = 5
+_WHO = {"person": "a person", "agent": "an agent"}
+_SIGNALS = {
+    "meaning": "cosine of the vectors",
+    "words": "the query's words, rare ones most (BM25)",
+    "identifiers": "an identifier, path or code, matched exactly",
+    "answer": "follows a question like the query",
+    "neighbours": "what was said just before and after",
+    "thread": "the best match in its thread",
+    "speaker": "who said it, when the query names a speaker",
+    "date": "said on or near a date in the query",
+    "time": "tells a time, which the query asks about",
+    "substance": "has names or numbers, opens a thread, or only asks",
+    "level": "the same for all episodes, to compare them with other kinds",
+    "reranker": "the cross-encoder's opinion",
+    "correction": "put before the learning that it disputes",
+    "neighbour": "kept beside a close neighbour, the newer or a person's first",
+    "nearer": "put in place of an ancestor scope's preference",
+}
 
 
 def remember(
@@ -61,58 +81,6 @@ def remember(
         say(f"{'Already known' if learning.evidence_count > 1 else 'Remembered'} as {learning.id}")
 
 
-def finish(
-    thread: ThreadArgument,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the outcome, and change nothing.")] = False,
-    scope: ScopeOption = DEFAULT_SCOPE,
-    as_json: JsonOption = False,
-) -> None:
-    """End a thread's task and consolidate its notebook."""
-    with open_scope(scope) as opened:
-        done = existing(opened, thread).finish(dry_run=dry_run)
-    print_report(done, "The notebook is empty.", dry_run=dry_run, as_json=as_json)
-
-
-def print_report(done: Consolidation, empty: str, *, dry_run: bool, as_json: bool) -> None:
-    if as_json:
-        return print_json(done)
-    outcomes = {"promoted": done.promoted, "merged": done.merged}
-    outcomes |= {"replaced": done.replaced, "withdrawn": done.withdrawn, "disputed": done.disputed}
-    rows = [(outcome, each.text, each.reason) for outcome, some in outcomes.items() for each in some]
-    rows += [("left out", each.text, each.reason) for each in done.left_out]
-    print_table(["Outcome", "Entry", "Reason"], rows, empty=empty)
-    if done.unjudged:
-        say(f"The judge's part is still to be done; run this again. {done.unjudged}", "yellow", err)
-    if dry_run:
-        say("A dry run: nothing was changed.", "dim", err)
-
-
-# MERGED: cli.recall
-# The command that searches learnings.
-
-
-if TYPE_CHECKING:
-    from cuaderno.types import Learning
-
-_SIGNALS = {
-    "meaning": "cosine of the vectors",
-    "words": "the query's words, rare ones most (BM25)",
-    "identifiers": "an identifier, path or code, matched exactly",
-    "answer": "follows a question like the query",
-    "neighbours": "what was said just before and after",
-    "thread": "the best match in its thread",
-    "speaker": "who said it, when the query names a speaker",
-    "date": "said on or near a date in the query",
-    "time": "tells a time, which the query asks about",
-    "substance": "has names or numbers, opens a thread, or only asks",
-    "level": "the same for all episodes, to compare them with other kinds",
-    "reranker": "the cross-encoder's opinion",
-    "correction": "put before the learning that it disputes",
-    "neighbour": "kept beside a close neighbour, the newer or a person's first",
-    "nearer": "put in place of an ancestor scope's preference",
-}
-
-
 def recall(
     query: str,
     limit: Annotated[int, typer.Option(min=1, help="The most learnings to show.")] = 10,
@@ -131,7 +99,7 @@ def recall(
         typer.Option("--for-model", help="With --thread: as the recall tool answers, conversations too."),
     ] = False,
     language: LanguageOption = "en",
-    explain: Annotated[bool, typer.Option("--explain", help="Show what each score is the sum of.")] = False,
+    explain: ExplainOption = False,
     reranker: Annotated[
         str | None, typer.Option(help="A cross-encoder's name, to reorder the top hits.")
     ] = None,
@@ -146,7 +114,7 @@ def recall(
             raise InvalidInput("--for-model goes with --thread, whose model is then taken to have seen it.")
         with open_scope(scope, reranker=reranker) as whole:
             text = whole.thread(thread).recall(query, language=language, **options)
-        return print_json({"text": text}) if as_json else say(text)
+        return print_result({"text": text}, text, as_json)
     with open_learnings(scope, reranker=reranker) as opened:
         found = opened.recall(query, thread=thread, **options)
     if as_json:
@@ -167,35 +135,6 @@ def recall(
         for name, meaning in _SIGNALS.items():
             if any(name in each.signals for each in found):
                 say(f"{name}: {meaning}", "dim")
-
-
-def _text(learning: "Learning") -> str:
-    text = learning.text if len(learning.text) <= 500 else f"{learning.text[:500]}… (--json has the rest)"
-    return "\n".join([text, *(f"on: {topic[:120]}" for topic in learning.topics[:3])])
-
-
-def _kind(learning: "Learning") -> str:
-    notes = [learning.kind, learning.verdict, learning.status if learning.status != "current" else None]
-    until = f"until {learning.until:%Y-%m-%d}" if learning.until else None
-    return "\n".join(filter(None, [*notes, f"{learning.since if until else learning.at:%Y-%m-%d}", until]))
-
-
-def _why(learning: "Learning") -> str:
-    return "\n".join(f"{value:+.3f} {name}" for name, value in learning.signals.items())
-
-
-# MERGED: cli.care
-# Commands with which a person looks after learnings: list, trace, review, correct and forget.
-
-
-if TYPE_CHECKING:
-    from cuaderno.types import Evidence, Learning
-
-IdArgument = Annotated[str, typer.Argument(help="The learning's id, as `learnings` or `recall` shows it.")]
-
-_SHOWN_CHARS = 300
-_SHOWN_TOPICS = 5
-_WHO = {"person": "a person", "agent": "an agent"}
 
 
 def learnings(
@@ -248,7 +187,7 @@ def history(
             f": {each.reason}" if each.reason else ""
         )
         say(f"{each.id}  {each.kind}, {each.status}{why}", "bold")
-        say(f"  {_clipped(each.text)}")
+        say(f"  {clipped(each.text)}")
         for period in each.periods:
             end = (
                 f" until {period.until:%Y-%m-%d}, ended by {_WHO[period.ended_by]}" if period.ended_by else ""
@@ -258,9 +197,9 @@ def history(
             say(f"    {piece.at:%Y-%m-%d}  {_source(piece)}", "dim")
             for text in (piece.text, *piece.also):
                 if text != each.text:
-                    say(f"      {_clipped(text)}")
+                    say(f"      {clipped(text)}")
             if piece.said:
-                say(f'      said: "{_clipped(piece.said)}"')
+                say(f'      said: "{clipped(piece.said)}"')
 
 
 def review(
@@ -280,8 +219,8 @@ def review(
     rows = []
     for each in found:
         later = others.get(each.successor or "")
-        why = f"disputed by {later.id}:\n{_clipped(later.text)}" if later else each.reason
-        rows.append((each.id, _clipped(each.text), why))
+        why = f"disputed by {later.id}:\n{clipped(later.text)}" if later else each.reason
+        rows.append((each.id, clipped(each.text), why))
     print_table(["Id", "Learning", "Why"], rows, empty="Nothing needs a review.")
     if found:
         say("\n`confirm ID` keeps it; `confirm ID --alone` also replaces the other side.", "dim", err)
@@ -328,9 +267,24 @@ def forget(id: IdArgument, scope: ScopeOption = DEFAULT_SCOPE, as_json: JsonOpti
         say(f"Messages that said it, and that no search finds now: {done.messages:,}.")
     say(done.note)
     for each in done.standing:
-        say(f"Still stands: {each.id}  {_clipped(each.text)}")
+        say(f"Still stands: {each.id}  {clipped(each.text)}")
     if done.threads:
         say(f"Threads that wrote or saw it: {', '.join(done.threads)}")
+
+
+def _text(learning: "Learning") -> str:
+    text = learning.text if len(learning.text) <= 500 else f"{learning.text[:500]}… (--json has the rest)"
+    return "\n".join([text, *(f"on: {topic[:120]}" for topic in learning.topics[:3])])
+
+
+def _kind(learning: "Learning") -> str:
+    notes = [learning.kind, learning.verdict, learning.status if learning.status != "current" else None]
+    until = f"until {learning.until:%Y-%m-%d}" if learning.until else None
+    return "\n".join(filter(None, [*notes, f"{learning.since if until else learning.at:%Y-%m-%d}", until]))
+
+
+def _why(learning: "Learning") -> str:
+    return "\n".join(f"{value:+.3f} {name}" for name, value in learning.signals.items())
 
 
 def _print_markdown(found: "list[Learning]") -> None:
@@ -344,24 +298,16 @@ def _print_markdown(found: "list[Learning]") -> None:
 
 
 def _done(verb: str, learning: "Learning", as_json: bool) -> None:
-    if as_json:
-        print_json(learning)
-    else:
-        say(f"{verb} {learning.id}: {_clipped(learning.text)}")
-
-
-def _clipped(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= _SHOWN_CHARS else f"{line[:_SHOWN_CHARS]}…"
+    print_result(learning, f"{verb} {learning.id}: {clipped(learning.text)}", as_json)
 
 
 def _summary(learning: "Learning") -> str:
     standings = sorted(learning.standings, key=lambda each: each.last, reverse=True)
-    lines = [_clipped(learning.text)]
+    lines = [clipped(learning.text)]
     for each in standings[:_SHOWN_TOPICS]:
         conflict = f", {each.opposed} against" if each.opposed else ""
         lines.append(
-            f"{_clipped(each.topic or 'any topic')}: {each.tasks} for{conflict}, {each.last:%Y-%m-%d}"
+            f"{clipped(each.topic or 'any topic')}: {each.tasks} for{conflict}, {each.last:%Y-%m-%d}"
         )
     if len(standings) > _SHOWN_TOPICS:
         lines.append(f"and {len(standings) - _SHOWN_TOPICS:,} more topics")
@@ -376,4 +322,4 @@ def _source(piece: "Evidence") -> str:
     if piece.origin == "file":
         how = f"written by {who} in {piece.file or 'a file'}"
     parts = [how or f"`{piece.origin}` by {who}", piece.thread and f"in thread {piece.thread}"]
-    return " ".join(filter(None, parts)) + (f", on: {_clipped(piece.topic)}" if piece.topic else "")
+    return " ".join(filter(None, parts)) + (f", on: {clipped(piece.topic)}" if piece.topic else "")

@@ -6,6 +6,7 @@ import gc
 import io
 import logging
 import sys
+from collections.abc import Callable
 from importlib import metadata
 from typing import Annotated, Literal
 
@@ -71,57 +72,25 @@ def _options(
     acting_as.set(role)
 
 
-app.command()(research.demo)
-app.command()(research.research)
-app.command()(threads.threads)
-app.command()(threads.status)
-app.command()(threads.submit)
-app.command()(threads.answer)
-app.command()(threads.retry)
-app.command()(threads.queued)
-app.command()(threads.cancel)
-app.command()(threads.delete)
-app.command()(conversations.record)
-app.command()(conversations.messages)
-app.command()(conversations.timeline)
-app.command()(threads.briefing)
-app.command()(threads.briefings)
-app.command()(threads.toolkit)
-app.command()(notes.notes)
-app.command()(conversations.annotate)
-app.command()(conversations.annotations)
-app.command()(learnings.finish)
-app.command()(notes.consolidate)
-app.command()(learnings.remember)
-app.command()(notes.learn)
-app.command()(learnings.recall)
-app.command()(conversations.search)
-app.command()(conversations.searchable)
-app.command()(learnings.learnings)
-app.command()(learnings.history)
-app.command()(learnings.review)
-app.command()(learnings.correct)
-app.command()(learnings.confirm)
-app.command()(learnings.restore)
-app.command()(learnings.forget)
-app.command()(teams.scopes)
-app.command()(teams.share)
-app.command()(teams.erase)
+_COMMANDS: list[Callable[..., None]] = [
+    *(research.demo, research.research),
+    *(threads.threads, threads.status, threads.submit, threads.answer, threads.retry, threads.queued),
+    *(threads.cancel, threads.delete, threads.briefing, threads.briefings, threads.toolkit),
+    *(conversations.record, conversations.messages, conversations.timeline),
+    *(conversations.search, conversations.searchable, conversations.annotate, conversations.annotations),
+    *(notes.notes, notes.finish, notes.consolidate, notes.learn),
+    *(learnings.remember, learnings.recall, learnings.learnings, learnings.history, learnings.review),
+    *(learnings.correct, learnings.confirm, learnings.restore, learnings.forget),
+    *(teams.scopes, teams.share, teams.erase),
+    *(services.serve, services.worker, services.mcp),
+    *(admin.export, admin.import_, admin.prune, admin.expire, admin.index, admin.reindex),
+    *(admin.migrate, admin.doctor, admin.stop),
+]
+for _command in _COMMANDS:
+    app.command(_command.__name__.removesuffix("_"))(_command)
 app.add_typer(store.app, name="store")
-app.command()(services.serve)
-app.command()(services.worker)
-app.command()(services.mcp)
 app.add_typer(hooks.app, name="hook")
-app.add_typer(teams.app, name="token")
-app.command()(admin.export)
-app.command("import")(admin.import_)
-app.command()(threads.prune)
-app.command()(threads.expire)
-app.command()(conversations.index)
-app.command()(admin.reindex)
-app.command()(admin.migrate)
-app.command()(admin.doctor)
-app.command()(admin.stop)
+app.add_typer(teams.token, name="token")
 
 _EXIT_CODES = {
     InvalidInput: 2,
@@ -139,14 +108,10 @@ class _LogLines(logging.Handler):
 
 
 def _app_for(named: list[str]) -> typer.Typer:
-    """With that command alone, since Typer builds every command's options before it runs one."""
+    """The app with only the named command, since Typer builds every command's options before it runs one."""
     alone = copy.copy(app)
     alone.registered_groups = []
-    alone.registered_commands = [
-        each
-        for each in app.registered_commands
-        if each.callback and [each.name or each.callback.__name__] == named
-    ]
+    alone.registered_commands = [each for each in app.registered_commands if [each.name] == named]
     return alone if alone.registered_commands else app
 
 

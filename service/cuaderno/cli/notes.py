@@ -1,4 +1,4 @@
-"""notes."""
+"""Commands on notes, in a thread's notebook or in files, and those that turn notes into learnings."""
 
 import os
 import shlex
@@ -13,32 +13,34 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+import cuaderno
 from cuaderno.cli import hooks
-from cuaderno.cli.learnings import print_report
 from cuaderno.cli.options import (
     DEFAULT_SCOPE,
+    DryRunOption,
+    JsonOption,
     ScopeOption,
+    ThreadArgument,
     existing,
     in_use,
-    labels_of,
+    labels_or_all,
     open_learnings,
     open_scope,
+    read_file,
 )
-from cuaderno.cli.output import JsonOption, ThreadArgument, err, print_json, print_table, say
+from cuaderno.cli.output import clipped, counted, err, print_json, print_result, print_table, say
 from cuaderno.core.errors import CuadernoError, InvalidInput
 from cuaderno.core.limits import NOTEBOOK_CHARS, NOTEBOOK_LINES
-from cuaderno.core.text import STANDARD, read_text
+from cuaderno.core.text import STANDARD
 from cuaderno.notebook.markdown import parse
 from cuaderno.types import Consolidation, Learning
 
-# MERGED: cli.notes
-# `cuaderno notes`: the notebook on the terminal, in an editor, and to and from a file.
-
-
 if TYPE_CHECKING:
     from cuaderno import Thread
+    from cuaderno.api.note_files import NoteFile
 
 _FILE_BYTES = 200_000
+_OUTCOMES = ("promoted", "merged", "replaced", "withdrawn", "disputed")
 
 
 def notes(
@@ -63,10 +65,14 @@ def notes(
         raise InvalidInput("--base goes with --from.")
     with open_scope(scope) as opened:
         task = opened.thread(thread) if source or add else existing(opened, thread)
-        replies = [task.write_notes(_filled(source), base=_read(base) if base else None)] if source else []
+        replies = (
+            [task.write_notes(_read_notebook(source), base=read_file(base, _FILE_BYTES) if base else None)]
+            if source
+            else []
+        )
         replies += [task.add_note(*add)] if add else []
         for reply in replies:
-            _tell(reply)
+            _print_reply(reply)
         if edit:
             _edit(task, scope)
         text = task.notes()
@@ -84,64 +90,16 @@ def notes(
         say("The notebook is empty.", console=err)
 
 
-def _tell(reply: str) -> None:
-    """A reply of one line says only that the notebook was saved."""
-    if "\n" in reply:
-        say(reply, "dim", err)
-
-
-def _read(file: Path) -> str:
-    if (text := read_text(file, _FILE_BYTES)) is None:
-        raise InvalidInput(f"{file} is not Unicode text. Save it as UTF-8.")
-    return text
-
-
-def _filled(file: Path) -> str:
-    """An empty file is more often a failed save than a wish to lose the notebook."""
-    if not (text := _read(file)).strip("\ufeff \t\r\n"):
-        raise InvalidInput(f"{file} is empty, so the notebook was left as it is.")
-    if not (entries := parse(text).entries):
-        raise InvalidInput(f"{file} has headings and no entries, so the notebook was left as it is.")
-    is_long = sum(bool(line.strip()) for line in text.splitlines()) > NOTEBOOK_LINES
-    if is_long or len(text) > NOTEBOOK_CHARS or 2 * sum(e.section == "other" for e in entries) > len(entries):
-        say(
-            "To keep what lasts in a file of any length and with any headings, use `cuaderno learn`.",
-            "dim",
-            err,
-        )
-    return text
-
-
-def _edit(thread: "Thread", scope: str) -> None:
-    before, folder = thread.notes(), Path(tempfile.mkdtemp(prefix="cuaderno-notes-"))
-    draft, base = folder / "notes.md", folder / "base.md"
-    for file in (draft, base):
-        file.write_bytes(f"{before}\n".encode())
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
-    try:
-        if status := subprocess.run(f"{editor} {shlex.quote(str(draft))}", shell=True).returncode:
-            raise InvalidInput(f"The editor, {editor}, ended with the status {status}.")
-        _tell(thread.write_notes(_filled(draft) if before else _read(draft), base=before))
-    except CuadernoError as error:
-        again = [
-            "cuaderno",
-            "notes",
-            thread.name,
-            "--scope",
-            scope,
-            "--from",
-            str(draft),
-            "--base",
-            str(base),
-        ]
-        raise type(error)(
-            f"{error}\nYour edit is in {draft}. Mend it, and run: {shlex.join(again)}"
-        ) from None
-    shutil.rmtree(folder)
-
-
-# MERGED: cli.consolidate
-# The command that consolidates one open thread, or all that are idle.
+def finish(
+    thread: ThreadArgument,
+    dry_run: DryRunOption = False,
+    scope: ScopeOption = DEFAULT_SCOPE,
+    as_json: JsonOption = False,
+) -> None:
+    """End a thread's task and consolidate its notebook."""
+    with open_scope(scope) as opened:
+        done = existing(opened, thread).finish(dry_run=dry_run)
+    _print_report(done, "The notebook is empty.", dry_run=dry_run, as_json=as_json)
 
 
 def consolidate(
@@ -150,7 +108,7 @@ def consolidate(
         float | None,
         typer.Option(min=0, max=1e7, metavar="MINUTES", help="Every thread that has been idle for so long."),
     ] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the outcome, and change nothing.")] = False,
+    dry_run: DryRunOption = False,
     scope: ScopeOption = DEFAULT_SCOPE,
     everywhere: Annotated[bool, typer.Option("--all", help="With --idle: in every scope.")] = False,
     as_json: JsonOption = False,
@@ -163,43 +121,21 @@ def consolidate(
             raise InvalidInput("--all goes with --idle, not with a thread's name.")
         with open_scope(scope) as opened:
             done = existing(opened, thread).consolidate(dry_run=dry_run)
-        return print_report(done, "Nothing is new.", dry_run=dry_run, as_json=as_json)
+        return _print_report(done, "Nothing is new.", dry_run=dry_run, as_json=as_json)
     if dry_run:
         raise InvalidInput("--dry-run goes with a thread's name, not with --idle.")
-    if everywhere and scope != DEFAULT_SCOPE:
-        raise InvalidInput("Give --scope or --all, not both.")
     if idle != idle:
         raise InvalidInput("--idle is a number of minutes, not nan.")
-    _sweep(timedelta(minutes=idle or 0), None if everywhere else scope, as_json)
-
-
-def _sweep(age: timedelta, scope: str | None, as_json: bool) -> None:
-    from cuaderno import Cuaderno
-
-    labels = None if scope is None else labels_of(scope)
-    with Cuaderno() as memory:
-        swept = memory.consolidate_idle(age, scope=labels)
-    if as_json:
-        print_json(swept)
-    else:
-        say(f"Consolidated {swept.consolidated:,} thread{'s' * (swept.consolidated != 1)}.")
-        if swept.failed:
-            say(f"{swept.failed:,} failed, and will be tried again in a later run.", "yellow")
-        elif scope and not swept.consolidated:
-            say(f"{in_use(scope)} --all covers every scope.")
+    labels = labels_or_all(scope, everywhere)
+    with cuaderno.Cuaderno() as memory:
+        swept = memory.consolidate_idle(timedelta(minutes=idle or 0), scope=labels)
+    print_result(swept, f"Consolidated {counted(swept.consolidated, 'thread')}.", as_json)
     if swept.failed:
+        if not as_json:
+            say(f"{swept.failed:,} failed, and will be tried again in a later run.", "yellow")
         raise typer.Exit(1)
-
-
-# MERGED: cli.learn
-# `cuaderno learn`: bring in files of notes, and follow them.
-
-
-if TYPE_CHECKING:
-    from cuaderno.api.note_files import NoteFile
-
-_SHOWN_CHARS = 200
-_LISTS = ("promoted", "merged", "replaced", "withdrawn", "disputed")
+    if labels and not swept.consolidated and not as_json:
+        say(f"{in_use(scope)} --all covers every scope.")
 
 
 def learn(
@@ -209,7 +145,7 @@ def learn(
     conversations: Annotated[
         bool, typer.Option("--conversations", help="No files, but this project's past ones in Claude Code.")
     ] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the outcome, and change nothing.")] = False,
+    dry_run: DryRunOption = False,
     by: Annotated[
         Literal["person", "agent"] | None,
         typer.Option(help="Whose word it is. Default: as last time, or going by its name."),
@@ -264,7 +200,51 @@ def learn(
         say("That was the scope default. For Claude Code to be told here, add `--scope .`.", "yellow", err)
 
 
+def _print_reply(reply: str) -> None:
+    """Print the reply to a write, unless it is the one line that says that the notebook was saved."""
+    if "\n" in reply:
+        say(reply, "dim", err)
+
+
+def _read_notebook(file: Path) -> str:
+    """The file's text. An empty file is refused, being more often a failed save than a wish."""
+    if not (text := read_file(file, _FILE_BYTES)).strip("\ufeff \t\r\n"):
+        raise InvalidInput(f"{file} is empty, so the notebook was left as it is.")
+    if not (entries := parse(text).entries):
+        raise InvalidInput(f"{file} has headings and no entries, so the notebook was left as it is.")
+    is_long = sum(bool(line.strip()) for line in text.splitlines()) > NOTEBOOK_LINES
+    if is_long or len(text) > NOTEBOOK_CHARS or 2 * sum(e.section == "other" for e in entries) > len(entries):
+        say(
+            "To keep what lasts in a file of any length and with any headings, use `cuaderno learn`.",
+            "dim",
+            err,
+        )
+    return text
+
+
+def _edit(thread: "Thread", scope: str) -> None:
+    before, folder = thread.notes(), Path(tempfile.mkdtemp(prefix="cuaderno-notes-"))
+    draft, base = folder / "notes.md", folder / "base.md"
+    for file in (draft, base):
+        file.write_bytes(f"{before}\n".encode())
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+    try:
+        if status := subprocess.run(f"{editor} {shlex.quote(str(draft))}", shell=True).returncode:
+            raise InvalidInput(f"The editor, {editor}, ended with the status {status}.")
+        _print_reply(
+            thread.write_notes(
+                _read_notebook(draft) if before else read_file(draft, _FILE_BYTES), base=before
+            )
+        )
+    except CuadernoError as error:
+        options = [thread.name, "--scope", scope, "--from", str(draft), "--base", str(base)]
+        advice = f"Your edit is in {draft}. Mend it, and run: cuaderno notes {shlex.join(options)}"
+        raise type(error)(f"{error}\n{advice}") from None
+    shutil.rmtree(folder)
+
+
 def _has_hooks() -> bool:
+    """Whether Claude Code's hooks are installed here, with another scope than the default."""
     from cuaderno.integrations.claude_code.installation import installed_scope
 
     try:
@@ -274,7 +254,7 @@ def _has_hooks() -> bool:
 
 
 def _read_files(files: list[Path], name: str | None, withdraw: bool) -> list["NoteFile"]:
-    """All of them first, so that a mistyped path changes nothing."""
+    """Read all the files before any is learned, so that a mistyped path changes nothing."""
     from cuaderno.api.note_files import NoteFile, name_of, with_imports
 
     if name is not None and len(files) > 1:
@@ -288,20 +268,27 @@ def _read_files(files: list[Path], name: str | None, withdraw: bool) -> list["No
     return found if name is None else [replace(found[0], name=name), *found[1:]]
 
 
+def _print_report(done: Consolidation, empty: str, *, dry_run: bool, as_json: bool) -> None:
+    if as_json:
+        return print_json(done)
+    rows = [(name, each.text, each.reason) for name in _OUTCOMES for each in getattr(done, name)]
+    rows += [("left out", each.text, each.reason) for each in done.left_out]
+    print_table(["Outcome", "Entry", "Reason"], rows, empty=empty)
+    if done.unjudged:
+        say(f"The judge's part is still to be done; run this again. {done.unjudged}", "yellow", err)
+    if dry_run:
+        say("A dry run: nothing was changed.", "dim", err)
+
+
 def _print_file_report(file: "NoteFile", done: Consolidation) -> None:
-    listed: list[tuple[str, Learning]] = [(name, each) for name in _LISTS for each in getattr(done, name)]
+    listed: list[tuple[str, Learning]] = [(name, each) for name in _OUTCOMES for each in getattr(done, name)]
     changed = [(name, each) for name, each in listed if each.reason != "unchanged"]
     rows = [(name, each.text, each.reason) for name, each in changed]
     rows += [("left out", each.text, each.reason) for each in done.left_out]
     counts = Counter(row[0] for row in rows) + Counter(unchanged=len(listed) - len(changed))
     if rows and (changed or not listed):  # When nothing has changed, the last run showed what is left out.
-        print_table(["Outcome", "Entry", "Reason"], [(a, _clipped(text), b) for a, text, b in rows])
+        print_table(["Outcome", "Entry", "Reason"], [(a, clipped(text, 200), b) for a, text, b in rows])
     roles = {piece.role for _, each in listed for piece in each.evidence if piece.file == file.name}
     whose = ", as a person's word" if "person" in roles else ", as an agent's word" if roles else ""
     outcome = ", ".join(f"{count:,} {name}" for name, count in counts.items()) or "nothing to change"
     say(f"{file.name}{whose}: {outcome}.")
-
-
-def _clipped(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= _SHOWN_CHARS else f"{line[:_SHOWN_CHARS]}…"

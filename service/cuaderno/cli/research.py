@@ -8,8 +8,9 @@ from typing import Annotated
 
 import typer
 
-from cuaderno.cli.options import DEFAULT_SCOPE, ScopeOption, labels_of
-from cuaderno.cli.output import JsonOption, err, out, print_json, print_table, say
+import cuaderno
+from cuaderno.cli.options import DEFAULT_SCOPE, JsonOption, ScopeOption, labels_of
+from cuaderno.cli.output import err, out, print_json, print_table, say
 from cuaderno.core.errors import CuadernoError, InvalidInput
 from cuaderno.core.text import storable
 
@@ -58,7 +59,6 @@ def research(
     """Write a report that cites a folder's documents. If it is killed, the same command resumes."""
     from langgraph.errors import GraphRecursionError
 
-    from cuaderno import Cuaderno
     from cuaderno.magallanes import agent
     from cuaderno.magallanes.agent import Narrator, Watcher
     from cuaderno.magallanes.library import REPORT_MARK, Library, from_folder
@@ -73,7 +73,7 @@ def research(
         library = Library(from_folder(docs))
     name = thread or _thread_name(title, f"{brief}\n{docs.resolve()}\n{model}")
 
-    with Cuaderno() as memory:
+    with cuaderno.Cuaderno() as memory:
         task = memory.scope(*labels).thread(name)
         opening = {"new": "Starting", "finished": "Finished earlier (a new --thread starts afresh):"}
         doing = opening.get(task.status, "Resuming")

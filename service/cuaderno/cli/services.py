@@ -1,4 +1,4 @@
-"""services."""
+"""Commands that keep running: serve, worker and mcp. They log one JSON object a line, on standard error."""
 
 import json
 import logging
@@ -16,45 +16,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import cuaderno
 from cuaderno.cli.options import DEFAULT_SCOPE, ScopeOption, labels_of
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Actor
-
-# MERGED: cli.logs
-# One JSON object a line on standard error, for commands that run as services.
-
-
-class _Json(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        # Other libraries put requests' contents among their arguments, so only their templates are logged.
-        ours = record.name.startswith(("cuaderno", "uvicorn"))
-        line = {
-            "at": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
-            "level": record.levelname.lower(),
-            "logger": record.name,
-            "event": record.getMessage() if ours else str(record.msg)[:200],
-            **getattr(record, "fields", {}),
-        }
-        if record.exc_info and record.exc_info[1]:
-            frames = traceback.extract_tb(record.exc_info[2])
-            line |= {
-                "error": type(record.exc_info[1]).__name__,
-                "where": [f"{f.filename}:{f.lineno}" for f in frames],
-            }
-        return json.dumps(line)
-
-
-def log_json() -> None:
-    handler = logging.StreamHandler()
-    handler.setFormatter(_Json())
-    logging.getLogger("cuaderno").handlers.clear()
-    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
-    logging.captureWarnings(True)
-
-
-# MERGED: cli.services
-# Commands that keep running: serve, worker and mcp.
-
 
 if TYPE_CHECKING:
     from cuaderno import Cuaderno
@@ -163,7 +128,7 @@ def mcp(
             return _listen(memory, _bind(host, port), _PER_MINUTE, only_mcp=True)
 
     # A client waits for the list of tools before it does anything, so the first call opens the memory.
-    log_json()
+    _log_json()
     with ExitStack() as stack:
         lock, open_once = threading.Lock(), cache(lambda: stack.enter_context(_open(host, None)))
 
@@ -175,6 +140,7 @@ def mcp(
 
 
 def _age(minutes: str) -> timedelta | None:
+    """The value of `--consolidate-idle`."""
     if minutes.lower() == "off":
         return None
     with suppress(ValueError):
@@ -184,11 +150,10 @@ def _age(minutes: str) -> timedelta | None:
 
 
 def _open(host: str, metrics_port: int | None, consolidate_idle: timedelta | None = None) -> "Cuaderno":
-    from cuaderno import Cuaderno
     from cuaderno.api.service import serve_metrics
 
-    log_json()
-    memory = Cuaderno(consolidate_idle=consolidate_idle)
+    _log_json()
+    memory = cuaderno.Cuaderno(consolidate_idle=consolidate_idle)
     if metrics_port:
         serve_metrics(memory, host, metrics_port)
     return memory
@@ -208,6 +173,7 @@ def _bind(host: str, port: int) -> socket.socket:
 
 
 def _browse(listener: socket.socket, actor: Actor, descendants: bool) -> None:
+    """Print the web page's address with a new token in it, and open it in a browser."""
     from cuaderno.api.admin import create_token
 
     host, port = listener.getsockname()[:2]
@@ -227,3 +193,31 @@ def _listen(memory: "Cuaderno", listener: socket.socket, per_minute: int, *, onl
     app = create_app(memory, per_minute=per_minute, only_mcp=only_mcp)
     config = uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=5)
     uvicorn.Server(config).run([listener])
+
+
+class _Json(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        # Other libraries put requests' contents among their arguments, so only their templates are logged.
+        ours = record.name.startswith(("cuaderno", "uvicorn"))
+        line = {
+            "at": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "event": record.getMessage() if ours else str(record.msg)[:200],
+            **getattr(record, "fields", {}),
+        }
+        if record.exc_info and record.exc_info[1]:
+            frames = traceback.extract_tb(record.exc_info[2])
+            line |= {
+                "error": type(record.exc_info[1]).__name__,
+                "where": [f"{f.filename}:{f.lineno}" for f in frames],
+            }
+        return json.dumps(line)
+
+
+def _log_json() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Json())
+    logging.getLogger("cuaderno").handlers.clear()
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.captureWarnings(True)

@@ -4,17 +4,16 @@ from typing import Annotated
 
 import typer
 
-from cuaderno.cli.options import DEFAULT_SCOPE, ScopeOption, open_scope
-from cuaderno.cli.output import (
+from cuaderno.cli.options import (
+    DEFAULT_SCOPE,
     JsonOption,
     OffsetOption,
+    ScopeOption,
     from_json,
     given,
-    one_line,
-    print_json,
-    print_table,
-    say,
+    open_scope,
 )
+from cuaderno.cli.output import one_line, print_json, print_result, print_table
 from cuaderno.core.errors import InvalidInput, NotFound
 
 app = typer.Typer(help="A scope's items in the Store.", no_args_is_help=True, rich_markup_mode=None)
@@ -41,7 +40,7 @@ def put(
         raise InvalidInput("A namespace needs at least one label, and the first can't be langgraph.")
     with open_scope(scope) as opened:
         opened.store.put(labels, key, parsed, index or None, **given(ttl=ttl))
-    print_json({"saved": True}) if as_json else say("Saved.")
+    print_result({"saved": True}, "Saved.", as_json)
 
 
 @app.command()
@@ -65,7 +64,7 @@ def delete(
     """Remove an item."""
     with open_scope(scope) as opened:
         opened.store.delete(_labels(namespace), key)
-    print_json({"deleted": True}) if as_json else say("Deleted.")
+    print_result({"deleted": True}, "Deleted.", as_json)
 
 
 @app.command()
@@ -99,7 +98,7 @@ def namespaces(
     """List the namespaces that hold an item."""
     with open_scope(scope) as opened:
         found = opened.store.list_namespaces(prefix=_labels(prefix), limit=limit, offset=offset)
-    print_json(found) if as_json else say("\n".join(map(".".join, found)) or "There are no items.")
+    print_result(found, "\n".join(map(".".join, found)) or "There are no items.", as_json)
 
 
 def _labels(namespace: str) -> tuple[str, ...]:

@@ -1,16 +1,26 @@
-"""teams."""
+"""Commands that reach beyond one scope: scopes, share, erase and `cuaderno token`."""
 
 from typing import Annotated, Literal
 
 import typer
 
-from cuaderno.cli.learnings import IdArgument
-from cuaderno.cli.options import DEFAULT_SCOPE, ScopeOption, in_use, labels_of, open_scope, spelled
-from cuaderno.cli.output import JsonOption, LimitOption, OffsetOption, err, print_json, print_table, say
+from cuaderno.cli.options import (
+    DEFAULT_SCOPE,
+    IdArgument,
+    JsonOption,
+    LimitOption,
+    OffsetOption,
+    ScopeOption,
+    YesOption,
+    in_use,
+    labels_of,
+    open_scope,
+    spelled,
+)
+from cuaderno.cli.output import err, print_json, print_result, print_table, say
 from cuaderno.core.labels import Actor
 
-# MERGED: cli.teams
-# Commands that reach beyond one scope: scopes, share and erase.
+token = typer.Typer(help="Tokens for the HTTP API and MCP.", no_args_is_help=True, rich_markup_mode=None)
 
 
 def scopes(
@@ -39,7 +49,7 @@ def share(
     """Move a learning up to an ancestor scope, so that all under that recall it."""
     with open_scope(scope) as opened:
         shared = opened.share(id, *labels_of(ancestor))
-    print_json(shared) if as_json else say(f"Shared with {ancestor}, where it is {shared.id}.")
+    print_result(shared, f"Shared with {ancestor}, where it is {shared.id}.", as_json)
 
 
 def erase(
@@ -48,7 +58,7 @@ def erase(
         list[str] | None,
         typer.Option(help="Also the Store's items at or under this, such as memories.ana. May be repeated."),
     ] = None,
-    yes: Annotated[bool, typer.Option("--yes", help="Don't ask first.")] = False,
+    yes: YesOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Remove a scope and all under it, for good: threads, learnings, Store items and tokens."""
@@ -64,14 +74,7 @@ def erase(
     say(f"Erased {scope}: {', '.join(counts)}.")
 
 
-# MERGED: cli.tokens
-# `cuaderno token`: create, list and revoke.
-
-
-app = typer.Typer(help="Tokens for the HTTP API and MCP.", no_args_is_help=True, rich_markup_mode=None)
-
-
-@app.command()
+@token.command()
 def create(
     scope: Annotated[str, typer.Option(help="Whose memory it reaches, such as acme/ana.")],
     role: Annotated[Literal["agent", "person"], typer.Option()] = "agent",
@@ -92,7 +95,7 @@ def create(
     print_json(made) if as_json else print(made.secret)
 
 
-@app.command("list")
+@token.command("list")
 def listing(
     scope: Annotated[str | None, typer.Option(help="Only this scope and those under it.")] = None,
     as_json: JsonOption = False,
@@ -120,7 +123,7 @@ def listing(
     )
 
 
-@app.command()
+@token.command()
 def revoke(
     id: Annotated[str, typer.Argument(help="From `cuaderno token list`; or the token itself.")],
     as_json: JsonOption = False,
@@ -129,4 +132,4 @@ def revoke(
     from cuaderno.api import admin
 
     admin.revoke_token(id)
-    print_json({"revoked": True}) if as_json else say("Revoked.")
+    print_result({"revoked": True}, "Revoked.", as_json)

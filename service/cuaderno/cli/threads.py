@@ -1,34 +1,32 @@
-"""threads."""
+"""Commands on threads: list and delete them, queue their inputs, and show what their models are told."""
 
-from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cuaderno.cli.options import DEFAULT_SCOPE, ScopeOption, existing, in_use, labels_of, open_scope, spelled
-from cuaderno.cli.output import (
+from cuaderno.cli.options import (
+    DEFAULT_SCOPE,
     JsonOption,
     LanguageOption,
     LimitOption,
     OffsetOption,
     RequestIdOption,
+    ScopeOption,
     ThreadArgument,
-    err,
+    YesOption,
+    existing,
     from_json,
     given,
-    one_line,
-    print_json,
-    print_table,
-    say,
+    in_use,
+    open_scope,
 )
+from cuaderno.cli.output import err, one_line, print_json, print_result, print_table, say
 from cuaderno.core.errors import InvalidInput
-from cuaderno.core.labels import Labels
 
-# MERGED: cli.threads
-# Commands on threads: list, show and delete them, prune old checkpoints, and expire old threads.
+if TYPE_CHECKING:
+    from cuaderno import Thread
 
-
-AllOption = Annotated[bool, typer.Option("--all", help="Every scope, and threads that have none.")]
+AgentOption = Annotated[str | None, typer.Option(help="Default: the one that last ran the thread.")]
 
 
 def threads(
@@ -78,7 +76,7 @@ def status(thread: ThreadArgument, scope: ScopeOption = DEFAULT_SCOPE, as_json: 
 
 def delete(
     thread: ThreadArgument,
-    yes: Annotated[bool, typer.Option("--yes", help="Don't ask first.")] = False,
+    yes: YesOption = False,
     scope: ScopeOption = DEFAULT_SCOPE,
     as_json: JsonOption = False,
 ) -> None:
@@ -88,84 +86,7 @@ def delete(
         if not yes:
             typer.confirm(f"Delete the thread {thread!r}?", abort=True, err=True)
         task.delete()
-    print_json({"deleted": True}) if as_json else say("Deleted.")
-
-
-def prune(
-    scope: ScopeOption = DEFAULT_SCOPE,
-    everywhere: AllOption = False,
-    idle_days: Annotated[
-        float, typer.Option(min=0, max=36_500, help="Only threads unchanged for so long.")
-    ] = 0,
-    as_json: JsonOption = False,
-) -> None:
-    """Remove all but the latest checkpoint of each thread in and under a scope. Transcripts stay whole."""
-    from cuaderno.api.admin import prune
-
-    with err.status("Pruning"):
-        pruned = prune(_under(scope, everywhere), timedelta(days=idle_days))
-    if as_json:
-        return print_json(pruned)
-    for each in pruned:
-        if each.skipped:
-            say(f"Skipped {each.name or each.thread_id}: {each.skipped}.")
-    removed = [each.removed for each in pruned if each.removed]
-    say(f"Removed {sum(removed):,} checkpoints from {len(removed):,} of {len(pruned):,} threads.")
-    if not pruned and not everywhere:
-        say(f"{in_use(scope)} --all prunes every scope.")
-
-
-def expire(
-    older_than: Annotated[
-        float, typer.Option(min=0, max=36_500, metavar="DAYS", help="Days since a thread last changed.")
-    ],
-    scope: ScopeOption = DEFAULT_SCOPE,
-    everywhere: AllOption = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="List them, and delete nothing.")] = False,
-    as_json: JsonOption = False,
-) -> None:
-    """Delete the old threads in and under a scope, with their annotations. What they taught stays."""
-    from cuaderno.api.admin import expire
-
-    with err.status("Looking for old threads"):
-        found = expire(_under(scope, everywhere), timedelta(days=older_than), dry_run=dry_run)
-    if as_json:
-        return print_json(found)
-    rows = [
-        (
-            spelled(e.scope or ()),
-            e.name or e.thread_id,
-            e.updated_at,
-            f"kept: {e.kept}" if e.kept else e.status,
-        )
-        for e in found
-    ]
-    empty = "No thread is that old." if everywhere else f"No thread is that old. {in_use(scope)}"
-    print_table(["Scope", "Thread", "Changed", "Status"], rows, empty=empty)
-    if gone := [each for each in found if not each.kept]:
-        unfinished = sum(each.status != "finished" for each in gone)
-        lost = (
-            f" {unfinished:,} of them were never finished, so their notes have taught nothing."
-            if unfinished
-            else ""
-        )
-        say(f"{'Would delete' if dry_run else 'Deleted'} {len(gone):,} of {len(found):,} old threads.{lost}")
-
-
-def _under(scope: str, everywhere: bool) -> Labels | None:
-    if everywhere and scope != DEFAULT_SCOPE:
-        raise InvalidInput("Give --scope or --all, not both.")
-    return None if everywhere else labels_of(scope)
-
-
-# MERGED: cli.queue
-# Commands that give a worker something to do, or take it away: submit, answer, retry, queued and cancel.
-
-
-if TYPE_CHECKING:
-    from cuaderno import Thread
-
-AgentOption = Annotated[str | None, typer.Option(help="Default: the one that last ran the thread.")]
+    print_result({"deleted": True}, "Deleted.", as_json)
 
 
 def submit(
@@ -188,7 +109,7 @@ def submit(
     with open_scope(scope) as opened:
         task = opened.thread(thread)
         task.submit(agent, given, finish=finish, consolidate=consolidate, request_id=request_id)
-        _tell("Submitted", task, as_json)
+        _print_status("Submitted", task, as_json)
 
 
 def answer(
@@ -206,7 +127,7 @@ def answer(
     with open_scope(scope) as opened:
         task = opened.thread(thread)
         task.answer(given, interrupt_id=interrupt_id, agent=agent, request_id=request_id)
-        _tell("Answered", task, as_json)
+        _print_status("Answered", task, as_json)
 
 
 def retry(
@@ -219,7 +140,7 @@ def retry(
     """Have a worker go on from a failure, a stall or a breakpoint."""
     with open_scope(scope) as opened:
         (task := opened.thread(thread)).retry(agent=agent, request_id=request_id)
-        _tell("It will be tried again", task, as_json)
+        _print_status("It will be tried again", task, as_json)
 
 
 def queued(
@@ -249,16 +170,7 @@ def cancel(
     """Give up a thread's open turn, and the inputs that are queued for it."""
     with open_scope(scope) as opened:
         (task := existing(opened, thread)).cancel(keep_queued=keep_queued)
-        _tell("Cancelled", task, as_json)
-
-
-def _tell(done: str, thread: "Thread", as_json: bool) -> None:
-    now = thread.summary()
-    print_json(now) if as_json else say(f"{done}. The thread is {now.status}.")
-
-
-# MERGED: cli.briefings
-# Commands that print what to tell a model, or what it was told: briefing, briefings and toolkit.
+        _print_status("Cancelled", task, as_json)
 
 
 def briefing(
@@ -318,3 +230,8 @@ def toolkit(language: LanguageOption = "en", as_json: JsonOption = False) -> Non
     for tool in (kit.read, kit.write, kit.recall):
         say(f"\n{tool.name}({tool.argument or ''})", "bold")
         say(tool.description)
+
+
+def _print_status(done: str, thread: "Thread", as_json: bool) -> None:
+    now = thread.summary()
+    print_result(now, f"{done}. The thread is {now.status}.", as_json)
