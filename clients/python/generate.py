@@ -21,7 +21,7 @@ RULES = {
     "cuaderno.threads.address": "checked_name name_key",
     "cuaderno.transfer.exports": "writing",
     "cuaderno.server.gate": "BODY_BYTES",
-    "cuaderno.server.parameters": "PAGE",
+    "cuaderno.server.routes": "PAGE",
 }
 """By module. What these refer to comes along."""
 

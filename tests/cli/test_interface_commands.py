@@ -16,7 +16,7 @@ def run(memory, url, monkeypatch):
     from cuaderno.models.embedder import Embedder
 
     monkeypatch.setenv("CUADERNO_DATABASE_URL", url)
-    for module in ("memory", "learning_calls"):
+    for module in ("memory", "learnings"):
         monkeypatch.setattr(f"cuaderno.api.{module}.Embedder", lambda *_, **__: Embedder(FakeEmbedder()))
 
     def run(*arguments, input=None):

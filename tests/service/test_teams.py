@@ -5,14 +5,16 @@ import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from types import SimpleNamespace
 
 import httpx
 import psycopg
 import pytest
+from starlette.exceptions import HTTPException
 
 from cuaderno import Erased, Forbidden, tokens
 from cuaderno.core import faults
-from cuaderno.server import fairness, teams
+from cuaderno.server import fairness, gate, teams
 from tests.support.processes import wait_until
 
 
@@ -205,10 +207,28 @@ async def test_one_users_flood_does_not_stand_before_anothers_request():
     lines, served = fairness.FairQueue(), []
 
     async def request(user):
-        async with lines.of("app", user):
+        async with lines.place("app", user):
             served.append(user)
             await asyncio.sleep(0)
 
     await asyncio.gather(*map(request, ["flood"] * 100 + ["quiet"]))
     assert served.index("quiet") <= 2 * fairness.AT_WORK
     assert lines._lines == {}
+
+
+def test_a_rate_counts_afresh_after_a_minute_and_forgets_those_who_have_left(monkeypatch):
+    def count(key, at):
+        monkeypatch.setattr(gate, "time", SimpleNamespace(monotonic=lambda: at))
+        limit.count(key)
+
+    limit = gate._RateLimit(1, "here")
+    count("ana", at=0)
+    count("bo", at=30)
+    with pytest.raises(HTTPException) as refusal:
+        count("ana", at=45)
+    assert (refusal.value.status_code, refusal.value.headers) == (429, {"Retry-After": "15"})
+    count("ana", at=60)
+    with pytest.raises(HTTPException):
+        count("bo", at=89)
+    count("cy", at=121)
+    assert list(limit._minutes) == ["cy"]

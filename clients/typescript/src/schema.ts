@@ -216,7 +216,7 @@ export interface components {
       value: unknown;
       responseSchema: unknown;
     };
-    "Notes-Output": {
+    NotebookText: {
       content: string;
     };
     Saved: {
@@ -290,7 +290,7 @@ export interface components {
       why: "preference" | "relevant" | "changed" | "withdrawn";
       score: number | null;
     };
-    Told: {
+    NewBriefing: {
       text: string;
     };
     Ids: {
@@ -309,23 +309,7 @@ export interface components {
       input: unknown;
       error: string | null;
     };
-    Annotation: {
-      id: string;
-      text: string;
-      thread: string;
-      messageId: string;
-      excerpt: string;
-      /** @enum {string} */
-      origin: "web" | "cli" | "api" | "agent";
-      done: boolean;
-      /** Format: date-time */
-      createdAt: Date;
-    };
-    Page_Annotation_: {
-      items: components["schemas"]["Annotation"][];
-      nextOffset: number | null;
-    };
-    Found: {
+    StoreItem: {
       namespace: string[];
       key: string;
       value: {
@@ -338,7 +322,7 @@ export interface components {
       score: number | null;
     };
     Items: {
-      items: components["schemas"]["Found"][];
+      items: components["schemas"]["StoreItem"][];
     };
     Namespaces: {
       namespaces: string[][];
@@ -391,6 +375,22 @@ export interface components {
       descendants: boolean;
       madeBy: string | null;
       secret: string;
+    };
+    Annotation: {
+      id: string;
+      text: string;
+      thread: string;
+      messageId: string;
+      excerpt: string;
+      /** @enum {string} */
+      origin: "web" | "cli" | "api" | "agent";
+      done: boolean;
+      /** Format: date-time */
+      createdAt: Date;
+    };
+    Page_Annotation_: {
+      items: components["schemas"]["Annotation"][];
+      nextOffset: number | null;
     };
     Health: {
       detail: string;
@@ -620,7 +620,7 @@ export interface components {
           /** @description The thread's name, percent-encoded. */
           name: string;
         };
-        output: components["schemas"]["Notes-Output"];
+        output: components["schemas"]["NotebookText"];
       };
       writeNotes: {
         input: {
@@ -711,7 +711,7 @@ export interface components {
           requestId?: string | null;
           messageId?: string | null;
         };
-        output: components["schemas"]["Told"];
+        output: components["schemas"]["NewBriefing"];
       };
       recorded: {
         input: {
@@ -833,57 +833,6 @@ export interface components {
         };
         output: unknown;
       };
-      annotate: {
-        input: {
-          /** @description The thread's name, percent-encoded. */
-          name: string;
-          text: string;
-          messageId?: string | null;
-          /**
-           * @default api
-           * @enum {string}
-           */
-          origin?: "api" | "web";
-          id?: string | null;
-        };
-        output: components["schemas"]["Annotation"];
-      };
-      threadAnnotations: {
-        input: {
-          /** @description The thread's name, percent-encoded. */
-          name: string;
-          query?: string | null;
-          /** @default 100 */
-          limit?: number;
-          /** @default 0 */
-          offset?: number;
-        };
-        output: components["schemas"]["Page_Annotation_"];
-      };
-      annotations: {
-        input: {
-          query?: string | null;
-          /** @default 100 */
-          limit?: number;
-          /** @default 0 */
-          offset?: number;
-        };
-        output: components["schemas"]["Page_Annotation_"];
-      };
-      editAnnotation: {
-        input: {
-          id: string;
-          text?: string | null;
-          done?: boolean | null;
-        };
-        output: components["schemas"]["Annotation"];
-      };
-      deleteAnnotation: {
-        input: {
-          id: string;
-        };
-        output: unknown;
-      };
       putItem: {
         input: {
           namespace: string[];
@@ -903,7 +852,7 @@ export interface components {
           namespace?: string;
           refreshTtl?: boolean | null;
         };
-        output: components["schemas"]["Found"] | null;
+        output: components["schemas"]["StoreItem"] | null;
       };
       deleteItem: {
         input: {
@@ -987,6 +936,57 @@ export interface components {
         output: components["schemas"]["NewToken"];
       };
       revokeToken: {
+        input: {
+          id: string;
+        };
+        output: unknown;
+      };
+      annotate: {
+        input: {
+          /** @description The thread's name, percent-encoded. */
+          name: string;
+          text: string;
+          messageId?: string | null;
+          /**
+           * @default api
+           * @enum {string}
+           */
+          origin?: "api" | "web";
+          id?: string | null;
+        };
+        output: components["schemas"]["Annotation"];
+      };
+      threadAnnotations: {
+        input: {
+          /** @description The thread's name, percent-encoded. */
+          name: string;
+          query?: string | null;
+          /** @default 100 */
+          limit?: number;
+          /** @default 0 */
+          offset?: number;
+        };
+        output: components["schemas"]["Page_Annotation_"];
+      };
+      annotations: {
+        input: {
+          query?: string | null;
+          /** @default 100 */
+          limit?: number;
+          /** @default 0 */
+          offset?: number;
+        };
+        output: components["schemas"]["Page_Annotation_"];
+      };
+      editAnnotation: {
+        input: {
+          id: string;
+          text?: string | null;
+          done?: boolean | null;
+        };
+        output: components["schemas"]["Annotation"];
+      };
+      deleteAnnotation: {
         input: {
           id: string;
         };
@@ -1086,7 +1086,7 @@ export const routes = {
   },
   summary: { method: "GET", path: "/threads/{name}", returns: "Summary" },
   deleteThread: { method: "DELETE", path: "/threads/{name}" },
-  notes: { method: "GET", path: "/threads/{name}/notes", returns: "Notes-Output" },
+  notes: { method: "GET", path: "/threads/{name}/notes", returns: "NotebookText" },
   writeNotes: { method: "PUT", path: "/threads/{name}/notes", body: ["content", "base"], returns: "Saved" },
   addNote: { method: "POST", path: "/threads/{name}/notes", body: ["section", "entry"], returns: "Saved" },
   entries: { method: "GET", path: "/threads/{name}/entries", returns: "Page_NotebookEntry_" },
@@ -1114,7 +1114,7 @@ export const routes = {
     method: "POST",
     path: "/threads/{name}/briefings",
     body: ["text", "language", "maxTokens", "afresh", "requestId", "messageId"],
-    returns: "Told",
+    returns: "NewBriefing",
   },
   recorded: { method: "POST", path: "/threads/{name}/recorded", body: ["ids"], returns: "Ids" },
   threadRecall: {
@@ -1152,37 +1152,12 @@ export const routes = {
   },
   finish: { method: "POST", path: "/threads/{name}/finish", query: ["dryRun"], returns: "Consolidation" },
   events: { method: "GET", path: "/threads/{name}/events" },
-  annotate: {
-    method: "POST",
-    path: "/threads/{name}/annotations",
-    body: ["text", "messageId", "origin", "id"],
-    returns: "Annotation",
-  },
-  threadAnnotations: {
-    method: "GET",
-    path: "/threads/{name}/annotations",
-    query: ["query", "limit", "offset"],
-    returns: "Page_Annotation_",
-  },
-  annotations: {
-    method: "GET",
-    path: "/annotations",
-    query: ["query", "limit", "offset"],
-    returns: "Page_Annotation_",
-  },
-  editAnnotation: {
-    method: "PATCH",
-    path: "/annotations/{id}",
-    body: ["text", "done"],
-    returns: "Annotation",
-  },
-  deleteAnnotation: { method: "DELETE", path: "/annotations/{id}" },
   putItem: { method: "PUT", path: "/store/items", body: ["namespace", "key", "value", "index", "ttl"] },
   getItem: {
     method: "GET",
     path: "/store/items",
     query: ["key", "namespace", "refreshTtl"],
-    returns: "Found",
+    returns: "StoreItem",
   },
   deleteItem: { method: "DELETE", path: "/store/items", body: ["namespace", "key"] },
   searchItems: {
@@ -1209,6 +1184,31 @@ export const routes = {
     returns: "NewToken",
   },
   revokeToken: { method: "DELETE", path: "/tokens/{id}" },
+  annotate: {
+    method: "POST",
+    path: "/threads/{name}/annotations",
+    body: ["text", "messageId", "origin", "id"],
+    returns: "Annotation",
+  },
+  threadAnnotations: {
+    method: "GET",
+    path: "/threads/{name}/annotations",
+    query: ["query", "limit", "offset"],
+    returns: "Page_Annotation_",
+  },
+  annotations: {
+    method: "GET",
+    path: "/annotations",
+    query: ["query", "limit", "offset"],
+    returns: "Page_Annotation_",
+  },
+  editAnnotation: {
+    method: "PATCH",
+    path: "/annotations/{id}",
+    body: ["text", "done"],
+    returns: "Annotation",
+  },
+  deleteAnnotation: { method: "DELETE", path: "/annotations/{id}" },
   healthz: { method: "GET", path: "/healthz", returns: "Health" },
   readyz: { method: "GET", path: "/readyz", returns: "Health" },
 } as const;
@@ -1248,7 +1248,7 @@ export const shapes: Record<string, Record<string, string>> = {
   Page_Summary_: { items: "Summary" },
   Summary: { updatedAt: "Date", interrupts: "Question" },
   Question: {},
-  "Notes-Output": {},
+  NotebookText: {},
   Saved: {},
   Page_NotebookEntry_: { items: "NotebookEntry" },
   NotebookEntry: {},
@@ -1259,15 +1259,13 @@ export const shapes: Record<string, Record<string, string>> = {
   Briefings: { items: "Briefing" },
   Briefing: { at: "Date", learnings: "Briefed", leftOut: "Briefed" },
   Briefed: {},
-  Told: {},
+  NewBriefing: {},
   Ids: {},
   Recalled: {},
   Page_QueuedInput_: { items: "QueuedInput" },
   QueuedInput: {},
-  Annotation: { createdAt: "Date" },
-  Page_Annotation_: { items: "Annotation" },
-  Found: { createdAt: "Date", updatedAt: "Date" },
-  Items: { items: "Found" },
+  StoreItem: { createdAt: "Date", updatedAt: "Date" },
+  Items: { items: "StoreItem" },
   Namespaces: {},
   Toolkit: { read: "Tool", write: "Tool", recall: "Tool" },
   Tool: {},
@@ -1276,5 +1274,7 @@ export const shapes: Record<string, Record<string, string>> = {
   Erased: {},
   Page_Token_: { items: "Token" },
   NewToken: { createdAt: "Date", expiresAt: "Date" },
+  Annotation: { createdAt: "Date" },
+  Page_Annotation_: { items: "Annotation" },
   Health: {},
 };

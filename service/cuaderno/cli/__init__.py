@@ -1,1 +1,1 @@
-"""The commands. Thin: no SQL and no policy."""
+"""The commands. They call `api`, and hold no SQL and no rules about memory."""

@@ -1,1 +1,1 @@
-"""The HTTP API. Thin: no SQL and no policy."""
+"""The HTTP API and the web page. They call `api`, and hold no SQL and no rules about memory."""

@@ -1,32 +1,74 @@
-"""The application: routes, MCP, health, and how errors become statuses."""
+"""The application: the routes, MCP, the web page and the health checks, behind the gate."""
 
 import asyncio
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
-from typing import Any
+from pathlib import Path
+from typing import Any, get_args
 
 import anyio.to_thread
-from fastapi import FastAPI
+from fastapi import FastAPI, Request
 from mcp.server.transport_security import TransportSecuritySettings
 from pydantic import BaseModel
+from starlette.responses import FileResponse
 
 from cuaderno.api.memory import Cuaderno
 from cuaderno.api.service import Service
+from cuaderno.core.labels import Role
 from cuaderno.integrations.mcp import mcp_server
-from cuaderno.server import conversations, learnings, pages, refusals, store, teams, threads
+from cuaderno.server import conversations, learnings, refusals, store, teams, threads
 from cuaderno.server.gate import Coalesced, Gate
-from cuaderno.server.parameters import EVERY_ROUTE
 from cuaderno.server.refusals import Problem
 
 _THREADS = 4_096
-"""Turns bound how many are at work. The rest only wait, for a lock or for a model."""
+"""The fair queue bounds how many are at work. The rest only wait, for a lock or for a model."""
 _READY_SECONDS = 5
+
+_WEB = Path(__file__).parent / "web"
+_WEB_FILES = {"/": _WEB / "index.html"} | {
+    f"/web/{file.relative_to(_WEB).as_posix()}": file for file in _WEB.rglob("*") if file.is_file()
+}
+_WEB_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+    "img-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-cache",
+}
+_OPEN_PATHS = frozenset({"/healthz", "/readyz", "/openapi.json", *_WEB_FILES})
+"""These need no token, since they hold no data."""
 
 
 class Health(BaseModel):
     detail: str
+
+
+class _App(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        """With the headers that the gate reads. As dependencies of the routes, they would be read twice."""
+        if self.openapi_schema:
+            return self.openapi_schema
+        schema = super().openapi()
+        schema["components"]["securitySchemes"] = ways = {
+            "HTTPBearer": {"type": "http", "scheme": "bearer"},
+            "APIKeyHeader": {"type": "apiKey", "in": "header", "name": "x-api-key"},
+        }
+        about_scope = "The whole scope: percent-encoded labels, joined by /. Default: the token's."
+        headers = [
+            {"name": name, "in": "header", "required": False, "schema": values, "description": about}
+            for name, values, about in (
+                ("cuaderno-scope", {"type": "string"}, about_scope),
+                ("cuaderno-role", {"type": "string", "enum": [*get_args(Role)]}, "Default: the token's."),
+            )
+        ]
+        for path in schema["paths"].keys() - _OPEN_PATHS:
+            for operation in schema["paths"][path].values():
+                operation["security"] = [{name: []} for name in ways]
+                operation.setdefault("parameters", []).extend(headers)
+        return schema
 
 
 def create_app(memory: Cuaderno, *, per_minute: int, only_mcp: bool = False) -> FastAPI:
@@ -48,7 +90,7 @@ def create_app(memory: Cuaderno, *, per_minute: int, only_mcp: bool = False) -> 
             yield
 
     # FastAPI's pages for the docs load scripts from a CDN, and its telemetry holds paths and messages.
-    app = FastAPI(
+    app = _App(
         title="Cuaderno",
         version=version("cuaderno"),
         lifespan=lifespan,
@@ -59,15 +101,15 @@ def create_app(memory: Cuaderno, *, per_minute: int, only_mcp: bool = False) -> 
         telemetry={"tracing": False, "operation_spans": False, "logs": False},
     )
     app.state.service = service
-    app.add_middleware(Gate, service=service, per_minute=per_minute)
+    app.add_middleware(Gate, service=service, per_minute=per_minute, open_paths=_OPEN_PATHS)
     app.router.routes.extend(mcp_app.routes)
-    problems: dict[int | str, dict[str, Any]] = {status: {"model": Problem} for status in ("4XX", 422, 503)}
-    data = [learnings.router, conversations.router, threads.router, threads.events_router]
-    data += [conversations.annotations_router, store.router, teams.router]
-    for router in [teams.own, *(() if only_mcp else data)]:
-        app.include_router(router, dependencies=EVERY_ROUTE, responses=problems)
+    app.include_router(teams.own)
     if not only_mcp:
-        app.include_router(pages.router)
+        for module in (learnings, conversations, threads, store, teams):
+            app.include_router(module.router)
+        app.include_router(conversations.annotations_router)
+        for path in _WEB_FILES:
+            app.add_api_route(path, _web_file, include_in_schema=False)
     for kind in refusals.EXPLAINED:
         app.add_exception_handler(kind, refusals.explain)
 
@@ -92,3 +134,8 @@ def create_app(memory: Cuaderno, *, per_minute: int, only_mcp: bool = False) -> 
         )
 
     return app
+
+
+async def _web_file(request: Request) -> FileResponse:
+    """The page sends its token in a header and sets no cookie, so no other site can act in its name."""
+    return FileResponse(_WEB_FILES[request.url.path], headers=_WEB_HEADERS)

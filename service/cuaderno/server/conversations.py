@@ -1,21 +1,30 @@
-"""conversations."""
+"""Routes for what was said in conversations: searching it, opting out of that, and annotating it."""
 
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 from pydantic import Field, StrictBool
 
-from cuaderno.server.parameters import PAGE, Body, InPath, Limit, Offset, Page, TheScope, TheThread, page_from
+from cuaderno.server.routes import (
+    PAGE,
+    Body,
+    InPath,
+    Limit,
+    Offset,
+    Page,
+    TheScope,
+    TheThread,
+    gated_router,
+    page_from,
+)
 from cuaderno.types import Annotation, Hit
 
-# MERGED: server.conversations
-# Routes for searching conversations, and for opting out of that.
+router = gated_router("conversations")
+annotations_router = gated_router("annotations")
+"""An agent's token may add an annotation, and gets 403 from the rest."""
 
 
-router = APIRouter(tags=["conversations"])
-
-
-class Search(Body):
+class MessageSearch(Body):
     query: str
     limit: Annotated[int, Field(ge=1, le=PAGE)] = 10
     since: str | None = None
@@ -27,8 +36,21 @@ class Searchable(Body):
     searchable: StrictBool
 
 
+class NewAnnotation(Body):
+    text: str
+    message_id: str | None = None
+    origin: Literal["api", "web"] = "api"
+    id: str | None = None
+    """The same one again adds nothing."""
+
+
+class AnnotationChange(Body):
+    text: str | None = None
+    done: bool | None = None
+
+
 @router.post("/search")
-def search(body: Search, scope: TheScope) -> Page[Hit]:
+def search(body: MessageSearch, scope: TheScope) -> Page[Hit]:
     return Page(items=scope.search(**dict(body)), next_offset=None)
 
 
@@ -63,26 +85,6 @@ def set_thread_searchable(body: Searchable, thread: TheThread) -> None:
     thread.set_searchable(body.searchable)
 
 
-# MERGED: server.annotations
-# Routes for annotations. An agent's token may add one, and gets 403 from the rest.
-
-
-annotations_router = APIRouter(tags=["annotations"])
-
-
-class NewAnnotation(Body):
-    text: str
-    message_id: str | None = None
-    origin: Literal["api", "web"] = "api"
-    id: str | None = None
-    """The same one again adds nothing."""
-
-
-class Change(Body):
-    text: str | None = None
-    done: bool | None = None
-
-
 @annotations_router.post("/threads/{name}/annotations")
 def annotate(body: NewAnnotation, thread: TheThread) -> Annotation:
     return thread.annotate(**dict(body))
@@ -103,7 +105,7 @@ def annotations(
 
 
 @annotations_router.patch("/annotations/{id}")
-def edit_annotation(id: InPath, body: Change, scope: TheScope) -> Annotation:
+def edit_annotation(id: InPath, body: AnnotationChange, scope: TheScope) -> Annotation:
     return scope.edit_annotation(id, text=body.text, done=body.done)
 
 

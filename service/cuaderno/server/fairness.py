@@ -1,6 +1,6 @@
-"""Each tenant's requests take turns, so that none has all of the pool, the threads or the interpreter.
+"""A fair queue of requests, so that no tenant has all of the pool, the threads or the interpreter.
 
-Within a tenant its members, such as the users of an app, take turns too.
+Each tenant has a line, with a few places at work. Its members, such as an app's users, share them evenly.
 """
 
 import asyncio
@@ -15,8 +15,9 @@ from starlette.exceptions import HTTPException
 from cuaderno.core.twins import own_aside
 
 AT_WORK = 4
-IN_FLIGHT = 256
-TEAM_IN_FLIGHT = 1_024
+"""How many of a tenant's requests are served at once."""
+IN_FLIGHT, TEAM_IN_FLIGHT = 256, 1_024
+"""How many may be unanswered, for a member and for a tenant."""
 _COMPANY_SECONDS = 10.0
 """For this long after another tenant's request, a tenant starts its own one at a time."""
 _HEAD_START_SECONDS = 0.25
@@ -27,7 +28,7 @@ _RETURN_SECONDS = 5.0
 @dataclass
 class _Member:
     tickets: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(AT_WORK))
-    """Only so many of its requests stand in its tenant's line, so another member's soon has its turn."""
+    """Only so many of its requests stand in its tenant's line, so another member's is soon served."""
     length: int = 0
 
 
@@ -40,7 +41,7 @@ class _Line:
 
 
 class Place:
-    """`aside` is for any thread, and the rest for the event loop's."""
+    """One request's place in its tenant's line. Only `aside` may be called outside the event loop."""
 
     def __init__(self, line: _Line, member: _Member) -> None:
         self._line, self._member, self._loop = line, member, asyncio.get_running_loop()
@@ -48,6 +49,7 @@ class Place:
         self._head_start: asyncio.TimerHandle | None = None
 
     async def begin(self, *, in_company: bool) -> None:
+        """Wait until the request may be served. `in_company` says that other tenants are active."""
         await self._member.tickets.acquire()
         self._has_ticket = True
         if in_company:
@@ -101,17 +103,17 @@ class FairQueue:
         self._latest: tuple[Hashable, float] = (None, float("-inf"))
         self._company_until = float("-inf")
 
-    def why_full(self, tenant: Hashable, member: Hashable) -> str | None:
+    def require_room(self, tenant: Hashable, member: Hashable) -> None:
         if not (line := self._lines.get(tenant)):
-            return None
+            return
         if member in line.members and line.members[member].length >= IN_FLIGHT:
-            return f"The limit is {IN_FLIGHT} unanswered requests for a scope."
+            raise _too_many(f"{IN_FLIGHT} unanswered requests for a scope")
         if line.length >= TEAM_IN_FLIGHT:
-            return f"The limit is {TEAM_IN_FLIGHT:,} unanswered requests for a tenant."
-        return None
+            raise _too_many(f"{TEAM_IN_FLIGHT:,} unanswered requests for a tenant")
 
     @asynccontextmanager
-    async def of(self, tenant: Hashable, member: Hashable) -> AsyncIterator[Place]:
+    async def place(self, tenant: Hashable, member: Hashable) -> AsyncIterator[Place]:
+        """Wait for a place at work, and keep it to the end of the block or until its `end`."""
         (latest, at), now = self._latest, time.monotonic()
         if latest != tenant and now - at < _COMPANY_SECONDS:
             self._company_until = now + _COMPANY_SECONDS
@@ -120,13 +122,13 @@ class FairQueue:
         own = line.members.setdefault(member, _Member())
         line.length += 1
         own.length += 1
-        turn = Place(line, own)
-        token = own_aside.set(turn.aside)
+        place = Place(line, own)
+        token = own_aside.set(place.aside)
         try:
-            await turn.begin(in_company=now < self._company_until)
-            yield turn
+            await place.begin(in_company=now < self._company_until)
+            yield place
         finally:
-            turn.end()
+            place.end()
             line.length -= 1
             own.length -= 1
             if not own.length:
@@ -137,7 +139,7 @@ class FairQueue:
 
 
 class AtOnce:
-    """Counts what outlasts its turn, such as open streams. For the event loop's thread."""
+    """Counts what outlasts its place in the queue, such as open streams. For the event loop's thread."""
 
     def __init__(self, what: str) -> None:
         self._what, self._counts = what, Counter[Hashable]()
@@ -145,9 +147,7 @@ class AtOnce:
     @contextmanager
     def one(self, key: Hashable, limit: int, whose: str) -> Iterator[None]:
         if self._counts[key] >= limit:
-            raise HTTPException(
-                429, f"The limit is {limit:,} {self._what} for {whose}.", {"Retry-After": "2"}
-            )
+            raise _too_many(f"{limit:,} {self._what} for {whose}")
         self._counts[key] += 1
         try:
             yield
@@ -155,3 +155,7 @@ class AtOnce:
             self._counts[key] -= 1
             if not self._counts[key]:
                 del self._counts[key]
+
+
+def _too_many(limit: str) -> HTTPException:
+    return HTTPException(429, f"The limit is {limit}.", {"Retry-After": "2"})

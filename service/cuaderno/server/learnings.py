@@ -3,15 +3,14 @@
 from datetime import datetime
 from typing import Annotated
 
-from fastapi import APIRouter
 from pydantic import Field, StrictBool
 
 from cuaderno.api.learnings import REVIEW_DAYS
 from cuaderno.core.labels import Role
-from cuaderno.server.parameters import PAGE, Body, InPath, Limit, Offset, Page, TheScope, page_from
+from cuaderno.server.routes import PAGE, Body, InPath, Limit, Offset, Page, TheScope, gated_router, page_from
 from cuaderno.types import Consolidation, Count, Dispute, Forgotten, Kind, Learning, Status, Verdict
 
-router = APIRouter(tags=["learnings"])
+router = gated_router("learnings")
 
 
 class Remember(Body):
@@ -26,7 +25,7 @@ class Remember(Body):
     """The same one again adds nothing."""
 
 
-class Notes(Body):
+class FileOfNotes(Body):
     content: str
     name: str
     """With the same one again, the learnings follow the file's edits."""
@@ -50,7 +49,7 @@ class Recall(Body):
     min_score: float | None = None
 
 
-class Correction(Body):
+class CorrectedText(Body):
     text: str
     verdict: Verdict | None = None
 
@@ -71,7 +70,7 @@ def remember(body: Remember, scope: TheScope) -> Learning:
 
 
 @router.post("/learn")
-def learn(body: Notes, scope: TheScope) -> Consolidation:
+def learn(body: FileOfNotes, scope: TheScope) -> Consolidation:
     """Learn what lasts in a file of notes."""
     return scope.learn(**dict(body))
 
@@ -131,7 +130,7 @@ def history(id: InPath, scope: TheScope, limit: Limit = 100, offset: Offset = 0)
 
 
 @router.put("/learnings/{id}")
-def correct(id: InPath, body: Correction, scope: TheScope) -> Learning:
+def correct(id: InPath, body: CorrectedText, scope: TheScope) -> Learning:
     return scope.correct(id, body.text, verdict=body.verdict)
 
 

@@ -40,18 +40,13 @@ def refusal(
     return JSONResponse(body, status, headers)
 
 
-def unavailable() -> JSONResponse:
-    """The error's own message names our host."""
-    detail = "The database is unavailable. Try again shortly."
-    return refusal(503, detail, {"Retry-After": "2"}, "DatabaseUnavailable")
-
-
 def of(error: Exception) -> JSONResponse:
     if isinstance(error, errors.DatabaseBusy):
         detail = "Other work, such as an import, keeps a lock that this request needs. Try again shortly."
         return refusal(503, detail, {"Retry-After": "5"}, "DatabaseBusy")
-    if isinstance(error, errors.DatabaseUnavailable):
-        return unavailable()
+    if isinstance(error, errors.DatabaseUnavailable):  # Its own message names our host.
+        detail = "The database is unavailable. Try again shortly."
+        return refusal(503, detail, {"Retry-After": "2"}, "DatabaseUnavailable")
     if isinstance(error, HTTPException):
         return refusal(error.status_code, error.detail, error.headers)
     status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
@@ -60,6 +55,7 @@ def of(error: Exception) -> JSONResponse:
 
 
 async def explain(request: Request, error: Exception) -> JSONResponse:
+    """The application's handler for the errors in `EXPLAINED`."""
     if not isinstance(error, RequestValidationError):
         return of(error)
     if isinstance(error.body, bytes) and "json" not in request.headers.get("content-type", ""):

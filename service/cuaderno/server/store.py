@@ -3,13 +3,12 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter
 from langgraph.store.base import Item, PutOp
 from pydantic import BaseModel, Field, JsonValue
 
-from cuaderno.server.parameters import PAGE, Body, TheScope
+from cuaderno.server.routes import PAGE, Body, TheScope, gated_router
 
-router = APIRouter(prefix="/store", tags=["store"])
+router = gated_router("store", "/store")
 
 Labels = Annotated[list[str], Field(max_length=32)]
 Limit = Annotated[int, Field(ge=0, le=PAGE)]
@@ -36,7 +35,7 @@ class ItemSearch(Body):
     refresh_ttl: bool | None = None
 
 
-class Listing(Body):
+class NamespaceSearch(Body):
     prefix: Labels | None = None
     suffix: Labels | None = None
     max_depth: Annotated[int, Field(ge=1, le=1_000)] | None = None
@@ -44,7 +43,7 @@ class Listing(Body):
     offset: int = 0
 
 
-class Found(BaseModel):
+class StoreItem(BaseModel):
     namespace: list[str]
     key: str
     value: dict[str, Any]
@@ -54,15 +53,15 @@ class Found(BaseModel):
 
 
 class Items(BaseModel):
-    items: list[Found]
+    items: list[StoreItem]
 
 
 class Namespaces(BaseModel):
     namespaces: list[list[str]]
 
 
-def _found(item: Item) -> Found:
-    return Found.model_validate(item.dict())
+def _found(item: Item) -> StoreItem:
+    return StoreItem.model_validate(item.dict())
 
 
 @router.put("/items", status_code=204)
@@ -74,7 +73,9 @@ def put_item(body: Put, scope: TheScope) -> None:
 
 
 @router.get("/items")
-def get_item(key: str, scope: TheScope, namespace: str = "", refresh_ttl: bool | None = None) -> Found | None:
+def get_item(
+    key: str, scope: TheScope, namespace: str = "", refresh_ttl: bool | None = None
+) -> StoreItem | None:
     item = scope.store.get(tuple(namespace.split(".")) if namespace else (), key, refresh_ttl=refresh_ttl)
     return None if item is None else _found(item)
 
@@ -91,7 +92,7 @@ def search_items(body: ItemSearch, scope: TheScope) -> Items:
 
 
 @router.post("/namespaces")
-def list_namespaces(body: Listing, scope: TheScope) -> Namespaces:
+def list_namespaces(body: NamespaceSearch, scope: TheScope) -> Namespaces:
     found = scope.store.list_namespaces(
         prefix=tuple(body.prefix or ()),
         suffix=tuple(body.suffix or ()),

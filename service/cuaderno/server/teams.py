@@ -5,18 +5,18 @@ from collections.abc import AsyncIterator, Iterator
 from functools import partial
 from typing import Annotated, BinaryIO, cast
 
-from fastapi import APIRouter, Depends, Request
+from fastapi import Depends, Request
 from pydantic import BaseModel, StrictBool
 from starlette.responses import StreamingResponse
 
 from cuaderno.core.labels import Labels, Role
 from cuaderno.server.fairness import AtOnce
-from cuaderno.server.parameters import Body, InPath, Limit, Offset, Page, TheScope, page_from
+from cuaderno.server.routes import Body, InPath, Limit, Offset, Page, TheScope, gated_router, page_from
 from cuaderno.types import Erased, NewToken, Token, Toolkit
 
-router = APIRouter(tags=["teams"])
-own = APIRouter(tags=["access"])
-"""A server of MCP alone has this too."""
+router = gated_router("teams")
+own = gated_router("access")
+"""The one route that a server of MCP alone has too."""
 
 EXPORTS = 4
 _CHUNK_BYTES = 256 * 1024

@@ -1,4 +1,4 @@
-"""threads."""
+"""Routes for threads: their notebooks, transcripts, briefings and runs, and a stream of their progress."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
@@ -6,7 +6,7 @@ from functools import partial
 from typing import Annotated, Any, TypeVar
 from urllib.parse import quote, unquote
 
-from fastapi import APIRouter, Depends, Header, Query, Request
+from fastapi import Depends, Header, Query, Request
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel, Field, JsonValue
 
@@ -16,7 +16,7 @@ from cuaderno.core.limits import BRIEFING_TOKENS, RECALL_TOKENS
 from cuaderno.core.twins import in_thread
 from cuaderno.server.fairness import AtOnce
 from cuaderno.server.gate import secret_in
-from cuaderno.server.parameters import (
+from cuaderno.server.routes import (
     PAGE,
     Body,
     InPath,
@@ -24,8 +24,8 @@ from cuaderno.server.parameters import (
     Offset,
     Page,
     TheScope,
-    TheService,
     TheThread,
+    gated_router,
     page_from,
 )
 from cuaderno.types import (
@@ -39,23 +39,27 @@ from cuaderno.types import (
     ThreadStatus,
 )
 
-# MERGED: server.threads
-# Routes for threads: their notebooks, transcripts and runs.
+T = TypeVar("T")
+
+router = gated_router("threads", "/threads")
+
+STREAMS, TEAM_STREAMS = 20, 1_000
+_POLL_SECONDS = 0.5
+"""A stream polls Postgres, so that any server can follow any worker."""
+_MESSAGES_A_POLL = 200
+_streams = AtOnce("open streams")
 
 
-router = APIRouter(prefix="/threads", tags=["threads"])
-
-
-class Notes(Body):
+class NotebookText(Body):
     content: str
 
 
-class Saved(Notes):
+class Saved(NotebookText):
     reply: str
     """For the model that wrote: what won't last, and the learnings that its new entries may outdate."""
 
 
-class Rewrite(Notes):
+class Rewrite(NotebookText):
     base: str | None = None
 
 
@@ -86,7 +90,7 @@ class Timeline(BaseModel):
     """Null on the last page."""
 
 
-class Turn(Body):
+class BriefingRequest(Body):
     text: str
     language: str = "en"
     max_tokens: int = BRIEFING_TOKENS
@@ -96,7 +100,7 @@ class Turn(Body):
     message_id: str | None = None
 
 
-class Told(BaseModel):
+class NewBriefing(BaseModel):
     text: str
     """To put before the input. Empty if nothing is new."""
 
@@ -178,8 +182,8 @@ def delete_thread(thread: TheThread) -> None:
 
 
 @router.get("/{name}/notes")
-def notes(thread: TheThread) -> Notes:
-    return Notes(content=thread.notes())
+def notes(thread: TheThread) -> NotebookText:
+    return NotebookText(content=thread.notes())
 
 
 @router.get("/{name}/entries")
@@ -226,8 +230,8 @@ def briefings(thread: TheThread, after: str | None = None, limit: Limit = 100) -
 
 
 @router.post("/{name}/briefings")
-def briefing(body: Turn, thread: TheThread) -> Told:
-    return Told(text=thread.briefing(**body.model_dump()))
+def briefing(body: BriefingRequest, thread: TheThread) -> NewBriefing:
+    return NewBriefing(text=thread.briefing(**body.model_dump()))
 
 
 @router.post("/{name}/messages", status_code=204)
@@ -299,20 +303,6 @@ def finish(thread: TheThread, dry_run: bool = False) -> Consolidation:
     return thread.finish(dry_run=dry_run)
 
 
-# MERGED: server.events
-# A thread's progress as server-sent events. It polls Postgres, so any server can follow any worker.
-
-
-T = TypeVar("T")
-
-events_router = APIRouter(tags=["threads"])
-
-STREAMS, TEAM_STREAMS = 20, 1_000
-_POLL_SECONDS = 0.5
-_BATCH = 200
-_open = AtOnce("open streams")
-
-
 async def _admitted(
     request: Request, thread: TheThread, last_event_id: Annotated[str | None, Header()] = None
 ) -> AsyncIterator[str | None]:
@@ -321,34 +311,34 @@ async def _admitted(
     await thread.asummary()
     await thread.amessages(after=after, limit=1)
     with (
-        _open.one((team, request.state.member), STREAMS, "a token in one scope"),
-        _open.one(team, TEAM_STREAMS, "all of a token's scopes"),
+        _streams.one((team, request.state.member), STREAMS, "a token in one scope"),
+        _streams.one(team, TEAM_STREAMS, "all of a token's scopes"),
     ):
         yield after
 
 
-@events_router.get("/threads/{name}/events", response_class=EventSourceResponse)
+@router.get("/{name}/events", response_class=EventSourceResponse)
 async def events(
-    request: Request, thread: TheThread, service: TheService, after: Annotated[str | None, Depends(_admitted)]
+    request: Request, thread: TheThread, after: Annotated[str | None, Depends(_admitted)]
 ) -> AsyncIterator[ServerSentEvent]:
     """`message` for each message, and `notes` and `status` as they change, until the thread is at rest."""
 
-    async def in_turn(read: Callable[[], T]) -> T:
-        async with request.state.turns.of(request.state.grant.tenant, request.state.member):
+    async def fairly(read: Callable[[], T]) -> T:
+        async with request.state.queue.place(request.state.grant.tenant, request.state.member):
             return await in_thread(read)
 
     shown: dict[str, object] = {}
     try:
-        while await in_turn(lambda: service.authenticate(secret_in(request.headers))):
+        while await fairly(lambda: request.app.state.service.authenticate(secret_in(request.headers))):
             # Read first, so that all that happened before it came to rest is sent.
-            now = await in_turn(thread.summary)
-            while messages := await in_turn(partial(thread.messages, after=after, limit=_BATCH)):
+            now = await fairly(thread.summary)
+            while messages := await fairly(partial(thread.messages, after=after, limit=_MESSAGES_A_POLL)):
                 for message in messages:
                     yield ServerSentEvent(
                         event="message", data=json_forms.message(message), id=quote(message.id or "")
                     )
                 after = messages[-1].id
-            for event, data in {"notes": {"content": await in_turn(thread.notes)}, "status": now}.items():
+            for event, data in {"notes": {"content": await fairly(thread.notes)}, "status": now}.items():
                 if shown.get(event) != data:
                     shown[event] = data
                     yield ServerSentEvent(event=event, data=data)
