@@ -22,6 +22,8 @@ RELEASES = Path(__file__).with_name("releases")
 EMBEDDER = FakeEmbedder(32)
 TASK = "Read the three chapters"
 NOTES = "## Goal\nRead the book\n## Status\n- [x] chapter 1\n## Facts\n- first chapter: tides"
+WISH = "dame siempre las distancias en millas náuticas"
+CHAT_NOTES = f'## Preferencias\n- distancias: en millas náuticas (said: "{WISH}")'
 
 
 def reader(memory, script, read):
@@ -62,12 +64,33 @@ def seen(memory):
             for learning in scope.learnings()
         },
         "items": {item.key: item.value for item in memory.store.search(sample.ITEMS)},
+        "periods": {
+            learning.id: [[str(each.since), str(each.until), each.role] for each in learning.periods]
+            for learning in ana.learnings()
+        },
+        "quotes": {learning.id: learning.said for learning in ana.learnings() if learning.said},
+        "files": sorted(
+            [each.file, each.text] for learning in ana.learnings() for each in learning.evidence if each.file
+        ),
+        "briefings": {thread.name: [each.text for each in thread.briefings()] for thread in ana.threads()},
+        "timelines": {
+            thread.name: [[each.kind, each.role, each.diff] for each in thread.timeline()]
+            for thread in ana.threads()
+        },
+        "queued": [[each.agent, each.request_id] for each in ana.thread("queued").queued()],
+        "searchable": [ana.thread("waiting").searchable, memory.scope(*sample.ANA, "private").searchable],
     }
 
 
 def _fill(memory):
     sample.fill(memory)
     memory.store.put(sample.ITEMS, "tides", sample.VALUE, index=["title"], ttl=50_000_000)
+
+    ana = memory.scope(*sample.ANA)
+    ana.forget(ana.remember("The door code is hidden under the mat").id)
+    ana.learn("# Harbour\n- The ferry leaves from pier 4\n- 渡轮周一停运", name="HARBOUR.md")
+    chat, _ = scripted(memory, [call("write_notes", content=CHAT_NOTES), "Vale."])
+    ana.thread("chat that never ends").run(chat, f"Por favor, {WISH}.", consolidate=True)
 
     def dies_in_the_third(number):
         if number == 3:
@@ -77,7 +100,7 @@ def _fill(memory):
     agent, _ = reader(
         memory, [*script, call("chapter", number=2), call("chapter", number=3)], dies_in_the_third
     )
-    half = memory.scope(*sample.ANA).thread("half")
+    half = ana.thread("half")
     with suppress(Crash):
         half.run(agent, TASK, finish=True)
     half.add_note("Facts", "edition: second")
@@ -86,8 +109,8 @@ def _fill(memory):
 def _dump(url):
     command = [servers._find_programs(None) / "pg_dump", "--inserts", "--no-owner", "--no-comments", url]
     dump = subprocess.run(command, capture_output=True, check=True, encoding="utf-8").stdout
-    # These are for psql alone, or for the newest Postgres alone.
-    return re.sub(r"(?m)^(\\(un)?restrict .*|SET transaction_timeout .*|--( .*)?|)\n", "", dump)
+    # These are for psql alone, or for the newest Postgres alone. Blank lines stay: some are in stored texts.
+    return re.sub(r"(?m)^(\\(un)?restrict .*|SET transaction_timeout .*)\n", "", dump)
 
 
 if __name__ == "__main__":

@@ -31,7 +31,9 @@ def test_it_opens_whole_and_its_threads_go_on(release, source, url):
             assert tokens.authenticate(memory.checkpointer.database, expected["token"]).token.scope == ANA
         else:
             admin.import_file(memory, release / source)
-        assert stored.seen(memory) == expected["seen"]
+        seen = stored.seen(memory)
+        # A release recorded what it had calls for.
+        assert {key: seen[key] for key in expected["seen"]} == expected["seen"]
 
         ana = memory.scope(*ANA)
         assert ana.recall("ZX-4471")[0].signals["identifiers"] > 0
