@@ -544,7 +544,10 @@ def _explained(action: str) -> Iterator[None]:
 
 @contextmanager
 def writing(file: Path | None) -> Iterator[BinaryIO]:
-    """None is standard output. A file appears only once it is whole, and only its owner can read it."""
+    """The file to export to, or standard output for None.
+
+    A file appears only once it is whole, and only its owner can read it.
+    """
     with _explained(f"write {file or 'standard output'}"):
         if file is None:
             yield sys.stdout.buffer

@@ -450,7 +450,11 @@ def _stored(connection: Connection, file: File, ids: Collection[str]) -> _InScop
     taught = queries.taught_by(connection, labels, file.name)
     return _InScope(
         queries.related(connection, labels, drafts, [*taught, *named, *ids]),
-        queries.forgotten(connection, labels, {mark for each in drafts for mark in keys.fingerprints(each)}),
+        set(
+            queries.forgotten(
+                connection, labels, {mark for each in drafts for mark in keys.fingerprints(each)}
+            )
+        ),
         queries.preferences_from_files(connection, labels, but=file.name),
     )
 

@@ -213,6 +213,17 @@ def related(
     )
 
 
+def with_same_wording(
+    connection: Connection, labels: Labels, learnings: Iterable[Learning]
+) -> dict[UUID, str]:
+    """By wording, the ids of the scope's live learnings that say the same as one of these."""
+    found = connection.execute(
+        "SELECT wording, id FROM cuaderno.learnings WHERE scope = %s AND wording = ANY(%s::uuid[]) AND live",
+        [scope_key(labels), uuid_array(wording for each in learnings if (wording := keys.wording(each)))],
+    )
+    return {row["wording"]: row["id"] for row in found}
+
+
 def family(connection: Connection, labels: Labels, id: str) -> list[Learning]:
     """A learning and all that is linked to it as a version or in a dispute, however far."""
     return _load(connection, lineage(labels), _FAMILY, WHOLE, id=id)
@@ -747,10 +758,11 @@ def forgotten_since(
     ).fetchall()
 
 
-def forgotten(connection: Connection, labels: Labels, fingerprints: Collection[UUID]) -> set[UUID]:
-    """Those of the fingerprints that the scope itself has ever forgotten."""
-    query = "SELECT mark FROM cuaderno.forgotten WHERE scope = %s AND mark = ANY(%s::uuid[])"
-    return {row["mark"] for row in connection.execute(query, [scope_key(labels), uuid_array(fingerprints)])}
+def forgotten(connection: Connection, labels: Labels, fingerprints: Collection[UUID]) -> dict[UUID, datetime]:
+    """Those of the fingerprints that the scope itself has ever forgotten, and when it last did."""
+    query = "SELECT mark, at FROM cuaderno.forgotten WHERE scope = %s AND mark = ANY(%s::uuid[])"
+    found = connection.execute(query, [scope_key(labels), uuid_array(fingerprints)])
+    return {row["mark"]: row["at"] for row in found}
 
 
 def has_forgotten(connection: Connection, labels: Labels) -> bool:

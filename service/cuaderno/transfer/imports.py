@@ -1,4 +1,4 @@
-"""imports."""
+"""Import a file in three stages: check all of it, embed what is new, then write in one transaction."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -30,12 +30,121 @@ from cuaderno.transfer.records import (
 )
 from cuaderno.transfer.staging import ADDED, Batch, Imported, Progress, R, Ruling, Staging, added, named
 
-# MERGED: transfer.checking
-# Read a whole file and check it, before anything is embedded or written.
+
+@dataclass(frozen=True)
+class _Searchable(Generic[R]):
+    """A type of record that needs vectors."""
+
+    kind: type[R]
+    judge: Callable[..., dict[int, Ruling]]
+    embed: Callable[[Index, Batch[R]], dict[str, Vectors]]
+    write: Callable[[Connection, Index, Batch[R], Mapping[str, Vectors]], dict[int, Ruling]]
 
 
-def stage(source: BinaryIO, staging: Staging, progress: Progress) -> Labels:
-    """Returns the scope that the header names."""
+_SEARCHABLE: tuple[_Searchable[Any], ...] = (
+    _Searchable(LearningRecord, learnings.judge, learnings.embed, learnings.write),
+    _Searchable(ItemRecord, tables.judge_items, tables.embed_items, tables.write_items),
+)
+
+
+class _Unembedded(Exception):
+    """Something that the database had when the others were embedded has gone since."""
+
+
+def restore(index: Index, source: BinaryIO, progress: Progress) -> Imported:
+    """Add an export's records to the database, all or nothing. What it has already stays as it is."""
+    with staging.opened() as staged:
+        labels = _stage(source, staged, progress)
+        while True:
+            _embed(index, staged, progress)
+            with suppress(_Unembedded):
+                index.database.once(lambda c: _Writer(c, index, staged, progress).write(labels), "import")
+                break
+        return _outcome(staged)
+
+
+def _embed(index: Index, staged: Staging, progress: Progress) -> None:
+    """Work out the vectors of the records that are new to the database, and keep them in `staged`."""
+    done, total = 0, staged.count(LearningRecord, ItemRecord)
+    for searchable in _SEARCHABLE:
+        for batch in staged.batches(searchable.kind):
+            rulings = index.database.retrying(partial(searchable.judge, batch=batch))
+            if new := staged.unembedded(added(batch, rulings)):
+                staged.keep_vectors(batch, new, searchable.embed(index, new))
+            done += len(batch)
+            progress("Embedding", done, total)
+
+
+class _Writer:
+    """Writes the staged records in one transaction, and notes what became of each."""
+
+    def __init__(self, connection: Connection, index: Index, staged: Staging, progress: Progress) -> None:
+        self._connection, self._index, self._staged, self._progress = connection, index, staged, progress
+        self._done, self._total = 0, staged.count(Record)
+        self._thread_is_new = False
+
+    def write(self, labels: Labels) -> None:
+        queries.lock_tree(self._connection, labels)
+        for searchable in _SEARCHABLE:
+            self._each_batch(partial(self._searchable, searchable), searchable.kind)
+        learnings.relink(self._connection, self._index, self._staged)
+        queries.infer_periods(self._connection, labels)
+        # After the learnings: the file's own marks must not bar what was remembered again since.
+        self._each_batch(partial(tables.write_forgotten, self._connection), ForgottenRecord)
+        self._each_batch(partial(tables.write_opt_outs, self._connection), UnsearchableRecord)
+        self._each_batch(self._threads, ThreadRecord, PartRecord)
+
+    def _each_batch(self, write: Callable[[Batch[Any]], dict[int, Ruling]], *kinds: type[Record]) -> None:
+        for batch in self._staged.batches(*kinds):
+            with _blaming(batch):
+                self._staged.keep_rulings(write(batch))
+            self._done += len(batch)
+            self._progress("Writing", self._done, self._total)
+
+    def _searchable(self, searchable: _Searchable[R], batch: Batch[R]) -> dict[int, Ruling]:
+        rulings = searchable.judge(self._connection, batch)
+        if new := added(batch, rulings):
+            if self._staged.unembedded(new):
+                raise _Unembedded
+            rulings |= searchable.write(self._connection, self._index, new, self._staged.vectors(batch))
+        return rulings
+
+    def _threads(self, batch: Batch[ThreadRecord | PartRecord]) -> dict[int, Ruling]:
+        rulings, parts = {}, []
+        for line, record in batch.items():
+            if isinstance(record, ThreadRecord):
+                rulings[line] = tables.write_thread(self._connection, record)
+                self._thread_is_new = rulings[line] == ADDED
+            elif self._thread_is_new:
+                parts.append(record)
+        tables.write_parts(self._connection, parts)
+        return rulings
+
+
+@contextmanager
+def _blaming(batch: Batch[R]) -> Iterator[None]:
+    """Name the batch's lines if Postgres refuses it, as for an id that is too long for its index."""
+    try:
+        yield
+    except (psycopg.DataError, psycopg.IntegrityError, psycopg.errors.ProgramLimitExceeded) as error:
+        cause = f"Postgres can't store one of these records ({error.diag.message_primary})"
+        raise _refusal(f"line {min(batch)} to line {max(batch)}", cause) from None
+
+
+def _outcome(staged: Staging) -> Imported:
+    outcome = Imported()
+    kinds: tuple[type[Record], ...] = (LearningRecord, ForgottenRecord, ItemRecord, ThreadRecord)
+    for batch in staged.batches(*kinds):
+        for line, record in batch.items():
+            outcome.count(record.type, named(record), staged.ruling(line), line)
+    return outcome
+
+
+# Checking the whole file, before anything is embedded or written
+
+
+def _stage(source: BinaryIO, staging: Staging, progress: Progress) -> Labels:
+    """Check each line and put it in `staging`. Returns the scope that the header names."""
     checker, number = _Checker(staging), 0
     for number, line in enumerate(iter(partial(source.readline, records.LINE_BYTES + 1), b""), 1):
         try:
@@ -44,20 +153,22 @@ def stage(source: BinaryIO, staging: Staging, progress: Progress) -> Labels:
             if record := records.decode(line):
                 checker.take(number, record, line)
         except (InvalidInput, Forbidden) as error:
-            raise refusal(f"line {number}", str(error)) from None
+            raise _refusal(f"line {number}", str(error)) from None
         progress("Checking", checker.count, None)
     if not checker.scope:
         raise InvalidInput("The file is empty. Nothing was imported.")
     if not checker.ended:
-        raise refusal(f"line {number}", "the file stops here without its end record, so it was cut short")
+        raise _refusal(f"line {number}", "the file stops here without its end record, so it was cut short")
     return checker.scope
 
 
-def refusal(where: str, cause: str) -> InvalidInput:
+def _refusal(where: str, cause: str) -> InvalidInput:
     return InvalidInput(f"The file is refused at {where}: {cause.rstrip('.')}. Nothing was imported.")
 
 
 class _Checker:
+    """Checks each record against the header and those before it."""
+
     def __init__(self, staging: Staging) -> None:
         self._staging = staging
         self._thread_id: str | None = None
@@ -106,116 +217,3 @@ class _Checker:
             raise InvalidInput(
                 f"no message of this thread with the number {record.message_number} precedes it"
             )
-
-
-# MERGED: transfer.importing
-# Import a file in three stages: check all of it, embed what is new, then write in one transaction.
-
-
-@dataclass(frozen=True)
-class _Searchable(Generic[R]):
-    """A type of record that needs vectors."""
-
-    kind: type[R]
-    judge: Callable[[Connection, Batch[R]], dict[int, Ruling]]
-    embed: Callable[[Index, Batch[R]], dict[str, Vectors]]
-    write: Callable[[Connection, Index, Batch[R], Mapping[str, Vectors]], dict[int, Ruling]]
-
-
-_SEARCHABLE: tuple[_Searchable[Any], ...] = (
-    _Searchable(LearningRecord, learnings.judge, learnings.embed, learnings.write),
-    _Searchable(ItemRecord, tables.judge_items, tables.embed_items, tables.write_items),
-)
-
-
-class _Unembedded(Exception):
-    """Something that the database had when the others were embedded has gone since."""
-
-
-def restore(index: Index, source: BinaryIO, progress: Progress) -> Imported:
-    with staging.opened() as staged:
-        labels = stage(source, staged, progress)
-        while True:
-            _embed(index, staged, progress)
-            with suppress(_Unembedded):
-                index.database.once(lambda c: _Writer(c, index, staged, progress).write(labels), "import")
-                break
-        return _outcome(staged)
-
-
-def _embed(index: Index, staged: Staging, progress: Progress) -> None:
-    done, total = 0, staged.count(LearningRecord, ItemRecord)
-    for searchable in _SEARCHABLE:
-        for batch in staged.batches(searchable.kind):
-            rulings = index.database.retrying(partial(_judged, searchable, batch))
-            if new := staged.unembedded(added(batch, rulings)):
-                staged.keep_vectors(batch, new, searchable.embed(index, new))
-            done += len(batch)
-            progress("Embedding", done, total)
-
-
-def _judged(searchable: _Searchable[R], batch: Batch[R], connection: Connection) -> dict[int, Ruling]:
-    return searchable.judge(connection, batch)
-
-
-class _Writer:
-    def __init__(self, connection: Connection, index: Index, staged: Staging, progress: Progress) -> None:
-        self._connection, self._index, self._staged, self._progress = connection, index, staged, progress
-        self._done, self._total = 0, staged.count(Record)
-        self._thread_is_new = False
-
-    def write(self, labels: Labels) -> None:
-        queries.lock_tree(self._connection, labels)
-        for searchable in _SEARCHABLE:
-            self._each_batch(partial(self._searchable, searchable), searchable.kind)
-        learnings.relink(self._connection, self._index, self._staged)
-        queries.infer_periods(self._connection, labels)
-        # After the learnings: the file's own marks must not bar what was remembered again since.
-        self._each_batch(partial(learnings.write_forgotten, self._connection), ForgottenRecord)
-        self._each_batch(partial(tables.write_opt_outs, self._connection), UnsearchableRecord)
-        self._each_batch(self._threads, ThreadRecord, PartRecord)
-
-    def _each_batch(self, write: Callable[[Batch[Any]], dict[int, Ruling]], *kinds: type[Record]) -> None:
-        for batch in self._staged.batches(*kinds):
-            with _blaming(batch):
-                self._staged.keep_rulings(write(batch))
-            self._done += len(batch)
-            self._progress("Writing", self._done, self._total)
-
-    def _searchable(self, searchable: _Searchable[R], batch: Batch[R]) -> dict[int, Ruling]:
-        rulings = searchable.judge(self._connection, batch)
-        if new := added(batch, rulings):
-            if self._staged.unembedded(new):
-                raise _Unembedded
-            rulings |= searchable.write(self._connection, self._index, new, self._staged.vectors(batch))
-        return rulings
-
-    def _threads(self, batch: Batch[ThreadRecord | PartRecord]) -> dict[int, Ruling]:
-        rulings, parts = {}, []
-        for line, record in batch.items():
-            if isinstance(record, ThreadRecord):
-                rulings[line] = tables.write_thread(self._connection, record)
-                self._thread_is_new = rulings[line] == ADDED
-            elif self._thread_is_new:
-                parts.append(record)
-        tables.write_parts(self._connection, parts)
-        return rulings
-
-
-@contextmanager
-def _blaming(batch: Batch[R]) -> Iterator[None]:
-    """For what only Postgres can tell, such as an id that is too long for its index."""
-    try:
-        yield
-    except (psycopg.DataError, psycopg.IntegrityError, psycopg.errors.ProgramLimitExceeded) as error:
-        cause = f"Postgres can't store one of these records ({error.diag.message_primary})"
-        raise refusal(f"line {min(batch)} to line {max(batch)}", cause) from None
-
-
-def _outcome(staged: Staging) -> Imported:
-    outcome = Imported()
-    kinds: tuple[type[Record], ...] = (LearningRecord, ForgottenRecord, ItemRecord, ThreadRecord)
-    for batch in staged.batches(*kinds):
-        for line, record in batch.items():
-            outcome.count(record.type, named(record), staged.ruling(line), line)
-    return outcome

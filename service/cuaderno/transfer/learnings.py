@@ -1,104 +1,43 @@
-"""learnings."""
+"""What an import does with each learning. Nothing is reconciled, and no model compares anything."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from itertools import groupby, islice
-from uuid import UUID
 
-from cuaderno.core.labels import Labels, from_path, lineage, path
-from cuaderno.database.pool import Connection, streamed
+from cuaderno.core.labels import Labels, lineage
+from cuaderno.database.pool import Connection
 from cuaderno.learnings import items, keys, queries
 from cuaderno.learnings.history import Ledger, summed
 from cuaderno.learnings.records import REPORT_LISTS
 from cuaderno.models.embedder import Vectors
 from cuaderno.store.index import Index
-from cuaderno.transfer import records
+from cuaderno.transfer.records import (
+    EvidenceRecord,
+    FinishReportRecord,
+    LearningRecord,
+    LeftOutRecord,
+    PeriodRecord,
+)
 from cuaderno.transfer.staging import ADDED, DIFFERENT, SAME, Batch, Ruling, Staging
 from cuaderno.types import Consolidation, Evidence, Learning, LeftOut, Period
 
-# MERGED: transfer.conversions
-# Learnings and finish reports as records, and back. No I/O.
+_FORGOTTEN = Ruling("skipped", "a person had it forgotten in this database")
 
 
-_LEARNING = [
-    name
-    for name in records.LearningRecord.model_fields
-    if name not in ("type", "scope", "evidence", "periods")
-]
-_EVIDENCE = [name for name in records.EvidenceRecord.model_fields if name != "also"]
-
-
-def from_learning(learning: Learning) -> records.LearningRecord:
-    evidence = [
-        records.EvidenceRecord(also=list(piece.also), **{name: getattr(piece, name) for name in _EVIDENCE})
-        for piece in learning.evidence
-    ]
-    plain = {name: getattr(learning, name) for name in _LEARNING}
-    periods = [records.PeriodRecord(**vars(each)) for each in learning.periods]
-    return records.LearningRecord(scope=list(learning.scope), evidence=evidence, periods=periods, **plain)
-
-
-def to_learning(record: records.LearningRecord) -> Learning:
-    evidence = tuple(
-        Evidence(also=tuple(piece.also), **{name: getattr(piece, name) for name in _EVIDENCE})
-        for piece in record.evidence
-    )
-    plain = {name: getattr(record, name) for name in _LEARNING}
-    periods = tuple(Period(**dict(each)) for each in record.periods)
-    return summed(Learning(scope=tuple(record.scope), evidence=evidence, periods=periods, **plain))
-
-
-def from_report(thread_id: str, report: Consolidation, judged: int) -> records.FinishReportRecord:
-    left_out = [
-        records.LeftOutRecord(text=each.text, reason=each.reason, learning_id=each.learning)
-        for each in report.left_out
-    ]
-    lists = {name: [from_learning(each) for each in getattr(report, name)] for name in REPORT_LISTS}
-    return records.FinishReportRecord.model_validate(
-        {"thread_id": thread_id, "left_out": left_out, "unjudged": report.unjudged, "judged": judged, **lists}
-    )
-
-
-def to_report(record: records.FinishReportRecord) -> Consolidation:
-    left_out = tuple(LeftOut(each.text, each.reason, each.learning_id) for each in record.left_out)
-    lists = {name: tuple(map(to_learning, getattr(record, name))) for name in REPORT_LISTS}
-    return Consolidation(left_out=left_out, unjudged=record.unjudged, **lists)
-
-
-# MERGED: transfer.learnings
-# Learnings and the marks of forgotten ones, out of a database and into one. Nothing is reconciled.
-
-
-FORGOTTEN = Ruling("skipped", "a person had it forgotten in this database")
-_PAGE = 50
-
-
-def export(connection: Connection, labels: Labels, emit: Callable[[records.Record], None]) -> None:
-    query = "SELECT path, id FROM cuaderno.learnings WHERE starts_with(path, %s) ORDER BY path, position"
-    with streamed(connection, query, [path(labels)]) as found:
-        for home, members in groupby(found, lambda row: row["path"]):
-            while ids := [row["id"] for row in islice(members, _PAGE)]:
-                for learning in queries.by_id(connection, [from_path(home)], ids):
-                    emit(from_learning(learning))
-    query = "SELECT path, mark, at FROM cuaderno.forgotten WHERE starts_with(path, %s) ORDER BY path, mark"
-    with streamed(connection, query, [path(labels)]) as found:
-        for row in found:
-            emit(records.ForgottenRecord(scope=list(from_path(row.pop("path"))), **row))
-
-
-def judge(connection: Connection, batch: Batch[records.LearningRecord]) -> dict[int, Ruling]:
+def judge(connection: Connection, batch: Batch[LearningRecord]) -> dict[int, Ruling]:
+    """What should become of each learning, going by what the database holds now."""
     rulings = {}
     for labels, learnings in _by_scope(batch).items():
         ids = [each.id for each in learnings.values()]
         stored = {each.id: each for each in queries.by_id(connection, [labels], ids)}
         absent = [each for each in learnings.values() if each.id not in stored]
-        holders, forgotten = holders_of(connection, labels, absent), _forgotten(connection, labels, absent)
+        holders = queries.with_same_wording(connection, labels, absent)
+        forgotten = _forgotten(connection, labels, absent)
         for line, each in learnings.items():
             wording = keys.wording(each) if each.live else None
             if each.id in stored:
                 rulings[line] = SAME if _is_same(stored[each.id], each) else DIFFERENT
             elif each.id in forgotten:
-                rulings[line] = FORGOTTEN
+                rulings[line] = _FORGOTTEN
             elif wording and (holder := holders.setdefault(wording, each.id)) != each.id:
                 rulings[line] = Ruling("kept", f"this database has the same statement as {holder}")
             else:
@@ -106,66 +45,37 @@ def judge(connection: Connection, batch: Batch[records.LearningRecord]) -> dict[
     return rulings
 
 
-def embed(index: Index, batch: Batch[records.LearningRecord]) -> dict[str, Vectors]:
-    return items.embed(index, [to_learning(each) for each in batch.values()])
+def embed(index: Index, batch: Batch[LearningRecord]) -> dict[str, Vectors]:
+    return items.embed(index, [_to_learning(each) for each in batch.values()])
 
 
 def write(
-    connection: Connection, index: Index, batch: Batch[records.LearningRecord], vectors: Mapping[str, Vectors]
+    connection: Connection, index: Index, batch: Batch[LearningRecord], vectors: Mapping[str, Vectors]
 ) -> dict[int, Ruling]:
-    """The caller holds the tree's lock, and has judged them new under it."""
-    learnings = [to_learning(each) for each in batch.values()]
+    """Save learnings that were judged new under the lock of their scope's tree, which the caller holds."""
+    learnings = [_to_learning(each) for each in batch.values()]
     queries.save(connection, learnings, {})
     items.mirror(connection, index, learnings, vectors)
     return dict.fromkeys(batch, ADDED)
 
 
-def write_forgotten(connection: Connection, batch: Batch[records.ForgottenRecord]) -> dict[int, Ruling]:
-    query = """INSERT INTO cuaderno.forgotten (scope, path, mark, at) VALUES (%s, %s, %s, %s)
-               ON CONFLICT DO NOTHING"""
-    rulings = {}
-    for line, each in batch.items():
-        labels = tuple(each.scope)
-        added = connection.execute(
-            query, [queries.scope_key(labels), path(labels), each.mark, each.at]
-        ).rowcount
-        rulings[line] = ADDED if added else SAME
-    return rulings
-
-
 def _is_same(stored: Learning, given: Learning) -> bool:
-    """A file of version 1 has no periods."""
+    """Whether the two are equal, allowing that a file of version 1 has no periods."""
     return stored == replace(given, periods=given.periods or stored.periods)
 
 
-def _by_scope(batch: Batch[records.LearningRecord]) -> dict[Labels, dict[int, Learning]]:
+def _by_scope(batch: Batch[LearningRecord]) -> dict[Labels, dict[int, Learning]]:
     groups: dict[Labels, dict[int, Learning]] = {}
     for line, record in batch.items():
-        groups.setdefault(tuple(record.scope), {})[line] = to_learning(record)
+        groups.setdefault(tuple(record.scope), {})[line] = _to_learning(record)
     return groups
 
 
-def holders_of(connection: Connection, labels: Labels, learnings: list[Learning]) -> dict[UUID, str]:
-    """By wording, the ids of the scope's live learnings that say the same as one of these."""
-    found = connection.execute(
-        """SELECT wording, id FROM cuaderno.learnings
-           WHERE scope = %s AND wording = ANY(%s::uuid[]) AND live""",
-        [queries.scope_key(labels), [wording for each in learnings if (wording := keys.wording(each))]],
-    )
-    return {row["wording"]: row["id"] for row in found}
-
-
 def _forgotten(connection: Connection, labels: Labels, learnings: list[Learning]) -> set[str]:
-    """The ids of those that were forgotten here: that very learning, or its text after it was last so."""
+    """The ids of those that were forgotten here: that very learning, or its text after it was learned."""
     marks = {each.id: keys.fingerprints(each) for each in learnings}
-    found = connection.execute(
-        "SELECT mark, at FROM cuaderno.forgotten WHERE scope = %s AND mark = ANY(%s::uuid[])",
-        [
-            queries.scope_key(labels),
-            [mark for id, own in marks.items() for mark in (keys.fingerprint(id), *own)],
-        ],
-    )
-    when = {row["mark"]: row["at"] for row in found}
+    wanted = [mark for id, own in marks.items() for mark in (keys.fingerprint(id), *own)]
+    when = queries.forgotten(connection, labels, wanted)
     return {
         each.id
         for each in learnings
@@ -174,28 +84,28 @@ def _forgotten(connection: Connection, labels: Labels, learnings: list[Learning]
     }
 
 
-# MERGED: transfer.relinking
-# Join the file's history to this database's, where either has moved on from what the other has.
+# Joining the file's history to this database's, where either has moved on from what the other has
 
 
 _ENDED = Ruling("kept", "it has ended at the source since, and is now history here too")
 
 
 def relink(connection: Connection, index: Index, staging: Staging) -> None:
+    """After the learnings are written, mend their successors, and end those that ended at the source."""
     ends: dict[int, bool] = {}
-    for batch in staging.batches(records.LearningRecord):
+    for batch in staging.batches(LearningRecord):
         for line, record in batch.items():
             has_ended = record.status in ("replaced", "withdrawn") and staging.ruling(line) == DIFFERENT
-            if has_ended and _ends_here_too(connection, index, staging, to_learning(record)):
+            if has_ended and _ends_here_too(connection, index, staging, _to_learning(record)):
                 staging.keep_rulings({line: _ENDED})
             if record.successor is None or staging.ruling(line) != ADDED:
                 continue
-            learning = to_learning(record)
+            learning = _to_learning(record)
             if learning.status == "replaced" and _ends_forgotten(staging, line, ends):
                 # As in `forget`, the versions that a forgotten learning replaced go with it.
                 queries.delete(connection, learning.scope, [learning.id])
                 items.remove(connection, index, learning.scope, [learning.id])
-                staging.keep_rulings({line: FORGOTTEN})
+                staging.keep_rulings({line: _FORGOTTEN})
             elif (mended := _mended(connection, staging, learning)) != learning:
                 queries.save(connection, [mended], {learning.id: learning})
                 items.mirror(connection, index, [mended], {})
@@ -203,10 +113,8 @@ def relink(connection: Connection, index: Index, staging: Staging) -> None:
 
 def _ends_here_too(connection: Connection, index: Index, staging: Staging, ended: Learning) -> bool:
     """Retire the stored learning, unless somebody has backed or restored it here in the meantime."""
-    [stored], heir = (
-        queries.by_id(connection, [ended.scope], [ended.id]),
-        _successor(connection, staging, ended),
-    )
+    [stored] = queries.by_id(connection, [ended.scope], [ended.id])
+    heir = _successor(connection, staging, ended)
     last = ended.periods[-1] if ended.periods else None
     is_untouched = set(stored.evidence) <= set(ended.evidence) and len(stored.periods) <= len(ended.periods)
     if not stored.live or not is_untouched or not (last and last.until) or (ended.successor and not heir):
@@ -231,16 +139,19 @@ def _ends_forgotten(staging: Staging, start: int, ends: dict[int, bool]) -> bool
     walked = []
     while line is not None and line not in ends:
         walked.append(line)
-        ruling, record = staging.ruling(line), staging.record(records.LearningRecord, line)
-        ends[line] = ruling == FORGOTTEN
+        ruling, record = staging.ruling(line), staging.record(LearningRecord, line)
+        ends[line] = ruling == _FORGOTTEN
         if ruling == ADDED and record.status == "replaced":
-            line = staging.line_of(records.LearningRecord.identity(scope=record.scope, id=record.successor))
+            line = staging.line_of(LearningRecord.identity(scope=record.scope, id=record.successor))
     ends.update(dict.fromkeys(walked, line is not None and ends[line]))
     return ends[start]
 
 
 def _mended(connection: Connection, staging: Staging, learning: Learning) -> Learning:
-    """Only a current learning can dispute another. With none left to, the disputed one is current."""
+    """The learning with a successor that this database has.
+
+    Only a current learning can dispute another. With none left to, the disputed one is current.
+    """
     heir, seen = _successor(connection, staging, learning), {learning.id}
     if learning.status == "replaced":
         return replace(learning, successor=heir.id) if heir else learning
@@ -253,10 +164,58 @@ def _mended(connection: Connection, staging: Staging, learning: Learning) -> Lea
 
 
 def _successor(connection: Connection, staging: Staging, learning: Learning) -> Learning | None:
-    """As it is stored, or else the stored learning that says the same."""
+    """A learning's successor as it is stored here, or else the stored learning that says the same."""
     labels, id = learning.scope, learning.successor or ""
     stored = queries.by_id(connection, lineage(labels), [id])
-    if not stored and (line := staging.line_of(records.LearningRecord.identity(scope=list(labels), id=id))):
-        holders = holders_of(connection, labels, [to_learning(staging.record(records.LearningRecord, line))])
+    if not stored and (line := staging.line_of(LearningRecord.identity(scope=list(labels), id=id))):
+        holders = queries.with_same_wording(
+            connection, labels, [_to_learning(staging.record(LearningRecord, line))]
+        )
         stored = queries.by_id(connection, [labels], holders.values())
     return stored[0] if stored else None
+
+
+# Learnings and finish reports as records, and back
+
+
+_LEARNING = [
+    name for name in LearningRecord.model_fields if name not in ("type", "scope", "evidence", "periods")
+]
+_EVIDENCE = [name for name in EvidenceRecord.model_fields if name != "also"]
+
+
+def from_learning(learning: Learning) -> LearningRecord:
+    evidence = [
+        EvidenceRecord(also=list(piece.also), **{name: getattr(piece, name) for name in _EVIDENCE})
+        for piece in learning.evidence
+    ]
+    plain = {name: getattr(learning, name) for name in _LEARNING}
+    periods = [PeriodRecord(**vars(each)) for each in learning.periods]
+    return LearningRecord(scope=list(learning.scope), evidence=evidence, periods=periods, **plain)
+
+
+def _to_learning(record: LearningRecord) -> Learning:
+    evidence = tuple(
+        Evidence(also=tuple(piece.also), **{name: getattr(piece, name) for name in _EVIDENCE})
+        for piece in record.evidence
+    )
+    plain = {name: getattr(record, name) for name in _LEARNING}
+    periods = tuple(Period(**dict(each)) for each in record.periods)
+    return summed(Learning(scope=tuple(record.scope), evidence=evidence, periods=periods, **plain))
+
+
+def from_report(thread_id: str, report: Consolidation, judged: int) -> FinishReportRecord:
+    left_out = [
+        LeftOutRecord(text=each.text, reason=each.reason, learning_id=each.learning)
+        for each in report.left_out
+    ]
+    lists = {name: [from_learning(each) for each in getattr(report, name)] for name in REPORT_LISTS}
+    return FinishReportRecord.model_validate(
+        {"thread_id": thread_id, "left_out": left_out, "unjudged": report.unjudged, "judged": judged, **lists}
+    )
+
+
+def to_report(record: FinishReportRecord) -> Consolidation:
+    left_out = tuple(LeftOut(each.text, each.reason, each.learning_id) for each in record.left_out)
+    lists = {name: tuple(map(_to_learning, getattr(record, name))) for name in REPORT_LISTS}
+    return Consolidation(left_out=left_out, unjudged=record.unjudged, **lists)

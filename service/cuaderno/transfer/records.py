@@ -1,4 +1,9 @@
-"""records."""
+"""The format of an export: one class for each type of line.
+
+    Every later Cuaderno reads these files. So a field is never renamed, removed or given another meaning, and
+a new field or type raises VERSION and has a default. The words that a field allows are spelt out here for the
+same reason: renaming one in the product must not change the format.
+"""
 
 import base64
 import json
@@ -25,7 +30,10 @@ from cuaderno.core.labels import Actor
 from cuaderno.core.text import storable
 from cuaderno.types import EventKind
 
-# MERGED: transfer.fields
+VERSION = 2
+LINE_BYTES = 256 * 2**20
+
+
 # The kinds of value in a record. Each refuses what Postgres would refuse or alter.
 
 
@@ -33,7 +41,7 @@ T = TypeVar("T")
 
 
 class Fields(BaseModel):
-    """An unknown field is an error, since ignoring a misspelt one would lose what it holds."""
+    """A record, or an object in one. An unknown field is refused: ignoring a misspelt one would lose data."""
 
     model_config = ConfigDict(strict=True, extra="forbid", frozen=True, defer_build=True)
 
@@ -72,7 +80,7 @@ def _pack(data: bytes) -> dict[str, str]:
 
 
 def _unpack(value: object) -> bytes:
-    """Nobody can see damage in base64, and it would otherwise show only when the thread resumes."""
+    """Bytes from base64 with a checksum. Damage would otherwise show only when the thread resumes."""
     match value:
         case bytes():
             return value
@@ -94,15 +102,8 @@ Bytes: TypeAlias = Annotated[bytes, BeforeValidator(_unpack), PlainSerializer(_p
 Mark: TypeAlias = Annotated[UUID, Field(strict=False), PlainSerializer(str)]
 
 
-# MERGED: transfer.records
-# The file format: one class for each type of line.
-#
-# Every later Cuaderno reads these files. So a field is never renamed, removed or given another meaning,
-# and a new field or type raises VERSION and has a default. The words that a field allows are spelt out here
-# for the same reason: renaming one in the product must not change the format.
+# The records
 
-
-VERSION = 2
 
 Role: TypeAlias = Literal["person", "agent"]
 Verdict: TypeAlias = Literal["reliable", "discarded"]
@@ -110,6 +111,8 @@ Identity: TypeAlias = tuple[object, ...]
 
 
 class Record(Fields):
+    """One line of an export."""
+
     type: str
 
     unique: ClassVar[tuple[tuple[str, ...], ...]] = ()
@@ -249,7 +252,7 @@ class ThreadRecord(Record):
 
 
 class PartRecord(Record):
-    """It follows its thread's record, with only other parts of that thread in between."""
+    """A part of a thread. It follows the thread's record, with only other parts of it in between."""
 
     thread_id: Text
 
@@ -321,7 +324,7 @@ class RequestRecord(PartRecord):
 
 
 class QueuedInputRecord(PartRecord):
-    """They are taken in the order of the file."""
+    """An input that waits for a worker. They are queued in the order of the file."""
 
     type: Literal["queued_input"] = "queued_input"
     agent: Text
@@ -378,7 +381,7 @@ class BriefedRecord(Fields):
 
 
 class BriefingRecord(PartRecord):
-    """They are taken in the order of the file."""
+    """What a model was told of the memory. A thread's briefings keep the order of the file."""
 
     type: Literal["briefing"] = "briefing"
     id: Name
@@ -487,11 +490,8 @@ _KINDS: list[type[Record]] = [
 TYPES: dict[str, type[Record]] = {kind.model_fields["type"].default: kind for kind in _KINDS}
 
 
-# MERGED: transfer.lines
-# A record as one line of bytes, and back.
+# A record as one line of bytes, and back
 
-
-LINE_BYTES = 256 * 2**20
 
 # JSON allows these bare, but a terminal obeys them, an editor breaks the line, or UTF-8 can't hold them.
 _ESCAPED = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -503,7 +503,7 @@ def encode(record: Record) -> bytes:
 
 
 def decode(line: bytes) -> Record | None:
-    """None for a blank line. Errors give the cause alone, for the caller to put the line's number before."""
+    """A line's record, or None for a blank line. An error gives only the cause, and not the line's number."""
     try:
         text = line.decode("utf-8-sig")
         if not text.strip():

@@ -1,4 +1,4 @@
-"""staging."""
+"""An import under way: its records and their vectors, which wait on disk, and what becomes of each."""
 
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
@@ -14,16 +14,16 @@ from cuaderno.store.digests import digest
 from cuaderno.transfer import records
 from cuaderno.transfer.records import TYPES, Identity, ItemRecord, LearningRecord, Record, ThreadRecord
 
-# MERGED: transfer.outcome
-# What a transfer tells its caller, while it runs and at its end.
+R = TypeVar("R", bound=Record)
+Batch: TypeAlias = dict[int, R]
+"""Records by their lines' numbers, in the order of the file."""
 
 
-T = TypeVar("T")
 Progress: TypeAlias = Callable[[str, int, int | None], None]
 """Takes the stage, how many of its records are done, and their total if it is known."""
 Fate: TypeAlias = Literal["added", "kept", "skipped", "refused"]
 
-NOTES = 100
+_MOST_NOTES = 100
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,8 @@ DIFFERENT = Ruling("kept", "this database has another version of it")
 
 @dataclass(frozen=True)
 class Note:
+    """Why one record wasn't simply added."""
+
     line: int | None
     what: str
     fate: Fate
@@ -49,7 +51,7 @@ class Note:
 
 @dataclass
 class Imported:
-    """Counts by type of record. A thread's parts go with it, and aren't counted."""
+    """What an import did, counted by type of record. A thread's parts go with it, and aren't counted."""
 
     added: dict[str, int] = field(default_factory=dict)
     kept: dict[str, int] = field(default_factory=dict)
@@ -64,17 +66,19 @@ class Imported:
     def count(self, type: str, what: str, ruling: Ruling, line: int | None = None) -> None:
         counts = getattr(self, ruling.fate)
         counts[type] = counts.get(type, 0) + 1
-        if ruling.reason and len(self.notes) < NOTES:
+        if ruling.reason and len(self.notes) < _MOST_NOTES:
             self.notes.append(Note(line, what, ruling.fate, ruling.reason))
         elif ruling.reason:
             self.more_notes += 1
 
 
-def added(batch: Mapping[int, T], rulings: Mapping[int, Ruling]) -> dict[int, T]:
+def added(batch: Batch[R], rulings: Mapping[int, Ruling]) -> Batch[R]:
+    """The records of a batch that are to be added."""
     return {line: record for line, record in batch.items() if rulings[line] == ADDED}
 
 
 def named(record: Record) -> str:
+    """A record as a message names it."""
     match record:
         case LearningRecord():
             return f"learning {record.id} in {tuple(record.scope)!r:.200}"
@@ -88,14 +92,6 @@ def named(record: Record) -> str:
 def item_named(namespace: list[str], key: str) -> str:
     return f"item {key!r:.200} in {tuple(namespace)!r:.200}"
 
-
-# MERGED: transfer.staging
-# Checked records and their vectors wait on disk, so that an import's memory doesn't grow with its size.
-
-
-R = TypeVar("R", bound=Record)
-Batch: TypeAlias = dict[int, R]
-"""Records by their lines' numbers, in the order of the file."""
 
 BATCH_RECORDS = 200
 _BATCH_BYTES = 2**20
@@ -111,7 +107,7 @@ _TABLES = """
 
 @contextmanager
 def opened() -> Iterator["Staging"]:
-    """SQLite's nameless database is a private temporary file, which goes even if the process is killed."""
+    """An empty `Staging` in SQLite's nameless database, which goes even if the process is killed."""
     try:
         with closing(sqlite3.connect("")) as file:
             file.executescript(_TABLES)
@@ -123,6 +119,8 @@ def opened() -> Iterator["Staging"]:
 
 
 class Staging:
+    """Checked records by their lines' numbers. They are on disk, so memory doesn't grow with the file."""
+
     def __init__(self, file: sqlite3.Connection) -> None:
         self._file = file
 
@@ -146,7 +144,7 @@ class Staging:
         return int(self._file.execute(f"SELECT count(*) FROM records WHERE {_among(kinds)}").fetchone()[0])
 
     def batches(self, *kinds: type[R]) -> Iterator[Batch[R]]:
-        """The same batches each time."""
+        """The records of these types in the file's order, and in the same batches each time."""
         batch: Batch[R] = {}
         size = 0
         query = f"SELECT line, body FROM records WHERE {_among(kinds)} ORDER BY line"

@@ -24,7 +24,7 @@ _ITEMS = "SELECT *, now() AS read_at FROM store ORDER BY updated_at NULLS FIRST,
 
 
 def bring_over(index: Index, url: str, fields: Sequence[str], progress: Progress) -> Imported:
-    """Each batch commits by itself, so a second call goes on where an interrupted one stopped."""
+    """Copy the items. Each batch commits by itself, so a second call goes on where the first stopped."""
     outcome = Imported()
     with staging.opened() as staged:
         # Read to the end first: a snapshot that stayed open while a model runs would hold up the source.
@@ -54,6 +54,7 @@ def bring_over(index: Index, url: str, fields: Sequence[str], progress: Progress
 
 @contextmanager
 def _source(url: str) -> Iterator[Connection]:
+    """A read-only transaction in the stock store's database."""
     if not url.strip():
         raise InvalidInput("The URL of the LangGraph store is empty.")
     where, url = describe(url), for_libpq(url)
@@ -80,7 +81,7 @@ def _source(url: str) -> Iterator[Connection]:
 
 
 def _item(row: DictRow, fields: Sequence[str]) -> ItemRecord:
-    """Raises if the Store can't hold it."""
+    """A row of the stock store as a record. Raises if our Store can't hold it."""
     if not isinstance(row["value"], dict):
         raise InvalidInput("Its value is not a JSON object.")
     values.as_json(row["value"], "Its value")

@@ -1,7 +1,12 @@
-"""tables."""
+"""Copy the rows of a scope out of their tables as records, and back in.
+
+    This is the one place that writes other folders' tables. An import must keep every stored column as it was
+(numbers, times and states), which the owners' functions would set anew. When a table changes, so does this.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby, islice
 
 from langgraph.store.base import PutOp
 from psycopg.types.json import Jsonb
@@ -11,15 +16,17 @@ from cuaderno.core.errors import InvalidInput, UnreadableState
 from cuaderno.core.labels import Actor, Labels, from_path, namespace, path
 from cuaderno.database.pool import Connection, streamed
 from cuaderno.learnings import bookmarks
+from cuaderno.learnings import queries as learnings
 from cuaderno.models.embedder import Vectors
-from cuaderno.store import operations, queries
+from cuaderno.store import operations
+from cuaderno.store import queries as store
 from cuaderno.store.digests import digest
 from cuaderno.store.index import Index
 from cuaderno.store.queries import ALIVE, ItemWrite
 from cuaderno.threads import inbox
 from cuaderno.threads.address import name_key
 from cuaderno.transfer import records
-from cuaderno.transfer.learnings import from_report, to_report
+from cuaderno.transfer.learnings import from_learning, from_report, to_report
 from cuaderno.transfer.records import (
     FinishReportRecord,
     ItemRecord,
@@ -32,12 +39,11 @@ from cuaderno.transfer.staging import ADDED, DIFFERENT, SAME, Batch, Ruling, add
 from cuaderno.upstream.serde import Serde
 from cuaderno.upstream.tables import CHECKPOINTS, VALUES, WRITES
 
-# MERGED: transfer.tables
-# Which column holds each field of the parts of a thread. When a table changes, this changes with it.
-
 
 @dataclass(frozen=True)
-class PartTable:
+class _PartTable:
+    """The table that holds one type of a thread's parts, and the order in which they are exported."""
+
     name: str
     kind: type[PartRecord]
     order: str
@@ -78,46 +84,46 @@ _DATED = {"at": "created_at"}
 _INPUT = {"input_digest": "digest", **_DATED}
 _SAVED = {"namespace": "checkpoint_ns", "encoding": "type", "value": "blob"}
 
-TABLES = {
+_TABLES = {
     table.kind: table
     for table in (
-        PartTable("cuaderno.messages", records.MessageRecord, "number"),
-        PartTable(
+        _PartTable("cuaderno.messages", records.MessageRecord, "number"),
+        _PartTable(
             "cuaderno.transcript",
             records.TranscriptEntryRecord,
             "position",
             {"message_number": "number", **_DATED},
         ),
-        PartTable("cuaderno.person_words", records.PersonInputRecord, "created_at, digest", _DATED),
-        PartTable("cuaderno.inbox", records.NotebookEditRecord, "number", _DATED),
-        PartTable(
+        _PartTable("cuaderno.person_words", records.PersonInputRecord, "created_at, digest", _DATED),
+        _PartTable("cuaderno.inbox", records.NotebookEditRecord, "number", _DATED),
+        _PartTable(
             "cuaderno.requests",
             records.RequestRecord,
             "number",
             {"interrupts": "answers", "interrupts_answered": "taken", **_INPUT},
         ),
-        PartTable("cuaderno.queue", records.QueuedInputRecord, "number", _INPUT),
-        PartTable("cuaderno.annotations", records.AnnotationRecord, "created_at, id", _DATED),
-        PartTable("cuaderno.timeline", records.TimelineEventRecord, "number", _DATED),
-        PartTable(
+        _PartTable("cuaderno.queue", records.QueuedInputRecord, "number", _INPUT),
+        _PartTable("cuaderno.annotations", records.AnnotationRecord, "created_at, id", _DATED),
+        _PartTable("cuaderno.timeline", records.TimelineEventRecord, "number", _DATED),
+        _PartTable(
             "cuaderno.shown",
             records.ShownRecord,
             "learning",
             {"learning_id": "learning"},
             "ON CONFLICT DO NOTHING",
         ),
-        PartTable(
+        _PartTable(
             "cuaderno.briefings", records.BriefingRecord, "position", lists_as_json=("learnings", "left_out")
         ),
-        PartTable("cuaderno.bookmarks", records.BookmarkRecord, "at", lists_as_json=("entries",)),
-        PartTable(
+        _PartTable("cuaderno.bookmarks", records.BookmarkRecord, "at", lists_as_json=("entries",)),
+        _PartTable(
             CHECKPOINTS,
             records.CheckpointRecord,
             "checkpoint_ns, checkpoint_id",
             {"namespace": "checkpoint_ns", "id": "checkpoint_id", "parent_id": "parent_checkpoint_id"},
         ),
-        PartTable(VALUES, records.ChannelValueRecord, "checkpoint_ns, channel, version", _SAVED),
-        PartTable(
+        _PartTable(VALUES, records.ChannelValueRecord, "checkpoint_ns, channel, version", _SAVED),
+        _PartTable(
             WRITES,
             records.TaskWriteRecord,
             "checkpoint_ns, checkpoint_id, task_id, idx",
@@ -127,8 +133,7 @@ TABLES = {
 }
 
 
-# MERGED: transfer.threads
-# Threads, out of a database and into one. A thread comes whole or not at all, and without its lease.
+# Threads. One comes whole or not at all, and without its lease.
 
 
 _COLUMNS = [name for name in ThreadRecord.model_fields if name not in ("type", "notebook")]
@@ -136,6 +141,7 @@ _TAKEN = Ruling("kept", "another thread in this database has its id")
 
 
 def export_threads(connection: Connection, labels: Labels, emit: Callable[[Record], None]) -> None:
+    """Emit the scopes that opted out of search, and then each thread with all its parts."""
     query = f"SELECT {', '.join(_COLUMNS)} FROM cuaderno.threads WHERE starts_with(scope, %s) ORDER BY id"
     serde = Serde()
     for scope in conversations.opted_out_under(connection, labels):
@@ -146,7 +152,7 @@ def export_threads(connection: Connection, labels: Labels, emit: Callable[[Recor
             emit(ThreadRecord(**row, notebook=_notebook(connection, serde, id)))
             if report := bookmarks.load_report(connection, id):
                 emit(from_report(id, report, bookmarks.judged(connection, id)))
-            for table in TABLES.values():
+            for table in _TABLES.values():
                 with streamed(connection, table.query, [id]) as parts:
                     for part in parts:
                         emit(table.kind(**part))
@@ -178,7 +184,7 @@ def write_thread(connection: Connection, thread: ThreadRecord) -> Ruling:
 
 
 def write_opt_outs(connection: Connection, batch: Batch[UnsearchableRecord]) -> dict[int, Ruling]:
-    """What the database has indexed of such a scope is no longer found."""
+    """Opt these scopes out of search, so that what the database has indexed of them isn't found."""
     return {
         line: ADDED if conversations.set_scope(connection, tuple(each.scope), False) else SAME
         for line, each in batch.items()
@@ -186,27 +192,27 @@ def write_opt_outs(connection: Connection, batch: Batch[UnsearchableRecord]) -> 
 
 
 def write_parts(connection: Connection, parts: Sequence[PartRecord]) -> None:
+    """Add the parts of threads that `write_thread` has added."""
     for part in parts:
         if isinstance(part, FinishReportRecord):
             bookmarks.save_report(connection, part.thread_id, to_report(part), part.judged)
-    for kind, table in TABLES.items():
+    for kind, table in _TABLES.items():
         if alike := [part for part in parts if isinstance(part, kind)]:
             table.insert(connection, alike)
 
 
 def _notebook(connection: Connection, serde: Serde, thread_id: str) -> str | None:
-    """None if a class of the user's is needed to read it. The checkpoints carry it all the same."""
+    """A thread's notebook, or None if reading it needs a user's class. The checkpoints carry it anyway."""
     try:
         return inbox.notes(connection, serde, thread_id).text
     except UnreadableState:
         return None
 
 
-# MERGED: transfer.items
-# The Store's items, out of a database and into one.
+# The Store's items
 
 
-EXPIRED = Ruling("skipped")
+_EXPIRED = Ruling("skipped")
 
 # The items that mirror learnings are left out: importing a learning makes its item again.
 _EXPORTED = rf"""
@@ -218,13 +224,13 @@ _EXPORTED = rf"""
 
 
 def export_items(connection: Connection, labels: Labels, emit: Callable[[Record], None]) -> None:
-    with streamed(connection, _EXPORTED, [queries.path(namespace(labels)[:-1])]) as found:
+    with streamed(connection, _EXPORTED, [store.path(namespace(labels)[:-1])]) as found:
         for row in found:
             emit(ItemRecord(**row))
 
 
 def item_draft(item: ItemRecord) -> ItemWrite:
-    """Raises what `put` would for this item."""
+    """The item as the Store writes it. Raises what `put` would for it."""
     minutes = None if item.ttl_seconds is None else item.ttl_seconds / 60
     op = PutOp(tuple(item.namespace), item.key, item.value, False, minutes)
     operations.check(op)
@@ -234,6 +240,7 @@ def item_draft(item: ItemRecord) -> ItemWrite:
 
 
 def judge_items(connection: Connection, batch: Batch[ItemRecord]) -> dict[int, Ruling]:
+    """What should become of each item, going by what the database holds now."""
     found = connection.execute(
         f"""SELECT line, ends <= now() AS expired, (
                 SELECT value = given::jsonb FROM cuaderno.items
@@ -249,7 +256,7 @@ def judge_items(connection: Connection, batch: Batch[ItemRecord]) -> dict[int, R
         ],
     )
     by_sameness = {None: ADDED, True: SAME, False: DIFFERENT}
-    return {row["line"]: EXPIRED if row["expired"] else by_sameness[row["same"]] for row in found}
+    return {row["line"]: _EXPIRED if row["expired"] else by_sameness[row["same"]] for row in found}
 
 
 def embed_items(index: Index, batch: Batch[ItemRecord]) -> dict[str, Vectors]:
@@ -260,8 +267,8 @@ def write_items(
     connection: Connection, index: Index, batch: Batch[ItemRecord], vectors: Mapping[str, Vectors]
 ) -> dict[int, Ruling]:
     """Write items that were judged new, unless somebody has put them since."""
-    queries.hold_embedder(connection)
-    homes = queries.lock_namespaces(connection, (tuple(item.namespace) for item in batch.values()))
+    store.hold_embedder(connection)
+    homes = store.lock_namespaces(connection, (tuple(item.namespace) for item in batch.values()))
     rulings = judge_items(connection, batch)
     new = added(batch, rulings)
     index.write(connection, [item_draft(item) for item in new.values()], vectors)
@@ -278,12 +285,39 @@ def write_items(
             [item.expires_at for item in new.values()],
         ],
     )
-    queries.drop_empty_namespaces(connection, list(homes.values()))
+    store.drop_empty_namespaces(connection, list(homes.values()))
     return rulings
 
 
 def _digests(batch: Batch[ItemRecord]) -> tuple[list[object], list[object]]:
     return (
-        [digest(queries.path(tuple(item.namespace))) for item in batch.values()],
+        [digest(store.path(tuple(item.namespace))) for item in batch.values()],
         [digest(item.key) for item in batch.values()],
     )
+
+
+# Learnings, and the fingerprints of forgotten ones
+
+
+def export_learnings(connection: Connection, labels: Labels, emit: Callable[[Record], None]) -> None:
+    query = "SELECT path, id FROM cuaderno.learnings WHERE starts_with(path, %s) ORDER BY path, position"
+    with streamed(connection, query, [path(labels)]) as found:
+        for home, members in groupby(found, lambda row: row["path"]):
+            while ids := [row["id"] for row in islice(members, 50)]:
+                for learning in learnings.by_id(connection, [from_path(home)], ids):
+                    emit(from_learning(learning))
+    query = "SELECT path, mark, at FROM cuaderno.forgotten WHERE starts_with(path, %s) ORDER BY path, mark"
+    with streamed(connection, query, [path(labels)]) as found:
+        for row in found:
+            emit(records.ForgottenRecord(scope=list(from_path(row.pop("path"))), **row))
+
+
+def write_forgotten(connection: Connection, batch: Batch[records.ForgottenRecord]) -> dict[int, Ruling]:
+    """Add the fingerprints with their times. One that the database has keeps its own."""
+    query = """INSERT INTO cuaderno.forgotten (scope, path, mark, at) VALUES (%s, %s, %s, %s)
+               ON CONFLICT DO NOTHING"""
+    rulings = {}
+    for line, each in batch.items():
+        row = [learnings.scope_key(tuple(each.scope)), path(tuple(each.scope)), each.mark, each.at]
+        rulings[line] = ADDED if connection.execute(query, row).rowcount else SAME
+    return rulings
