@@ -191,6 +191,33 @@ BEGIN
     END IF;
 END $_$;
 
+CREATE FUNCTION cuaderno.index_state(key uuid, path text, lineage uuid[], thread text, OUT catalogue bigint, OUT size bigint, OUT last bigint, OUT embedder integer, OUT origin text, OUT opted_out boolean, OUT unembedded boolean, OUT others_due boolean, OUT own_due_from integer, OUT own_length integer, OUT is_alone boolean) RETURNS record
+    LANGUAGE plpgsql STABLE
+    SET enable_seqscan TO 'off'
+    SET enable_sort TO 'off'
+    SET jit TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+#variable_conflict use_variable
+BEGIN
+    SELECT coalesce(c.id, 0), coalesce(c.entries, 0), coalesce(c.last, 0), coalesce(e.id, 0),
+        concat_ws(' ', c.id, cuaderno.era(), pg_postmaster_start_time(), e.id),
+        EXISTS (SELECT FROM cuaderno.unsearchable WHERE scope = ANY(lineage)),
+        (SELECT m.embedder FROM cuaderno.entries m WHERE m.catalogue + 0 = c.id AND m.embedder < coalesce(e.id, 1)
+         ORDER BY m.embedder LIMIT 1) IS NOT NULL,
+        EXISTS (SELECT FROM cuaderno.threads WHERE index_from IS NOT NULL AND scope IS NOT NULL
+                AND hashtext(scope) = hashtext(path) AND scope || '' = path AND id IS DISTINCT FROM thread)
+    INTO catalogue, size, last, embedder, origin, opted_out, unembedded, others_due
+    FROM (SELECT) AS one LEFT JOIN cuaderno.catalogues c ON c.scope = key LEFT JOIN cuaderno.embedders e ON e.is_current;
+    IF thread IS NOT NULL THEN
+        SELECT (SELECT index_from FROM cuaderno.threads WHERE id = thread AND scope || '' = path),
+            (SELECT position FROM cuaderno.transcript WHERE thread_id = thread ORDER BY position DESC LIMIT 1) + 1
+                - (SELECT position FROM cuaderno.transcript WHERE thread_id = thread ORDER BY position LIMIT 1),
+            NOT EXISTS (SELECT FROM cuaderno.threads WHERE scope = path AND id <> thread)
+        INTO own_due_from, own_length, is_alone;
+    END IF;
+END $$;
+
 CREATE FUNCTION cuaderno.infer_periods(under text) RETURNS void
     LANGUAGE sql
     AS $$
@@ -417,6 +444,28 @@ BEGIN
         WHEN channel = ANY(wanted) THEN blob END
     FROM checkpoint_writes WHERE thread_id = thread AND checkpoint_ns = '' AND checkpoint_id = latest
     ORDER BY task_id, idx;
+END $$;
+
+CREATE FUNCTION cuaderno.read_indexed(home bigint, ids bigint[]) RETURNS TABLE(id bigint, secrets integer[], thread_id text, "position" integer, message_id text, at timestamp with time zone, body bytea, name text)
+    LANGUAGE plpgsql STABLE
+    SET enable_seqscan TO 'off'
+    SET enable_sort TO 'off'
+    SET jit TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+#variable_conflict use_column
+BEGIN
+    RETURN QUERY SELECT e.id, secrets, t.thread_id, t.position, message_id, created_at, (
+        SELECT body FROM cuaderno.messages WHERE thread_id = t.thread_id AND number BETWEEN t.number AND t.number
+        ORDER BY number LIMIT 1
+    ), (SELECT name FROM cuaderno.threads WHERE id = t.thread_id)
+    FROM unnest(ids) AS wanted, LATERAL (
+        SELECT id, catalogue, secrets, thread_id, position FROM cuaderno.entries
+        WHERE (catalogue, id) >= (home, wanted) ORDER BY catalogue, id LIMIT 1
+    ) AS e, LATERAL (
+        SELECT * FROM cuaderno.transcript WHERE thread_id = e.thread_id AND position BETWEEN e.position AND e.position
+        ORDER BY position LIMIT 1
+    ) AS t WHERE e.catalogue = home AND e.id - wanted = 0;
 END $$;
 
 CREATE TABLE cuaderno.items (

@@ -87,7 +87,7 @@ def measure(url: str) -> Iterator[Figure]:
         began = time.perf_counter()
         scopes[LARGE].search("ready")
         yield Figure(f"A process's first search of {LARGE:,} messages", (time.perf_counter() - began) * 1000)
-        yield Figure("What it then holds", memory._parts.conversations.finder.copies._used / 1e6, "MB")
+        yield Figure("What it then holds", memory._parts.conversations.finder.catalogues._used / 1e6, "MB")
 
         def after_a_turn(scope: Scope, n: int) -> None:
             scope.thread("0").record([("user", phrases[-n]), ("assistant", phrases[-n - 500])])

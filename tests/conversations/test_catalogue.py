@@ -24,7 +24,7 @@ def unit(seed, rows=1, dimensions=64):
 def entry(id, text="tea", *, thread=1, position=None, vectors=None, role="user"):
     packed = None if vectors is None else encoding.packed_vectors(vectors)
     words = encoding.packed_words(text, role, None)
-    return IndexedMessage(id, thread, id if position is None else position, 1e9 + id, role, words, packed)
+    return IndexedMessage(id, thread, id if position is None else position, 1e9 + id, words, packed)
 
 
 def search(catalogue, text, vectors=(), limit=10, **options):

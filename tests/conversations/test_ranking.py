@@ -28,19 +28,19 @@ class Chats:
             vectors = encoding.packed_vectors(EMBEDDER.documents(encoding.passages(text, role)))
             words = encoding.packed_words(text, role, names[turn % 2])
             entry = IndexedMessage(
-                len(self.texts), thread, turn, seconds, role, words, vectors if embedded else None
+                len(self.texts), thread, turn, seconds, words, vectors if embedded else None
             )
             self.catalogue = self.catalogue.changed([entry], np.zeros(0, np.int64))
             self.texts.append(text)
 
-    def found(self, query, way=Catalogue.search, *, embedded=True):
+    def found(self, query, *, embedded=True, unasked=False):
         question = EmbeddedQuery(query, of_query(query), [EMBEDDER.query(query)] if embedded else [])
-        matches = way(self.catalogue, question, limit=10, baseline=0, now=NOW)
+        matches = self.catalogue.search(question, limit=10, baseline=0, now=NOW, unasked=unasked)
         assert all(match.score == pytest.approx(sum(match.signals.values())) for match in matches)
         return [self.texts[match.id] for match in matches]
 
     def briefed(self, turn):
-        return self.found(turn, Catalogue.bearing_on)
+        return self.found(turn, unasked=True)
 
 
 @pytest.fixture

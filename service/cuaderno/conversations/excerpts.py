@@ -7,12 +7,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from cuaderno.conversations import encoding
-from cuaderno.conversations.encoding import Speaker
 from cuaderno.core import text as texts
 from cuaderno.language import analyser
 from cuaderno.language.analyser import Word
 from cuaderno.store import windows
 from cuaderno.store.ranking import Scores
+from cuaderno.types import Speaker
 
 _CUT = "…"
 _MARKS = 3

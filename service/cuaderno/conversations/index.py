@@ -1,4 +1,4 @@
-"""index."""
+"""Put threads' messages into the index: when a search needs them, and in the background between turns."""
 
 import atexit
 import logging
@@ -23,10 +23,6 @@ from cuaderno.store.index import Index
 from cuaderno.threads import rows
 from cuaderno.upstream.serde import Serde
 
-# MERGED: conversations.indexing
-# Index a thread's messages, a batch in each commit. The models run before the thread is locked.
-
-
 log = logging.getLogger(__name__)
 
 _BATCH = 64
@@ -34,12 +30,24 @@ _PASSAGES = 48
 """A batch ends with the message that takes it past so many, which keeps it to a fraction of a second."""
 _AT_ONCE = {"user": 64, "assistant": 2}
 """A message with more passages gets its words first, and its vectors later."""
+QUIET_SECONDS = 2.0
+"""How long a thread rests before it is indexed. A short-lived process leaves that to others."""
+_LEFT_SECONDS = 30
+"""After so long, a thread is anybody's to index."""
+_SWEEP_SECONDS = 10
+_FAILURE_SECONDS = 60
+_REPORT_SECONDS = 30
+_CLOSE_SECONDS = 10
+
+_at_work = WeakSet["BackgroundIndexer"]()
 
 
 class Indexer:
+    """Indexes a batch of a thread's messages in each commit. The models run before the thread is locked."""
+
     def __init__(self, index: Index, serde: Serde) -> None:
         self._index, self._database, self._serde = index, index.database, serde
-        self._turns = WeakValueDictionary[str, threading.Lock]()
+        self._locks = WeakValueDictionary[str, threading.Lock]()
         self._making = threading.Lock()
         self._claimed = False
 
@@ -48,7 +56,7 @@ class Indexer:
 
         If the embedder fails, they are indexed by their words, and its error is raised.
         """
-        with self._turn(thread_id):
+        with self._alone_with(thread_id):
             thread, places = self._database.directly(partial(_next, thread_id=thread_id))
             if not thread or thread["index_from"] is None or (places and not places[0]["settled"]):
                 return 0
@@ -85,8 +93,8 @@ class Indexer:
             return len(places) or 1
 
     def embed_some(self, thread_id: str) -> bool:
-        """Embed some of the thread's entries that lack this embedder's vectors. False if none does."""
-        with self._turn(thread_id):
+        """Embed some of the thread's messages that are indexed without this embedder's vectors, if any."""
+        with self._alone_with(thread_id):
             found = self._database.directly(lambda c: queries.unembedded(c, thread_id, _BATCH))
             batch: list[tuple[Row, list[str]]] = []
             for row in found:
@@ -106,7 +114,7 @@ class Indexer:
             return bool(batch)
 
     def _batch(self, thread_id: str, wanted: Sequence[int]) -> tuple[list[tuple[Utterance, list[str]]], bool]:
-        """Messages with the passages to embed now, and whether they are all."""
+        """The first `wanted` messages, each with the passages to embed now, and whether that is all."""
         found = self._database.directly(
             lambda c: queries.leading_up_to(c, thread_id, wanted[0]) + queries.messages(c, thread_id, wanted)
         )
@@ -120,6 +128,7 @@ class Indexer:
         return batch, True
 
     def _embedded(self, passages: Sequence[Sequence[str]]) -> list[bytes | None]:
+        """The packed vectors of each message's passages, or None for one that has none."""
         texts = list(dict.fromkeys(text for own in passages for text in own))
         if not texts:
             return [None] * len(passages)
@@ -135,6 +144,7 @@ class Indexer:
         ]
 
     def _embedder(self, connection: Connection) -> int:
+        """The id of this embedder, which then stays the database's until the transaction ends."""
         self._claimed = False  # If the database's embedder has changed, the next batch finds out in time.
         store_queries.hold_embedder(connection)
         found = embedders.current(connection, self._index.embedder)
@@ -148,10 +158,10 @@ class Indexer:
         return sources.hide_sources(self._index, self._serde, thread_id, claims) if claims else 0
 
     @contextmanager
-    def _turn(self, thread_id: str) -> Iterator[None]:
-        """So that a process doesn't embed a batch twice. Only speed depends on it."""
+    def _alone_with(self, thread_id: str) -> Iterator[None]:
+        """Wait for this process's other work on the thread, so that no batch is embedded twice."""
         with self._making:
-            lock = self._turns.setdefault(thread_id, threading.Lock())
+            lock = self._locks.setdefault(thread_id, threading.Lock())
         if not lock.acquire(blocking=False):
             with aside():
                 lock.acquire()
@@ -161,31 +171,9 @@ class Indexer:
             lock.release()
 
 
-def _next(connection: Connection, thread_id: str) -> tuple[Row | None, list[Row]]:
-    thread = queries.thread(connection, thread_id)
-    has_work = thread and thread["searchable"] and thread["index_from"] is not None
-    return thread, queries.next_positions(
-        connection, thread_id, thread, _BATCH
-    ) if thread and has_work else []
-
-
-# MERGED: conversations.background
-# Index between turns, in a thread that lives only while there is work. Postgres knows what is left.
-
-
-QUIET_SECONDS = 2.0
-"""How long a thread rests before it is indexed. A short-lived process leaves that to others."""
-_LEFT_SECONDS = 30
-"""After so long, a thread is anybody's to index."""
-_SWEEP_SECONDS = 10
-_FAILURE_SECONDS = 60
-_REPORT_SECONDS = 30
-_CLOSE_SECONDS = 10
-
-_at_work = WeakSet["BackgroundIndexer"]()
-
-
 class BackgroundIndexer:
+    """Indexes in a thread that lives only while there is work. Postgres knows what is left."""
+
     def __init__(self, database: Database, indexer: Indexer) -> None:
         self._database, self._indexer = database, indexer
         self._changed: dict[str, float] = {}
@@ -195,7 +183,7 @@ class BackgroundIndexer:
         self._lock, self._closed = threading.Lock(), threading.Event()
 
     def wake(self, thread_id: str | None = None, *, stay: bool = False) -> None:
-        """With `stay`, keep looking for other processes' work until `close`."""
+        """Start, perhaps for a thread that has changed. With `stay`, look for others' work until `close`."""
         with self._lock:
             self._stays |= stay
             if thread_id is not None:
@@ -229,6 +217,7 @@ class BackgroundIndexer:
                     return
 
     def _own(self) -> bool:
+        """Index a batch of a thread that this process changed, if one is at rest. False if none is."""
         with self._lock:
             thread_id, changed = next(iter(self._changed.items()), (None, 0))
             if thread_id is None or changed > time.monotonic() - QUIET_SECONDS:
@@ -240,7 +229,7 @@ class BackgroundIndexer:
         return True
 
     def _sweep(self) -> bool:
-        """A batch of what was left, from a thread picked by chance, so that processes seldom meet."""
+        """Index a batch that others left, from a thread picked by chance, so that processes seldom meet."""
         if time.monotonic() < self._sweep_at:
             return False
         began, directly = time.monotonic(), self._database.directly
@@ -265,3 +254,11 @@ class BackgroundIndexer:
 def _close_all() -> None:
     for each in list(_at_work):
         each.close()
+
+
+def _next(connection: Connection, thread_id: str) -> tuple[Row | None, list[Row]]:
+    """A thread, and the next positions of its transcript that may need indexing."""
+    thread = queries.thread(connection, thread_id)
+    if not (thread and thread["searchable"] and thread["index_from"] is not None):
+        return thread, []
+    return thread, queries.next_positions(connection, thread_id, thread, _BATCH)

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from hashlib import sha256
-from typing import Any
+from typing import Any, NamedTuple
 
 from cuaderno.conversations import encoding
 from cuaderno.core.errors import UnreadableState
@@ -27,10 +26,12 @@ _ROLES: dict[object, Speaker] = {
 }
 
 
-@dataclass(frozen=True)
-class Utterance:
+class Utterance(NamedTuple):
+    """A person's or an assistant's message, as a search may show it."""
+
     thread_id: str
     thread: str
+    """The thread's name."""
     position: int
     message_id: str
     at: datetime
@@ -39,23 +40,15 @@ class Utterance:
     text: str
     """With its secrets masked."""
     secrets: Sequence[tuple[int, int]]
+    """Where each starts and ends in the stored text."""
 
     @property
     def ref(self) -> str:
         return f"@{thread_ref(self.thread_id)}.{self.position}"
 
     def hit(self, text: str, score: float = 0.0, signals: dict[str, float] | None = None) -> Hit:
-        return Hit(
-            self.thread,
-            self.message_id,
-            self.role,
-            self.at,
-            text,
-            score,
-            self.speaker,
-            self.ref,
-            signals or {},
-        )
+        about = self.thread, self.message_id, self.role, self.at
+        return Hit(*about, text, score, self.speaker, self.ref, signals or {})
 
 
 def thread_ref(thread_id: str) -> str:
@@ -63,9 +56,9 @@ def thread_ref(thread_id: str) -> str:
 
 
 def said(serde: Serde, row: dict[str, Any]) -> Utterance | None:
-    """None for a tool's result, a system message, a summary, and one that has no text or can't be read.
+    """One message. None for a tool's result, a system message, a summary, or one with no readable text.
 
-    The row of an entry has its `secrets`, which saves looking for them.
+    The row of an indexed message has its `secrets`, which saves looking for them.
     """
     return next(in_turn(serde, [row]), None)
 
@@ -82,7 +75,7 @@ def in_turn(serde: Serde, rows: Iterable[dict[str, Any]]) -> Iterator[Utterance]
             spans = secrets.spans(plain.text, known, question if plain.role == "user" else "")
         known = [*dict.fromkeys([*(plain.text[start:end] for start, end in spans), *known])][:_KNOWN_SECRETS]
         question = plain.text if plain.role == "assistant" else ""
-        yield replace(plain, text=secrets.masked(plain.text, spans), secrets=spans)
+        yield plain._replace(text=secrets.masked(plain.text, spans), secrets=spans) if spans else plain
 
 
 def _unmasked(serde: Serde, row: dict[str, Any]) -> Utterance | None:
@@ -93,7 +86,9 @@ def _unmasked(serde: Serde, row: dict[str, Any]) -> Utterance | None:
     role = _ROLES.get(getattr(message, "role", None) or getattr(message, "type", None))
     if message is None or role is None or message.additional_kwargs.get("lc_source") == "summarization":
         return None
-    text = storable(encoding.bounded(str(message.text)))
+    text = storable(
+        encoding.bounded(message.content if isinstance(message.content, str) else str(message.text))
+    )
     if not text.strip():
         return None
     speaker = storable(message.name)[:200] if message.name else None

@@ -1,15 +1,16 @@
-"""The SQL of the index of conversations. Whoever writes a thread's entries holds the thread's lock."""
+"""The SQL of the index of conversations. Whoever writes a thread's part of it holds the thread's lock."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+from psycopg.rows import tuple_row
 
 from cuaderno.conversations.encoding import IndexedMessage
 from cuaderno.conversations.messages import Utterance
 from cuaderno.core.labels import Labels, from_path, lineage, path
 from cuaderno.database.pool import Connection
 from cuaderno.learnings.queries import scope_key
-from cuaderno.store import queries
+from cuaderno.store import queries as store
 from cuaderno.store.digests import number
 from cuaderno.store.ranking import Ids
 
@@ -22,7 +23,7 @@ _PAGE = 5_000
 _SECRETS_REACH = 200
 _EMBEDDER = "(SELECT id FROM cuaderno.embedders WHERE is_current)"
 _UNEMBEDDED = f"embedder < coalesce({_EMBEDDER}, 1)"
-_OPTED_OUT = "EXISTS (SELECT FROM cuaderno.unsearchable WHERE scope = ANY(%(lineage)s))"
+_OPTED_OUT = "EXISTS (SELECT FROM cuaderno.unsearchable WHERE scope = ANY(%(lineage)s::uuid[]))"
 _IS_DUE = "index_from IS NOT NULL AND scope IS NOT NULL"
 _DUE_HERE = f"{_IS_DUE} AND hashtext(scope) = hashtext(%(path)s) AND scope = %(path)s"
 # A turn's messages wait for its end, since a middleware may still redact them.
@@ -38,42 +39,43 @@ _WITH_MESSAGES = f"""SELECT e.id, e.secrets, {_MESSAGE} FROM ({{}}) e, LATERAL (
                          WHERE (thread_id, position) = (e.thread_id, e.position) LIMIT 1) t"""
 
 
-@dataclass(frozen=True)
-class IndexState:
-    """A scope's index at one moment."""
+class IndexState(NamedTuple):
+    """A scope's index at one moment, as a thread that searches it finds it."""
 
     catalogue: int
-    entries: int
+    size: int
     last: int
+    """How many messages it has, and the highest of their ids."""
     embedder: int
     origin: str
     """Differs after a restore or a restart, either of which may have turned the ids back."""
     opted_out: bool
-    has_due: bool
     unembedded: bool
+    """Some messages lack the current embedder's vectors."""
+    others_due: bool
+    """Threads other than the one that searches have more to index."""
+    own_due_from: int | None
+    """The first position of the thread that searches that may not be indexed."""
+    own_length: int | None
+    """How many positions that thread spans."""
+    is_alone: bool | None
+    """That thread is the scope's only one."""
 
 
-@dataclass(frozen=True)
-class DueThread:
+class DueThread(NamedTuple):
+    """A thread that has more to index."""
+
     thread_id: str
     backlog: bool
+    """Its messages came with an upgrade or an import, so no search waits for them."""
     index_from: int
     messages: int
     """How many wait, up to a thousand."""
 
 
-def state(connection: Connection, labels: Labels) -> IndexState:
-    [row] = connection.execute(
-        f"""SELECT coalesce(c.id, 0) AS catalogue, coalesce(entries, 0) AS entries, coalesce(last, 0) AS last,
-                   coalesce({_EMBEDDER}, 0) AS embedder, {_OPTED_OUT} AS opted_out,
-                   concat_ws(' ', c.id, cuaderno.era(), pg_postmaster_start_time(), {_EMBEDDER}) AS origin,
-                   EXISTS (SELECT FROM cuaderno.threads WHERE {_DUE_HERE}) AS has_due,
-                   (SELECT embedder FROM cuaderno.entries
-                    WHERE catalogue + 0 = c.id AND {_UNEMBEDDED}
-                    ORDER BY embedder LIMIT 1) IS NOT NULL AS unembedded
-            FROM (SELECT) one LEFT JOIN cuaderno.catalogues c ON c.scope = %(scope)s""",
-        _scope(labels),
-    )
+def state(connection: Connection, labels: Labels, thread_id: str | None = None) -> IndexState:
+    query = "SELECT * FROM cuaderno.index_state(%(scope)s, %(path)s, %(lineage)s, %(thread)s)"
+    [row] = connection.execute(query, _scope(labels) | {"thread": thread_id})
     return IndexState(**row)
 
 
@@ -102,6 +104,7 @@ def left_alone(connection: Connection, seconds: float, limit: int) -> list[str]:
 
 
 def unembedded_threads(connection: Connection, limit: int) -> list[str]:
+    """Some threads of any scope whose messages lack the current embedder's vectors."""
     query = f"""SELECT DISTINCT thread_id FROM (
                     SELECT thread_id FROM cuaderno.entries WHERE {_UNEMBEDDED}
                     ORDER BY embedder LIMIT %s) some_of"""
@@ -134,7 +137,7 @@ def thread(connection: Connection, thread_id: str) -> Row | None:
 
 
 def opted_out(connection: Connection, labels: Labels) -> bool:
-    """Whether the scope or an ancestor has."""
+    """Whether the scope or an ancestor has opted out of search."""
     return connection.execute(f"SELECT WHERE {_OPTED_OUT}", _scope(labels)).rowcount > 0
 
 
@@ -156,7 +159,7 @@ def messages(connection: Connection, thread_id: str, positions: Sequence[int]) -
 
 
 def leading_up_to(connection: Connection, thread_id: str, position: int) -> list[Row]:
-    """The entry before a position, and those not long before it that have secrets, with their messages."""
+    """The indexed message before a position, and those not long before it that have secrets."""
     some = """SELECT id, secrets, thread_id, position FROM (
                   SELECT id, secrets, thread_id, position, row_number() OVER (ORDER BY position DESC) AS back
                   FROM cuaderno.entries WHERE thread_id = %s AND position < %s
@@ -173,7 +176,7 @@ def messages_after(connection: Connection, thread_id: str, position: int, limit:
 
 
 def advance(connection: Connection, thread_id: str, past: int | None) -> None:
-    """All is indexed up to that position, or with None, to the end."""
+    """Note that the thread is indexed up to the position `past`, or with None, to its end."""
     connection.execute(
         """UPDATE cuaderno.threads SET index_from = (
                SELECT min(position) FROM cuaderno.transcript WHERE thread_id = %(id)s AND position > %(past)s)
@@ -188,7 +191,7 @@ def add(
     embedder: int,
     new: Sequence[tuple[Utterance, bytes, bytes | None]],
 ) -> None:
-    """Each message comes with its packed words and vectors."""
+    """Add messages to a scope's index, each with its packed words and vectors."""
     [home] = connection.execute(
         """INSERT INTO cuaderno.catalogues (scope, entries) VALUES (%s, %s)
            ON CONFLICT (scope) DO UPDATE SET entries = catalogues.entries + excluded.entries RETURNING id""",
@@ -205,14 +208,14 @@ def add(
 
 
 def unembedded(connection: Connection, thread_id: str, limit: int) -> list[Row]:
-    """A thread's entries that lack the current embedder's vectors, with their messages."""
+    """A thread's indexed messages that lack the current embedder's vectors."""
     some = f"""SELECT id, secrets, thread_id, position FROM cuaderno.entries
                WHERE thread_id = %s AND {_UNEMBEDDED} LIMIT %s"""
     return connection.execute(_WITH_MESSAGES.format(some), [thread_id, limit], binary=True).fetchall()
 
 
 def unembedded_in(connection: Connection, catalogue: int, limit: int) -> list[str]:
-    """The thread of each such entry of a scope."""
+    """The thread of each of a catalogue's messages that lacks the current embedder's vectors."""
     query = f"""SELECT thread_id FROM cuaderno.entries WHERE catalogue = %s AND {_UNEMBEDDED}
                 ORDER BY embedder, catalogue LIMIT %s"""
     return [row["thread_id"] for row in connection.execute(query, [catalogue, limit])]
@@ -221,7 +224,10 @@ def unembedded_in(connection: Connection, catalogue: int, limit: int) -> list[st
 def give_vectors(
     connection: Connection, thread_id: str, embedder: int, given: Sequence[tuple[int, int, bytes]]
 ) -> None:
-    """To each position that still has the entry of that id. A new id has every process read it again."""
+    """Store vectors, each given with a position and the id that must still be indexed there.
+
+    The message gets a new id, which has every process read it again.
+    """
     home = connection.execute(
         """SELECT id FROM cuaderno.catalogues
            WHERE id = (SELECT catalogue FROM cuaderno.entries WHERE thread_id = %s LIMIT 1) FOR UPDATE""",
@@ -236,54 +242,41 @@ def give_vectors(
         _note_last(connection, home["id"])
 
 
-def entries_after(connection: Connection, now: IndexState, after: int) -> Iterator[list[IndexedMessage]]:
-    """A page at a time, by rising id."""
-    query = f"""SELECT id, thread_id, position, date_part('epoch', at) AS seconds, is_answer, words,
-                       CASE WHEN embedder = %s THEN vectors END AS vectors
+def indexed_after(connection: Connection, now: IndexState, after: int) -> Iterator[list[IndexedMessage]]:
+    """A catalogue's messages with ids above `after`, a page at a time, by rising id."""
+    query = f"""SELECT id, thread_id, position, date_part('epoch', at), words,
+                       CASE WHEN embedder = %s THEN vectors END
                 FROM cuaderno.entries WHERE catalogue = %s AND id > %s ORDER BY id LIMIT {_PAGE}"""
+    cursor = connection.cursor(row_factory=tuple_row, binary=True)
     while after < now.last and (
-        page := connection.execute(query, [now.embedder, now.catalogue, after], binary=True).fetchall()
+        page := cursor.execute(query, [now.embedder, now.catalogue, after]).fetchall()
     ):
-        threads = {id: number(id) for id in {row["thread_id"] for row in page}}
-        yield [
-            IndexedMessage(
-                row["id"],
-                threads[row["thread_id"]],
-                row["position"],
-                row["seconds"],
-                "assistant" if row["is_answer"] else "user",
-                row["words"],
-                row["vectors"],
-            )
-            for row in page
-        ]
-        after = page[-1]["id"]
+        threads = {thread_id: number(thread_id) for thread_id in {row[1] for row in page}}
+        yield [IndexedMessage(id, threads[thread_id], *rest) for id, thread_id, *rest in page]
+        after = page[-1][0]
 
 
 def ids(connection: Connection, catalogue: int) -> Ids:
     query = "SELECT string_agg(int8send(id), '') FROM cuaderno.entries WHERE catalogue = %(id)s"
-    return queries.records(connection, query, queries.ITEM, {"id": catalogue})["item"]
+    return store.records(connection, query, store.ITEM, {"id": catalogue})["item"]
 
 
 def persons_ids(connection: Connection, thread_id: str) -> Ids:
+    """The ids under which a thread's messages from people are indexed."""
     query = (
         "SELECT string_agg(int8send(id), '') FROM cuaderno.entries WHERE thread_id = %(id)s AND NOT is_answer"
     )
-    return queries.records(connection, query, queries.ITEM, {"id": thread_id})["item"]
+    return store.records(connection, query, store.ITEM, {"id": thread_id})["item"]
 
 
-def by_id(connection: Connection, catalogue: int, ids: Sequence[int]) -> list[Row]:
-    """With their messages. Those that have gone are left out."""
-    some = """SELECT next.* FROM unnest(%(ids)s::bigint[]) wanted, LATERAL (
-                  SELECT id, catalogue, secrets, thread_id, position FROM cuaderno.entries
-                  WHERE (catalogue, id) >= (%(home)s, wanted) ORDER BY catalogue, id LIMIT 1) next
-              WHERE (catalogue, id) = (%(home)s, wanted)"""
-    given = {"ids": queries.numbers(ids), "home": catalogue}
-    return connection.execute(_WITH_MESSAGES.format(some), given, binary=True).fetchall()
+def by_id(connection: Connection, catalogue: int, ids: Iterable[int]) -> list[Row]:
+    """Those of a catalogue's messages that are still indexed under these ids."""
+    query = "SELECT * FROM cuaderno.read_indexed(%s, %s)"
+    return connection.execute(query, [catalogue, store.numbers(ids)], binary=True).fetchall()
 
 
 def around(connection: Connection, thread_id: str, position: int, each_way: int) -> list[Row]:
-    """The entry at a position and those nearest to it, in order, with their messages."""
+    """The indexed message at a position and those nearest to it, in order."""
     side = "(SELECT id, secrets, thread_id, position FROM cuaderno.entries WHERE thread_id = %(thread)s AND"
     some = f"""{side} position < %(at)s ORDER BY position DESC LIMIT %(count)s)
                UNION ALL {side} position = %(at)s)
@@ -303,24 +296,13 @@ def threads_with_refs(connection: Connection, labels: Labels, refs: Collection[s
     return {row["ref"]: row["id"] for row in found}
 
 
-def in_sight_from(
-    connection: Connection, labels: Labels, thread_id: str, seen: Sequence[str] | None
-) -> tuple[int, bool]:
-    """From which position all its messages are `seen`, and whether it is the scope's only thread."""
-    [row] = connection.execute(
-        """SELECT (SELECT max(position) - min(position) + 1 FROM cuaderno.transcript
-                   WHERE thread_id = %(id)s) AS length,
-                  NOT EXISTS (SELECT FROM cuaderno.threads
-                              WHERE scope = %(path)s AND id <> %(id)s) AS alone""",
-        {"id": thread_id, "path": path(labels)},
-    )
-    if seen is None or (row["length"] or 0) <= len(seen):
-        return START, row["alone"]
+def all_among_from(connection: Connection, thread_id: str, message_ids: Sequence[str]) -> int:
+    """The position from which on all the thread's messages are among these."""
     query = """SELECT position FROM cuaderno.transcript
                WHERE thread_id = %s AND message_id NOT IN (SELECT unnest(%s::text[]))
                ORDER BY position DESC LIMIT 1"""
-    unseen = connection.execute(query, [thread_id, seen]).fetchone()
-    return unseen["position"] + 1 if unseen else START, row["alone"]
+    other = connection.execute(query, [thread_id, message_ids]).fetchone()
+    return other["position"] + 1 if other else START
 
 
 def beyond_the_index(connection: Connection, labels: Labels, learnings: Collection[str]) -> list[str]:
@@ -336,6 +318,7 @@ def beyond_the_index(connection: Connection, labels: Labels, learnings: Collecti
 
 
 def hide(connection: Connection, thread_id: str, message_ids: Collection[str]) -> int:
+    """Keep messages out of the index for good, and count those that weren't hidden yet."""
     query = """UPDATE cuaderno.transcript SET hidden = true
                WHERE thread_id = %s AND message_id = ANY(%s) AND NOT hidden"""
     return connection.execute(query, [thread_id, list(message_ids)]).rowcount
@@ -346,7 +329,7 @@ def set_thread(connection: Connection, thread_id: str, searchable: bool) -> None
 
 
 def set_scope(connection: Connection, labels: Labels, searchable: bool) -> bool:
-    """True if that is a change."""
+    """Opt a scope out of search, or in again. True if that is a change."""
     query = (
         "DELETE FROM cuaderno.unsearchable WHERE scope = %(scope)s"
         if searchable
@@ -356,14 +339,14 @@ def set_scope(connection: Connection, labels: Labels, searchable: bool) -> bool:
 
 
 def opted_out_under(connection: Connection, labels: Labels) -> list[Labels]:
-    """Those that did so themselves, and the scope if an ancestor did."""
+    """The scopes at or under this one that opted out themselves, and this one if an ancestor did."""
     query = f"""SELECT path FROM cuaderno.unsearchable WHERE starts_with(path, %(path)s)
                 UNION SELECT %(path)s WHERE {_OPTED_OUT} ORDER BY 1"""
     return [from_path(row["path"]) for row in connection.execute(query, _scope(labels))]
 
 
 def start_over(connection: Connection, thread_id: str, *, keep: bool) -> None:
-    """Have the thread gone through again. Unless told to `keep` them, its entries go now."""
+    """Have the thread gone through again. Unless told to `keep` them, its indexed messages go now."""
     if not keep:
         connection.execute("DELETE FROM cuaderno.entries WHERE thread_id = %s", [thread_id])
     query = "UPDATE cuaderno.threads SET index_from = %s, backlog = true WHERE id = %s"
@@ -371,12 +354,13 @@ def start_over(connection: Connection, thread_id: str, *, keep: bool) -> None:
 
 
 def some_indexed(connection: Connection, after: str | None) -> list[str]:
+    """The next threads in a walk over all that have indexed messages."""
     query = "SELECT DISTINCT thread_id FROM cuaderno.entries WHERE thread_id > %s ORDER BY 1 LIMIT 20"
     return [row["thread_id"] for row in connection.execute(query, [after or ""])]
 
 
 def erase(connection: Connection, labels: Labels) -> None:
-    """What is left of a tree of scopes once its threads have gone."""
+    """Delete the opt-outs of a tree of scopes, which are all that is left once its threads have gone."""
     connection.execute("DELETE FROM cuaderno.unsearchable WHERE starts_with(path, %s)", [path(labels)])
 
 
@@ -388,5 +372,6 @@ def _note_last(connection: Connection, catalogue: int) -> None:
     )
 
 
-def _scope(labels: Labels) -> dict[str, object]:
-    return {"scope": scope_key(labels), "path": path(labels), "lineage": [*map(scope_key, lineage(labels))]}
+def _scope(labels: Labels) -> Row:
+    keys = ",".join(scope_key(each).hex for each in lineage(labels))
+    return {"scope": scope_key(labels), "path": path(labels), "lineage": f"{{{keys}}}"}

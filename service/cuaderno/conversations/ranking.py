@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from cuaderno.conversations.table import Columns
 from cuaderno.language import analyser
 from cuaderno.learnings import episodes
 from cuaderno.learnings.episodes import Counts, Flags, Query, Talk
 from cuaderno.models.embedder import Vectors
 from cuaderno.store import ranking
-from cuaderno.store.ranking import Signals
+from cuaderno.store.ranking import Records, Scores, Signals
 
 # In closeness: 0 for unrelated texts, 1 for the same.
 _SPREAD = 0.7
@@ -31,11 +30,19 @@ _GAP = 0.3
 _LEAST_TOKENS = 4
 
 
-def first_look(query: Query, counts: Counts, table: Columns, baseline: float, *, unasked: bool) -> Vectors:
+def first_look(
+    query: Query,
+    counts: Counts,
+    traits: Records,
+    long: Scores,
+    seconds: Scores,
+    baseline: float,
+    unasked: bool,
+) -> Vectors:
     """In cosines: roughly what each of very many messages gets besides its meaning."""
-    look = _SPREAD * episodes.first_look(query, counts, table.traits, table.long, table.seconds)
+    look = _SPREAD * episodes.first_look(query, counts, traits, long, seconds)
     if unasked:
-        look += table.traits["wishes"] * np.float32(_WISH)
+        look += traits["wishes"] * np.float32(_WISH)
     return look * np.float32(1 - baseline)
 
 

@@ -1,4 +1,4 @@
-"""Everything that the other folders do with conversations."""
+"""The way into the conversations: their index and search, opting out, and hiding what is forgotten."""
 
 import logging
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ class Conversations:
         bring_up_to_date(self._database, Derived("conversations", version, _drop_some))
 
     def index_thread(self, thread_id: str) -> None:
-        """All of it, long answers too. If the embedder fails, the rest is left to the background."""
+        """Index all of a thread, long answers too. If the embedder fails, the background does the rest."""
         try:
             self._complete(thread_id)
         except DatabaseError:
@@ -43,7 +43,7 @@ class Conversations:
             self.background.wake(thread_id)
 
     def index_all(self, labels: Labels | None = None, progress: Progress | None = None) -> int:
-        """What is left of one scope, or of all. Returns how many threads that was."""
+        """Index what is left of one scope, or of all. Returns how many threads that was."""
         left = self._database.retrying(lambda connection: queries.unfinished(connection, labels))
         for done, thread_id in enumerate(left):
             if progress:
@@ -54,7 +54,7 @@ class Conversations:
         return len(left)
 
     def hide_behind(self, labels: Labels, learnings: Sequence[Learning]) -> int:
-        """The messages that taught these, and those that repeat them. Returns how many."""
+        """Hide from search the messages that taught these learnings or repeat them, and count them."""
         taught: dict[str, list[Claim]] = {}
         for each in learnings:
             named = {piece.thread for piece in each.evidence if piece.thread and not piece.thread_id}
@@ -80,13 +80,16 @@ class Conversations:
         return self._database.directly(read)
 
     def set_scope(self, actor: Actor, searchable: bool) -> None:
-        """The flag comes first, so that nothing is found from then on, even if the rest is interrupted."""
+        """Opt a scope out of search, or in again.
+
+        The flag comes first, so that nothing is found from then on, even if the rest is interrupted.
+        """
         labels = actor.labels
         self._check(actor, searchable, labels[:-1])
         self._database.retrying(lambda connection: queries.set_scope(connection, labels, searchable))
         for thread_id in self._database.retrying(lambda connection: rows.ids_under(connection, labels)):
             rows.locked(self._database, thread_id, partial(_start_over, thread_id, searchable))
-        self.finder.copies.drop(labels)
+        self.finder.catalogues.drop(labels)
 
     def set_thread(self, address: Address, searchable: bool) -> None:
         def change(connection: Connection, row: rows.ThreadRow | None) -> None:
@@ -98,9 +101,9 @@ class Conversations:
         rows.locked(self._database, address.id, change)
 
     def erase(self, labels: Labels) -> None:
-        """After the threads of a scope and of all under it have gone, with their entries."""
+        """Delete what is left of a scope and of all under it, once their threads have gone."""
         self._database.retrying(lambda connection: queries.erase(connection, labels))
-        self.finder.copies.drop(labels)
+        self.finder.catalogues.drop(labels)
 
     def _complete(self, thread_id: str) -> None:
         while self._indexer.add_some(thread_id) or self._indexer.embed_some(thread_id):

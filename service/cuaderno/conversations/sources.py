@@ -1,4 +1,8 @@
-"""sources."""
+"""Which messages stand behind a learning. Nothing records that, so their words and meaning tell.
+
+Those behind a forgotten learning are hidden for good. Those behind a replaced or withdrawn one are only kept
+out of briefings, and nothing of that is stored.
+"""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -28,9 +32,7 @@ from cuaderno.threads import inbox, rows, timeline, transcript
 from cuaderno.types import Evidence, Learning
 from cuaderno.upstream.serde import Serde
 
-# MERGED: conversations.behind
-# Which messages stand behind a learning. Nothing records that, so their words and meaning tell. Pure.
-
+log = logging.getLogger(__name__)
 
 DISTINCT = 12
 """A quote of this length tells its message in any thread."""
@@ -40,6 +42,11 @@ _PASSAGE_TOKENS = 150
 _SAYS_IT, _MEANS_IT = 0.75, 0.7
 _SURE, _LIKELY, _POSSIBLE, _FAINT = 0.7, 0.45, 0.3, 0.2
 _RIVALS, _NEARLY_BEST = 3, 0.65
+_PAGE = 500
+_EMBEDDED = 500
+"""How many of a thread's sentences are compared by meaning: people's before assistants', the latest first."""
+_ENOUGH = 0.4
+"""The share of the evidence's words that a message must have, where nothing else points to it."""
 
 
 @dataclass(frozen=True)
@@ -56,12 +63,12 @@ class Claim:
         return cls([text[:2_000] for text in learning.texts[:_MOST_TEXTS]], sorted(quotes))
 
     def is_quoted_in(self, text: str, least: int = 1) -> bool:
-        """`least` is in bytes, so a Chinese character counts as three letters."""
+        """Whether the text has a quote of `least` bytes or more. A Chinese character counts as three."""
         quotes = [quote for quote in map(overlap.letters, self.quotes) if len(quote.encode()) >= least]
         return bool(quotes) and any(map(overlap.letters(text).__contains__, quotes))
 
     def share_in(self, text: str) -> float:
-        """The most of any wording that one passage has. Names and figures count double."""
+        """The largest share of a wording that one passage of the text has. Names and figures count double."""
         shares = (
             overlap.weight([token for token in tokens if overlap.is_among(token, words)])
             / overlap.weight(tokens)
@@ -71,15 +78,15 @@ class Claim:
         return max(shares, default=0)
 
     def is_repeated_in(self, text: str, closeness: float = 0) -> bool:
-        """For a message of any thread, which need have had no part in the learning."""
+        """Whether a message of any thread says the same, though it may have had no part in the learning."""
         return closeness >= _MEANS_IT or self.is_quoted_in(text, DISTINCT) or self.share_in(text) >= _SAYS_IT
 
     def is_likely_from(self, text: str, closeness: float, *, is_closest: bool) -> bool:
-        """For a message of a thread that taught it. `is_closest` is among the person's there."""
+        """Whether a message of a thread that taught it did so. `is_closest` is among the person's there."""
         return self._score(text, closeness) >= (_FAINT if is_closest else _LIKELY)
 
     def sources(self, messages: Sequence[Utterance], closeness: Sequence[float]) -> list[Utterance]:
-        """Of a thread that taught it: what says it, the person's likeliest words, and their echoes."""
+        """Of a thread that taught it, the messages that say it, the person's likeliest, and their echoes."""
         scores = [self._score(each.text, close) for each, close in zip(messages, closeness, strict=True)]
         found = {at for at, score in enumerate(scores) if score >= _SURE}
         persons = (at for at, each in enumerate(messages) if each.role == "user")
@@ -96,37 +103,15 @@ class Claim:
 
     @cached_property
     def _tokens(self) -> list[list[StatementWord]]:
-        """Each wording, and what follows its subject."""
+        """The words that count in each wording, and in what follows its subject."""
         texts = {part for text in self.texts for part in (text, text.partition(": ")[2])}
         counted = ([_stemmed(token) for token in tokenised(text) if token.counts] for text in texts)
         whole = min((overlap.weight(tokenised(text)) for text in self.texts), default=0)
         return [tokens for tokens in counted if tokens and overlap.weight(tokens) >= min(whole, 3)]
 
 
-@lru_cache(32)  # A briefing holds its few messages against many learnings.
-def _passages(text: str) -> list[set[str]]:
-    return [set(analyser.terms(each)) for each in windows.windows(text, _PASSAGE_TOKENS)]
-
-
-def _stemmed(token: StatementWord) -> StatementWord:
-    """A name keeps its ending as a token, and loses it among a message's terms."""
-    is_name = token.part == "name"
-    return token._replace(forms=token.forms.union(analyser.terms(token.text))) if is_name else token
-
-
-# MERGED: conversations.forgetting
-# Keep the messages behind a forgotten learning out of the index, for good.
-
-
-log = logging.getLogger(__name__)
-
-_PAGE = 500
-_EMBEDDED = 500
-"""How many of a thread's sentences are compared by meaning: people's before assistants', the latest first."""
-
-
 def hide_sources(index: Index, serde: Serde, thread_id: str, claims: Sequence[Claim]) -> int:
-    """Of a thread that taught these. Returns how many messages it hid."""
+    """Hide the messages behind these claims in a thread that taught them, and count them."""
     if not (thread := index.database.directly(partial(queries.thread, thread_id=thread_id))):
         return 0
     said = list(messages.in_turn(serde, _transcript(index, thread_id)))
@@ -141,12 +126,13 @@ def hide_sources(index: Index, serde: Serde, thread_id: str, claims: Sequence[Cl
 
 
 def hide_repeats(index: Index, serde: Serde, thread_id: str, claims: Sequence[Claim]) -> int:
-    """By their words alone, which takes neither the index nor the embedder."""
+    """Hide a thread's messages whose words repeat a claim, which takes neither index nor embedder."""
     said = messages.in_turn(serde, _transcript(index, thread_id))
     return hide(index, (each for each in said if any(claim.is_repeated_in(each.text) for claim in claims)))
 
 
 def hide(index: Index, said: Iterable[Utterance]) -> int:
+    """Keep these messages out of the index for good, and count those that weren't hidden yet."""
     by_thread: dict[str, set[str]] = {}
     for each in said:
         by_thread.setdefault(each.thread_id, set()).add(each.message_id)
@@ -158,7 +144,7 @@ def hide(index: Index, said: Iterable[Utterance]) -> int:
 
 
 def noted_and_forgotten(connection: Connection, serde: Serde, labels: Labels, thread_id: str) -> list[Claim]:
-    """What its notebook holds and a person forgot, perhaps before an import or an upgrade."""
+    """What a thread's notebook holds and a person forgot, perhaps before an import or an upgrade."""
     if not learnings.has_forgotten(connection, labels):
         return []
     try:
@@ -170,33 +156,9 @@ def noted_and_forgotten(connection: Connection, serde: Serde, labels: Labels, th
     return [Claim([by_mark[mark].text], by_mark[mark].marks.said) for mark in marks]
 
 
-def _transcript(index: Index, thread_id: str) -> Iterator[queries.Row]:
-    page, after = partial(queries.messages_after, thread_id=thread_id, limit=_PAGE), queries.START
-    while found := index.database.directly(partial(page, position=after)):
-        yield from found
-        after = found[-1]["position"]
-
-
-def _closeness(index: Index, claims: Sequence[Claim], said: Sequence[Utterance]) -> ranking.Scores:
-    """For each claim, that of each message's closest sentence."""
-    order = sorted(range(len(said)), key=lambda at: (said[at].role != "user", -at))
-    sentences: list[tuple[int, str]] = []
-    for at in order:
-        if len(sentences) < _EMBEDDED:
-            sentences += [(at, each) for each in windows.spread(windows.sentences(said[at].text), 20)]
-    embedder, found = index.embedder, np.zeros((len(claims), len(said)))
-    vectors, owners = embedder.documents([text for _, text in sentences]), [at for at, _ in sentences]
-    for claim, own in zip(claims, found, strict=True):
-        cosines = (vectors @ embedder.documents(claim.texts).T).max(axis=1).astype(float)
-        np.maximum.at(own, owners, ranking.closeness(cosines, embedder.baseline))
-    return found
-
-
-# MERGED: conversations.outdated
-# Keep the messages behind a replaced or withdrawn learning out of briefings. Nothing of this is stored.
-
-
 class Outdated:
+    """Tells which messages stand behind a learning that has been replaced or withdrawn."""
+
     def __init__(self, index: Index) -> None:
         self._database, self._embedder = index.database, index.embedder
         self._embedded = lru_cache(1_000)(index.embedder.documents)
@@ -204,6 +166,8 @@ class Outdated:
     def without(
         self, labels: Labels, catalogue: Catalogue, found: Sequence[tuple[Match, Utterance]]
     ) -> list[tuple[Match, Utterance]]:
+        """The messages `found`, less the outdated ones."""
+
         @cache
         def persons(thread_id: str) -> Ids:
             ids = self._database.directly(partial(queries.persons_ids, thread_id=thread_id))
@@ -235,16 +199,11 @@ class Outdated:
         return claim.is_likely_from(said.text, closeness, is_closest=cosines[-1] >= cosines.max())
 
 
-# MERGED: conversations.tracing
-# From a learning's evidence back to the message of a thread that it came from.
-
-
-_ENOUGH = 0.4
-"""The share of the evidence's words that a message must have, where nothing else points to it."""
-
-
 def message_behind(database: Database, serde: Serde, thread_id: str, piece: Evidence) -> str | None:
-    """The person's words, else the notebook's write, else the message that has the most of its words."""
+    """The id of the message that a learning's evidence came from.
+
+    That is the person's words, else the notebook's write, else the message that has the most of its words.
+    """
     texts = [text[:2_000] for text in (piece.text, *piece.also)]
     claim = Claim(texts, [part for part in (piece.said or "").split(" … ") if part])
     if piece.origin == "said" or piece.said:
@@ -256,7 +215,7 @@ def message_behind(database: Database, serde: Serde, thread_id: str, piece: Evid
 
 
 def _best(claim: Claim, messages: Iterable[BaseMessage]) -> str | None:
-    """The first of the best, since later ones may only echo it."""
+    """The id of the first message that best says the claim, since later ones may only echo it."""
     best, score = None, 0.0
     for message in messages:
         text = encoding.bounded(str(message.text))
@@ -265,3 +224,36 @@ def _best(claim: Claim, messages: Iterable[BaseMessage]) -> str | None:
         if (share := claim.share_in(text)) > score:
             best, score = message.id, share
     return best if score >= _ENOUGH else None
+
+
+@lru_cache(32)  # A briefing holds its few messages against many learnings.
+def _passages(text: str) -> list[set[str]]:
+    return [set(analyser.terms(each)) for each in windows.windows(text, _PASSAGE_TOKENS)]
+
+
+def _stemmed(token: StatementWord) -> StatementWord:
+    """A name keeps its ending as a token, and loses it among a message's terms."""
+    is_name = token.part == "name"
+    return token._replace(forms=token.forms.union(analyser.terms(token.text))) if is_name else token
+
+
+def _transcript(index: Index, thread_id: str) -> Iterator[queries.Row]:
+    page, after = partial(queries.messages_after, thread_id=thread_id, limit=_PAGE), queries.START
+    while found := index.database.directly(partial(page, position=after)):
+        yield from found
+        after = found[-1]["position"]
+
+
+def _closeness(index: Index, claims: Sequence[Claim], said: Sequence[Utterance]) -> ranking.Scores:
+    """For each claim and each message, the closeness of the message's closest sentence."""
+    order = sorted(range(len(said)), key=lambda at: (said[at].role != "user", -at))
+    sentences: list[tuple[int, str]] = []
+    for at in order:
+        if len(sentences) < _EMBEDDED:
+            sentences += [(at, each) for each in windows.spread(windows.sentences(said[at].text), 20)]
+    embedder, found = index.embedder, np.zeros((len(claims), len(said)))
+    vectors, owners = embedder.documents([text for _, text in sentences]), [at for at, _ in sentences]
+    for claim, own in zip(claims, found, strict=True):
+        cosines = (vectors @ embedder.documents(claim.texts).T).max(axis=1).astype(float)
+        np.maximum.at(own, owners, ranking.closeness(cosines, embedder.baseline))
+    return found
