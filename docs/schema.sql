@@ -32,8 +32,8 @@ DECLARE
     gone record;
 BEGIN
     FOR gone IN SELECT catalogue, count(*) FROM removed GROUP BY 1 ORDER BY 1 LOOP
-        UPDATE cuaderno.catalogues SET entries = entries - gone.count WHERE id = gone.catalogue;
-        DELETE FROM cuaderno.catalogues WHERE id = gone.catalogue AND entries = 0;
+        UPDATE cuaderno.catalogues SET size = size - gone.count WHERE id = gone.catalogue;
+        DELETE FROM cuaderno.catalogues WHERE id = gone.catalogue AND size = 0;
     END LOOP;
     RETURN NULL;
 END $$;
@@ -51,12 +51,12 @@ CREATE FUNCTION cuaderno.distance(one public.vector, other public.vector) RETURN
     LANGUAGE sql IMMUTABLE PARALLEL SAFE
     RETURN (one OPERATOR(public.<#>) other);
 
-CREATE FUNCTION cuaderno.drop_entry() RETURNS trigger
+CREATE FUNCTION cuaderno.drop_indexed() RETURNS trigger
     LANGUAGE plpgsql
     SET enable_seqscan TO 'off'
     AS $$
 BEGIN
-    DELETE FROM cuaderno.entries WHERE thread_id = OLD.thread_id AND position = OLD.position;
+    DELETE FROM cuaderno.indexed_messages WHERE thread_id = OLD.thread_id AND position = OLD.position;
     UPDATE cuaderno.threads SET index_from = NEW.position
     WHERE id = OLD.thread_id AND coalesce(index_from > NEW.position, true);
     RETURN NULL;
@@ -200,10 +200,10 @@ CREATE FUNCTION cuaderno.index_state(key uuid, path text, lineage uuid[], thread
     AS $$
 #variable_conflict use_variable
 BEGIN
-    SELECT coalesce(c.id, 0), coalesce(c.entries, 0), coalesce(c.last, 0), coalesce(e.id, 0),
+    SELECT coalesce(c.id, 0), coalesce(c.size, 0), coalesce(c.last, 0), coalesce(e.id, 0),
         concat_ws(' ', c.id, cuaderno.era(), pg_postmaster_start_time(), e.id),
         EXISTS (SELECT FROM cuaderno.unsearchable WHERE scope = ANY(lineage)),
-        (SELECT m.embedder FROM cuaderno.entries m WHERE m.catalogue + 0 = c.id AND m.embedder < coalesce(e.id, 1)
+        (SELECT m.embedder FROM cuaderno.indexed_messages m WHERE m.catalogue + 0 = c.id AND m.embedder < coalesce(e.id, 1)
          ORDER BY m.embedder LIMIT 1) IS NOT NULL,
         EXISTS (SELECT FROM cuaderno.threads WHERE index_from IS NOT NULL AND scope IS NOT NULL
                 AND hashtext(scope) = hashtext(path) AND scope || '' = path AND id IS DISTINCT FROM thread)
@@ -460,7 +460,7 @@ BEGIN
         ORDER BY number LIMIT 1
     ), (SELECT name FROM cuaderno.threads WHERE id = t.thread_id)
     FROM unnest(ids) AS wanted, LATERAL (
-        SELECT id, catalogue, secrets, thread_id, position FROM cuaderno.entries
+        SELECT id, catalogue, secrets, thread_id, position FROM cuaderno.indexed_messages
         WHERE (catalogue, id) >= (home, wanted) ORDER BY catalogue, id LIMIT 1
     ) AS e, LATERAL (
         SELECT * FROM cuaderno.transcript WHERE thread_id = e.thread_id AND position BETWEEN e.position AND e.position
@@ -750,7 +750,7 @@ ALTER TABLE cuaderno.briefings ALTER COLUMN "position" ADD GENERATED ALWAYS AS I
 CREATE TABLE cuaderno.catalogues (
     id bigint NOT NULL,
     scope uuid NOT NULL,
-    entries bigint DEFAULT 0 NOT NULL,
+    size bigint DEFAULT 0 NOT NULL,
     last bigint DEFAULT 0 NOT NULL
 );
 
@@ -792,30 +792,6 @@ CREATE TABLE cuaderno.embedders (
 
 ALTER TABLE cuaderno.embedders ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME cuaderno.embedders_id_seq
-    START WITH 1
-    INCREMENT BY 1
-    NO MINVALUE
-    NO MAXVALUE
-    CACHE 1
-);
-
-CREATE TABLE cuaderno.entries (
-    id bigint NOT NULL,
-    catalogue bigint NOT NULL,
-    at timestamp with time zone NOT NULL,
-    "position" integer NOT NULL,
-    embedder integer NOT NULL,
-    is_answer boolean NOT NULL,
-    thread_id text NOT NULL,
-    secrets integer[],
-    words bytea NOT NULL,
-    vectors bytea
-);
-ALTER TABLE ONLY cuaderno.entries ALTER COLUMN words SET STORAGE EXTERNAL;
-ALTER TABLE ONLY cuaderno.entries ALTER COLUMN vectors SET STORAGE EXTERNAL;
-
-ALTER TABLE cuaderno.entries ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
-    SEQUENCE NAME cuaderno.entries_id_seq
     START WITH 1
     INCREMENT BY 1
     NO MINVALUE
@@ -865,6 +841,30 @@ CREATE TABLE cuaderno.inbox (
     created_at timestamp with time zone DEFAULT now() NOT NULL,
     agent text DEFAULT ''::text NOT NULL,
     checkpoint text
+);
+
+CREATE TABLE cuaderno.indexed_messages (
+    id bigint NOT NULL,
+    catalogue bigint NOT NULL,
+    at timestamp with time zone NOT NULL,
+    "position" integer NOT NULL,
+    embedder integer NOT NULL,
+    is_answer boolean NOT NULL,
+    thread_id text NOT NULL,
+    secrets integer[],
+    words bytea NOT NULL,
+    vectors bytea
+);
+ALTER TABLE ONLY cuaderno.indexed_messages ALTER COLUMN words SET STORAGE EXTERNAL;
+ALTER TABLE ONLY cuaderno.indexed_messages ALTER COLUMN vectors SET STORAGE EXTERNAL;
+
+ALTER TABLE cuaderno.indexed_messages ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME cuaderno.indexed_messages_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
 );
 
 ALTER TABLE cuaderno.items ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
@@ -1105,12 +1105,6 @@ ALTER TABLE ONLY cuaderno.embedders
 ALTER TABLE ONLY cuaderno.embedders
     ADD CONSTRAINT embedders_pkey PRIMARY KEY (id);
 
-ALTER TABLE ONLY cuaderno.entries
-    ADD CONSTRAINT entries_catalogue_id_key UNIQUE (catalogue, id);
-
-ALTER TABLE ONLY cuaderno.entries
-    ADD CONSTRAINT entries_pkey PRIMARY KEY (thread_id, "position");
-
 ALTER TABLE ONLY cuaderno.evidence
     ADD CONSTRAINT evidence_pkey PRIMARY KEY (scope, learning, "position");
 
@@ -1119,6 +1113,12 @@ ALTER TABLE ONLY cuaderno.forgotten
 
 ALTER TABLE ONLY cuaderno.inbox
     ADD CONSTRAINT inbox_pkey PRIMARY KEY (thread_id, number);
+
+ALTER TABLE ONLY cuaderno.indexed_messages
+    ADD CONSTRAINT indexed_messages_catalogue_id_key UNIQUE (catalogue, id);
+
+ALTER TABLE ONLY cuaderno.indexed_messages
+    ADD CONSTRAINT indexed_messages_pkey PRIMARY KEY (thread_id, "position");
 
 ALTER TABLE ONLY cuaderno.items
     ADD CONSTRAINT items_namespace_digest_key UNIQUE (namespace, digest);
@@ -1202,11 +1202,11 @@ CREATE INDEX briefings_thread_id_position_idx ON cuaderno.briefings USING btree 
 
 CREATE INDEX consolidations_judge_due_idx ON cuaderno.consolidations USING btree (judge_due) WHERE (judge_due IS NOT NULL);
 
-CREATE INDEX entries_embedder_catalogue_idx ON cuaderno.entries USING btree (embedder, catalogue);
-
 CREATE INDEX evidence_scope_file_idx ON cuaderno.evidence USING btree (scope, file) WHERE (file IS NOT NULL);
 
 CREATE INDEX evidence_thread_id_idx ON cuaderno.evidence USING btree (thread_id) WHERE (thread_id IS NOT NULL);
+
+CREATE INDEX indexed_messages_embedder_catalogue_idx ON cuaderno.indexed_messages USING btree (embedder, catalogue);
 
 CREATE INDEX items_namespace_expires_at_idx ON cuaderno.items USING btree (namespace, expires_at) WHERE (expires_at IS NOT NULL);
 
@@ -1258,11 +1258,11 @@ CREATE INDEX tokens_makers_idx ON cuaderno.tokens USING gin (makers);
 
 CREATE TRIGGER added AFTER INSERT OR UPDATE OF set_aside ON cuaderno.queue FOR EACH ROW EXECUTE FUNCTION cuaderno.queue_changed();
 
-CREATE TRIGGER count_removed AFTER DELETE ON cuaderno.entries REFERENCING OLD TABLE AS removed FOR EACH STATEMENT EXECUTE FUNCTION cuaderno.count_removed();
+CREATE TRIGGER count_removed AFTER DELETE ON cuaderno.indexed_messages REFERENCING OLD TABLE AS removed FOR EACH STATEMENT EXECUTE FUNCTION cuaderno.count_removed();
 
 CREATE TRIGGER count_rewrite AFTER UPDATE OF number ON cuaderno.transcript FOR EACH ROW WHEN ((old.number <> new.number)) EXECUTE FUNCTION cuaderno.count_rewrite();
 
-CREATE TRIGGER drop_entry AFTER UPDATE ON cuaderno.transcript FOR EACH ROW WHEN ((old.* IS DISTINCT FROM new.*)) EXECUTE FUNCTION cuaderno.drop_entry();
+CREATE TRIGGER drop_indexed AFTER UPDATE ON cuaderno.transcript FOR EACH ROW WHEN ((old.* IS DISTINCT FROM new.*)) EXECUTE FUNCTION cuaderno.drop_indexed();
 
 CREATE TRIGGER drop_passages AFTER UPDATE OF body ON cuaderno.messages FOR EACH ROW EXECUTE FUNCTION cuaderno.drop_passages();
 
@@ -1286,14 +1286,14 @@ ALTER TABLE ONLY cuaderno.briefings
 ALTER TABLE ONLY cuaderno.consolidations
     ADD CONSTRAINT consolidations_thread_id_fkey FOREIGN KEY (thread_id) REFERENCES cuaderno.threads(id) ON DELETE CASCADE;
 
-ALTER TABLE ONLY cuaderno.entries
-    ADD CONSTRAINT entries_thread_id_fkey FOREIGN KEY (thread_id) REFERENCES cuaderno.threads(id) ON DELETE CASCADE;
-
 ALTER TABLE ONLY cuaderno.evidence
     ADD CONSTRAINT evidence_scope_learning_fkey FOREIGN KEY (scope, learning) REFERENCES cuaderno.learnings(scope, id) ON DELETE CASCADE;
 
 ALTER TABLE ONLY cuaderno.inbox
     ADD CONSTRAINT inbox_thread_id_fkey FOREIGN KEY (thread_id) REFERENCES cuaderno.threads(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY cuaderno.indexed_messages
+    ADD CONSTRAINT indexed_messages_thread_id_fkey FOREIGN KEY (thread_id) REFERENCES cuaderno.threads(id) ON DELETE CASCADE;
 
 ALTER TABLE ONLY cuaderno.items
     ADD CONSTRAINT items_namespace_fkey FOREIGN KEY (namespace) REFERENCES cuaderno.namespaces(id) ON DELETE CASCADE;

@@ -17,16 +17,16 @@ CREATE TABLE cuaderno.unsearchable (
     path text COLLATE "C" NOT NULL
 );
 
--- A row for each scope that has entries. Writers lock it, so that its entries' ids rise in the order of
--- their commits. `entries` and `last` tell a process whether its copy is behind.
+-- A row for each scope that has indexed messages. Writers lock it, so that their ids rise in the order of
+-- their commits. `size` and `last` tell a process whether its copy is behind.
 CREATE TABLE cuaderno.catalogues (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     scope uuid NOT NULL UNIQUE,
-    entries bigint NOT NULL DEFAULT 0,
+    size bigint NOT NULL DEFAULT 0,
     last bigint NOT NULL DEFAULT 0
 );
 
-CREATE TABLE cuaderno.entries (
+CREATE TABLE cuaderno.indexed_messages (
     id bigint GENERATED ALWAYS AS IDENTITY,
     catalogue bigint NOT NULL,
     at timestamptz NOT NULL,
@@ -42,32 +42,32 @@ CREATE TABLE cuaderno.entries (
     PRIMARY KEY (thread_id, position),
     UNIQUE (catalogue, id)
 );
-ALTER TABLE cuaderno.entries ALTER words SET STORAGE EXTERNAL, ALTER vectors SET STORAGE EXTERNAL;
-CREATE INDEX ON cuaderno.entries (embedder, catalogue);
+ALTER TABLE cuaderno.indexed_messages ALTER words SET STORAGE EXTERNAL, ALTER vectors SET STORAGE EXTERNAL;
+CREATE INDEX ON cuaderno.indexed_messages (embedder, catalogue);
 
 CREATE FUNCTION cuaderno.count_removed() RETURNS trigger LANGUAGE plpgsql AS $$
 DECLARE
     gone record;
 BEGIN
     FOR gone IN SELECT catalogue, count(*) FROM removed GROUP BY 1 ORDER BY 1 LOOP
-        UPDATE cuaderno.catalogues SET entries = entries - gone.count WHERE id = gone.catalogue;
-        DELETE FROM cuaderno.catalogues WHERE id = gone.catalogue AND entries = 0;
+        UPDATE cuaderno.catalogues SET size = size - gone.count WHERE id = gone.catalogue;
+        DELETE FROM cuaderno.catalogues WHERE id = gone.catalogue AND size = 0;
     END LOOP;
     RETURN NULL;
 END $$;
-CREATE TRIGGER count_removed AFTER DELETE ON cuaderno.entries REFERENCING OLD TABLE AS removed
+CREATE TRIGGER count_removed AFTER DELETE ON cuaderno.indexed_messages REFERENCING OLD TABLE AS removed
 FOR EACH STATEMENT EXECUTE FUNCTION cuaderno.count_removed();
 
 -- A message that is redacted, moved, dated anew or hidden leaves the index in the same commit.
-CREATE FUNCTION cuaderno.drop_entry() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off AS $$
+CREATE FUNCTION cuaderno.drop_indexed() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off AS $$
 BEGIN
-    DELETE FROM cuaderno.entries WHERE thread_id = OLD.thread_id AND position = OLD.position;
+    DELETE FROM cuaderno.indexed_messages WHERE thread_id = OLD.thread_id AND position = OLD.position;
     UPDATE cuaderno.threads SET index_from = NEW.position
     WHERE id = OLD.thread_id AND coalesce(index_from > NEW.position, true);
     RETURN NULL;
 END $$;
-CREATE TRIGGER drop_entry AFTER UPDATE ON cuaderno.transcript
-FOR EACH ROW WHEN (OLD IS DISTINCT FROM NEW) EXECUTE FUNCTION cuaderno.drop_entry();
+CREATE TRIGGER drop_indexed AFTER UPDATE ON cuaderno.transcript
+FOR EACH ROW WHEN (OLD IS DISTINCT FROM NEW) EXECUTE FUNCTION cuaderno.drop_indexed();
 
 -- Store new messages, numbered from `last` + 1, and point the transcript at these versions of these ids.
 -- That there is more to index is noted in the update that a step makes anyway.
@@ -110,10 +110,10 @@ CREATE FUNCTION cuaderno.index_state(
 SET enable_seqscan = off SET enable_sort = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 #variable_conflict use_variable
 BEGIN
-    SELECT coalesce(c.id, 0), coalesce(c.entries, 0), coalesce(c.last, 0), coalesce(e.id, 0),
+    SELECT coalesce(c.id, 0), coalesce(c.size, 0), coalesce(c.last, 0), coalesce(e.id, 0),
         concat_ws(' ', c.id, cuaderno.era(), pg_postmaster_start_time(), e.id),
         EXISTS (SELECT FROM cuaderno.unsearchable WHERE scope = ANY(lineage)),
-        (SELECT m.embedder FROM cuaderno.entries m WHERE m.catalogue + 0 = c.id AND m.embedder < coalesce(e.id, 1)
+        (SELECT m.embedder FROM cuaderno.indexed_messages m WHERE m.catalogue + 0 = c.id AND m.embedder < coalesce(e.id, 1)
          ORDER BY m.embedder LIMIT 1) IS NOT NULL,
         EXISTS (SELECT FROM cuaderno.threads WHERE index_from IS NOT NULL AND scope IS NOT NULL
                 AND hashtext(scope) = hashtext(path) AND scope || '' = path AND id IS DISTINCT FROM thread)
@@ -141,7 +141,7 @@ BEGIN
         ORDER BY number LIMIT 1
     ), (SELECT name FROM cuaderno.threads WHERE id = t.thread_id)
     FROM unnest(ids) AS wanted, LATERAL (
-        SELECT id, catalogue, secrets, thread_id, position FROM cuaderno.entries
+        SELECT id, catalogue, secrets, thread_id, position FROM cuaderno.indexed_messages
         WHERE (catalogue, id) >= (home, wanted) ORDER BY catalogue, id LIMIT 1
     ) AS e, LATERAL (
         SELECT * FROM cuaderno.transcript WHERE thread_id = e.thread_id AND position BETWEEN e.position AND e.position

@@ -21,7 +21,7 @@ from cuaderno.core.settings import read_settings
 from cuaderno.models.embedder import Embedder
 
 SMALL, LARGE, TIMED, IN_A_THREAD = 1_000, 100_000, 200, 40
-TRANSCRIPT, INDEX = ("messages", "transcript"), ("entries", "catalogues")
+TRANSCRIPT, INDEX = ("messages", "transcript"), ("indexed_messages", "catalogues")
 
 
 class Clustered(Embeddings):

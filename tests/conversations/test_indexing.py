@@ -19,7 +19,7 @@ from tests.support.processes import die, exit_code, spawn, wait_until
 from tests.transfer.sample import ANA
 
 LONG = " ".join(f"Check valve number {n} for rust." for n in range(200))
-LEFT = "SELECT count(*) FILTER (WHERE vectors IS NULL), count(*) FROM cuaderno.entries"
+LEFT = "SELECT count(*) FILTER (WHERE vectors IS NULL), count(*) FROM cuaderno.indexed_messages"
 
 
 def test_a_turn_alone_in_its_scope_indexes_and_embeds_nothing(memory, scope, embedder, sql):

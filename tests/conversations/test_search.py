@@ -151,7 +151,7 @@ def test_delete_and_erase_leave_nothing(memory, scope, sql, found):
     memory.scope("acme", "bo").set_searchable(False)
     memory.scope("acme").erase()
     assert found("order") == []
-    for table in ("entries", "catalogues", "unsearchable"):
+    for table in ("indexed_messages", "catalogues", "unsearchable"):
         assert sql(f"SELECT * FROM cuaderno.{table}") == []
     scope.thread("a").record([("user", "anew")])
     assert found("order") == ["anew"]
@@ -168,7 +168,7 @@ def test_a_thread_opts_out_and_in(memory, scope, embedder, sql, found):
     private.set_searchable(True)
     assert BROKEN in found("order")
     private.set_searchable(False)
-    assert sql("SELECT id FROM cuaderno.entries") == []
+    assert sql("SELECT id FROM cuaderno.indexed_messages") == []
 
 
 def test_a_scope_opts_out_for_all_under_it(memory, scope, sql, found):
@@ -179,7 +179,7 @@ def test_a_scope_opts_out_for_all_under_it(memory, scope, sql, found):
     memory.index()
     assert (found("order"), scope.searchable, scope.thread("t").searchable) == ([], False, False)
     assert scope.thread("next").briefing(BROKEN) == ""
-    assert sql("SELECT id FROM cuaderno.entries") == []
+    assert sql("SELECT id FROM cuaderno.indexed_messages") == []
     with pytest.raises(NotFound):
         scope.around(hit.ref)
     with pytest.raises(Conflict, match="above"):

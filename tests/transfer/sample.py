@@ -63,7 +63,7 @@ LEFT_OUT = {
     "embedders.*": _INDEX,
     "vectors.*": _INDEX,
     "catalogues.*": _INDEX,
-    "entries.*": _INDEX,
+    "indexed_messages.*": _INDEX,
     "threads.index_from": _INDEX,
     "threads.backlog": _INDEX,
     "passages.*": _INDEX,

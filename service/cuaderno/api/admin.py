@@ -22,6 +22,7 @@ from cuaderno.learnings.service import Learnings
 from cuaderno.models import cross_encoders, originals
 from cuaderno.models.embedder import Embedder
 from cuaderno.store import embedders
+from cuaderno.store import queries as store_queries
 from cuaderno.store.index import Index
 from cuaderno.threads import retention
 from cuaderno.types import NewToken, Token
@@ -29,12 +30,6 @@ from cuaderno.types import NewToken, Token
 if TYPE_CHECKING:
     from cuaderno.api.memory import Cuaderno
     from cuaderno.transfer.staging import Imported, Progress
-
-_STORED = """
-    WITH current AS (SELECT id FROM cuaderno.embedders WHERE is_current)
-    SELECT EXISTS (SELECT FROM cuaderno.vectors)
-               OR EXISTS (SELECT FROM cuaderno.entries WHERE embedder = (TABLE current)) AS has_vectors,
-           EXISTS (SELECT FROM cuaderno.vectors WHERE embedder <> (TABLE current)) AS is_changing"""
 
 
 def migrate() -> list[str]:
@@ -198,15 +193,15 @@ def _embedder_check(embedder: Embedder) -> Check:
 def _vectors_check(database: Database, embedder: Embedder) -> Check:
     """Whether this embedder made the stored vectors. It is loaded only if there are any."""
     try:
-        [stored] = database.directly(lambda connection: connection.execute(_STORED).fetchall())
-        if not stored["has_vectors"]:
+        if not database.directly(lambda c: store_queries.has_vectors(c, of_conversations=True)):
             return Check("vectors", True, "none yet, so any embedder will do")
         _ = embedder.fingerprint  # Cached, so that no connection waits for the model.
         database.directly(lambda connection: embedders.current(connection, embedder))
+        is_changing = database.directly(store_queries.has_other_vectors)
     except CuadernoError as error:
         return Check("vectors", False, str(error))
     unfinished = "; a `cuaderno reindex` is under way, or was cut short and should be run again"
-    return Check("vectors", True, f"made by this embedder{unfinished if stored['is_changing'] else ''}")
+    return Check("vectors", True, f"made by this embedder{unfinished if is_changing else ''}")
 
 
 def _conversations_check(database: Database) -> Check:

@@ -106,7 +106,7 @@ def left_alone(connection: Connection, seconds: float, limit: int) -> list[str]:
 def unembedded_threads(connection: Connection, limit: int) -> list[str]:
     """Some threads of any scope whose messages lack the current embedder's vectors."""
     query = f"""SELECT DISTINCT thread_id FROM (
-                    SELECT thread_id FROM cuaderno.entries WHERE {_UNEMBEDDED}
+                    SELECT thread_id FROM cuaderno.indexed_messages WHERE {_UNEMBEDDED}
                     ORDER BY embedder LIMIT %s) some_of"""
     return [row["thread_id"] for row in connection.execute(query, [limit])]
 
@@ -116,7 +116,7 @@ def unfinished(connection: Connection, labels: Labels | None) -> list[str]:
     found = connection.execute(
         f"""SELECT id FROM cuaderno.threads WHERE scope = coalesce(%s, scope) AND id IN (
                 SELECT id FROM cuaderno.threads WHERE {_IS_DUE}
-                UNION SELECT thread_id FROM cuaderno.entries WHERE {_UNEMBEDDED})
+                UNION SELECT thread_id FROM cuaderno.indexed_messages WHERE {_UNEMBEDDED})
             ORDER BY updated_at DESC""",
         [labels and path(labels)],
     )
@@ -145,7 +145,8 @@ def next_positions(connection: Connection, thread_id: str, now: Row, limit: int)
     """The transcript from `index_from` on, without its bodies."""
     return connection.execute(
         """SELECT position, number, created_at, created_at < %s::timestamptz AS settled, NOT hidden AND (
-                      SELECT id FROM cuaderno.entries WHERE (thread_id, position) = (t.thread_id, t.position)
+                      SELECT id FROM cuaderno.indexed_messages
+                      WHERE (thread_id, position) = (t.thread_id, t.position)
                   ) IS NULL AS wanted
            FROM cuaderno.transcript t WHERE thread_id = %s AND position >= %s ORDER BY position LIMIT %s""",
         [now["settled_until"], thread_id, now["index_from"], limit],
@@ -162,7 +163,7 @@ def leading_up_to(connection: Connection, thread_id: str, position: int) -> list
     """The indexed message before a position, and those not long before it that have secrets."""
     some = """SELECT id, secrets, thread_id, position FROM (
                   SELECT id, secrets, thread_id, position, row_number() OVER (ORDER BY position DESC) AS back
-                  FROM cuaderno.entries WHERE thread_id = %s AND position < %s
+                  FROM cuaderno.indexed_messages WHERE thread_id = %s AND position < %s
                   ORDER BY position DESC LIMIT %s) latest
               WHERE back = 1 OR secrets IS NOT NULL"""
     query = f"{_WITH_MESSAGES.format(some)} ORDER BY t.position"
@@ -193,12 +194,14 @@ def add(
 ) -> None:
     """Add messages to a scope's index, each with its packed words and vectors."""
     [home] = connection.execute(
-        """INSERT INTO cuaderno.catalogues (scope, entries) VALUES (%s, %s)
-           ON CONFLICT (scope) DO UPDATE SET entries = catalogues.entries + excluded.entries RETURNING id""",
+        """INSERT INTO cuaderno.catalogues (scope, size) VALUES (%s, %s)
+           ON CONFLICT (scope) DO UPDATE SET size = catalogues.size + excluded.size RETURNING id""",
         [scope_key(labels), len(new)],
     )
     columns = "catalogue, at, position, embedder, is_answer, thread_id, secrets, words, vectors"
-    with connection.cursor().copy(f"COPY cuaderno.entries ({columns}) FROM STDIN (FORMAT binary)") as copy:
+    with connection.cursor().copy(
+        f"COPY cuaderno.indexed_messages ({columns}) FROM STDIN (FORMAT binary)"
+    ) as copy:
         copy.set_types(["int8", "timestamptz", "int4", "int4", "bool", "text", "int4[]", "bytea", "bytea"])
         for said, words, vectors in new:
             spans = [end for span in said.secrets for end in span] or None
@@ -209,14 +212,14 @@ def add(
 
 def unembedded(connection: Connection, thread_id: str, limit: int) -> list[Row]:
     """A thread's indexed messages that lack the current embedder's vectors."""
-    some = f"""SELECT id, secrets, thread_id, position FROM cuaderno.entries
+    some = f"""SELECT id, secrets, thread_id, position FROM cuaderno.indexed_messages
                WHERE thread_id = %s AND {_UNEMBEDDED} LIMIT %s"""
     return connection.execute(_WITH_MESSAGES.format(some), [thread_id, limit], binary=True).fetchall()
 
 
 def unembedded_in(connection: Connection, catalogue: int, limit: int) -> list[str]:
     """The thread of each of a catalogue's messages that lacks the current embedder's vectors."""
-    query = f"""SELECT thread_id FROM cuaderno.entries WHERE catalogue = %s AND {_UNEMBEDDED}
+    query = f"""SELECT thread_id FROM cuaderno.indexed_messages WHERE catalogue = %s AND {_UNEMBEDDED}
                 ORDER BY embedder, catalogue LIMIT %s"""
     return [row["thread_id"] for row in connection.execute(query, [catalogue, limit])]
 
@@ -230,12 +233,13 @@ def give_vectors(
     """
     home = connection.execute(
         """SELECT id FROM cuaderno.catalogues
-           WHERE id = (SELECT catalogue FROM cuaderno.entries WHERE thread_id = %s LIMIT 1) FOR UPDATE""",
+           WHERE id = (SELECT catalogue FROM cuaderno.indexed_messages WHERE thread_id = %s LIMIT 1)
+           FOR UPDATE""",
         [thread_id],
     ).fetchone()
     if home:
         connection.cursor().executemany(
-            """UPDATE cuaderno.entries SET id = DEFAULT, embedder = %s, vectors = %s
+            """UPDATE cuaderno.indexed_messages SET id = DEFAULT, embedder = %s, vectors = %s
                WHERE thread_id = %s AND position = %s AND id = %s""",
             [(embedder, vectors, thread_id, position, id) for position, id, vectors in given],
         )
@@ -246,7 +250,7 @@ def indexed_after(connection: Connection, now: IndexState, after: int) -> Iterat
     """A catalogue's messages with ids above `after`, a page at a time, by rising id."""
     query = f"""SELECT id, thread_id, position, date_part('epoch', at), words,
                        CASE WHEN embedder = %s THEN vectors END
-                FROM cuaderno.entries WHERE catalogue = %s AND id > %s ORDER BY id LIMIT {_PAGE}"""
+                FROM cuaderno.indexed_messages WHERE catalogue = %s AND id > %s ORDER BY id LIMIT {_PAGE}"""
     cursor = connection.cursor(row_factory=tuple_row, binary=True)
     while after < now.last and (
         page := cursor.execute(query, [now.embedder, now.catalogue, after]).fetchall()
@@ -257,15 +261,14 @@ def indexed_after(connection: Connection, now: IndexState, after: int) -> Iterat
 
 
 def ids(connection: Connection, catalogue: int) -> Ids:
-    query = "SELECT string_agg(int8send(id), '') FROM cuaderno.entries WHERE catalogue = %(id)s"
+    query = "SELECT string_agg(int8send(id), '') FROM cuaderno.indexed_messages WHERE catalogue = %(id)s"
     return store.records(connection, query, store.ITEM, {"id": catalogue})["item"]
 
 
 def persons_ids(connection: Connection, thread_id: str) -> Ids:
     """The ids under which a thread's messages from people are indexed."""
-    query = (
-        "SELECT string_agg(int8send(id), '') FROM cuaderno.entries WHERE thread_id = %(id)s AND NOT is_answer"
-    )
+    query = """SELECT string_agg(int8send(id), '') FROM cuaderno.indexed_messages
+               WHERE thread_id = %(id)s AND NOT is_answer"""
     return store.records(connection, query, store.ITEM, {"id": thread_id})["item"]
 
 
@@ -277,7 +280,8 @@ def by_id(connection: Connection, catalogue: int, ids: Iterable[int]) -> list[Ro
 
 def around(connection: Connection, thread_id: str, position: int, each_way: int) -> list[Row]:
     """The indexed message at a position and those nearest to it, in order."""
-    side = "(SELECT id, secrets, thread_id, position FROM cuaderno.entries WHERE thread_id = %(thread)s AND"
+    side = """(SELECT id, secrets, thread_id, position FROM cuaderno.indexed_messages
+               WHERE thread_id = %(thread)s AND"""
     some = f"""{side} position < %(at)s ORDER BY position DESC LIMIT %(count)s)
                UNION ALL {side} position = %(at)s)
                UNION ALL {side} position > %(at)s ORDER BY position LIMIT %(count)s)"""
@@ -348,14 +352,16 @@ def opted_out_under(connection: Connection, labels: Labels) -> list[Labels]:
 def start_over(connection: Connection, thread_id: str, *, keep: bool) -> None:
     """Have the thread gone through again. Unless told to `keep` them, its indexed messages go now."""
     if not keep:
-        connection.execute("DELETE FROM cuaderno.entries WHERE thread_id = %s", [thread_id])
+        connection.execute("DELETE FROM cuaderno.indexed_messages WHERE thread_id = %s", [thread_id])
     query = "UPDATE cuaderno.threads SET index_from = %s, backlog = true WHERE id = %s"
     connection.execute(query, [START, thread_id])
 
 
 def some_indexed(connection: Connection, after: str | None) -> list[str]:
     """The next threads in a walk over all that have indexed messages."""
-    query = "SELECT DISTINCT thread_id FROM cuaderno.entries WHERE thread_id > %s ORDER BY 1 LIMIT 20"
+    query = (
+        "SELECT DISTINCT thread_id FROM cuaderno.indexed_messages WHERE thread_id > %s ORDER BY 1 LIMIT 20"
+    )
     return [row["thread_id"] for row in connection.execute(query, [after or ""])]
 
 
@@ -366,8 +372,9 @@ def erase(connection: Connection, labels: Labels) -> None:
 
 def _note_last(connection: Connection, catalogue: int) -> None:
     connection.execute(
-        """UPDATE cuaderno.catalogues SET last = (SELECT id FROM cuaderno.entries WHERE catalogue = %(id)s
-                                                  ORDER BY id DESC LIMIT 1) WHERE id = %(id)s""",
+        """UPDATE cuaderno.catalogues SET last = (
+               SELECT id FROM cuaderno.indexed_messages WHERE catalogue = %(id)s ORDER BY id DESC LIMIT 1)
+           WHERE id = %(id)s""",
         {"id": catalogue},
     )
 

@@ -705,8 +705,14 @@ def switch_embedder(connection: Connection, embedder: int) -> None:
 def has_vectors(connection: Connection, *, of_conversations: bool) -> bool:
     """Whether any item has a vector or, if they are counted too, any conversation."""
     query = f"""SELECT WHERE EXISTS (SELECT FROM cuaderno.vectors)
-                OR %s AND EXISTS (SELECT FROM cuaderno.entries WHERE embedder = {_EMBEDDER})"""
+                OR %s AND EXISTS (SELECT FROM cuaderno.indexed_messages WHERE embedder = {_EMBEDDER})"""
     return connection.execute(query, [of_conversations]).rowcount > 0
+
+
+def has_other_vectors(connection: Connection) -> bool:
+    """Whether any item has a vector of an embedder other than the current, as it does during a reindex."""
+    query = f"SELECT FROM cuaderno.vectors WHERE embedder <> {_EMBEDDER} LIMIT 1"
+    return connection.execute(query).rowcount > 0
 
 
 def count_unembedded(connection: Connection, embedder: int) -> tuple[int, int]:
