@@ -621,46 +621,34 @@ BEGIN
     RETURN NEW;
 END $$;
 
-CREATE FUNCTION cuaderno.start_consolidated_turn(thread text, owner text, taker jsonb, seconds double precision, given_id text, given_digest bytea, given bytea, finishing boolean, shape jsonb, texts text[], role text) RETURNS TABLE(lease bigint, request integer)
-    LANGUAGE plpgsql
-    SET enable_seqscan TO 'off'
-    AS $$
-BEGIN
-    SELECT * INTO lease, request FROM cuaderno.start_turn(
-        thread, owner, taker, seconds, given_id, given_digest, given, finishing, shape, texts, role);
-    IF FOUND THEN
-        UPDATE cuaderno.requests SET consolidate = true WHERE thread_id = thread AND number = request;
-        RETURN NEXT;
-    END IF;
-END $$;
-
-CREATE FUNCTION cuaderno.start_turn(thread text, owner text, taker jsonb, seconds double precision, given_id text, given_digest bytea, given bytea, finishing boolean, shape jsonb, texts text[], role text) RETURNS TABLE(lease bigint, request integer)
+CREATE FUNCTION cuaderno.start_turn(thread text, texts text[], role text, request integer DEFAULT NULL::integer, opened_by integer DEFAULT NULL::integer, given_id text DEFAULT NULL::text, given_digest bytea DEFAULT NULL::bytea, given bytea DEFAULT NULL::bytea, finishing boolean DEFAULT NULL::boolean, consolidating boolean DEFAULT NULL::boolean, shape jsonb DEFAULT NULL::jsonb, fork text DEFAULT NULL::text, interrupts text[] DEFAULT NULL::text[]) RETURNS integer
     LANGUAGE plpgsql
     SET enable_seqscan TO 'off'
     AS $$
 DECLARE
-    locked cuaderno.threads := cuaderno.lock_thread(thread);
     latest cuaderno.requests := cuaderno.latest_request(thread);
+    is_plain boolean := given_digest IS NULL;
 BEGIN
-    IF locked.scope IS DISTINCT FROM owner OR locked.holder IS NOT NULL OR latest.state <> 'done' OR latest.finish
-        OR NOT cuaderno.is_resting(locked) THEN
-        RETURN;
+    request := coalesce(request, latest.number + 1, 1);
+    IF request <= latest.number THEN
+        RETURN NULL;
     END IF;
-    request := coalesce(latest.number, 0) + 1;
-    INSERT INTO cuaderno.requests (thread_id, number, turn, request_id, digest, input, finish, graph, answers, taken)
-    VALUES (thread, request, request, given_id, given_digest, given, finishing, shape, '{}', '{}')
-    ON CONFLICT DO NOTHING;
-    IF NOT FOUND THEN  -- Its request_id is known.
-        RETURN;
+    IF latest.state IN ('open', 'failed') OR (latest.state = 'waiting' AND is_plain) THEN
+        PERFORM cuaderno.end_request(thread, 'dropped', ARRAY[latest.state]);
     END IF;
     DELETE FROM cuaderno.queue WHERE thread_id = thread AND is_answer AND request_id IS DISTINCT FROM given_id;
     PERFORM cuaderno.record_words(thread, texts, role);
-    UPDATE cuaderno.threads
-    SET epoch = nextval('cuaderno.epochs'), holder = taker,
-        lease_until = clock_timestamp() + make_interval(secs => seconds),
-        updated_at = now(), abandoned = false, error = NULL, finished_at = NULL
-    WHERE id = thread RETURNING epoch INTO lease;
-    RETURN NEXT;
+    IF is_plain THEN
+        RETURN NULL;
+    END IF;
+    UPDATE cuaderno.threads SET updated_at = now(), abandoned = false, error = NULL, finished_at = NULL
+    WHERE id = thread;
+    INSERT INTO cuaderno.requests (
+        thread_id, number, turn, request_id, digest, input, finish, consolidate, graph, from_checkpoint, answers, taken)
+    VALUES (thread, request, coalesce(opened_by, request), given_id, given_digest, given, finishing, consolidating,
+            shape, fork, interrupts, '{}')
+    ON CONFLICT DO NOTHING;
+    RETURN CASE WHEN FOUND THEN request END;
 END $$;
 
 CREATE FUNCTION cuaderno.store_messages(thread text, revised uuid, last integer, digests bytea[], bodies bytea[], ids text[], numbers integer[]) RETURNS void
@@ -697,10 +685,42 @@ CREATE FUNCTION cuaderno.take_input(thread text, checkpoint text, texts text[], 
     SET enable_seqscan TO 'off'
     AS $$
 BEGIN
-    PERFORM cuaderno.record_words(thread, texts, coalesce(role, (
+    PERFORM cuaderno.start_turn(thread, texts, coalesce(role, (
         SELECT invoked_as FROM cuaderno.threads WHERE id = thread AND invoked_through >= checkpoint COLLATE "C"
     )));
-    PERFORM cuaderno.end_request(thread, 'dropped', '{open,waiting,failed}');
+END $$;
+
+CREATE FUNCTION cuaderno.take_lease(thread text, taker jsonb, seconds double precision, OUT lease bigint) RETURNS bigint
+    LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
+    AS $$
+BEGIN
+    UPDATE cuaderno.threads
+    SET epoch = nextval('cuaderno.epochs'), holder = taker,
+        lease_until = clock_timestamp() + make_interval(secs => seconds)
+    WHERE id = thread RETURNING epoch INTO lease;
+END $$;
+
+CREATE FUNCTION cuaderno.take_lease_at_rest(thread text, owner text, taker jsonb, seconds double precision, given_id text) RETURNS TABLE(lease bigint)
+    LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
+    AS $$
+DECLARE
+    locked cuaderno.threads := cuaderno.lock_thread(thread);
+    latest cuaderno.requests := cuaderno.latest_request(thread);
+BEGIN
+    IF locked.scope IS DISTINCT FROM owner OR locked.holder IS NOT NULL OR latest.state <> 'done' OR latest.finish
+        OR NOT cuaderno.is_resting(locked) THEN
+        RETURN;
+    END IF;
+    IF given_id IS NOT NULL THEN
+        PERFORM FROM cuaderno.requests WHERE thread_id = thread AND request_id = given_id;
+        IF FOUND THEN
+            RETURN;
+        END IF;
+    END IF;
+    lease := cuaderno.take_lease(thread, taker, seconds);
+    RETURN NEXT;
 END $$;
 
 CREATE TABLE cuaderno.annotations (

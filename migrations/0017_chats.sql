@@ -2,17 +2,81 @@
 ALTER TABLE cuaderno.requests ADD consolidate boolean NOT NULL DEFAULT false;
 ALTER TABLE cuaderno.queue ADD consolidate boolean NOT NULL DEFAULT false;
 
-CREATE FUNCTION cuaderno.start_consolidated_turn(
-    thread text, owner text, taker jsonb, seconds float8, given_id text, given_digest bytea, given bytea,
-    finishing boolean, shape jsonb, texts text[], role text
-) RETURNS TABLE (lease bigint, request integer) LANGUAGE plpgsql SET enable_seqscan = off AS $$
+DROP FUNCTION cuaderno.start_turn;
+
+-- The one way in which a turn starts, or goes on with an answer. The caller holds the thread's lock.
+-- It returns the number of the request, by default the next, or null if that was recorded before.
+-- A plain invoke has no request, and the checkpoint that holds its input reopens the thread.
+CREATE FUNCTION cuaderno.start_turn(
+    thread text, texts text[], role text,
+    request integer = NULL, opened_by integer = NULL, given_id text = NULL, given_digest bytea = NULL,
+    given bytea = NULL, finishing boolean = NULL, consolidating boolean = NULL, shape jsonb = NULL,
+    fork text = NULL, interrupts text[] = NULL
+) RETURNS integer LANGUAGE plpgsql SET enable_seqscan = off AS $$
+DECLARE
+    latest cuaderno.requests := cuaderno.latest_request(thread);
+    is_plain boolean := given_digest IS NULL;
 BEGIN
-    SELECT * INTO lease, request FROM cuaderno.start_turn(
-        thread, owner, taker, seconds, given_id, given_digest, given, finishing, shape, texts, role);
-    IF FOUND THEN
-        UPDATE cuaderno.requests SET consolidate = true WHERE thread_id = thread AND number = request;
-        RETURN NEXT;
+    request := coalesce(request, latest.number + 1, 1);
+    IF request <= latest.number THEN
+        RETURN NULL;
     END IF;
+    IF latest.state IN ('open', 'failed') OR (latest.state = 'waiting' AND is_plain) THEN
+        PERFORM cuaderno.end_request(thread, 'dropped', ARRAY[latest.state]);
+    END IF;
+    DELETE FROM cuaderno.queue WHERE thread_id = thread AND is_answer AND request_id IS DISTINCT FROM given_id;
+    PERFORM cuaderno.record_words(thread, texts, role);
+    IF is_plain THEN
+        RETURN NULL;
+    END IF;
+    UPDATE cuaderno.threads SET updated_at = now(), abandoned = false, error = NULL, finished_at = NULL
+    WHERE id = thread;
+    INSERT INTO cuaderno.requests (
+        thread_id, number, turn, request_id, digest, input, finish, consolidate, graph, from_checkpoint, answers, taken)
+    VALUES (thread, request, coalesce(opened_by, request), given_id, given_digest, given, finishing, consolidating,
+            shape, fork, interrupts, '{}')
+    ON CONFLICT DO NOTHING;
+    RETURN CASE WHEN FOUND THEN request END;
+END $$;
+
+-- The input of a plain invoke. With no role, it has the one that settle_words has given for its checkpoint.
+CREATE OR REPLACE FUNCTION cuaderno.take_input(thread text, checkpoint text, texts text[], role text) RETURNS void
+LANGUAGE plpgsql SET enable_seqscan = off AS $$
+BEGIN
+    PERFORM cuaderno.start_turn(thread, texts, coalesce(role, (
+        SELECT invoked_as FROM cuaderno.threads WHERE id = thread AND invoked_through >= checkpoint COLLATE "C"
+    )));
+END $$;
+
+-- Give the lease to `taker`, and return its new epoch. The caller holds the thread's lock.
+CREATE FUNCTION cuaderno.take_lease(thread text, taker jsonb, seconds float8, OUT lease bigint)
+LANGUAGE plpgsql SET enable_seqscan = off AS $$
+BEGIN
+    UPDATE cuaderno.threads
+    SET epoch = nextval('cuaderno.epochs'), holder = taker,
+        lease_until = clock_timestamp() + make_interval(secs => seconds)
+    WHERE id = thread RETURNING epoch INTO lease;
+END $$;
+
+-- Lock the thread and take its lease, if it is free and an input with this id can repeat or resume nothing.
+CREATE FUNCTION cuaderno.take_lease_at_rest(thread text, owner text, taker jsonb, seconds float8, given_id text)
+RETURNS TABLE (lease bigint) LANGUAGE plpgsql SET enable_seqscan = off AS $$
+DECLARE
+    locked cuaderno.threads := cuaderno.lock_thread(thread);
+    latest cuaderno.requests := cuaderno.latest_request(thread);
+BEGIN
+    IF locked.scope IS DISTINCT FROM owner OR locked.holder IS NOT NULL OR latest.state <> 'done' OR latest.finish
+        OR NOT cuaderno.is_resting(locked) THEN
+        RETURN;
+    END IF;
+    IF given_id IS NOT NULL THEN
+        PERFORM FROM cuaderno.requests WHERE thread_id = thread AND request_id = given_id;
+        IF FOUND THEN
+            RETURN;
+        END IF;
+    END IF;
+    lease := cuaderno.take_lease(thread, taker, seconds);
+    RETURN NEXT;
 END $$;
 
 -- How far a thread's notebook has been consolidated. It holds digests and ids, and no text.

@@ -12,8 +12,7 @@ from langgraph.graph import MessagesState
 from cuaderno import Cuaderno, CuadernoError, DatabaseUnavailable
 from cuaderno.core import faults
 from cuaderno.testing import Crash, FakeEmbedder
-from cuaderno.threads import saves as threads_saves
-from cuaderno.threads import transcript
+from cuaderno.threads import saves, transcript
 from cuaderno.upstream.serde import Serde
 from tests.support import network
 from tests.support.agents import chain, contents, echo
@@ -73,7 +72,7 @@ def test_a_later_turn_takes_twelve_statements(memory, thread, monkeypatch):
     """
     made, execute = [], psycopg.Connection.execute
     monkeypatch.setattr(psycopg.Connection, "execute", lambda *a, **k: made.append(a) or execute(*a, **k))
-    monkeypatch.setattr(threads_saves, "_LINGER_SECONDS", 1)
+    monkeypatch.setattr(saves, "_LINGER_SECONDS", 1)
     agent, _ = echo(memory)
     counts = []
     for n in range(8):  # The least, since a step's writes may come after its checkpoint.
@@ -151,8 +150,8 @@ def test_what_is_remembered_is_bounded_without_a_messages_channel(monkeypatch):
 def test_a_large_write_shares_no_statement():
     config = {"configurable": {"thread_id": "t", "checkpoint_ns": "", "checkpoint_id": "c"}}
     values = ["x", "x" * 1_000_000, [AIMessage("x" * 1_000_000)]]
-    saves = [threads_saves.of_writes(Serde(), config, [("a", value)], "task", "") for value in values]
-    assert [save.lingers for save in saves] == [True, False, False]
+    made = [saves.of_writes(Serde(), config, [("a", value)], "task", "") for value in values]
+    assert [save.lingers for save in made] == [True, False, False]
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

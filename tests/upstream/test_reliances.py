@@ -39,13 +39,13 @@ def test_a_checkpoint_names_the_next_nodes_and_the_sends(memory, scope):
     thread = scope.thread("t")
     thread.run(graph.compile(memory.checkpointer, interrupt_before=["a"]), {"log": []})
     saved = head_of(memory, thread)
-    assert (saved.next_nodes, saved.sent_nodes(Serde()), saved.unfinished) == ({"a"}, {"b"}, True)
+    assert (saved.next_nodes(Serde()), saved.unfinished) == ({"a", "b"}, True)
 
 
 def test_an_interrupts_id_and_a_commands_task(memory, scope):
     graph, thread = chain(memory.checkpointer, ("a", lambda _: interrupt("?"))), scope.thread("t")
     (asked,) = thread.run(graph, {"log": []})["__interrupt__"]
-    assert tables.names_interrupts({asked.id: "yes"})
+    assert head.names_interrupts({asked.id: "yes"})
     thread.run(graph, Command(update={"log": ["x"]}))
     writes = [write for saved in memory.checkpointer.list(thread.config) for write in saved.pending_writes]
     assert (tables.COMMAND_TASK, "log", ["x"]) in writes

@@ -16,17 +16,16 @@ from cuaderno.agent.parts import Parts
 from cuaderno.core import labels
 from cuaderno.core.errors import Forbidden, InvalidInput
 from cuaderno.core.labels import Labels
-from cuaderno.database.pool import Connection
 from cuaderno.notebook import channel
 from cuaderno.notebook.channel import CALLED, Notes, Own, Sync, Write
 from cuaderno.notebook.entries import Notebook
 from cuaderno.notebook.markdown import render
-from cuaderno.threads import inbox, rows
+from cuaderno.threads import inbox, rows, transcript
 from cuaderno.threads.address import TASK, Address, Member, address_in, checked_name, epoch_in
 from cuaderno.threads.callers import ActorOf as ActorOf
 from cuaderno.threads.callers import Callers
-from cuaderno.upstream import head, tables
-from cuaderno.upstream.graphs import checkpointer_in
+from cuaderno.upstream import head
+from cuaderno.upstream.graphs import agent_name, checkpointer_in, graphs_above
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ def owner(parts: Parts, actor_of: ActorOf | None, *, claiming: bool = False) -> 
     given = config.get("configurable", {})
     is_ours = _saves_with_us(config)
     task, epoch = config.get("metadata", {}).get(TASK) or (None, None)
-    above, title = tables.graphs_above(config), tables.agent_name(config)
+    above, title = graphs_above(config), agent_name(config)
     if task and task != str(given.get("thread_id")):  # It was called with a thread id of its own.
         name = f"{title}{CALLED}{given.get('thread_id')}"
         row = parts.database.directly(lambda connection: rows.read(connection, task))
@@ -113,15 +112,7 @@ def _check_option(actor_of: ActorOf | None, address: Address) -> None:
 
 def _claim(parts: Parts, address: Address) -> None:
     step = get_runtime().execution_info
-    settle = rows.settle_words(address.id, address.actor.role, step.checkpoint_id if step else None)
-
-    def claim(connection: Connection, row: rows.ThreadRow | None) -> None:
-        rows.claim(connection, row, address)
-        rows.call(connection, settle)
-
-    gate = rows.admit(address.id, None, labels.path(address.actor.labels), None, None)
-    if rows.call_at_once(parts.database, gate, settle) is None:
-        rows.locked(parts.database, address.id, claim)
+    transcript.claim_inputs(parts.database, address, step.checkpoint_id if step else None)
 
 
 def sync(parts: Parts, whose: Owner, notes: Notes, messages: Sequence[BaseMessage]) -> Sync:

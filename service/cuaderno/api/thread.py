@@ -19,9 +19,8 @@ from cuaderno.core.twins import in_thread, twin
 from cuaderno.learnings import arguments as checks
 from cuaderno.notebook import channel, edits
 from cuaderno.runs import controls, inputs
-from cuaderno.runs import run as runs_run
 from cuaderno.runs.finish import consolidate, end_task, preview
-from cuaderno.runs.run import Run
+from cuaderno.runs.run import AsyncStream, Run, StreamOptions, StreamVersion
 from cuaderno.threads import inbox, queue, recorder, rows, timeline, transcript
 from cuaderno.threads.address import Address, checked_name, name_key
 from cuaderno.threads.status import status
@@ -37,7 +36,7 @@ from cuaderno.types import (
     ThreadStatus,
 )
 from cuaderno.upstream.graphs import Graph
-from cuaderno.upstream.tables import names_interrupts
+from cuaderno.upstream.head import names_interrupts
 
 if TYPE_CHECKING:
     from cuaderno.api.scope import Scope
@@ -112,11 +111,7 @@ class Thread:
         With `finish`, the task ends and is consolidated once the graph has run to its end. With
         `consolidate`, what is new in the notebook is promoted then, and the thread stays open.
         """
-        with self._run(agent, input, finish, consolidate, request_id, config) as run:
-            arguments = run.begin()
-            state = agent.invoke(**arguments, context=context) if arguments else run.result()
-            run.end()
-            return state
+        return self._run(agent, input, finish, consolidate, request_id, config).invoke(context)
 
     async def arun(
         self,
@@ -129,13 +124,8 @@ class Thread:
         context: Any = None,
         config: RunnableConfig | None = None,
     ) -> Any:
-        async with await in_thread(self._run, agent, input, finish, consolidate, request_id, config) as run:
-            arguments = await in_thread(run.begin)
-            state = await (
-                agent.ainvoke(**arguments, context=context) if arguments else in_thread(run.result)
-            )
-            await in_thread(run.end)
-            return state
+        run = await in_thread(self._run, agent, input, finish, consolidate, request_id, config)
+        return await run.ainvoke(context)
 
     def stream(
         self,
@@ -149,16 +139,14 @@ class Thread:
         config: RunnableConfig | None = None,
         stream_mode: str | Sequence[str] | None = None,
         subgraphs: bool = False,
-        version: runs_run.StreamVersion = "v1",
+        version: StreamVersion = "v1",
     ) -> Iterator[Any]:
         """`run`, yielding what the graph streams. Closed early, it leaves the thread resumable.
 
         The call itself takes the thread, so `ThreadBusy` is raised before any chunk is asked for.
         """
-        options = runs_run.StreamOptions(context, stream_mode, subgraphs, version)
-        return runs_run.start_stream(
-            self._run(agent, input, finish, consolidate, request_id, config), agent, options
-        )
+        options = StreamOptions(context, stream_mode, subgraphs, version)
+        return self._run(agent, input, finish, consolidate, request_id, config).stream(options)
 
     def astream(
         self,
@@ -172,13 +160,11 @@ class Thread:
         config: RunnableConfig | None = None,
         stream_mode: str | Sequence[str] | None = None,
         subgraphs: bool = False,
-        version: runs_run.StreamVersion = "v1",
-    ) -> runs_run.AsyncStream:
+        version: StreamVersion = "v1",
+    ) -> AsyncStream:
         """For `async for`. Awaited first, it takes the thread or raises, and returns itself."""
-        options = runs_run.StreamOptions(context, stream_mode, subgraphs, version)
-        return runs_run.AsyncStream(
-            lambda: self._run(agent, input, finish, consolidate, request_id, config), agent, options
-        )
+        options = StreamOptions(context, stream_mode, subgraphs, version)
+        return AsyncStream(lambda: self._run(agent, input, finish, consolidate, request_id, config), options)
 
     def submit(
         self,

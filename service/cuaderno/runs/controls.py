@@ -8,10 +8,10 @@ from functools import partial
 from langgraph.types import Command
 
 from cuaderno.agent.parts import Parts
-from cuaderno.core.errors import Cancelled, InvalidInput
+from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Labels
 from cuaderno.database.pool import Connection
-from cuaderno.runs import inputs, turns
+from cuaderno.runs import inputs
 from cuaderno.runs.turns import Situation
 from cuaderno.threads import queue, requests, retention, rows, timeline
 from cuaderno.threads.address import Address, checked_name
@@ -29,52 +29,47 @@ def submit(
     request_id: str | None,
     consolidate: bool = False,
 ) -> None:
+    """Queue an input for a worker that has this agent. One that repeats a request adds nothing."""
     is_answer = inputs.is_answer(given)
     if isinstance(given, Command) and not is_answer:
         raise InvalidInput("submit takes text, a state dict, None, or a Command with an answer in `resume`.")
     agent = checked_name(agent, "An agent's name")
-    call = inputs.run_input(parts.serde, address, given, finish, request_id, {}, consolidate)
-    fresh_id = uuid.uuid4().hex
+    asked = inputs.run_input(parts.serde, address, given, finish, request_id, {}, consolidate)
+    queued_id, goes_on = request_id or uuid.uuid4().hex, is_answer or given is None
 
     def add(connection: Connection, row: rows.ThreadRow | None) -> None:
         rows.claim(connection, row, address)
-        now, bound = Situation.read(connection, parts.serde, address.id), call.given
+        bound = asked.given
+        now = Situation.read(connection, parts.serde, address.id) if goes_on else None
         was_held = given is None and queue.release(connection, address.id, set_aside=True)
-        if was_held and (now.abandoned or not now.unfinished or (now.head and now.head.holds_input)):
+        if was_held and now and (not now.has_open_step or (now.head and now.head.holds_input)):
             return
-        if request_id and (known := requests.with_id(connection, address.id, request_id, call.digest)):
-            if known.state == "dropped":
-                raise Cancelled(f"The request {request_id!r} was cancelled, or overtaken by a later one.")
-            if not known.stalled:
+        if request_id and (known := requests.with_id(connection, address.id, request_id, asked.digest)):
+            known.refuse_if_dropped(request_id)
+            if not known.is_resumable:
                 return
-        elif is_answer or given is None:
-            waiting = queue.next_up(connection, address.id)
+        elif now:
+            waiting = queue.next_up(connection, address.id, inputs=False)
             if waiting and waiting.is_answer:
-                if waiting.digest == call.digest:
+                if waiting.digest == asked.digest:
                     return
                 raise InvalidInput("Another answer to this thread is already queued.")
-            if given is None and (now.abandoned or not (now.unfinished or (now.last and now.last.stalled))):
+            if is_answer:
+                if now.is_repeated_by(asked):
+                    return
+                # Bound now, not when a worker gets to it: by then the thread may wait on something else.
+                bound = now.bound(bound)
+            elif not now.can_resume:
                 raise InvalidInput("The thread has nothing to resume. Give it an input.")
-            if is_answer and not request_id and turns.repeated(now.turn, bound, call.digest, now.pending):
-                return
-            # Bound now, not when a worker gets to it: by then the thread may wait on something else.
-            bound = turns.bound(bound, now.answerable) if is_answer else None
-        queued = queue.Queued(
-            agent,
-            call.role,
-            request_id or fresh_id,
-            call.digest,
-            parts.serde.pack(bound),
-            call.finish,
-            is_answer or given is None,
-            consolidate=call.consolidate,
-        )
-        queue.add(connection, address.id, queued)
+        fields = asked.role, queued_id, asked.digest, parts.serde.pack(bound), asked.finish
+        queue.add(connection, address.id, queue.Queued(agent, *fields, goes_on, asked.consolidate))
 
     rows.locked(parts.database, address.id, add, "submit")
 
 
 def cancel(parts: Parts, address: Address, *, keep_queued: bool) -> None:
+    """Give up the thread's open turn and its queued answers, and without `keep_queued` all its inputs."""
+
     def give_up(connection: Connection, row: rows.ThreadRow | None) -> None:
         if "person" in queue.roles(connection, address.id):
             address.actor.require_person("cancel what a person has queued")
@@ -99,12 +94,12 @@ def expire(parts: Parts, scope: Labels | None, age: timedelta, *, dry_run: bool 
     """Delete the threads under `scope`, or all, that haven't changed for `age`, each in a transaction."""
 
     def expire_one(connection: Connection, row: rows.ThreadRow | None) -> Expired | None:
-        found = retention.judged(connection, row, age)
+        found = retention.expired(connection, row, age)
         if found and not found.kept and not dry_run:
             _delete(parts, found.thread_id, connection, row)
         return found
 
-    for thread_id in parts.database.directly(lambda connection: retention.old_ids(connection, scope, age)):
+    for thread_id in parts.database.directly(lambda connection: rows.old_ids(connection, scope, age)):
         if found := rows.locked(parts.database, thread_id, expire_one, "expire"):
             yield found
 

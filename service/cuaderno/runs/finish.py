@@ -1,4 +1,8 @@
-"""finish."""
+"""Turn a thread's notebook into learnings: when its task ends, when a caller asks, or when it falls idle.
+
+Models run outside the thread's lock. One transaction then saves the learnings and moves the bookmark, if the
+notebook is still as it was read.
+"""
 
 import logging
 import threading
@@ -6,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
+from typing import TypeVar
 
 from cuaderno.agent import tasks
 from cuaderno.agent.judge import Judgement
@@ -24,52 +29,43 @@ from cuaderno.notebook.channel import Notes
 from cuaderno.notebook.entries import LASTING
 from cuaderno.threads import inbox, queue, requests, rows, transcript
 from cuaderno.threads.address import Address
+from cuaderno.threads.rows import ThreadRow
 from cuaderno.threads.status import status
 from cuaderno.types import Consolidation
 
-# MERGED: runs.consolidate
-# Consolidate what is new in a thread's notebook. The bookmark moves in the transaction that saves it.
+log = logging.getLogger(__name__)
 
+T = TypeVar("T")
 
 _UNBACKED = (reasons.UNSTATED, reasons.MISQUOTED, reasons.PLANTED)
+_UNENDED = {
+    "waiting": "it waits for an answer. Answer it",
+    "failed": "its last run failed. Run it again",
+    "queued": "it has an input that hasn't run. Let a worker run that",
+}
+_LONGEST_AGE = timedelta(days=36_500)
+_FAILURES = 5
+"""After so many in a row, the fault is not one thread's, and the rest wait for the next sweep."""
 
 
-@dataclass(frozen=True)
-class NotebookState:
-    """A thread's notebook, and how far it and its messages have been dealt with."""
+def end_task(parts: Parts, address: Address, epoch: int | None = None) -> Consolidation:
+    """Consolidate the whole notebook, and mark the thread finished in the same transaction.
 
-    notes: Notes
-    bookmark: Bookmark | None
-    judged: int
-    unread: bool
-    """Whether this process has a judge, and that has something left to do."""
+    `epoch` is the caller's lease, if it holds one. On a finished thread, the judge does what it owes.
+    """
 
-    @classmethod
-    def read(cls, parts: Parts, connection: Connection, thread_id: str) -> "NotebookState":
-        notes, bookmark = (
-            inbox.notes(connection, parts.serde, thread_id),
-            bookmarks.load(connection, thread_id),
-        )
-        if parts.judge is None:
-            return cls(notes, bookmark, 0, False)
-        judged = bookmarks.judged(connection, thread_id)
-        unread = transcript.length(connection, thread_id) > judged or bookmarks.judge_is_owed(
-            connection, thread_id
-        )
-        return cls(notes, bookmark, judged, unread)
+    def is_open(connection: Connection, row: ThreadRow | None, *, at_first: bool = False) -> bool:
+        is_unfinished = _is_unfinished(connection, row, address, epoch)
+        if epoch is None and (at_first or is_unfinished):
+            _refuse_unended(connection, address)
+        return is_unfinished
 
-    @property
-    def has_news(self) -> bool:
-        return self.unread or _digest(self.notes) != (self.bookmark.notes if self.bookmark else _EMPTY)
-
-
-@dataclass(frozen=True)
-class NotebookReading:
-    standing: NotebookState
-    whole: Task
-    """With every entry of the notebook."""
-    judged: Judgement
-    """Its task has the new entries, and the judge's. `read` counts from the thread's start."""
+    if rows.locked(parts.database, address.id, partial(is_open, at_first=True)):
+        _consolidate(parts, address, epoch, is_open, is_last=True)
+    else:
+        judge_later(parts, address)
+    parts.conversations.index_thread(address.id)
+    return parts.learnings.report(address.id) or Consolidation()
 
 
 def consolidate(
@@ -78,94 +74,152 @@ def consolidate(
     epoch: int | None = None,
     allowed: Callable[[Connection], bool] = lambda _: True,
 ) -> Consolidation | None:
-    """None if nothing was new, or it is no longer `allowed`. With `epoch`, that lease's request ends too."""
+    """Consolidate what is new in an open thread's notebook. With `epoch`, that lease's request ends too.
 
-    def may_go_on(connection: Connection, row: rows.ThreadRow | None) -> bool:
-        if row is None and epoch is None:
-            raise missing(address)
-        rows.fence(connection, row, epoch)
-        return not (row and row.finished_at) and allowed(connection)
+    None if nothing was new, or it is no longer `allowed`.
+    """
 
-    def look(connection: Connection, row: rows.ThreadRow | None) -> NotebookState | None:
-        return NotebookState.read(parts, connection, address.id) if may_go_on(connection, row) else None
+    def may_go_on(connection: Connection, row: ThreadRow | None) -> bool:
+        return _is_unfinished(connection, row, address, epoch) and allowed(connection)
 
-    def save(connection: Connection, row: rows.ThreadRow | None) -> Consolidation | bool:
-        """True if the thread has moved on, and False if other learnings came first."""
-        if not may_go_on(connection, row) or not is_current(parts, connection, address, reading):
-            return True
-        if (report := commit_reading(parts, connection, address, reading, plan)) is None:
+    return _consolidate(parts, address, epoch, may_go_on, is_last=False)
+
+
+def preview(parts: Parts, address: Address, *, is_last: bool) -> Consolidation:
+    """What `consolidate` or, with `is_last`, `end_task` would report. The thread may be running."""
+    row = parts.database.retrying(lambda connection: rows.read(connection, address.id))
+    if row is None:
+        raise _missing(address)
+    if row.finished_at:
+        return (is_last and parts.learnings.report(address.id)) or Consolidation()
+    state = parts.database.retrying(partial(_NotebookState.read, parts, address.id))
+    if not is_last and not state.has_news:
+        return Consolidation()
+    consolidator, (_, judged) = parts.learnings.consolidator, _read(parts, address, state, is_last=is_last)
+    report = consolidator.preview(consolidator.prepare(judged.task, to_save=False))
+    return replace(report, unjudged=judged.unjudged)
+
+
+def judge_later(parts: Parts, address: Address) -> None:
+    """Have the judge do the part that it owes a finished thread, if it owes one."""
+    earlier = parts.learnings.report(address.id)
+    if parts.judge is None or earlier is None or not earlier.unjudged:
+        return
+    state = parts.database.retrying(partial(_NotebookState.read, parts, address.id))
+    _, judged = _read(parts, address, state, is_last=True)
+
+    def save(plan: Plan, connection: Connection, row: ThreadRow | None) -> bool | None:
+        if not (row and row.finished_at) or bookmarks.load_report(connection, address.id) != earlier:
+            return False  # The thread has gone on, or another process has done this.
+        if (outcome := parts.learnings.consolidator.commit(connection, plan)) is None:
+            return None
+        _save_report(parts, connection, address, bookmarks.joined_reports(earlier, outcome.report), judged)
+        return True
+
+    entries = tuple(each for each in judged.task.entries if each.by == "judge")
+    _plan_and_save(parts, address, replace(judged.task, entries=entries), save, "judge")
+
+
+@dataclass(frozen=True)
+class _NotebookState:
+    """A thread's notebook, and how far it and the thread's messages have been dealt with."""
+
+    notes: Notes
+    bookmark: Bookmark | None
+    judged: int
+    """How many messages the judge has read."""
+    unread: bool
+    """Whether this process has a judge, and that has something left to do."""
+
+    @classmethod
+    def read(cls, parts: Parts, thread_id: str, connection: Connection) -> "_NotebookState":
+        notes = inbox.notes(connection, parts.serde, thread_id)
+        bookmark = bookmarks.load(connection, thread_id)
+        if parts.judge is None:
+            return cls(notes, bookmark, 0, False)
+        judged = bookmarks.judged(connection, thread_id)
+        has_more = transcript.length(connection, thread_id) > judged
+        return cls(notes, bookmark, judged, has_more or bookmarks.judge_is_owed(connection, thread_id))
+
+    @property
+    def has_news(self) -> bool:
+        return self.unread or _digest(self.notes) != (self.bookmark.notes if self.bookmark else _EMPTY)
+
+
+def _consolidate(
+    parts: Parts,
+    address: Address,
+    epoch: int | None,
+    may_go_on: Callable[[Connection, ThreadRow | None], bool],
+    *,
+    is_last: bool,
+) -> Consolidation | None:
+    """Read, plan and save, and start again for as long as the notebook changes in between."""
+
+    def look(connection: Connection, row: ThreadRow | None) -> _NotebookState | None:
+        return _NotebookState.read(parts, address.id, connection) if may_go_on(connection, row) else None
+
+    def save(plan: Plan, connection: Connection, row: ThreadRow | None) -> Consolidation | bool | None:
+        now = look(connection, row)
+        if not (now and state and (now.notes, now.bookmark) == (state.notes, state.bookmark)):
             return False
+        if (outcome := parts.learnings.consolidator.commit(connection, plan)) is None:
+            return None
+        bookmarks.save(connection, address.id, _digest(state.notes), _settled(whole, plan, outcome))
+        report = _save_report(parts, connection, address, outcome.report, judged)
         if epoch is not None:
             requests.end(connection, address.id, "done")
+        if is_last:
+            queue.drop_answers(connection, address.id)
+            requests.drop_unended(connection, address.id)
+            rows.abandon(connection, address.id, finished=True)
+            rows.settle_idle(connection, address.id)
         return report
 
-    while (standing := rows.locked(parts.database, address.id, look)) and standing.has_news:
+    while (state := rows.locked(parts.database, address.id, look)) and (is_last or state.has_news):
         with observed("consolidate", address.id):
-            reading = read_notebook(parts, address, standing)
-            plan = parts.learnings.consolidator.prepare(reading.judged.task)
-            while (done := rows.locked(parts.database, address.id, save, "consolidate")) is False:
-                plan = parts.learnings.consolidator.refreshed(plan)
+            whole, judged = _read(parts, address, state, is_last=is_last)
+            done = _plan_and_save(parts, address, judged.task, save, "finish" if is_last else "consolidate")
         if isinstance(done, Consolidation):
             return done
     return None
 
 
-def preview(parts: Parts, address: Address, *, is_last: bool) -> Consolidation:
-    """What `consolidate` or, with `is_last`, `finish` would report. The thread may be running."""
-    row = parts.database.retrying(lambda connection: rows.read(connection, address.id))
-    if row is None:
-        raise missing(address)
-    if row.finished_at:
-        return (is_last and parts.learnings.report(address.id)) or Consolidation()
-    standing = parts.database.retrying(lambda connection: NotebookState.read(parts, connection, address.id))
-    if not is_last and not standing.has_news:
-        return Consolidation()
-    consolidator, judged = (
-        parts.learnings.consolidator,
-        read_notebook(parts, address, standing, is_last=is_last).judged,
-    )
-    return replace(
-        consolidator.preview(consolidator.prepare(judged.task, to_save=False)), unjudged=judged.unjudged
-    )
+def _plan_and_save(
+    parts: Parts,
+    address: Address,
+    task: Task,
+    save: Callable[[Plan, Connection, ThreadRow | None], T | None],
+    name: str,
+) -> T:
+    """Call `save` under the thread's lock. It gives None if other learnings came first, for a new plan."""
+    plan = parts.learnings.consolidator.prepare(task)
+    while (saved := rows.locked(parts.database, address.id, partial(save, plan), name)) is None:
+        plan = parts.learnings.consolidator.refreshed(plan)
+    return saved
 
 
-def read_notebook(
-    parts: Parts, address: Address, standing: NotebookState, *, is_last: bool = False
-) -> NotebookReading:
-    """`is_last` is for `finish`, which reports on the whole notebook."""
-    notes, bookmark, start = standing.notes, standing.bookmark, standing.judged
-    # The judge weighs the dates of all entries.
-    dealt_with = None if parts.judge or is_last else bookmark
+def _read(parts: Parts, address: Address, state: _NotebookState, *, is_last: bool) -> tuple[Task, Judgement]:
+    """A task with all the notebook's entries, and a judgement whose task has the new ones and the judge's.
+
+    With `is_last` it reports on the whole notebook. The judgement's `read` counts from the thread's start.
+    """
+    notes, bookmark = state.notes, state.bookmark
+    dealt_with = None if parts.judge or is_last else bookmark  # The judge weighs the dates of all entries.
     whole = tasks.read(parts, address.actor.labels, address.id, address.name, notes, dealt_with)
     judged = Judgement(whole)
-    if parts.judge and (standing.has_news or not bookmark):
+    if parts.judge and (state.has_news or not bookmark):
         last = parts.database.directly(lambda connection: transcript.last_added(connection, address.id))
-        messages = list(transcript.read(parts.database, parts.serde, address.id))[start:]
+        messages = list(transcript.read(parts.database, parts.serde, address.id))[state.judged :]
         # What it finds dates from the thread's last word, however late it is asked. A goal has no date.
         dates = [each.at for each in whole.entries if each.entry.section in LASTING]
         if at := max(filter(None, [last, *dates]), default=None):
             judged = parts.judge.judge(parts.learnings, whole, notes.text, messages, at)
     task = tasks.since(parts, judged.task, channel.parse(notes.text), bookmark, is_last=is_last)
-    return NotebookReading(standing, whole, replace(judged, task=task, read=start + judged.read))
+    return whole, replace(judged, task=task, read=state.judged + judged.read)
 
 
-def is_current(parts: Parts, connection: Connection, address: Address, reading: NotebookReading) -> bool:
-    """Whether the notebook is still as it was read, and nobody else has consolidated it."""
-    now = NotebookState.read(parts, connection, address.id)
-    return (now.notes, now.bookmark) == (reading.standing.notes, reading.standing.bookmark)
-
-
-def commit_reading(
-    parts: Parts, connection: Connection, address: Address, reading: NotebookReading, plan: Plan
-) -> Consolidation | None:
-    """None, with nothing changed, if the plan must be refreshed. The caller holds the thread's lock."""
-    if (outcome := parts.learnings.consolidator.commit(connection, plan)) is None:
-        return None
-    bookmarks.save(connection, address.id, _digest(reading.standing.notes), _settled(reading, plan, outcome))
-    return save_report(parts, connection, address, outcome.report, reading.judged)
-
-
-def save_report(
+def _save_report(
     parts: Parts, connection: Connection, address: Address, report: Consolidation, judged: Judgement
 ) -> Consolidation:
     unjudged = judged.unjudged
@@ -177,11 +231,31 @@ def save_report(
     return report
 
 
-def missing(address: Address) -> NotFound:
+def _is_unfinished(
+    connection: Connection, row: ThreadRow | None, address: Address, epoch: int | None
+) -> bool:
+    """Raises if the thread is missing, or is being run by anybody but the holder of `epoch`."""
+    if row is None and epoch is None:
+        raise _missing(address)
+    rows.fence(connection, row, epoch)
+    return not (row and row.finished_at)
+
+
+def _refuse_unended(connection: Connection, address: Address) -> None:
+    """Refuse to finish a thread with work to do. A turn that was cut off is none, unless it is queued."""
+    now = status(connection, address.id)
+    if now == "stalled" and queue.next_up(connection, address.id, inputs=False):
+        now = "queued"
+    if now in _UNENDED:
+        raise Conflict(f"The thread {address.name!r} can't be finished: {_UNENDED[now]}, or cancel it.")
+
+
+def _missing(address: Address) -> NotFound:
     return NotFound(f"This scope has no thread named {address.name!r}.")
 
 
-def _settled(reading: NotebookReading, plan: Plan, outcome: Outcome) -> list[Settled]:
+def _settled(whole: Task, plan: Plan, outcome: Outcome) -> list[Settled]:
+    """For the bookmark, what has become of each entry."""
     unbacked = {each.text for each in plan.left_out if each.reason in _UNBACKED}
     return [
         Settled(
@@ -190,115 +264,19 @@ def _settled(reading: NotebookReading, plan: Plan, outcome: Outcome) -> list[Set
             plan.home(each.entry, outcome) if each.entry.section in LASTING else None,
             each.entry.section in LASTING and each.entry.text in unbacked,
         )
-        for each in reading.whole.entries
+        for each in whole.entries
     ]
 
 
 def _digest(notes: Notes) -> str:
-    """The cursor moves with every write from outside, a sub-agent's too."""
+    """A notebook's version. Its cursor moves with every write from outside, a sub-agent's too."""
     return bookmarks.digest_of(notes.text, notes.trimmed, notes.overruled, str(notes.cursor))
 
 
 _EMPTY = _digest(channel.EMPTY)
 
 
-# MERGED: runs.finish
-# The end of a task: its notebook is consolidated in the transaction that marks the thread finished.
-
-
-_UNENDED = {
-    "waiting": "it waits for an answer. Answer it",
-    "failed": "its last run failed. Run it again",
-    "queued": "it has an input that hasn't run. Let a worker run that",
-}
-
-
-def end_task(parts: Parts, address: Address, epoch: int | None = None) -> Consolidation:
-    """`epoch` is the caller's lease, if it holds one. On a finished thread, the judge does what it owes."""
-    consolidator = parts.learnings.consolidator
-
-    def is_finished(connection: Connection, row: rows.ThreadRow | None, *, at_first: bool = False) -> bool:
-        if row is None and epoch is None:
-            raise missing(address)
-        rows.fence(connection, row, epoch)
-        finished = bool(row and row.finished_at)
-        if epoch is None and (at_first or not finished):
-            _refuse_unended(connection, address)
-        return finished
-
-    def commit(
-        reading: NotebookReading, plan: Plan, connection: Connection, row: rows.ThreadRow | None
-    ) -> bool:
-        """False if other learnings came first. The models ran outside the lock."""
-        if is_finished(connection, row) or not is_current(parts, connection, address, reading):
-            return True  # If the notebook has changed, the outer loop starts again.
-        if commit_reading(parts, connection, address, reading, plan) is None:
-            return False
-        if epoch is not None:
-            requests.end(connection, address.id, "done")
-        queue.drop_answers(connection, address.id)
-        requests.drop_unended(connection, address.id)
-        rows.abandon(connection, address.id, finished=True)
-        rows.settle_idle(connection, address.id)
-        return True
-
-    if rows.locked(parts.database, address.id, partial(is_finished, at_first=True)):
-        judge_later(parts, address)
-    else:
-        while not rows.locked(parts.database, address.id, is_finished):
-            with observed("consolidate", address.id):
-                reading = _read(parts, address)
-                plan = consolidator.prepare(reading.judged.task)
-                while not rows.locked(parts.database, address.id, partial(commit, reading, plan), "finish"):
-                    plan = consolidator.refreshed(plan)
-    parts.conversations.index_thread(address.id)
-    return parts.learnings.report(address.id) or Consolidation()
-
-
-def judge_later(parts: Parts, address: Address) -> None:
-    """Have the judge do the part that it owes a finished thread, if it owes one."""
-    consolidator, earlier = parts.learnings.consolidator, parts.learnings.report(address.id)
-    if parts.judge is None or earlier is None or not earlier.unjudged:
-        return
-    judged = _read(parts, address).judged
-    entries = tuple(each for each in judged.task.entries if each.by == "judge")
-    plan = consolidator.prepare(replace(judged.task, entries=entries))
-
-    def commit(connection: Connection, row: rows.ThreadRow | None) -> bool:
-        if not (row and row.finished_at) or bookmarks.load_report(connection, address.id) != earlier:
-            return True  # The thread has gone on, or another process has done this.
-        if outcome := consolidator.commit(connection, plan):
-            report = bookmarks.joined_reports(earlier, outcome.report)
-            save_report(parts, connection, address, report, judged)
-        return outcome is not None
-
-    while not rows.locked(parts.database, address.id, commit, "judge"):
-        plan = consolidator.refreshed(plan)
-
-
-def _read(parts: Parts, address: Address) -> NotebookReading:
-    standing = parts.database.retrying(lambda connection: NotebookState.read(parts, connection, address.id))
-    return read_notebook(parts, address, standing, is_last=True)
-
-
-def _refuse_unended(connection: Connection, address: Address) -> None:
-    """A turn that was only cut off is given up, unless a worker is to resume it."""
-    now = status(connection, address.id)
-    if now == "stalled" and queue.next_up(connection, address.id):
-        now = "queued"
-    if now in _UNENDED:
-        raise Conflict(f"The thread {address.name!r} can't be finished: {_UNENDED[now]}, or cancel it.")
-
-
-# MERGED: runs.idle
-# Consolidate the threads that have gone quiet, once or in the background. Any number of processes may.
-
-
-log = logging.getLogger(__name__)
-
-_LONGEST = timedelta(days=36_500)
-_FAILURES = 5
-"""After so many in a row, the fault is not one thread's, and the rest wait for the next round."""
+# Idle threads
 
 
 @dataclass
@@ -306,11 +284,11 @@ class Swept:
     consolidated: int = 0
     """How many threads had something new."""
     failed: int = 0
-    """They are tried again later."""
+    """How many failed. They are tried again later."""
 
 
 def checked_age(age: object, name: str) -> timedelta:
-    if not isinstance(age, timedelta) or not timedelta() <= age <= _LONGEST:
+    if not isinstance(age, timedelta) or not timedelta() <= age <= _LONGEST_AGE:
         raise InvalidInput(f"{name} is a timedelta from zero to 100 years, not {age!r:.60}.")
     return age
 
@@ -318,7 +296,10 @@ def checked_age(age: object, name: str) -> timedelta:
 def sweep(
     parts: Parts, age: timedelta, scope: Labels | None = None, stopped: Callable[[], bool] = lambda: False
 ) -> Swept:
-    """Those under `scope`, or all, that have changed and then been idle for `age`."""
+    """Consolidate the threads under `scope`, or all, that have changed and then been idle for `age`.
+
+    Any number of processes may sweep at once.
+    """
     database, swept, in_a_row = parts.database, Swept(), 0
     take = partial(rows.take_idle, before=database.directly(lambda c: rows.time_ago(c, age)), scope=scope)
     while in_a_row < _FAILURES and not stopped() and (taken := database.retrying(take)):
@@ -343,7 +324,7 @@ def sweep(
 
 
 def _visit(parts: Parts, taken: rows.IdleThread) -> tuple[bool, bool]:
-    """Whether it had something new, and whether nothing is left to do until it changes."""
+    """Consolidate one thread. Returns whether it had news, and whether it needs no visit until it changes."""
 
     def is_at_rest(connection: Connection) -> bool:
         """A turn that was cut off counts only if it had asked to be consolidated."""
@@ -360,7 +341,7 @@ def _visit(parts: Parts, taken: rows.IdleThread) -> tuple[bool, bool]:
 
 
 class IdleSweeper:
-    """Sweeps until it is closed."""
+    """Sweeps idle threads in the background until it is closed."""
 
     def __init__(self, parts: Parts, age: timedelta) -> None:
         self._parts, self._age, self._closed = parts, age, threading.Event()

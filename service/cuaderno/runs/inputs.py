@@ -1,15 +1,14 @@
-"""inputs."""
+"""A run's input: checking it, telling it from another, and joining it to a step that was left open."""
 
 import copy
-import dataclasses
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 from langchain_core.runnables import RunnableConfig
-from langgraph.graph import START, add_messages
+from langgraph.graph import add_messages
 from langgraph.types import Command, Overwrite
 
 from cuaderno.core.errors import InvalidInput
@@ -19,15 +18,12 @@ from cuaderno.notebook.markdown import render
 from cuaderno.threads.address import Address, checked_name
 from cuaderno.threads.checkpointer import Checkpointer
 from cuaderno.threads.queue import Queued
+from cuaderno.threads.requests import Request
 from cuaderno.threads.transcript import checked_messages
 from cuaderno.upstream.graphs import Graph, is_graph, reducer_of
-from cuaderno.upstream.head import Head
 from cuaderno.upstream.serde import Serde
 
-# MERGED: runs.inputs
-# A run's input: checking it, telling it from another, and joining it to a step that was left open.
-
-
+# The results that a model reads for the tool calls that a stopped run left open.
 UNKNOWN = "No result: the run was stopped at this call. It may or may not have taken effect."
 NOT_RUN = "This call did not run: it was waiting for approval, and new input came instead."
 PARTLY_RUN = (
@@ -36,19 +32,29 @@ PARTLY_RUN = (
 )
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclass(frozen=True)
 class RunInput:
     """What a caller of `run` or `submit` asks for."""
 
     given: Any
+    """The input as the graph takes it, or None to resume."""
     digest: bytes
     role: Role
     finish: bool
+    consolidate: bool
     request_id: str | None
     fork: str | None = None
     """The checkpoint to start from, if not the latest."""
     queued: bool = False
-    consolidate: bool = False
+    """It comes from the queue, and may be cancelled there."""
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it can only start a new turn, if its thread is at rest."""
+        return not (self.given is None or isinstance(self.given, Command) or self.fork or self.queued)
+
+
+_Asking = TypeVar("_Asking", RunInput, Request)
 
 
 def run_input(
@@ -60,22 +66,61 @@ def run_input(
     config: RunnableConfig,
     consolidate: bool = False,
 ) -> RunInput:
+    """Check a caller's arguments."""
     configurable = config.get("configurable", {})
     if str(configurable.get("thread_id", address.id)) != address.id:
         raise InvalidInput("config names another thread_id. Leave it out: the thread supplies its own.")
     if request_id is not None:
         checked_name(request_id, "A request_id")
-    given, fork = prepared(given), configurable.get("checkpoint_id")
-    asked = digest(serde, given, fork), address.actor.role, bool(finish), request_id, fork
-    return RunInput(given, *asked, consolidate=bool(consolidate))
+    given, fork = _prepared(given), configurable.get("checkpoint_id")
+    wishes = bool(finish), bool(consolidate)
+    return RunInput(given, digest(serde, given, fork), address.actor.role, *wishes, request_id, fork)
 
 
 def from_queue(serde: Serde, queued: Queued) -> RunInput:
-    asked = queued.digest, queued.role, queued.finish, queued.request_id
-    return RunInput(serde.unpack(queued.input), *asked, queued=True, consolidate=queued.consolidate)
+    asked = queued.digest, queued.role, queued.finish, queued.consolidate, queued.request_id
+    return RunInput(serde.unpack(queued.input), *asked, queued=True)
 
 
-def prepared(given: object) -> Any:
+def request_for(serde: Serde, agent: Graph, asked: RunInput, given: Any) -> Request:
+    """The request that records a call, with `given` as its input. It has no number yet."""
+    # Node names as well, since every graph without a name is called LangGraph.
+    shape = {"name": agent.name, "nodes": sorted(agent.nodes)}
+    packed = serde.pack(given)
+    return Request(asked.request_id, asked.digest, packed, asked.finish, asked.consolidate, shape, asked.fork)
+
+
+def asking_also(first: _Asking, other: RunInput | Request) -> _Asking:
+    """`first`, asking to finish or to consolidate if either of the two does."""
+    finish, consolidate = first.finish or other.finish, first.consolidate or other.consolidate
+    return replace(first, finish=finish, consolidate=consolidate)
+
+
+def check_graph(agent: Graph, checkpointer: Checkpointer) -> None:
+    """Refuse an agent that can't run this database's threads."""
+    if not is_graph(agent):
+        raise InvalidInput(f"The agent must be a compiled LangGraph graph, not {type(agent).__name__}.")
+    theirs = agent.checkpointer
+    if not isinstance(theirs, Checkpointer) or theirs.database.url != checkpointer.database.url:
+        raise InvalidInput("The agent must be built with checkpointer=memory.checkpointer.")
+
+
+def checked_input(agent: Graph, given: Any) -> Any:
+    """Refuse what the `notebook` and `messages` channels would, before anything is recorded."""
+    if isinstance(given, Command):
+        return replace(given, update=checked_input(agent, given.update))
+    for name, value in given.items() if isinstance(given, Mapping) else ():
+        reducer = reducer_of(agent, name)
+        if reducer is channel.reduce and value:
+            # Of a state that is passed back, only the text counts: the rest says what a person wrote.
+            text = value["text"] if isinstance(value, Mapping) and "text" in value else value
+            given = {**given, name: render(edits.accept(text))}
+        elif reducer is add_messages and not isinstance(value, Overwrite):
+            checked_messages(value)
+    return given
+
+
+def _prepared(given: object) -> Any:
     """The input as the graph takes it. Its messages are copies, since LangGraph writes ids into them."""
     if isinstance(given, str):
         if not given.strip():
@@ -84,8 +129,8 @@ def prepared(given: object) -> Any:
     if isinstance(given, Command):
         if given.resume is None and not given.update and not given.goto:
             raise InvalidInput("The Command is empty. An answer can be anything but None.")
-        return dataclasses.replace(
-            given, update=prepared(given.update) if isinstance(given.update, Mapping) else given.update
+        return replace(
+            given, update=_prepared(given.update) if isinstance(given.update, Mapping) else given.update
         )
     if isinstance(given, Mapping):
         if (messages := given.get("messages")) is None:
@@ -100,7 +145,7 @@ def prepared(given: object) -> Any:
 
 
 def digest(serde: Serde, given: object, from_checkpoint: str | None = None) -> bytes:
-    """The same for the same input, in any process."""
+    """A hash that is the same for the same input, in any process."""
 
     def canonical(value: object) -> object:
         if isinstance(value, Command):
@@ -126,14 +171,14 @@ def is_answer(given: object) -> bool:
     return isinstance(given, Command) and given.resume is not None
 
 
-def after(unread: object, given: Any) -> Any:
+def joined(unread: object, given: Any) -> Any:
     """Put the messages of an earlier input, which no step has read, before this one's."""
     if not isinstance(unread, Mapping) or not isinstance(given, Mapping):
         return given
-    joined = {**unread, **given}
+    both = {**unread, **given}
     if "messages" in unread and "messages" in given:
-        joined["messages"] = [*_listed(unread["messages"]), *_listed(given["messages"])]
-    return joined
+        both["messages"] = [*_listed(unread["messages"]), *_listed(given["messages"])]
+    return both
 
 
 def closing_calls(messages: Sequence[object], given: Any, outcome: str) -> Any:
@@ -154,72 +199,3 @@ def closing_calls(messages: Sequence[object], given: Any, outcome: str) -> Any:
 
 def _listed(messages: object) -> list[Any]:
     return messages if isinstance(messages, list) else [messages]
-
-
-# MERGED: runs.graphs
-# Questions about a compiled graph: can it run this thread, and is it the graph that left off?
-
-
-class OtherGraph(InvalidInput):
-    """The graph is not the one that left the thread unfinished. That is no fault of the input."""
-
-
-def check_graph(agent: Graph, checkpointer: Checkpointer) -> None:
-    if not is_graph(agent):
-        raise InvalidInput(f"The agent must be a compiled LangGraph graph, not {type(agent).__name__}.")
-    theirs = agent.checkpointer
-    if not isinstance(theirs, Checkpointer) or theirs.database.url != checkpointer.database.url:
-        raise InvalidInput("The agent must be built with checkpointer=memory.checkpointer.")
-
-
-def checked_input(agent: Graph, given: Any) -> Any:
-    """Refuse what the `notebook` and `messages` channels would, before anything is recorded."""
-    if isinstance(given, Command):
-        return replace(given, update=checked_input(agent, given.update))
-    for name, value in given.items() if isinstance(given, Mapping) else ():
-        reducer = reducer_of(agent, name)
-        if reducer is channel.reduce and value:
-            # Of a state that is passed back, only the text counts: the rest says what a person wrote.
-            text = value["text"] if isinstance(value, Mapping) and "text" in value else value
-            given = {**given, name: render(edits.accept(text))}
-        elif reducer is add_messages and not isinstance(value, Overwrite):
-            checked_messages(value if isinstance(value, list) else [value])
-    return given
-
-
-def graph_shape(agent: Graph) -> dict[str, Any]:
-    """Node names as well, since every graph without a name is called LangGraph."""
-    return {"name": agent.name, "nodes": sorted(agent.nodes)}
-
-
-def check_same_graph(agent: Graph, recorded: dict[str, Any] | None, head: Head | None, serde: Serde) -> None:
-    """LangGraph would skip the open step of a node that is gone, and seem to finish. New nodes do no harm."""
-    needed = set(recorded["nodes"]) if recorded else set()
-    if head:
-        needed |= head.next_nodes | head.sent_nodes(serde)
-    if missing := sorted(needed - agent.nodes.keys()):
-        difference = f"this one lacks its nodes {', '.join(missing)}"
-    elif recorded and recorded["name"] != agent.name:
-        difference = f"that was named {recorded['name']!r}, and this one {agent.name!r}"
-    else:
-        return
-    raise OtherGraph(
-        f"The thread was left unfinished by a different graph: {difference}. "
-        "Resume it with that graph, or give up its open step with cancel(keep_queued=True)."
-    )
-
-
-def at_breakpoint(agent: Graph, config: RunnableConfig) -> bool:
-    """Whether `interrupt_before` or `interrupt_after` stops the graph here. Resuming would walk past."""
-
-    def stops(nodes: Any, state: Any) -> bool:
-        names = {task.name for task in state.tasks} - {START}
-        return bool(names if nodes == "*" else names & set(nodes))
-
-    if not agent.interrupt_before_nodes and not agent.interrupt_after_nodes:
-        return False
-    state = agent.get_state(config)
-    previous = state.tasks and state.parent_config and agent.get_state(state.parent_config)
-    return stops(agent.interrupt_before_nodes, state) or bool(
-        previous and stops(agent.interrupt_after_nodes, previous)
-    )

@@ -1,185 +1,290 @@
-"""run."""
+"""One call of `run` or `stream`, as a state machine: all that happens before and after the graph runs.
+
+    New ─► Leased ─► Open ─► Running ──┐
+                │      └───► Replaying ┼─► Ended ─► Closed
+                └──────────► Resting ──┘
+
+On a thread that is free and at rest, New leads straight to Running, in one statement, and a request that has
+already ended goes from Leased to Replaying. An error leads to Ended, through Failed if a request can fail.
+"""
 
 import asyncio
 import logging
 import threading
 from collections.abc import AsyncGenerator, Callable, Generator, Sequence
-from contextlib import aclosing, closing
+from contextlib import aclosing, closing, suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self, cast
 
 from langchain_core.runnables import RunnableConfig
-from langgraph.constants import END
 from langgraph.errors import GraphDrained
-from langgraph.types import Command
 
 from cuaderno.agent.parts import Parts
-from cuaderno.core.errors import (
-    Cancelled,
-    CuadernoError,
-    DatabaseError,
-    DatabaseUnavailable,
-    InvalidInput,
-    LeaseLost,
-    NotFound,
-)
+from cuaderno.core.errors import Cancelled, DatabaseError, DatabaseUnavailable, InvalidInput, LeaseLost
 from cuaderno.core.twins import in_thread
-from cuaderno.database.pool import Connection
-from cuaderno.runs import inputs, turns
+from cuaderno.runs import inputs
 from cuaderno.runs.finish import consolidate, end_task
 from cuaderno.runs.inputs import RunInput
-from cuaderno.runs.turns import Situation
-from cuaderno.threads import queue, requests, rows, timeline, transcript
-from cuaderno.threads.address import TASK, Address
+from cuaderno.runs.turns import GraphArguments, LeasedGraph, Situation, Turn
+from cuaderno.threads import requests, transcript
+from cuaderno.threads.address import Address
 from cuaderno.threads.leases import Lease
 from cuaderno.threads.requests import Request
-from cuaderno.upstream import head, tables
 from cuaderno.upstream.graphs import Graph
 from cuaderno.upstream.head import Head
-from cuaderno.upstream.tables import INTERRUPT, RESUME
-
-# MERGED: runs.run
-# One call of `run` or `stream`: all that happens before and after the graph runs.
-#
-# The sync and async callers differ only in how they wait for these steps and for the graph.
-
+from cuaderno.upstream.tables import INTERRUPT
 
 log = logging.getLogger(__name__)
+
+StreamVersion = Literal["v1", "v2"]
 
 _STOPPED_FROM_OUTSIDE = (LeaseLost, DatabaseUnavailable, Cancelled, GraphDrained)
 """These are no failure of the graph."""
 
 
+class _New:
+    """Nothing is held, and nothing recorded."""
+
+
+class _Leased:
+    """The lease is held. What the call stands for depends on where the thread stands."""
+
+
+@dataclass(frozen=True)
+class _Open:
+    """A request is recorded and hasn't ended. The graph may have had part of its input before."""
+
+    turn: Turn
+    request: Request
+    given: Any
+
+
+@dataclass(frozen=True)
+class _Running:
+    """The caller runs the graph with these arguments."""
+
+    request: Request
+    arguments: GraphArguments
+
+
+@dataclass(frozen=True)
+class _Replaying:
+    """The graph has already done this request's work, so the caller gets the stored outcome."""
+
+    turn: Turn
+    request: Request
+
+
+@dataclass(frozen=True)
+class _Resting:
+    """There is no input and nothing to resume, so the caller gets the thread's state."""
+
+    turn: Turn
+
+
+@dataclass(frozen=True)
+class _Failed:
+    """An error is to be recorded as the thread's."""
+
+    reason: str
+
+
+class _Ended:
+    """All is recorded, and only the lease is left to give back."""
+
+
+class _Closed:
+    """Nothing is held any more."""
+
+
+_State = _New | _Leased | _Open | _Running | _Replaying | _Resting | _Failed | _Ended | _Closed
+_NEXT: dict[type[_State], set[type[_State]]] = {
+    _New: {_Running, _Leased, _Ended},
+    _Leased: {_Open, _Replaying, _Resting, _Ended},
+    _Open: {_Running, _Replaying, _Failed, _Ended},
+    _Running: {_Failed, _Ended},
+    _Replaying: {_Failed, _Ended},
+    _Resting: {_Ended},
+    _Failed: {_Ended},
+    _Ended: {_Closed},
+    _Closed: set(),
+}
+_CALLERS_TURN = (_Running, _Replaying, _Resting, _Closed)
+"""The states in which entering a run stops."""
+
+
 class Run:
-    """In `with`: `begin`, then the graph or else `result`, then `end`."""
+    """Entering it starts the turn, and gives the graph's arguments, or None if the graph needn't run.
+
+    Leaving it records how the turn ended and gives the lease back.
+    """
 
     def __init__(
-        self, parts: Parts, address: Address, agent: Graph, call: RunInput, config: RunnableConfig
+        self, parts: Parts, address: Address, agent: Graph, asked: RunInput, config: RunnableConfig
     ) -> None:
-        call = replace(call, given=inputs.checked_input(agent, call.given))
-        self._parts, self._address, self._agent, self._call, self._user_config = (
-            parts,
-            address,
-            agent,
-            call,
-            config,
-        )
-        self._request: Request | None = None
+        self._parts, self._address, self.agent = parts, address, agent
+        self._asked = replace(asked, given=inputs.checked_input(agent, asked.given))
         self._lease = Lease(parts.database, address, parts.lease_seconds)
-        # A cancelled coroutine leaves `begin` running in its thread, and the exit has to come after it.
-        self._one_step = threading.Lock()
-        self._closed = False
+        self._graph = LeasedGraph(agent, self._lease, config)
+        self._state: _State = _New()
+        # A cancelled coroutine leaves a step running in its thread, and the abort has to come after it.
+        self._one_step = threading.RLock()
 
-    def begin(self) -> dict[str, Any] | None:
-        """Take the lease and record the request. Returns the graph's arguments, or None if it needn't run."""
-        with self._one_step:
-            if self._closed:
-                return None
-            parts, thread_id, call = self._parts, self._address.id, self._call
-            if not (call.given is None or isinstance(call.given, Command) or call.fork or call.queued):
-                new = self._request_for(call, call.given)
-                self._request = self._lease.start_turn(new, transcript.words_in(call.given), call.role)
-                if self._request:
-                    return {"input": call.given, "config": self._config(), "durability": "sync"}
-            self._lease.acquire(creates=not call.queued)
-            self._now = parts.database.directly(lambda c: Situation.read(c, parts.serde, thread_id))
-            request = self._request = self._choose(self._call)
-            return self._arguments(request) if request and request.stalled else None
+    def invoke(self, context: Any) -> Any:
+        with self as arguments:
+            return self.agent.invoke(**arguments, context=context) if arguments else self.result()
 
-    def end(self) -> None:
-        """The graph has stopped, at its end or at an interrupt."""
-        with self._one_step:
-            request, thread_id = self._request, self._address.id
-            if request is None or not request.stalled:
-                at_rest = self._now.abandoned or not self._now.unfinished
-                is_asked = self._call.consolidate or (request and request.consolidate)
-                if self._call.finish and at_rest and not self._is_past(request):
-                    end_task(self._parts, self._address, self._epoch)
-                elif is_asked and at_rest and not self._is_past(request):
-                    self._consolidate()
-                return
-            if not (request.finish or request.consolidate) and self._lease.end_turn(request):
-                return
-            head = self._parts.database.directly(lambda connection: Head.read(connection, thread_id))
-            if head and head.unfinished:
-                self._write(lambda connection: requests.end(connection, thread_id, "waiting"), "end")
-            elif request.finish:
-                end_task(self._parts, self._address, self._epoch)
-            elif not (request.consolidate and (self._consolidate() or self._lease.end_turn(request))):
-                self._write(lambda connection: requests.end(connection, thread_id, "done"), "end")
+    async def ainvoke(self, context: Any) -> Any:
+        async with self as arguments:
+            if arguments:
+                return await self.agent.ainvoke(**arguments, context=context)
+            return await in_thread(self.result)
+
+    def stream(self, options: "StreamOptions") -> Generator[Any]:
+        """The thread is taken now, and given back when the stream ends, is closed or is dropped."""
+
+        def chunks() -> Generator[Any]:
+            with self as arguments:
+                yield None
+                if arguments:
+                    with closing(cast(Any, self.agent.stream(**arguments, **vars(options)))) as streamed:
+                        yield from streamed
+                else:
+                    yield from options.replayed(self.result)
+
+        next(stream := chunks())
+        return stream
 
     def result(self) -> Any:
-        """The state that the graph returned, or would have, for this request."""
-        request = self._request
-        is_asked_again = request and request.state == "done" and self._call.request_id
-        at = request.end_checkpoint if request and (is_asked_again or self._is_past(request)) else None
-        snapshot = self._agent.get_state(self._config(at))
-        if request and snapshot.created_at is None and at:
-            raise NotFound(
-                f"The request {request.request_id!r} has run, but its final state has been pruned. "
-                "Its messages are still in thread.messages()."
-            )
-        state, keys = snapshot.values, self._agent.output_channels
-        if isinstance(state, dict) and not isinstance(keys, str):
-            state = {key: state[key] for key in keys if key in state}
-        if at is None and self._now.pending:
-            return (state if isinstance(state, dict) else {}) | {INTERRUPT: self._now.pending}
-        return state
+        """The state that the graph returned, or would have, where it needn't run."""
+        match self._state:
+            case _Replaying(turn, request):
+                return turn.outcome(request, is_asked_by_id=bool(self._asked.request_id))
+            case _Resting(turn):
+                return turn.state()
+        raise RuntimeError("Only a run that replays or rests has a stored result.")
 
-    def __enter__(self) -> Self:
-        return self
+    def __enter__(self) -> GraphArguments | None:
+        state = self._advance(_CALLERS_TURN)
+        return state.arguments if isinstance(state, _Running) else None
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
-        """Record a failure, and give the lease back."""
-        with self._one_step:
-            self._closed = True
-            if self._epoch is None:
-                return
-            try:
-                if (
-                    isinstance(error, Exception)
-                    and not isinstance(error, _STOPPED_FROM_OUTSIDE)
-                    and self._request
-                ):
-                    reason = f"{type(error).__name__}: {error}"
-                    self._write(
-                        lambda connection: requests.fail(connection, self._address.id, reason), "fail"
-                    )
-            except (DatabaseError, LeaseLost):
-                pass  # The thread shows as stalled, and the caller gets the first error.
-            finally:
-                self._lease.release()
+        if error is None:
+            self._advance(_Closed)
+        else:
+            self._abort(error)
 
-    async def __aenter__(self) -> Self:
-        return self
+    async def __aenter__(self) -> GraphArguments | None:
+        try:
+            return await in_thread(self.__enter__)
+        except asyncio.CancelledError as error:
+            await self.__aexit__(None, error, None)
+            raise
 
     async def __aexit__(self, _: object, error: BaseException | None, __: object) -> None:
-        await asyncio.shield(in_thread(self.__exit__, None, error, None))
+        if error is not None:
+            return await asyncio.shield(in_thread(self._abort, error))
+        try:
+            await in_thread(self._advance, _Closed)
+        except asyncio.CancelledError as cancel:
+            await self.__aexit__(None, cancel, None)
+            raise
 
-    @property
-    def _epoch(self) -> int | None:
-        return self._lease.epoch
+    def _move(self, state: _State) -> None:
+        """The one place where the state changes."""
+        if type(state) not in _NEXT[type(self._state)]:
+            raise RuntimeError(f"A run can't go from {type(self._state).__name__} to {type(state).__name__}.")
+        self._state = state
 
-    def _config(self, checkpoint_id: str | None = None) -> RunnableConfig:
-        given = self._user_config.get("configurable", {})
-        configurable = {key: value for key, value in given.items() if key != "checkpoint_id"}
-        configurable |= self._address.config(self._epoch)["configurable"]
-        if checkpoint_id:
-            configurable |= {"checkpoint_id": checkpoint_id, "checkpoint_ns": ""}
-        metadata = {**self._user_config.get("metadata", {}), TASK: (self._address.id, self._epoch)}
-        return {**self._user_config, "configurable": configurable, "metadata": metadata}
+    def _advance(self, until: type | tuple[type, ...]) -> _State:
+        with self._one_step:
+            try:
+                while not isinstance(self._state, until):
+                    self._move(self._step(self._state))
+            except BaseException as error:
+                self._abort(error)
+                raise
+            return self._state
 
-    def _write(self, change: Callable[[Connection], None], name: str) -> None:
-        def fenced(connection: Connection, row: rows.ThreadRow | None) -> None:
-            rows.fence(connection, row, self._epoch)
-            change(connection)
+    def _abort(self, error: BaseException) -> None:
+        """Close the run after an error, which is recorded if the state has a request that it fails."""
+        with self._one_step:
+            allowed = _NEXT[type(self._state)]
+            if _Ended in allowed:
+                is_failure = isinstance(error, Exception) and not isinstance(error, _STOPPED_FROM_OUTSIDE)
+                fails = is_failure and _Failed in allowed
+                self._move(_Failed(f"{type(error).__name__}: {error}") if fails else _Ended())
+                self._advance(_Closed)
 
-        rows.locked(self._parts.database, self._address.id, fenced, name)
+    def _step(self, state: _State) -> _State:
+        """Do the work that ends a state, and return the next one."""
+        match state:
+            case _New():
+                return self._take_thread()
+            case _Leased():
+                return self._choose_request()
+            case _Open(turn, request, given):
+                arguments = turn.arguments(request, given)
+                return _Running(request, arguments) if arguments else _Replaying(turn, request)
+            case _Running(request) | _Replaying(_, request) if request.is_resumable:
+                self._end_request(request)
+            case _Replaying(turn, request) if not turn.is_past(request):
+                self._wrap_up(turn.now, consolidates=self._asked.consolidate or request.consolidate)
+            case _Resting(turn):
+                self._wrap_up(turn.now, consolidates=self._asked.consolidate)
+            case _Failed(reason):
+                # If this fails too, the thread shows as stalled, and the caller gets the first error.
+                with suppress(DatabaseError, LeaseLost):
+                    self._lease.write(lambda c: requests.fail(c, self._address.id, reason), "fail")
+            case _Ended():
+                self._lease.release()
+                return _Closed()
+        return _Ended()
+
+    def _take_thread(self) -> _Running | _Leased:
+        asked = self._asked
+        if asked.is_plain:
+            request = inputs.request_for(self._parts.serde, self.agent, asked, asked.given)
+            if started := self._lease.start_turn(request, transcript.words_in(asked.given), asked.role):
+                return _Running(started, self._graph.arguments(asked.given))
+        self._lease.acquire(creates=not asked.queued)
+        return _Leased()
+
+    def _choose_request(self) -> _Open | _Replaying | _Resting:
+        parts = self._parts
+        now = parts.database.directly(lambda c: Situation.read(c, parts.serde, self._address.id))
+        turn = Turn(parts.database, self._graph, now)
+        if (chosen := turn.choose(self._asked)) is None:
+            return _Resting(turn)
+        request, given = chosen
+        return _Open(turn, request, given) if request.is_resumable else _Replaying(turn, request)
+
+    def _end_request(self, request: Request) -> None:
+        """The graph has stopped, at its end or at an interrupt."""
+        lease, thread_id = self._lease, self._address.id
+        if not (request.finish or request.consolidate) and lease.end_turn(request):
+            return
+        head = self._parts.database.directly(lambda connection: Head.read(connection, thread_id))
+        if head and head.unfinished:
+            lease.write(lambda connection: requests.end(connection, thread_id, "waiting"), "end")
+        elif request.finish:
+            end_task(self._parts, self._address, lease.epoch)
+        elif not (request.consolidate and (self._consolidate() or lease.end_turn(request))):
+            lease.write(lambda connection: requests.end(connection, thread_id, "done"), "end")
+
+    def _wrap_up(self, now: Situation, *, consolidates: bool) -> None:
+        """Finish or consolidate, as asked, a thread whose graph had stopped before this call."""
+        if now.has_open_step:
+            return
+        if self._asked.finish:
+            end_task(self._parts, self._address, self._lease.epoch)
+        elif consolidates:
+            self._consolidate()
 
     def _consolidate(self) -> bool:
-        """Whether that was saved, and the request ended with it. A failure leaves the turn its answer."""
+        """Whether a consolidation was saved, which ends the request. A failure leaves the turn its answer."""
         try:
-            return consolidate(self._parts, self._address, self._epoch) is not None
+            return consolidate(self._parts, self._address, self._lease.epoch) is not None
         except LeaseLost:
             raise
         except Exception as error:  # noqa: BLE001 - whatever an embedder raises, the notes can wait.
@@ -189,179 +294,6 @@ class Run:
                 extra={"fields": {"thread_id": self._address.id}},
             )
             return False
-
-    def _is_past(self, request: Request | None) -> bool:
-        return bool(request and self._now.last and request.number < self._now.last.number)
-
-    def _choose(self, call: RunInput) -> Request | None:
-        """The request to carry on with or to report on. None if there is only the thread's state."""
-        now, last, thread_id = self._now, self._now.last, self._address.id
-        if (request_id := call.request_id) and (
-            known := self._parts.database.directly(
-                lambda c: requests.with_id(c, thread_id, request_id, call.digest)
-            )
-        ):
-            request = last if last and known.turn == last.turn else known
-            if request.state == "dropped":
-                raise Cancelled(f"The request {request_id!r} was cancelled, or overtaken by a later one.")
-            return self._again(request, call) if request is last else request
-        if not call.fork:
-            self._check_graph()
-            if call.given is None:
-                return self._without_input(call)
-        if last and not request_id and turns.repeated(now.turn, call.given, call.digest, now.pending):
-            return self._again(last, call)
-        return self._record(call)
-
-    def _without_input(self, call: RunInput) -> Request | None:
-        now, last, thread_id = self._now, self._now.last, self._address.id
-        if last and last.stalled:
-            return self._again(last, call)
-        if queued := self._parts.database.directly(lambda connection: queue.next_up(connection, thread_id)):
-            taken = inputs.from_queue(self._parts.serde, queued)
-            given = inputs.checked_input(self._agent, taken.given)
-            finish, promote = taken.finish or call.finish, taken.consolidate or call.consolidate
-            return self._record(replace(taken, given=given, finish=finish, consolidate=promote))
-        if last and last.state == "waiting" and now.pending:
-            return self._again(last, call)
-        if now.unfinished and not now.abandoned:
-            return self._record(call)
-        if now.head is None:
-            raise InvalidInput(f"The thread {self._address.name!r} has nothing to resume. Give it an input.")
-        return None
-
-    def _check_graph(self) -> None:
-        now, last = self._now, self._now.last
-        if not now.abandoned and (now.unfinished or (last and last.stalled)):
-            recorded = last.graph if last and last.state != "dropped" else None
-            inputs.check_same_graph(self._agent, recorded, now.head, self._parts.serde)
-
-    def _again(self, last: Request, call: RunInput) -> Request:
-        self._check_graph()
-
-        def retry(connection: Connection) -> None:
-            requests.retry(connection, self._address.id, finish=call.finish, consolidate=call.consolidate)
-            rows.touch(connection, self._address.id, resume=last.stalled)
-            if last.stalled:
-                timeline.add(connection, self._address.id, "resume")
-
-        if last.stalled or (call.finish and not last.finish) or (call.consolidate and not last.consolidate):
-            self._write(retry, "request")
-        self._given = None if last.input is None else self._parts.serde.unpack(last.input)
-        return replace(
-            last, finish=last.finish or call.finish, consolidate=last.consolidate or call.consolidate
-        )
-
-    def _request_for(self, call: RunInput, given: Any) -> Request:
-        """Not numbered yet."""
-        packed, shape = self._parts.serde.pack(given), inputs.graph_shape(self._agent)
-        request = Request(0, 0, call.request_id, call.digest, packed, call.finish, shape, call.fork)
-        return replace(request, consolidate=call.consolidate)
-
-    def _record(self, call: RunInput) -> Request:
-        now, last, thread_id = self._now, self._now.last, self._address.id
-        ids: list[str] = []
-        answered: list[tuple[object, object]] = []
-        if call.fork and self._agent.get_state(self._config(call.fork)).created_at is None:
-            raise InvalidInput(f"The thread has no checkpoint {call.fork!r}. It may have been pruned.")
-        if not inputs.is_answer(call.given):
-            self._given = inputs.after(None if call.fork else now.unread_input(), call.given)
-        elif call.fork and now.head and call.fork != now.head.id:
-            # LangGraph would use the answer that was given there the first time.
-            raise InvalidInput(
-                "To answer at an earlier checkpoint, first run from it with no input, then answer."
-            )
-        else:
-            call = replace(call, fork=None)
-            self._given = turns.bound(call.given, now.answerable)
-            ids = list(values := self._given.resume or {})
-            answered = [(each.value, values[each.id]) for each in now.answerable if each.id in values]
-        number = last.number + 1 if last else 1
-        goes_on = (ids or call.given is None) and not call.fork
-        earlier = last if goes_on and last and last.state not in ("done", "dropped") else None
-        request = replace(
-            self._request_for(call, self._given),
-            number=number,
-            turn=earlier.turn if earlier else number,
-            finish=call.finish or bool(earlier and earlier.finish),
-            consolidate=call.consolidate or bool(earlier and earlier.consolidate),
-            answers=ids,
-        )
-
-        def record(connection: Connection) -> None:
-            if call.queued and not queue.holds(connection, thread_id, call.request_id):
-                raise Cancelled("The input was cancelled before it could start.")
-            queue.drop_answers(connection, thread_id, but=call.request_id)
-            stored = Situation.read(connection, now.serde, thread_id) if now.refused else now
-            if corrected := set(ids) & set(stored.refused):
-                head.withdraw_answers(connection, now.serde, thread_id, corrected)
-                requests.unmark_taken(connection, thread_id, corrected)
-            if requests.add(connection, thread_id, request):
-                for question, answer in answered:
-                    timeline.answered(connection, thread_id, call.role, question, answer)
-            transcript.record_words(connection, thread_id, transcript.words_in(call.given), call.role)
-            rows.touch(connection, thread_id, reopen=True, resume=True)
-
-        self._write(record, "request")
-        return request
-
-    def _arguments(self, request: Request) -> dict[str, Any] | None:
-        fork = None if request.started else request.from_checkpoint
-        given = self._given if fork else turns.remaining(request, self._given, self._now.answerable)
-        if given is None and request.started and self._has_stopped():
-            return None
-        if given is not None and not isinstance(given, Command):
-            last = self._now.last
-            if fork or self._now.unfinished or (last and last.state != "done"):
-                outcome = inputs.UNKNOWN if fork else self._open_calls_outcome()
-                given = inputs.closing_calls(self._settled_messages(fork), given, outcome)
-        return {"input": given, "config": self._config(fork), "durability": "sync"}
-
-    def _has_stopped(self) -> bool:
-        """Whether the run had reached an interrupt or a breakpoint before it died."""
-        if self._now.pending:
-            tasks = self._agent.get_state(self._config()).tasks
-            return all(task.interrupts or task.result is not None for task in tasks)
-        return inputs.at_breakpoint(self._agent, self._config())
-
-    def _open_calls_outcome(self) -> str:
-        """What can be said of the calls that have no result."""
-        now, last = self._now, self._now.last
-        if now.head is None or (
-            last and not last.end_checkpoint and (last.answers or last.state == "failed")
-        ):
-            return inputs.UNKNOWN  # An answer had let them go on, or one of them raised.
-        if not (last and last.end_checkpoint == now.head.id and now.unfinished):  # Not known to be waiting.
-            tasks = self._agent.get_state(self._config()).tasks if now.head.interrupted else ()
-            if not tasks or not all(task.interrupts or task.result is not None for task in tasks):
-                return inputs.UNKNOWN
-        latest = self._parts.database.directly(lambda c: tables.latest(c, self._address.id))
-        has_gone_on = latest != now.head.id or any(name == RESUME for _, name, _ in now.head.writes)
-        return inputs.PARTLY_RUN if has_gone_on else inputs.NOT_RUN
-
-    def _settled_messages(self, fork: str | None) -> list[Any]:
-        """Close the open step, which new input would discard with the results of the tasks that did end."""
-        at = fork or (self._now.head and self._now.head.id)
-        if not fork and self._now.unfinished:
-            try:
-                at = self._agent.update_state(self._config(), None, as_node=END)["configurable"][
-                    "checkpoint_id"
-                ]
-            except CuadernoError:
-                raise
-            except Exception as error:  # noqa: BLE001 - the user's reducer refuses them, and always will.
-                log.warning(
-                    "The open step's results were dropped: a reducer raised %s.", type(error).__name__
-                )
-        values = self._agent.get_state(self._config(at)).values if at else {}
-        return list(values.get("messages") or []) if isinstance(values, dict) else []
-
-
-# MERGED: runs.streams
-# A run that yields what its graph streams, and that can be refused before its first chunk is asked for.
-
-
-StreamVersion = Literal["v1", "v2"]
 
 
 @dataclass(frozen=True)
@@ -377,40 +309,22 @@ class StreamOptions:
         if self.version not in ("v1", "v2"):
             raise InvalidInput(f"version is 'v1' or 'v2', not {self.version!r}.")
 
-    def replayed(self, run: Run) -> list[Any]:
-        """What a request that has already run yields."""
+    def replayed(self, result: Callable[[], Any]) -> list[Any]:
+        """The chunks of a request that has already run, given what reads its final state."""
         if self.stream_mode != "values" or (self.subgraphs and self.version == "v1"):
             return []
-        state = run.result()
+        state = result()
         if self.version == "v1":
             return [state]
         interrupts = tuple(state.pop(INTERRUPT, ())) if isinstance(state, dict) else ()
         return [{"type": "values", "ns": (), "data": state, "interrupts": interrupts}]
 
 
-def start_stream(run: Run, agent: Graph, options: StreamOptions) -> Generator[Any]:
-    """The thread is taken now, and given back when the stream ends, is closed or is dropped."""
-
-    def chunks() -> Generator[Any]:
-        with run:
-            arguments = run.begin()
-            yield None
-            if arguments:
-                with closing(cast(Any, agent.stream(**arguments, **vars(options)))) as streamed:
-                    yield from streamed
-            else:
-                yield from options.replayed(run)
-            run.end()
-
-    next(stream := chunks())
-    return stream
-
-
 class AsyncStream(AsyncGenerator[Any]):
     """Iterating takes the thread. To know sooner whether it can be had, await the stream first."""
 
-    def __init__(self, make_run: Callable[[], Run], agent: Graph, options: StreamOptions) -> None:
-        self._chunks, self._has_started = _chunks(make_run, agent, options), False
+    def __init__(self, make_run: Callable[[], Run], options: StreamOptions) -> None:
+        self._chunks, self._has_started = _chunks(make_run, options), False
 
     def __await__(self) -> Generator[Any, None, Self]:
         return self._start().__await__()
@@ -432,15 +346,15 @@ class AsyncStream(AsyncGenerator[Any]):
         return self
 
 
-async def _chunks(make_run: Callable[[], Run], agent: Graph, options: StreamOptions) -> AsyncGenerator[Any]:
-    async with await in_thread(make_run) as run:
-        arguments = await in_thread(run.begin)
+async def _chunks(make_run: Callable[[], Run], options: StreamOptions) -> AsyncGenerator[Any]:
+    """None once the thread is taken, and then the graph's chunks."""
+    run = await in_thread(make_run)
+    async with run as arguments:
         yield None
         if arguments:
-            async with aclosing(cast(Any, agent.astream(**arguments, **vars(options)))) as streamed:
+            async with aclosing(cast(Any, run.agent.astream(**arguments, **vars(options)))) as streamed:
                 async for chunk in streamed:
                     yield chunk
         else:
-            for chunk in await in_thread(options.replayed, run):
+            for chunk in await in_thread(options.replayed, run.result):
                 yield chunk
-        await in_thread(run.end)

@@ -1,4 +1,7 @@
-"""worker."""
+"""A worker's runs: whose turn is next, one attempt at a submitted input, and what follows a failure.
+
+An input leaves the queue only once the graph has read it, or when a person drops it.
+"""
 
 import asyncio
 import logging
@@ -27,8 +30,8 @@ from cuaderno.core.errors import (
 from cuaderno.core.telemetry import observed
 from cuaderno.database.pool import Connection
 from cuaderno.runs import inputs
-from cuaderno.runs.inputs import OtherGraph
 from cuaderno.runs.run import Run
+from cuaderno.runs.turns import OtherGraph
 from cuaderno.threads import queue, requests, rows
 from cuaderno.threads.address import Address, epoch_in
 from cuaderno.threads.queue import Queued
@@ -36,14 +39,13 @@ from cuaderno.upstream import tables
 from cuaderno.upstream.graphs import Graph
 from cuaderno.upstream.head import Head
 
-# MERGED: runs.jobs
-# A worker's attempt at one submitted input: claiming it, running it, and what follows a failure.
-#
-# An input leaves the queue only once the graph has read it, or when a person drops it.
-
-
 log = logging.getLogger(__name__)
 
+_CROWDED_SECONDS = 1
+"""Once every slot has been taken for so long, a tenant that has none gets a spare one."""
+_GRACE_SECONDS = 10
+"""How long a cancelled run keeps its lease, to save the step in flight. Its slot is free at once."""
+_WATCH_SECONDS = 0.5
 _CLAIM_SECONDS = 2
 """Other workers leave a claimed input alone for this long; by then, its lease keeps them off."""
 _TRIES_PER_ATTEMPT = 10
@@ -53,6 +55,8 @@ _HOPELESS = (InvalidInput, GraphRecursionError, CompactionError)
 
 @dataclass(frozen=True)
 class WorkerAgent:
+    """What an agent's factory has made."""
+
     graph: Graph
     context: Any = None
     loop: asyncio.AbstractEventLoop | None = None
@@ -60,10 +64,12 @@ class WorkerAgent:
 
 
 class Attempt:
+    """One try at running a queued input."""
+
     def __init__(
         self, parts: Parts, address: Address, queued: Queued, max_attempts: int, suspect: bool
     ) -> None:
-        """`queued` has this attempt counted. A `suspect` may be what killed a worker, twice over."""
+        """`queued` has this attempt counted. A `suspect` may have killed two workers, and runs alone."""
         self.address, self.queued, self.suspect = address, queued, suspect
         self._parts, self._max_attempts = parts, max_attempts
         self._epoch: int | None = None
@@ -77,17 +83,16 @@ class Attempt:
     def run(self, agent: WorkerAgent, control: RunControl) -> None:
         begun, failure = False, None
         try:
-            call = inputs.from_queue(self._parts.serde, self.queued)
+            asked = inputs.from_queue(self._parts.serde, self.queued)
             with (
                 observed("run", self.address.id),
-                Run(self._parts, self.address, agent.graph, call, {}) as run,
+                Run(self._parts, self.address, agent.graph, asked, {}) as arguments,
             ):
-                arguments, begun = run.begin(), True
+                begun = True
                 if arguments:
                     self._epoch = epoch_in(arguments["config"])
                     self._invoke(agent, arguments | {"control": control})
-                run.end()
-        except Exception as error:  # noqa: BLE001 - whatever the agent raises is the job's result.
+        except Exception as error:  # noqa: BLE001 - whatever the agent raises is the attempt's result.
             failure = error
         # An attempt that is never settled counts as the death of its worker, so an outage is waited out.
         while not self._given_up.is_set():
@@ -102,10 +107,10 @@ class Attempt:
         """Take the lease from a run that hangs. It can save nothing more, though a sync tool may go on."""
 
         def evict(connection: Connection) -> str:
-            if (row := rows.read(connection, self.address.id)) and row.epoch and row.epoch == self._epoch:
-                rows.end_lease(connection, row.id)
-                if queue.holds(connection, row.id, self.queued.request_id):
-                    return _fail(connection, row.id, self.queued, reason)
+            thread_id = self.address.id
+            was_ours = rows.end_lease(connection, thread_id, self._epoch)
+            if was_ours and queue.holds(connection, thread_id, self.queued.request_id):
+                return _fail(connection, thread_id, self.queued, reason)
             return "cancelled"
 
         self._settle(evict, None)
@@ -136,14 +141,11 @@ class Attempt:
             uncounted = replace(queued, tries=queued.tries - 1, attempts=queued.attempts - 1)
             queue.reschedule(connection, thread_id, uncounted, 0 if isinstance(error, GraphDrained) else 1)
             return "handed over"
-        reason, progressed = (
-            f"{type(error).__name__}: {error}",
-            tables.latest(connection, thread_id) != queued.progress,
-        )
+        reason = f"{type(error).__name__}: {error}"
+        progressed = tables.latest(connection, thread_id) != queued.progress
         if not isinstance(error, _HOPELESS) and not _is_spent(queued, self._max_attempts, progressed):
-            queue.reschedule(
-                connection, thread_id, queued, min(2 ** (queued.attempts - 1), queue.LONGEST_WAIT)
-            )
+            seconds = min(2 ** (queued.attempts - 1), queue.LONGEST_WAIT)
+            queue.reschedule(connection, thread_id, queued, seconds)
             return "will retry"
         is_its_own = begun or (
             isinstance(error, InvalidInput | Cancelled) and not isinstance(error, OtherGraph)
@@ -160,7 +162,7 @@ class Attempt:
 
 
 def _fail(connection: Connection, thread_id: str, queued: Queued, reason: str) -> str:
-    """An input that the graph has read has run, and its thread can resume it. Any other is set aside."""
+    """Record a failure. An input that the graph has read leaves the queue, and any other is set aside."""
     turn, head = requests.latest_turn(connection, thread_id), Head.read(connection, thread_id)
     is_started = any(each.request_id == queued.request_id and each.started for each in turn)
     requests.fail(connection, thread_id, reason, queued.request_id)
@@ -173,14 +175,18 @@ def _fail(connection: Connection, thread_id: str, queued: Queued, reason: str) -
 
 
 def _is_spent(queued: Queued, max_attempts: int, progressed: bool) -> bool:
-    """Saving a step earns new attempts, but not without end."""
+    """Whether an input has had all its tries. Saving a step earns new attempts, but not without end."""
     return queued.tries >= _TRIES_PER_ATTEMPT * max_attempts or (
         queued.attempts >= max_attempts and not progressed
     )
 
 
 def claim(parts: Parts, thread_id: str, agents: set[str], max_attempts: int, *, idle: bool) -> Attempt | bool:
-    """The thread's next input, if it is free and due. True: it is a suspect, and needs an `idle` worker."""
+    """An attempt at the thread's next input, or False if that isn't free and due for one of these agents.
+
+    An input that may have killed earlier workers is only claimed by one that is `idle`. Others get True, and
+    should take no more work until they are.
+    """
 
     def take(connection: Connection, row: rows.ThreadRow | None) -> Attempt | bool:
         queued = queue.next_up(connection, thread_id)
@@ -201,6 +207,8 @@ def claim(parts: Parts, thread_id: str, agents: set[str], max_attempts: int, *, 
             queued, tries=queued.tries + 1, attempts=attempts + 1, progress=progress, vanished=True
         )
         queue.reschedule(connection, thread_id, queued, _CLAIM_SECONDS)
+        if row.agent != queued.agent:
+            rows.set_agent(connection, thread_id, queued.agent)
         address = replace(row.address, actor=replace(row.address.actor, role=queued.role))
         return Attempt(parts, address, queued, max_attempts, suspect)
 
@@ -208,20 +216,9 @@ def claim(parts: Parts, thread_id: str, agents: set[str], max_attempts: int, *, 
     return bool(row and not row.running) and rows.locked(parts.database, thread_id, take, "claim")
 
 
-# MERGED: runs.worker
-# A worker's runs: whose turn is next, and when one that hangs gives up its place.
-
-
-_CROWDED_SECONDS = 1
-"""Once every slot has been taken for so long, a tenant that has none gets a spare one."""
-_GRACE_SECONDS = 10
-"""How long a cancelled run keeps its lease, to save the step in flight. Its slot is free at once."""
-_WATCH_SECONDS = 0.5
-
-
 @dataclass(eq=False)
 class _Slot:
-    job: Attempt
+    attempt: Attempt
     tenant: int
     progress: str | None
     began: float = field(default_factory=time.monotonic)
@@ -231,6 +228,8 @@ class _Slot:
 
 
 class Slots:
+    """The attempts that a worker has under way, each in a thread of its own."""
+
     def __init__(
         self,
         parts: Parts,
@@ -256,7 +255,7 @@ class Slots:
         return not all(slot.ended for slot in self._given_up)
 
     def wait(self, seconds: float) -> None:
-        """Until a run ends."""
+        """Sleep for so long, or until a run ends."""
         self._changed.wait(seconds)
         self._changed.clear()
 
@@ -265,15 +264,15 @@ class Slots:
         self._slots, now = [slot for slot in self._slots if not slot.ended], time.monotonic()
         if not self._slots or now < self._watched + _WATCH_SECONDS:
             return
-        asked = {slot.job.address.id: slot.job.queued.request_id for slot in self._slots}
+        asked = {slot.attempt.address.id: slot.attempt.queued.request_id for slot in self._slots}
         found, self._watched = self._parts.database.directly(lambda c: queue.still_held(c, asked)), now
         for slot in [*self._slots]:
-            if (thread_id := slot.job.address.id) not in found:
+            if (thread_id := slot.attempt.address.id) not in found:
                 slot.cancelled = slot.cancelled or now
             elif found[thread_id] != slot.progress:
                 slot.progress, slot.progressed = found[thread_id], now
             if now - (slot.cancelled or now) > _GRACE_SECONDS or now - slot.progressed > self._time_limit:
-                slot.job.give_up(
+                slot.attempt.give_up(
                     f"It saved no step in {self._time_limit / 60:g} minutes, the worker's time limit."
                 )
                 self._slots.remove(slot)
@@ -282,10 +281,10 @@ class Slots:
     def fill(self) -> None:
         """Start what is due: first for the tenants with the fewest runs here, and among those in turn."""
         if not self._has_room(None) or any(
-            each.job.suspect and not each.job.has_progressed() for each in self._taken
+            each.attempt.suspect and not each.attempt.has_progressed() for each in self._taken
         ):
             return
-        mine = {slot.job.address.id for slot in self._slots}
+        mine = {slot.attempt.address.id for slot in self._slots}
         found = self._parts.database.directly(lambda c: queue.due(c, self._agents, self._served))
         due = [each for each in found if each.thread_id not in mine]
         while due:
@@ -293,12 +292,14 @@ class Slots:
             due.remove(first := min(due, key=lambda each: running[each.tenant]))
             if not self._has_room(first.tenant):
                 return
-            job = claim(self._parts, first.thread_id, set(self._agents), self._max_attempts, idle=not running)
-            if isinstance(job, Attempt):
-                self._slots.append(slot := _Slot(job, first.tenant, job.queued.progress))
+            attempt = claim(
+                self._parts, first.thread_id, set(self._agents), self._max_attempts, idle=not running
+            )
+            if isinstance(attempt, Attempt):
+                self._slots.append(slot := _Slot(attempt, first.tenant, attempt.queued.progress))
                 threading.Thread(target=self._run, args=[slot], name="cuaderno-run", daemon=True).start()
                 self._served = first.tenant
-            if job is True or (job and job.suspect):
+            if attempt is True or (attempt and attempt.suspect):
                 return
 
     @property
@@ -314,7 +315,7 @@ class Slots:
 
     def _run(self, slot: _Slot) -> None:
         try:
-            slot.job.run(self._agents[slot.job.queued.agent], self.control)
+            slot.attempt.run(self._agents[slot.attempt.queued.agent], self.control)
         except DatabaseError as error:
             log.warning("a run's outcome was not stored", exc_info=error)
         finally:

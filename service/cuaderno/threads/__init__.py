@@ -1,1 +1,1 @@
-"""Threads in Postgres: the checkpointer, the transcript, leases and the inbox."""
+"""Threads in Postgres: the checkpointer, leases, and one module for the SQL of each group of tables."""

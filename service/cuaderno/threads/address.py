@@ -1,5 +1,6 @@
 """Which thread is meant and by whom, and how that travels in a LangGraph config."""
 
+import functools
 import hashlib
 import uuid
 from dataclasses import dataclass
@@ -16,11 +17,15 @@ from cuaderno.core.labels import Actor
 _ADDRESS = "__cuaderno_thread"
 _EPOCH = "__cuaderno_epoch"
 TASK = "cuaderno_task"
-"""In a run's metadata, which alone reaches a graph that is called with a thread id of its own."""
+"""The key of a run's thread id and epoch in its metadata, which reaches even a graph on another thread."""
+
+_path = functools.lru_cache(256)(labels.path)
 
 
 @dataclass(frozen=True)
 class Address:
+    """A thread's id and name, with the scope and role that act on it."""
+
     id: str
     actor: Actor
     name: str
@@ -40,7 +45,7 @@ class Member:
     """The task's thread, if it is one of ours."""
     epoch: int | None
     checkpoint: str | None
-    """Of the task's graph."""
+    """The checkpoint of the task's graph under which the sub-agent runs."""
     name: str
     """The same in every turn for a node, and a new one for each call of a tool and each `Send`."""
     run: str
@@ -48,7 +53,7 @@ class Member:
     is_apart: bool = False
     """It has a checkpointer or a thread id that isn't the task's, so its state says nothing of the task."""
     has_own_thread: bool = False
-    """That is a thread of ours too, with its notebook."""
+    """Its own thread is one of ours too, with a notebook."""
 
 
 def checked_name(name: object, what: str = "A thread's name") -> str:
@@ -59,7 +64,7 @@ def checked_name(name: object, what: str = "A thread's name") -> str:
 
 
 def name_key(actor: Actor, name: str) -> uuid.UUID:
-    """Unique for a name in a scope. It is also the id of a thread that didn't come with one."""
+    """A key that is unique for a name in a scope. It is also the id of a thread that came with none."""
     return uuid.UUID(bytes=hashlib.sha256(f"{labels.path(actor.labels)}:{name}".encode()).digest()[:16])
 
 
@@ -81,13 +86,13 @@ def enclosing(config: RunnableConfig) -> Address | None:
 
 
 def put_in(config: RunnableConfig, address: Address) -> None:
-    """In place of any address and lease that it has inherited."""
+    """Put the address in a config, in place of any address and lease that it has inherited."""
     config["configurable"].pop(_EPOCH, None)
     config["configurable"][_ADDRESS] = address.config()["configurable"][_ADDRESS]
 
 
 def carried(config: RunnableConfig, address: Address | None) -> RunnableConfig:
-    """A checkpoint's config, which opens the thread again for whoever has just opened it."""
+    """A checkpoint's config with the address, so that it opens the thread again for the same caller."""
     return {"configurable": address.config()["configurable"] | config["configurable"]} if address else config
 
 
@@ -96,9 +101,9 @@ def epoch_in(config: RunnableConfig) -> int | None:
 
 
 def scope_in(config: RunnableConfig) -> str | None:
-    """As a path."""
+    """The scope of the config's address, as a path."""
     found = _ours(config).get(_ADDRESS)
-    return labels.path(found["labels"]) if found else None
+    return _path(tuple(found["labels"])) if found else None
 
 
 def _address(found: dict[str, Any]) -> Address:
@@ -106,6 +111,6 @@ def _address(found: dict[str, Any]) -> Address:
 
 
 def _ours(config: RunnableConfig) -> dict[str, Any]:
-    """A graph that a tool starts on another thread inherits our keys, which aren't about that thread."""
+    """The config's `configurable`, unless its address is inherited from the run of another thread."""
     given = config.get("configurable", {})
     return given if _ADDRESS in given and given[_ADDRESS]["id"] == thread_id(config) else {}

@@ -35,14 +35,16 @@ ActorOf = Callable[[Runtime[Any]], Actor | None]
 
 _OPTION = "cuaderno_scope"
 _OPTIONS = 8
-"""A program with more makes them for each tenant or request."""
+"""A program with more `scope` options than this makes them for each tenant or request."""
 _HOW = "Pass scope.thread(name).config as the config."
 
 
 @dataclass
 class Stack:
+    """What the call stack says of a read of the checkpointer."""
+
     graphs: list[Graph] = field(default_factory=list)
-    """Those that are calling, the innermost first."""
+    """The graphs that are calling, the innermost first."""
     address: Address | None = None
     """From the config of an outer call. LangGraph reads a subgraph's state with a config of its own."""
     is_update: bool = False
@@ -50,6 +52,8 @@ class Stack:
 
 @dataclass(frozen=True)
 class _Named:
+    """The scope that a call names, by its config or by its graphs' `scope` options."""
+
     address: Address | None
     has_options: bool = False
     failure: Exception | None = None
@@ -63,7 +67,7 @@ class Callers:
     has_scope_options: bool = False
     """Whether this program tells its tenants apart by a `scope` option."""
     _options: set[ActorOf] | None = field(default_factory=set)
-    """All that it has, if they are few and none was made during a run."""
+    """All the program's `scope` options, if they are few and none was made during a run."""
     sent: Recent = field(default_factory=Recent)
     """The namespaces of subgraphs that a `Send` has started, which their own nodes aren't told."""
 
@@ -128,7 +132,7 @@ class Callers:
 
 
 def on_the_stack(config: RunnableConfig | None) -> Stack:
-    """It is needed only if the config has no scope."""
+    """The graphs that are reading with this config. The stack is only searched if it has no scope."""
     stack = Stack()
     if not config or "thread_id" not in config.get("configurable", {}) or address.address_in(config):
         return stack
@@ -146,7 +150,7 @@ def _options(graphs: Sequence[Graph]) -> Iterator[ActorOf | None]:
 
 
 def _asked(options: Iterable[ActorOf], config: RunnableConfig) -> tuple[list[Actor], Exception | None]:
-    """An actor for each scope that they give, and an error that one raised."""
+    """An actor for each scope that these `scope` options give, and an error that one of them raised."""
     actors, failure = dict[Labels, Actor](), None
     for option in options:
         try:

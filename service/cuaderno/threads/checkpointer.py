@@ -1,4 +1,4 @@
-"""checkpointer."""
+"""A checkpointer on stock `PostgresSaver`'s tables, with a lease check and messages stored once."""
 
 import secrets
 from collections.abc import AsyncIterator, Callable, Collection, Iterator, Mapping, Sequence
@@ -15,25 +15,23 @@ from langgraph.checkpoint.base import (
     CheckpointMetadata,
     CheckpointTuple,
     DeltaChannelHistory,
+    PendingWrite,
 )
 from langgraph.constants import START
 
-from cuaderno.core.errors import Cancelled, InvalidInput, NotFound
+from cuaderno.core.errors import Cancelled, InvalidInput, NotFound, UnreadableState
 from cuaderno.core.twins import in_thread, twin
 from cuaderno.database.pool import Connection, Database
 from cuaderno.notebook import channel
 from cuaderno.notebook.channel import CHANNEL
 from cuaderno.threads import inbox, requests, retention, rows, saves, transcript
-from cuaderno.threads.address import Address, address_in, carried, epoch_in, thread_id
+from cuaderno.threads.address import Address, address_in, carried, thread_id
 from cuaderno.threads.callers import Callers, Stack, on_the_stack
 from cuaderno.threads.saves import Committer
-from cuaderno.threads.transcript import MessageLoader
+from cuaderno.threads.transcript import PackedMessages
 from cuaderno.upstream import head, tables
-from cuaderno.upstream.serde import Serde
+from cuaderno.upstream.serde import Ranges, Serde
 from cuaderno.upstream.tables import COMMAND_TASK, RESUME
-
-# MERGED: threads.checkpointer
-# A checkpointer on stock `PostgresSaver`'s tables, with a lease check and messages stored once.
 
 
 class Checkpointer(BaseCheckpointSaver[str]):
@@ -82,7 +80,7 @@ class Checkpointer(BaseCheckpointSaver[str]):
             histories = tables.stock(connection, self.serde).get_delta_channel_history(
                 config=config, channels=channels
             )
-            loader = MessageLoader(self.serde, thread_id(config))
+            loader = _MessageLoader(self.serde, thread_id(config))
             for history in histories.values():
                 history["writes"] = loader.writes(connection, history["writes"])
                 if "seed" in history:
@@ -98,31 +96,26 @@ class Checkpointer(BaseCheckpointSaver[str]):
         metadata: CheckpointMetadata,
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
-        thread, fenced = thread_id(config), epoch_in(config) is not None
-        namespace, values = config["configurable"]["checkpoint_ns"], checkpoint["channel_values"]
         save = saves.of_checkpoint(self.serde, config, checkpoint, metadata, new_versions)
+        thread, address, fenced = thread_id(config), address_in(config), save.epoch is not None
+        namespace, values = config["configurable"]["checkpoint_ns"], checkpoint["channel_values"]
         if not namespace:
             if CHANNEL in new_versions:
                 save.first.append(partial(inbox.note_saved, thread_id=thread, value=values.get(CHANNEL)))
             if "messages" in new_versions and not isinstance(values.get("messages"), list):
                 save.first.append(partial(self._list_deltas, config=config))
-            if fenced and metadata.get("source") != "update":
-                save.also.append(rows.mark_started(thread))
+            save.starts = fenced and metadata.get("source") != "update"
             if not fenced and metadata.get("source") == "input":
                 _refuse_internal_forms(values)
-                address, spoken = (
-                    address_in(config),
-                    transcript.storable_words(transcript.words_in(values.get(START))),
-                )
-                role = address.actor.role if address else None
-                save.also.append(rows.take_input(thread, checkpoint["id"], spoken, role))
+                words, role = transcript.words_in(values.get(START)), address.actor.role if address else None
+                save.also.append(requests.start_plain_turn(thread, checkpoint["id"], words, role))
         is_cancelled = self._committer.commit(save)
         if not namespace and "messages" in new_versions:
             self.on_messages(thread)
         if is_cancelled and fenced:
             raise Cancelled("The run was cancelled. Its steps so far are saved.")
         saved = {"thread_id": config["configurable"]["thread_id"], "checkpoint_ns": namespace}
-        return carried({"configurable": saved | {"checkpoint_id": checkpoint["id"]}}, address_in(config))
+        return carried({"configurable": saved | {"checkpoint_id": checkpoint["id"]}}, address)
 
     def put_writes(
         self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
@@ -133,9 +126,9 @@ class Checkpointer(BaseCheckpointSaver[str]):
             task = {**config["configurable"], "thread_id": thread, "task_id": task_id}
             requests.mark_taken(connection, thread, head.awaited_interrupts(connection, self.serde, task))
 
-        if epoch_in(config) and task_id == COMMAND_TASK:
-            save.also.append(rows.mark_started(thread))
-        elif epoch_in(config) and any(name == RESUME for name, _ in writes):
+        if save.epoch and task_id == COMMAND_TASK:
+            save.starts = True
+        elif save.epoch and any(name == RESUME for name, _ in writes):
             save.first.append(mark_taken)
         self._committer.commit(save)
 
@@ -187,25 +180,89 @@ class Checkpointer(BaseCheckpointSaver[str]):
         found = self.database.retrying(
             lambda connection: [*tables.stock(connection, self.serde).list(config, **options)]
         )
-        loaders: dict[str, MessageLoader] = {}
+        loaders: dict[str, _MessageLoader] = {}
         for saved in found:
             thread = thread_id(saved.config)
-            loader = loaders.setdefault(thread, MessageLoader(self.serde, thread))
+            loader = loaders.setdefault(thread, _MessageLoader(self.serde, thread))
             yield _addressed(self.database.directly(partial(loader.checkpoint, saved=saved)), caller)
 
     def _read(self, connection: Connection, config: RunnableConfig) -> CheckpointTuple | None:
         saved = tables.checkpoint(connection, self.serde, config)
-        return saved and MessageLoader(self.serde, thread_id(config)).checkpoint(connection, saved)
+        return saved and _MessageLoader(self.serde, thread_id(config)).checkpoint(connection, saved)
 
     def _list_deltas(self, connection: Connection, config: RunnableConfig) -> None:
-        """A `DeltaChannel` keeps its messages in the step's writes, and none in the checkpoint."""
+        """Enter in the transcript the messages of a `DeltaChannel`, which are only in the step's writes."""
         parent = config["configurable"].get("checkpoint_id") and self._read(connection, config)
         writes = [value for _, name, value in (parent and parent.pending_writes) or [] if name == "messages"]
         messages = [
             m for value in writes for m in transcript.as_messages(value) if not isinstance(m, RemoveMessage)
         ]
         if messages:
-            transcript.store(connection, self.serde, thread_id(config), messages)
+            transcript.store(connection, thread_id(config), PackedMessages(self.serde, messages, listed=True))
+
+
+def adopt(checkpointer: Checkpointer, address: Address) -> None:
+    """Take in a thread that stock wrote: give it its scope and name, and a transcript from its history."""
+    database = checkpointer.database
+    history = database.retrying(lambda connection: tables.history(connection, address.id))
+    if not history:
+        raise NotFound(f"This database has no checkpoints of a thread with the id {address.id!r}.")
+
+    messages: dict[str, BaseMessage] = {}
+    words: list[str] = []
+    for id in history:  # One at a time: with stock, each holds all messages so far.
+        config: RunnableConfig = {"configurable": {"thread_id": address.id, "checkpoint_id": id}}
+        values = saved.checkpoint["channel_values"] if (saved := checkpointer.get_tuple(config)) else {}
+        words += transcript.words_in(values.get(START))
+        if isinstance(values.get("messages"), list):
+            known = [message for message in values["messages"] if isinstance(message, BaseMessage)]
+            messages |= {message.id or str(position): message for position, message in enumerate(known)}
+
+    def take(connection: Connection, row: rows.ThreadRow | None) -> None:
+        row = rows.claim(connection, row, address)
+        if row.name not in (None, address.name):
+            raise InvalidInput(f"The thread {address.id!r} is already in this scope, named {row.name!r}.")
+        if row.name is None:
+            packed = PackedMessages(checkpointer.serde, [*messages.values()], listed=True)
+            transcript.store(connection, row.id, packed)
+            # Saves through our checkpointer may have listed the later messages already.
+            transcript.put_first(connection, row.id, [m.id for m in messages.values() if m.id])
+            transcript.record_words(connection, row.id, words, address.actor.role)
+            rows.call(connection, transcript.settle_words(address))
+
+    rows.locked(database, address.id, take, "adopt")
+
+
+class _MessageLoader:
+    """Puts a thread's messages back in place of their numbers. It reads each message once."""
+
+    def __init__(self, serde: Serde, thread_id: str) -> None:
+        self._serde, self._thread_id = serde, thread_id
+        self._loaded: dict[int, BaseMessage] = {}
+
+    def checkpoint(self, connection: Connection, saved: CheckpointTuple) -> CheckpointTuple:
+        stored = saved.checkpoint["channel_values"]
+        values = dict(zip(stored, self.values(connection, [*stored.values()]), strict=True))
+        writes = self.writes(connection, saved.pending_writes or [])
+        return saved._replace(checkpoint=saved.checkpoint | {"channel_values": values}, pending_writes=writes)
+
+    def writes(self, connection: Connection, writes: Sequence[PendingWrite]) -> list[PendingWrite]:
+        values = self.values(connection, [value for _, _, value in writes])
+        return [(task, name, value) for (task, name, _), value in zip(writes, values, strict=True)]
+
+    def values(self, connection: Connection, values: Sequence[Any]) -> list[Any]:
+        wanted = {number for value in values if isinstance(value, Ranges) for number in value.numbers()}
+        if missing := wanted - self._loaded.keys():
+            bodies = transcript.bodies(connection, self._thread_id, missing)
+            if len(bodies) < len(missing):
+                raise UnreadableState(
+                    f"Messages that a checkpoint of the thread {self._thread_id!r} refers to are gone."
+                )
+            self._loaded |= {number: self._serde.unpack(body) for number, body in bodies.items()}
+        return [
+            [self._loaded[number] for number in value.numbers()] if isinstance(value, Ranges) else value
+            for value in values
+        ]
 
 
 def _addressed(saved: CheckpointTuple, caller: Address | None) -> CheckpointTuple:
@@ -214,7 +271,10 @@ def _addressed(saved: CheckpointTuple, caller: Address | None) -> CheckpointTupl
 
 
 def _refuse_internal_forms(values: Mapping[str, Any]) -> None:
-    """A reducer can't tell a graph's input from a node's write. The checkpoint that holds the input can."""
+    """Refuse an input that would set more of the notebook than its text, such as who wrote an entry.
+
+    A reducer can't tell a graph's input from a node's write. The checkpoint that holds the input can.
+    """
     given = values.get(START)
     update = given.get(CHANNEL) if isinstance(given, Mapping) else getattr(given, CHANNEL, None)
     if update is None or isinstance(update, str):
@@ -231,38 +291,3 @@ def _refuse_internal_forms(values: Mapping[str, Any]) -> None:
         raise InvalidInput(
             'As input, `notebook` takes Markdown text. Of an earlier state, pass state["notebook"]["text"].'
         )
-
-
-# MERGED: threads.adoption
-# Take in a thread that stock `PostgresSaver` wrote to this database.
-
-
-def adopt(checkpointer: Checkpointer, address: Address) -> None:
-    """Give the thread its scope and name, and gather its transcript from its whole history."""
-    database = checkpointer.database
-    history = database.retrying(lambda connection: tables.history(connection, address.id))
-    if not history:
-        raise NotFound(f"This database has no checkpoints of a thread with the id {address.id!r}.")
-
-    messages: dict[str, BaseMessage] = {}
-    spoken: list[str] = []
-    for id in history:  # One at a time: with stock, each holds all messages so far.
-        config: RunnableConfig = {"configurable": {"thread_id": address.id, "checkpoint_id": id}}
-        values = saved.checkpoint["channel_values"] if (saved := checkpointer.get_tuple(config)) else {}
-        spoken += transcript.words_in(values.get(START))
-        if isinstance(values.get("messages"), list):
-            known = [message for message in values["messages"] if isinstance(message, BaseMessage)]
-            messages |= {message.id or str(position): message for position, message in enumerate(known)}
-
-    def take(connection: Connection, row: rows.ThreadRow | None) -> None:
-        row = rows.claim(connection, row, address)
-        if row.name not in (None, address.name):
-            raise InvalidInput(f"The thread {address.id!r} is already in this scope, named {row.name!r}.")
-        if row.name is None:
-            transcript.store(connection, checkpointer.serde, row.id, [*messages.values()])
-            # Saves through our checkpointer may have listed the later messages already.
-            transcript.put_first(connection, row.id, [m.id for m in messages.values() if m.id])
-            transcript.record_words(connection, row.id, spoken, address.actor.role)
-            rows.call(connection, rows.settle_words(row.id, address.actor.role))
-
-    rows.locked(database, address.id, take, "adopt")

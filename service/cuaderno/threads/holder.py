@@ -27,7 +27,7 @@ class Holder:
         return cls(*_process(os.getpid()), uuid.uuid4().hex)
 
     def alive(self) -> bool | None:
-        """None if there is no telling from here."""
+        """Whether the holder's run goes on. None if there is no telling, as of another machine."""
         if self.machine != _machine():
             return None
         if self.token in abandoned or not psutil.pid_exists(self.pid):
@@ -41,7 +41,7 @@ class Holder:
 
 @functools.lru_cache(maxsize=1)
 def _process(pid: int) -> tuple[str, int, float]:
-    """By pid, so that a forked child doesn't pass for its parent."""
+    """This process, as a holder names it. It is cached by pid, so that a fork doesn't pass for it."""
     return _machine(), pid, _started(psutil.Process(pid))
 
 

@@ -1,4 +1,7 @@
-"""Writes to a notebook from outside its run, and the notebook as it stands with them."""
+"""The SQL of `cuaderno.inbox`: edits to a notebook from outside its run, and the notebook with them.
+
+The inbox is never emptied. The notebook's channel holds a cursor, which moves as model calls take edits in.
+"""
 
 import hashlib
 import json
@@ -6,6 +9,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 from cuaderno.core.errors import NotFound
+from cuaderno.core.labels import Role
 from cuaderno.database.pool import Connection, Database
 from cuaderno.notebook import channel
 from cuaderno.notebook.channel import Edit, Notes
@@ -17,7 +21,7 @@ from cuaderno.upstream.serde import Serde
 
 
 def edits(connection: Connection, thread_id: str, after: int = 0) -> list[Edit]:
-    """But for those that a sub-agent made on a branch that the thread has left."""
+    """The edits after that number, but for those that a sub-agent made on a branch that was rewound."""
     query = """SELECT number, role, base, text, agent, checkpoint FROM cuaderno.inbox
                WHERE thread_id = %s AND number > %s ORDER BY number"""
     found, rewound = connection.execute(query, [thread_id, after]).fetchall(), set()
@@ -27,7 +31,7 @@ def edits(connection: Connection, thread_id: str, after: int = 0) -> list[Edit]:
 
 
 def drop_rewound(connection: Connection, thread_id: str) -> None:
-    """Before pruning, after which nothing tells the branches apart. The numbers stay taken."""
+    """Empty the edits of rewound branches, which pruning would no longer tell apart. Their numbers stay."""
     query = "SELECT coalesce(max(number), 0) AS last FROM cuaderno.inbox WHERE thread_id = %s"
     last = connection.execute(query, [thread_id]).fetchall()[0]["last"]
     connection.execute(
@@ -38,6 +42,7 @@ def drop_rewound(connection: Connection, thread_id: str) -> None:
 
 
 def written_at(connection: Connection, thread_id: str) -> dict[int, datetime]:
+    """When each edit was made, by its number."""
     query = "SELECT number, created_at FROM cuaderno.inbox WHERE thread_id = %s"
     return {
         row["number"]: row["created_at"].astimezone(UTC) for row in connection.execute(query, [thread_id])
@@ -50,6 +55,7 @@ def notes(connection: Connection, serde: Serde, thread_id: str) -> Notes:
 
 
 def notes_at(connection: Connection, serde: Serde, thread_id: str, head: Head | None) -> Notes:
+    """`notes`, for a caller that has read the latest checkpoint."""
     return _with_edits(connection, thread_id, head.notes(serde) if head else channel.EMPTY)
 
 
@@ -77,19 +83,14 @@ def post(
         base, text = edit(current.text)
         if base == text:
             return current.text, current.text
-        [added] = connection.execute(
-            """INSERT INTO cuaderno.inbox (thread_id, number, role, base, text)
-               SELECT %(id)s, coalesce(max(number), 0) + 1, %(role)s, %(base)s, %(text)s
-               FROM cuaderno.inbox WHERE thread_id = %(id)s RETURNING number, role, base, text""",
-            {"id": address.id, "role": address.actor.role, "base": base, "text": text},
-        )
-        folded = channel.with_edits(current, [Edit(**added)])
+        added = _add(connection, address.id, address.actor.role, base, text)
+        folded = channel.with_edits(current, [added])
         connection.execute(
             """UPDATE cuaderno.inbox
                SET folded = CASE number WHEN %(number)s THEN %(folded)s END,
                    folded_from = CASE number WHEN %(number)s THEN %(from)s END
                WHERE thread_id = %(id)s AND number >= %(number)s - 1""",
-            {"id": address.id, "number": added["number"], "folded": _dumped(folded), "from": _digest(saved)},
+            {"id": address.id, "number": added.number, "folded": _dumped(folded), "from": _digest(saved)},
         )
         timeline.note(connection, address.id, address.actor.role, folded.text)
         rows.touch(connection, address.id, reopen=True)
@@ -109,18 +110,7 @@ def post_for(database: Database, serde: Serde, member: Member, base: str, text: 
             raise NotFound(
                 f"The thread {member.thread_id!r} is gone, so the sub-agent's notes can't be kept."
             )
-        connection.execute(
-            """INSERT INTO cuaderno.inbox (thread_id, number, role, base, text, agent, checkpoint)
-               SELECT %(id)s, coalesce(max(number), 0) + 1, 'agent', %(base)s, %(text)s, %(agent)s, %(at)s
-               FROM cuaderno.inbox WHERE thread_id = %(id)s""",
-            {
-                "id": member.thread_id,
-                "base": base,
-                "text": text,
-                "agent": member.name,
-                "at": member.checkpoint,
-            },
-        )
+        _add(connection, member.thread_id, "agent", base, text, member)
         timeline.note(connection, member.thread_id, "agent", notes(connection, serde, member.thread_id).text)
         rows.touch(connection, member.thread_id, reopen=True)
 
@@ -128,8 +118,25 @@ def post_for(database: Database, serde: Serde, member: Member, base: str, text: 
         rows.locked(database, member.thread_id, insert, "inbox")
 
 
+def _add(
+    connection: Connection, thread_id: str, role: Role, base: str, text: str, member: Member | None = None
+) -> Edit:
+    agent, checkpoint = (member.name, member.checkpoint) if member else ("", None)
+    [added] = connection.execute(
+        """INSERT INTO cuaderno.inbox (thread_id, number, role, base, text, agent, checkpoint)
+           SELECT %s, coalesce(max(number), 0) + 1, %s, %s, %s, %s, %s
+           FROM cuaderno.inbox WHERE thread_id = %s RETURNING number""",
+        [thread_id, role, base, text, agent, checkpoint, thread_id],
+    )
+    return Edit(number=added["number"], role=role, base=base, text=text, agent=agent)
+
+
 def _with_edits(connection: Connection, thread_id: str, saved: Notes) -> Notes:
-    """A thread with no graph never takes its edits in, so replaying them all would cost more each day."""
+    """A saved notebook with the edits that it hasn't seen.
+
+    The latest edit holds that result, `folded`. A thread with no graph never takes its edits in, so replaying
+    them all would cost more each day.
+    """
     latest = connection.execute(
         """SELECT folded, folded_from FROM cuaderno.inbox
            WHERE thread_id = %s AND number > %s ORDER BY number DESC LIMIT 1""",

@@ -1,4 +1,7 @@
-"""passages."""
+"""An index of one thread's messages, in passages, with which a model searches what has been compacted.
+
+It owns `cuaderno.passages` and `cuaderno.passage_terms`. A message is indexed when a search first needs it.
+"""
 
 from array import array
 from collections import Counter, defaultdict
@@ -17,24 +20,17 @@ from cuaderno.store import digests, ranking
 from cuaderno.store.ranking import Ids, Records
 from cuaderno.threads import rows, transcript
 
-# MERGED: threads.indexing
-# Index the passages of a thread's messages, each message once, when a search first needs it.
-
-
-BUCKETS = 1_024
-POSTING = np.dtype([("term", ">u4"), ("passage", ">u4"), ("count", ">u2"), ("length", ">u2")])
-SPAN = np.dtype([("start", ">u4"), ("size", ">u2"), ("digest", ">i8")])
+_BUCKETS = 1_024
+_POSTING = np.dtype([("term", ">u4"), ("passage", ">u4"), ("count", ">u2"), ("length", ">u2")])
+_SPAN = np.dtype([("start", ">u4"), ("size", ">u2"), ("digest", ">i8")])
 """Where a passage is in its message's body. The size is 0 if it isn't there byte for byte."""
-MESSAGE = np.dtype([(name, ">i4") for name in ("number", "batch", "first", "count", "length")])
+_MESSAGE = np.dtype([(name, ">i4") for name in ("number", "batch", "first", "count", "length")])
 """The batch is 0 for one that isn't indexed, whose length is then that of its body."""
 
 _BATCH_BYTES = 2_000_000
 _NEAR_BYTES = 20_000
-
-
-def place_of(term: str) -> int:
-    """The bucket, and below it the 32 bits that tell terms apart there."""
-    return digests.number(term) % (BUCKETS << 32)
+_BUCKETS_AT_ONCE = 64
+_PLACES_AT_ONCE = 128
 
 
 @dataclass(frozen=True)
@@ -45,7 +41,7 @@ class PassageIndex:
     """A stored message's label and passages."""
 
     def filled(self, without: Collection[str]) -> Records:
-        """The messages in order, but for these ids and the hidden. Those that weren't indexed now are."""
+        """The thread's messages in order, but for these ids and the hidden, after indexing any new ones."""
         listed = partial(self._listed, without=[transcript.stored_id(each) for each in without])
         for _ in range(3):  # Another search, or an edit, may get in between.
             messages = self.database.directly(listed)
@@ -72,15 +68,12 @@ class PassageIndex:
             [self.thread_id, without],
             binary=True,
         )
-        return np.frombuffer(row["found"], MESSAGE)
+        return np.frombuffer(row["found"], _MESSAGE)
 
     def _add(self, numbers: list[int]) -> None:
-        """The thread is locked only to store the outcome."""
-        query = """SELECT number, body FROM cuaderno.messages
-                   WHERE thread_id = %s AND number = ANY(%b::int[]) ORDER BY number"""
-        given = [self.thread_id, numbers]
-        found = self.database.directly(lambda c: c.execute(query, given, binary=True).fetchall())
-        messages, buckets = self._analysed(found)
+        """Index these messages as one batch. The thread is locked only to store the outcome."""
+        bodies = self.database.directly(lambda c: transcript.bodies(c, self.thread_id, numbers))
+        messages, buckets = self._analysed(bodies)
 
         def store(connection: Connection, _: rows.ThreadRow | None) -> None:
             [still] = connection.execute(
@@ -88,7 +81,7 @@ class PassageIndex:
                    WHERE thread_id = %s AND number IN (SELECT unnest(%b::int[])) AND (
                        SELECT batch FROM cuaderno.passages WHERE thread_id = t.thread_id AND number = t.number
                    ) IS NULL""",
-                given,
+                [self.thread_id, numbers],
             )
             if still["count"] < len(numbers):
                 return
@@ -104,12 +97,12 @@ class PassageIndex:
 
         rows.locked(self.database, self.thread_id, store, "index")
 
-    def _analysed(self, found: Sequence[dict[str, Any]]) -> tuple[list[Any], list[Any]]:
-        """The rows of both tables."""
+    def _analysed(self, bodies: dict[int, bytes]) -> tuple[list[Any], list[Any]]:
+        """The rows of `passages` and of `passage_terms` for these messages."""
         places, counts, messages = array("q"), array("H"), []
-        lengths, distinct, place = list[int](), list[int](), lru_cache(100_000)(place_of)
-        for row in found:
-            (label, passages), first = self.cut(row["body"]), len(lengths)
+        lengths, distinct, place = list[int](), list[int](), lru_cache(100_000)(_place_of)
+        for number, body in sorted(bodies.items()):
+            (label, passages), first = self.cut(body), len(lengths)
             for passage in passages:
                 said = words(f"{label} {passage}")
                 terms = Counter([form for word in said for form in word.forms])
@@ -117,73 +110,20 @@ class PassageIndex:
                 counts.extend(terms.values())
                 lengths.append(min(len(said), 2**16 - 1))
                 distinct.append(len(terms))
-            spans = np.array([*_spans(row["body"], label, passages)], SPAN).tobytes()
-            messages.append(
-                (row["number"], first, len(passages), sum(lengths[first:]), storable(label), spans)
-            )
+            spans = np.array([*_spans(body, label, passages)], _SPAN).tobytes()
+            messages.append((number, first, len(passages), sum(lengths[first:]), storable(label), spans))
         return messages, _buckets(np.asarray(places), np.asarray(counts), lengths, distinct)
 
 
-def drop_some(connection: Connection, _: object) -> bool | None:
-    """A batch of a rebuild. Each thread is indexed afresh by its next search."""
-    query = "SELECT DISTINCT thread_id FROM cuaderno.passages ORDER BY 1 LIMIT 20"
-    threads = [row["thread_id"] for row in connection.execute(query)]
-    for table in ("passages", "passage_terms"):
-        connection.execute(f"DELETE FROM cuaderno.{table} WHERE thread_id = ANY(%s)", [threads])
-    return True if threads else None
-
-
-def _batches(messages: Records) -> Iterator[list[int]]:
-    numbers, size = list[int](), 0
-    for number, length in dict(messages[["number", "length"]].tolist()).items():
-        if numbers and size + length > _BATCH_BYTES:
-            yield numbers
-            numbers, size = [], 0
-        numbers.append(number)
-        size += length
-    yield numbers
-
-
-def _spans(body: bytes, label: str, passages: Sequence[str]) -> Iterator[tuple[int, int, int]]:
-    at = 0
-    for place, passage in enumerate(passages):
-        wanted = passage.encode("utf-8", "replace")
-        start = body.find(wanted, at, at + _NEAR_BYTES if place else None)
-        at = max(at, start)
-        yield at, len(wanted) * (start >= 0), digests.number(f"{label} {passage}")
-
-
-def _buckets(
-    places: NDArray[np.int64], counts: NDArray[np.uint16], lengths: list[int], distinct: list[int]
-) -> list[tuple[int, bytes]]:
-    """`lengths` and `distinct` say how many words and how many terms each passage has."""
-    postings = np.empty(len(places), POSTING)
-    postings["term"], postings["count"] = places & 0xFFFFFFFF, counts
-    postings["passage"] = np.repeat(np.arange(len(distinct)), distinct)
-    postings["length"] = np.repeat(lengths, distinct)
-    order = np.argsort(places, kind="stable")
-    buckets, starts = np.unique(places[order] >> 32, return_index=True)
-    parts = np.split(postings[order], starts[1:])
-    return [(bucket, part.tobytes()) for bucket, part in zip(buckets.tolist(), parts, strict=False)]
-
-
-# MERGED: threads.searching
-# Read what one search needs of a thread's index: its words' postings, and its best passages.
-
-
-_BUCKETS_AT_ONCE = 64
-_PLACES_AT_ONCE = 128
-
-
 class PassageSearch:
-    """The passages of `messages` have places from 0, in the transcript's order."""
+    """Reads what one search needs of the index. The passages of `messages` have places from 0, in order."""
 
     def __init__(self, index: PassageIndex, messages: Records) -> None:
         self._index, self._messages = index, messages
         self._starts: Ids = np.cumsum(messages["count"], dtype=np.int64) - messages["count"]
 
     def corpus(self, asked: Sequence[Word]) -> ranking.Corpus:
-        terms = {form: place_of(form) for word in asked for form in word.forms}
+        terms = {form: _place_of(form) for word in asked for form in word.forms}
         found = self._postings(np.unique(np.array([*terms.values()], np.int64)))
         by_word = {}
         for word in asked:
@@ -209,7 +149,7 @@ class PassageSearch:
                 some.tolist(), numbers, (some - self._starts[owners]).tolist(), strict=True
             ):
                 if number in stored and len(chosen) < count:  # An edit may have dropped it meanwhile.
-                    span = np.frombuffer(stored[number]["spans"], SPAN)[nth]
+                    span = np.frombuffer(stored[number]["spans"], _SPAN)[nth]
                     chosen.setdefault(int(span["digest"]), (place, number, nth, span))
         by_message = defaultdict(list)
         for place, number, nth, span in chosen.values():
@@ -221,33 +161,25 @@ class PassageSearch:
         }
 
     def _texts(self, number: int, wanted: list[tuple[int, int, Any]]) -> list[str]:
+        """The passages of one message, given each one's place, its number in the message and its span."""
+        database, thread_id = self._index.database, self._index.thread_id
         starts, sizes = ([int(span[name]) for _, _, span in wanted] for name in ("start", "size"))
-        if not all(sizes):
-            found = self._rows(
-                "SELECT body FROM cuaderno.messages WHERE thread_id = %s AND number = %s", number
-            )
-            return [
-                cut[nth] for row in found for cut in [self._index.cut(row["body"])[1]] for _, nth, _ in wanted
-            ]
-        # Postgres decompresses the body once, and only as far as the last passage.
-        query = """WITH start AS MATERIALIZED (
-                       SELECT substring(body FOR %s) AS bytes FROM cuaderno.messages
-                       WHERE thread_id = %s AND number = %s)
-                   SELECT substring(bytes FROM at + 1 FOR size) AS text
-                   FROM start, unnest(%s::int[], %s::int[]) WITH ORDINALITY AS span (at, size, n)
-                   ORDER BY n"""
-        given = [max(starts) + max(sizes), self._index.thread_id, number, starts, sizes]
-        return [row["text"].decode() for row in self._index.database.directly(partial(_all, query, given))]
+        if all(sizes):
+            parts = database.directly(lambda c: transcript.excerpts(c, thread_id, number, starts, sizes))
+            return [part.decode() for part in parts]
+        bodies = database.directly(lambda c: transcript.bodies(c, thread_id, [number]))
+        cuts = [self._index.cut(body)[1] for body in bodies.values()]
+        return [cut[nth] for cut in cuts for _, nth, _ in wanted]
 
     def _postings(self, terms: Ids) -> dict[int, Records]:
-        """By term, with places for items."""
+        """The postings of these terms, by term. Their items are places."""
         query = """SELECT bucket, batch, postings FROM cuaderno.passage_terms
                    WHERE thread_id = %s AND bucket = ANY(%b::int[])"""
         buckets, found = np.unique(terms >> 32).tolist(), dict[int, Records]()
         for at in range(0, len(buckets), _BUCKETS_AT_ONCE):
             rows = self._rows(query, buckets[at : at + _BUCKETS_AT_ONCE])
-            stored = np.frombuffer(b"".join(row["postings"] for row in rows), POSTING)
-            sizes = [len(row["postings"]) // POSTING.itemsize for row in rows]
+            stored = np.frombuffer(b"".join(row["postings"] for row in rows), _POSTING)
+            sizes = [len(row["postings"]) // _POSTING.itemsize for row in rows]
             bucket, batch = (
                 np.repeat(np.array([row[k] for row in rows], np.int64), sizes) for k in ("bucket", "batch")
             )
@@ -264,7 +196,7 @@ class PassageSearch:
         return found
 
     def _places(self, passages: Ids) -> Ids:
-        """Of passages given as their batch and their place in it; -1 for those of other messages."""
+        """The places of passages that are given by batch and number; -1 for those of other messages."""
         owners = np.flatnonzero(self._messages["count"])
         firsts = self._messages["batch"][owners].astype(np.int64) << 32 | self._messages["first"][owners]
         order = np.argsort(firsts)
@@ -272,9 +204,54 @@ class PassageSearch:
         nth, owner = passages - firsts[before], owners[before]
         return np.where((nth >= 0) & (nth < self._messages["count"][owner]), self._starts[owner] + nth, -1)
 
-    def _rows(self, query: str, which: object) -> list[dict[str, Any]]:
-        return self._index.database.directly(partial(_all, query, [self._index.thread_id, which]))
+    def _rows(self, query: str, which: list[int]) -> list[dict[str, Any]]:
+        given = [self._index.thread_id, which]
+        return self._index.database.directly(lambda c: c.execute(query, given, binary=True).fetchall())
 
 
-def _all(query: str, given: list[Any], connection: Connection) -> list[dict[str, Any]]:
-    return connection.execute(query, given, binary=True).fetchall()
+def drop_some(connection: Connection, _: object) -> bool | None:
+    """Drop some threads' indexes, as one batch of a rebuild. Each is indexed afresh by its next search."""
+    query = "SELECT DISTINCT thread_id FROM cuaderno.passages ORDER BY 1 LIMIT 20"
+    threads = [row["thread_id"] for row in connection.execute(query)]
+    for table in ("passages", "passage_terms"):
+        connection.execute(f"DELETE FROM cuaderno.{table} WHERE thread_id = ANY(%s)", [threads])
+    return True if threads else None
+
+
+def _place_of(term: str) -> int:
+    """A term as a number: its bucket, and below that the 32 bits that tell terms apart there."""
+    return digests.number(term) % (_BUCKETS << 32)
+
+
+def _batches(messages: Records) -> Iterator[list[int]]:
+    numbers, size = list[int](), 0
+    for number, length in dict(messages[["number", "length"]].tolist()).items():
+        if numbers and size + length > _BATCH_BYTES:
+            yield numbers
+            numbers, size = [], 0
+        numbers.append(number)
+        size += length
+    yield numbers
+
+
+def _spans(body: bytes, label: str, passages: Sequence[str]) -> Iterator[tuple[int, int, int]]:
+    at = 0
+    for place, passage in enumerate(passages):
+        wanted = passage.encode("utf-8", "replace")
+        start = body.find(wanted, at, at + _NEAR_BYTES if place else None)
+        at = max(at, start)
+        yield at, len(wanted) * (start >= 0), digests.number(f"{label} {passage}")
+
+
+def _buckets(
+    places: NDArray[np.int64], counts: NDArray[np.uint16], lengths: list[int], distinct: list[int]
+) -> list[tuple[int, bytes]]:
+    """The postings by bucket. `lengths` and `distinct` say how many words and terms each passage has."""
+    postings = np.empty(len(places), _POSTING)
+    postings["term"], postings["count"] = places & 0xFFFFFFFF, counts
+    postings["passage"] = np.repeat(np.arange(len(distinct)), distinct)
+    postings["length"] = np.repeat(lengths, distinct)
+    order = np.argsort(places, kind="stable")
+    buckets, starts = np.unique(places[order] >> 32, return_index=True)
+    parts = np.split(postings[order], starts[1:])
+    return [(bucket, part.tobytes()) for bucket, part in zip(buckets.tolist(), parts, strict=False)]

@@ -1,13 +1,15 @@
-"""Submitted inputs, and workers' attempts at them. Writers hold the thread's lock."""
+"""The SQL of `cuaderno.queue`: submitted inputs, and workers' attempts at them.
+
+Writers hold the thread's lock.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from cuaderno.core.labels import Role
-from cuaderno.core.text import storable
 from cuaderno.database.pool import Connection
-from cuaderno.threads import requests
+from cuaderno.threads import requests, rows
 from cuaderno.threads.holder import Holder
 from cuaderno.upstream import tables
 
@@ -26,18 +28,23 @@ class Queued:
     finish: bool
     is_answer: bool
     """It continues the open turn: an answer, or no input at all."""
+    consolidate: bool = False
     tries: int = 0
     attempts: int = 0
+    """The tries since the thread last saved a step."""
     progress: str | None = None
+    """The checkpoint from which those attempts started."""
     vanished: bool = False
+    """The latest attempt was never heard of again."""
     due: bool = True
     error: str | None = None
     """Why it is held up or set aside."""
-    consolidate: bool = False
 
 
 @dataclass(frozen=True)
 class DueThread:
+    """A thread whose next input is due. Its `tenant` is a hash of its scope."""
+
     tenant: int
     thread_id: str
 
@@ -51,10 +58,10 @@ _ONE = "thread_id = %(thread)s AND request_id = %(request_id)s"
 
 
 def add(connection: Connection, thread_id: str, queued: Queued) -> None:
+    """Queue an input. The same one again can only add `finish` or `consolidate`."""
+    rows.note_submission(connection, thread_id, queued.agent)
     row = connection.execute(
-        """WITH _ AS (UPDATE cuaderno.threads SET agent = coalesce(agent, %(agent)s), updated_at = now()
-                     WHERE id = %(thread)s)
-           INSERT INTO cuaderno.queue (thread_id, agent, role, request_id, digest, input, finish, is_answer,
+        """INSERT INTO cuaderno.queue (thread_id, agent, role, request_id, digest, input, finish, is_answer,
                                        consolidate)
            VALUES (%(thread)s, %(agent)s, %(role)s, %(request_id)s, %(digest)s, %(input)s, %(finish)s,
                    %(is_answer)s, %(consolidate)s)
@@ -62,12 +69,13 @@ def add(connection: Connection, thread_id: str, queued: Queued) -> None:
            SET finish = queue.finish OR excluded.finish,
                consolidate = queue.consolidate OR excluded.consolidate
            RETURNING digest""",
-        asdict(queued) | {"thread": thread_id},
+        vars(queued) | {"thread": thread_id},
     ).fetchone()
     requests.require_same(row, queued.request_id, queued.digest)
 
 
 def next_up(connection: Connection, thread_id: str, *, inputs: bool = True) -> Queued | None:
+    """The input that runs next. Without `inputs`, its content isn't read."""
     columns = _COLUMNS if inputs else _COLUMNS.replace(" input,", " ''::bytea AS input,")
     query = f"SELECT {columns} FROM cuaderno.queue WHERE thread_id = %s AND tenant IS NOT NULL AND {_READY}"
     row = connection.execute(query, [thread_id]).fetchone()
@@ -81,7 +89,7 @@ def listed(connection: Connection, thread_id: str, limit: int | None = None, off
 
 
 def roles(connection: Connection, thread_id: str) -> set[Role]:
-    """Of those whose inputs are in the thread's queue."""
+    """The roles of those whose inputs are in the thread's queue."""
     query = "SELECT DISTINCT role FROM cuaderno.queue WHERE thread_id = %s"
     return {row["role"] for row in connection.execute(query, [thread_id])}
 
@@ -121,11 +129,10 @@ def still_held(connection: Connection, request_ids: Mapping[str, str]) -> Mappin
 def reschedule(connection: Connection, thread_id: str, queued: Queued, seconds: float) -> None:
     """Store how `queued` has fared, and make it due after `seconds`."""
     connection.execute(
-        f"""WITH _ AS (UPDATE cuaderno.threads SET agent = %(agent)s WHERE id = %(thread)s)
-            UPDATE cuaderno.queue SET tries = %(tries)s, attempts = %(attempts)s, progress = %(progress)s,
+        f"""UPDATE cuaderno.queue SET tries = %(tries)s, attempts = %(attempts)s, progress = %(progress)s,
                    vanished = %(vanished)s, error = NULL, due_at = now() + make_interval(secs => %(seconds)s)
             WHERE {_ONE}""",
-        asdict(queued) | {"thread": thread_id, "seconds": seconds},
+        vars(queued) | {"thread": thread_id, "seconds": seconds},
     )
 
 
@@ -133,18 +140,13 @@ def hold(
     connection: Connection, thread_id: str, queued: Queued, reason: str, *, set_aside: bool = False
 ) -> None:
     """Keep an input that can't run now. Unless it is set aside, it is tried again when it is twice as old."""
+    reason = rows.set_error(connection, thread_id, reason)
     connection.execute(
-        f"""WITH _ AS (UPDATE cuaderno.threads SET error = %(reason)s WHERE id = %(thread)s)
-            UPDATE cuaderno.queue SET error = %(reason)s, set_aside = %(aside)s, tries = 0, attempts = 0,
+        f"""UPDATE cuaderno.queue SET error = %(reason)s, set_aside = %(aside)s, tries = 0, attempts = 0,
                    vanished = false,
                    due_at = now() + least(greatest(now() - created_at, '2 s'), '{LONGEST_WAIT} s')
             WHERE {_ONE}""",
-        {
-            "thread": thread_id,
-            "request_id": queued.request_id,
-            "reason": storable(reason[:2_000]),
-            "aside": set_aside,
-        },
+        {"thread": thread_id, "request_id": queued.request_id, "reason": reason, "aside": set_aside},
     )
 
 
@@ -165,9 +167,9 @@ def hasten(connection: Connection, agents: Collection[str]) -> None:
     )
 
 
-def remove(connection: Connection, thread_id: str, queued: Queued) -> bool:
+def remove(connection: Connection, thread_id: str, queued: Queued) -> None:
     parameters = {"thread": thread_id, "request_id": queued.request_id}
-    return connection.execute(f"DELETE FROM cuaderno.queue WHERE {_ONE}", parameters).rowcount > 0
+    connection.execute(f"DELETE FROM cuaderno.queue WHERE {_ONE}", parameters)
 
 
 def holds(connection: Connection, thread_id: str, request_id: str | None) -> bool:
@@ -175,10 +177,9 @@ def holds(connection: Connection, thread_id: str, request_id: str | None) -> boo
     return connection.execute(f"SELECT FROM cuaderno.queue WHERE {_ONE}", parameters).rowcount > 0
 
 
-def drop_answers(connection: Connection, thread_id: str, *, but: str | None = None) -> None:
-    """The thread has moved on from what they answer."""
-    query = "DELETE FROM cuaderno.queue WHERE thread_id = %s AND is_answer AND request_id IS DISTINCT FROM %s"
-    connection.execute(query, [thread_id, but])
+def drop_answers(connection: Connection, thread_id: str) -> None:
+    """Remove the queued answers, once the thread has moved on from what they answer."""
+    connection.execute("DELETE FROM cuaderno.queue WHERE thread_id = %s AND is_answer", [thread_id])
 
 
 def clear(connection: Connection, thread_id: str) -> None:
@@ -186,7 +187,7 @@ def clear(connection: Connection, thread_id: str) -> None:
 
 
 def totals(connection: Connection) -> dict[str, int]:
-    """For metrics. A thread counts as stalled once its lease has expired."""
+    """The counts for the metrics. A thread counts as stalled once its lease has expired."""
     return connection.execute(
         """SELECT (SELECT count(*) FROM cuaderno.queue JOIN cuaderno.threads ON id = thread_id
                    WHERE (lease_until > now()) IS NOT true AND NOT set_aside) AS queue_depth,

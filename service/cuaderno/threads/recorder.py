@@ -1,4 +1,4 @@
-"""recorder."""
+"""Record the transcript of an agent that is no graph, from LangChain's messages or OpenAI's."""
 
 import json
 import uuid
@@ -17,10 +17,6 @@ from cuaderno.threads.address import Address
 from cuaderno.threads.transcript import PackedMessages
 from cuaderno.upstream.serde import Serde
 
-# MERGED: threads.responses
-# The items of OpenAI's Responses API as messages, one for each, under the item's own id.
-
-
 _NO_ID = "__fake_id__"
 """What the OpenAI Agents SDK puts in every item of a model that gives none."""
 _TEXTS = {"input_text": "text", "output_text": "text", "refusal": "refusal"}
@@ -28,11 +24,51 @@ _ASIDES = ("reasoning", "compaction", "item_reference", "additional_tools")
 _NOT_ARGUMENTS = ("type", "id", "call_id", "status")
 
 
-def as_message(given: object) -> object:
-    """What is no such item is returned as it is, for LangChain to read."""
-    if isinstance(given, BaseModel) and not isinstance(
-        given, BaseMessage
-    ):  # As OpenAI's client returns them.
+def record(
+    database: Database, serde: Serde, address: Address, given: Sequence[object], at: datetime | None = None
+) -> None:
+    """Add messages to the transcript, dated `at`. One with a known id replaces that message."""
+    if isinstance(given, str) or not isinstance(given, Sequence):
+        raise InvalidInput(f"record takes a list of messages, not {type(given).__name__}.")
+    checked = transcript.checked_messages(list(map(_as_message, given)))
+    messages = [m.model_copy(update={"id": m.id or str(uuid.uuid4())}) for m in checked]
+    ids, thread, role = [str(m.id) for m in messages], address.id, address.actor.role
+    packed = PackedMessages(serde, messages, listed=True)
+
+    def add(connection: Connection, row: rows.ThreadRow | None) -> None:
+        rows.claim(connection, row, address)
+        again = set(transcript.among(connection, thread, ids))
+        # A retry is not the person saying it again, which would outrank what has been said since.
+        said = [
+            m
+            for m in messages
+            if m.type == "human"
+            if at or m.id not in again or not transcript.has_words(connection, thread, [str(m.text)])
+        ]
+        rewritten = transcript.rewritten(connection, serde, thread, [packed])
+        if rewritten and transcript.has_words(connection, thread, [old for old, _ in rewritten]):
+            address.actor.require_person("rewrite what a person said")
+            transcript.redact_words(connection, thread, rewritten)
+        transcript.store(connection, thread, packed)
+        words = transcript.words_in({"messages": said})
+        if at:
+            transcript.date(connection, thread, ids, at, anew=role == "person")
+            transcript.record_past_words(connection, thread, words if role == "person" else [], at)
+        else:
+            transcript.record_words(connection, thread, words, role)
+        rows.touch(connection, thread, reopen=not again.issuperset(ids))
+
+    if messages:
+        rows.locked(database, thread, add, "record")
+
+
+def _as_message(given: object) -> object:
+    """An item of OpenAI's Responses API as a message, under the item's own id.
+
+    Anything else is returned as it is, for LangChain to read.
+    """
+    # OpenAI's client returns its items as Pydantic models.
+    if isinstance(given, BaseModel) and not isinstance(given, BaseMessage):
         given = given.model_dump(mode="json", exclude_none=True)
     if not isinstance(given, Mapping) or not isinstance(kind := given.get("type", "message"), str):
         return given
@@ -62,7 +98,7 @@ def as_message(given: object) -> object:
 
 
 def _message(given: Mapping[str, Any], id: object) -> dict[str, Any]:
-    """A chat message has this shape too. One that only calls tools or refuses may have no content."""
+    """A message item, or a chat message. One that only calls tools or refuses may have no content."""
     dropped = ("type", "status") if "type" in given else ()
     message = {key: value for key, value in given.items() if key not in dropped} | {"id": id}
     if isinstance(given.get("content"), list):
@@ -101,7 +137,7 @@ def _rest(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _content(given: object) -> str | list[Any]:
-    """With its texts in the blocks that LangChain takes for text. Images and files stay as they are."""
+    """A tool's output, with its texts in LangChain's blocks for text. Images and files stay as they are."""
     if isinstance(given, str):
         return given
     if isinstance(given, list) and all(
@@ -116,49 +152,3 @@ def _block(given: Any) -> Any:
         return given
     cited = {"annotations": given["annotations"]} if given.get("annotations") else {}
     return {"type": "text", "text": given[field], **cited}
-
-
-# MERGED: threads.recording
-# The transcript of an agent that is no graph.
-
-
-def record(
-    database: Database,
-    serde: Serde,
-    address: Address,
-    given: Sequence[object],
-    at: datetime | None = None,
-) -> None:
-    if isinstance(given, str) or not isinstance(given, Sequence):
-        raise InvalidInput(f"record takes a list of messages, not {type(given).__name__}.")
-    checked = transcript.checked_messages(list(map(as_message, given)))
-    messages = [m.model_copy(update={"id": m.id or str(uuid.uuid4())}) for m in checked]
-
-    def add(connection: Connection, row: rows.ThreadRow | None) -> None:
-        rows.claim(connection, row, address)
-        known = transcript.length(connection, address.id)
-        # A retry is not the person saying it again, which would outrank what has been said since.
-        again = set(transcript.among(connection, address.id, [str(m.id) for m in messages]))
-        new = [
-            m
-            for m in messages
-            if m.type == "human"
-            if m.id not in again or not transcript.has_words(connection, address.id, [str(m.text)])
-        ]
-        rewritten = transcript.rewritten(
-            connection, serde, address.id, [PackedMessages(serde, messages, listed=True)]
-        )
-        if rewritten and transcript.has_words(connection, address.id, [old for old, _ in rewritten]):
-            address.actor.require_person("rewrite what a person said")
-            transcript.redact_words(connection, address.id, rewritten)
-        transcript.store(connection, serde, address.id, messages)
-        spoken, role = transcript.words_in({"messages": messages}), address.actor.role
-        if at:
-            transcript.date(connection, address.id, [str(m.id) for m in messages], at, anew=role == "person")
-            transcript.record_past_words(connection, address.id, spoken if role == "person" else [], at)
-        else:
-            transcript.record_words(connection, address.id, transcript.words_in({"messages": new}), role)
-        rows.touch(connection, address.id, reopen=transcript.length(connection, address.id) > known)
-
-    if messages:
-        rows.locked(database, address.id, add, "record")

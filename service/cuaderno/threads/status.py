@@ -16,6 +16,7 @@ def status(connection: Connection, thread_id: str) -> ThreadStatus:
 def status_of(
     connection: Connection, row: rows.ThreadRow, read_head: Callable[[], Head | None]
 ) -> ThreadStatus:
+    """`status`, for a caller that has the row. The latest checkpoint is only read if it decides."""
     if row.running:
         return "running"
     thread_id = row.id

@@ -1,4 +1,7 @@
-"""What happened between a thread's messages: notebook writes, compactions, and how its runs fared."""
+"""The SQL of `cuaderno.timeline`: what happened between a thread's messages.
+
+That is writes to the notebook, compactions, answers, and how its runs fared. Writers hold the thread's lock.
+"""
 
 import json
 from collections.abc import Iterable
@@ -18,7 +21,7 @@ _TEXT_CHARS, _VALUE_CHARS = 500, 10_000
 def add(
     connection: Connection, thread_id: str, kind: EventKind, role: Role | None = None, text: str | None = None
 ) -> None:
-    """The caller holds the thread's lock."""
+    """Enter an event after the transcript's last message."""
     connection.execute(
         """INSERT INTO cuaderno.timeline (thread_id, number, kind, role, text, after_message)
            SELECT %(thread)s, coalesce(max(number), 0) + 1, %(kind)s, %(role)s, %(text)s, (
@@ -50,7 +53,7 @@ def answered(connection: Connection, thread_id: str, role: Role, question: objec
 
 
 def failed(connection: Connection, thread_id: str, error: str) -> None:
-    """A run and its worker both report a failure, which is one event."""
+    """Enter a failure, unless it is the latest event: a run and its worker both report it."""
     known = connection.execute(
         """SELECT kind, text, after_message = (
                SELECT message_id FROM cuaderno.transcript WHERE thread_id = t.thread_id
@@ -118,6 +121,8 @@ def read(connection: Connection, thread_id: str, after: int, limit: int | None) 
 
 
 def _in_brief(value: object) -> object:
+    """Any value as JSON's types, with long texts cut."""
+
     def cut(part: object) -> object:
         if isinstance(part, dict):
             return {key: cut(each) for key, each in part.items()}

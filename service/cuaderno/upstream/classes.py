@@ -1,4 +1,7 @@
-"""classes."""
+"""The classes that a checkpoint may name, and their instances' parts. Nothing is imported to find one.
+
+Time zones of libraries other than Python's own are saved by name, so that their rules come back with them.
+"""
 
 import dataclasses
 import enum
@@ -17,10 +20,6 @@ import pydantic
 from pydantic_core import TzInfo
 
 from cuaderno.core.errors import UnreadableState
-
-# MERGED: upstream.classes
-# The classes that a checkpoint may name, and their instances' parts. Nothing is imported to find one.
-
 
 # Always allowed. Other classes must hold data of some kind, and be imported already.
 STANDARD = {
@@ -42,6 +41,7 @@ STANDARD = {
 }
 LANGCHAIN = ("langchain_core.messages.", "langchain_core.documents.")
 _BASES = (OrderedDict, defaultdict, dict, list, tuple, set, frozenset, str, bytes, int, float, Exception)
+_ZONE_KEY = re.compile(r"[\w+-]+(?:/[\w+-]+)*")
 _WRITTEN_IN_C = 1 << 8
 
 
@@ -50,6 +50,7 @@ def is_standard(module: str, name: str) -> bool:
 
 
 def imported(module: str, name: str) -> Any:
+    """What an already imported module has under that name, or None."""
     found: Any = sys.modules.get(module.removesuffix("._local"))  # Only Python 3.13 has `pathlib._local`.
     for part in name.split(".") if "[" not in name else [name]:
         found = vars(found).get(part) if isinstance(found, type | types.ModuleType) else None
@@ -76,7 +77,7 @@ def allowed(module: str, name: str, only: Collection[tuple[str, ...]] | None) ->
 
 
 def is_data_class(cls: type) -> bool:
-    """Whether its constructor may be called."""
+    """Whether the class only holds data, so that its constructor may be called."""
     return (
         issubclass(cls, pydantic.BaseModel | enum.Enum)
         or dataclasses.is_dataclass(cls)
@@ -109,7 +110,7 @@ def cached(cls: type) -> set[str]:
 
 
 def _is_listed(cls: object, named: tuple[str, str], only: Collection[tuple[str, ...]]) -> bool:
-    """A listed model brings the classes that its fields declare."""
+    """Whether the class is on the allow-list. A listed model brings the classes that its fields declare."""
     if named in only:
         return True
     waiting, seen = [imported(*each) for each in only if len(each) == 2], set()
@@ -124,15 +125,8 @@ def _is_listed(cls: object, named: tuple[str, str], only: Collection[tuple[str, 
     return False
 
 
-# MERGED: upstream.zones
-# Time zones of libraries other than Python's own, by name, so that their rules come back with them.
-
-
-_ZONE_KEY = re.compile(r"[\w+-]+(?:/[\w+-]+)*")
-
-
 def described_zone(zone: Any) -> list[Any] | None:
-    """The arguments for `rebuilt`, if they give this zone."""
+    """The arguments with which `rebuilt_zone` gives this time zone back, if there are any."""
     kind = type(zone)
     found: list[Any] | None = None
     library = kind.__module__.partition(".")[0]

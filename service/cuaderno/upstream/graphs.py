@@ -103,3 +103,14 @@ def as_in_a_node(function: Callable[[Runtime[Any]], T], config: RunnableConfig, 
     seen: RunnableConfig = {**config, "configurable": {**config["configurable"], _RUNTIME: runtime}}
     context.run(var_child_runnable_config.set, seen)
     return context.run(function, runtime)
+
+
+def graphs_above(config: RunnableConfig) -> list[str]:
+    """For a subgraph's node, the task that runs each graph around it, as `node:id`, outermost first."""
+    return str(config.get("configurable", {}).get("checkpoint_ns", "")).split("|")[:-1]
+
+
+def agent_name(config: RunnableConfig) -> str:
+    """The name that `create_agent` was given, or else that of the node that runs the agent."""
+    node = (graphs_above(config) or ["agent"])[-1].partition(":")[0]
+    return str(config.get("metadata", {}).get("lc_agent_name") or node)

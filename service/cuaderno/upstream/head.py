@@ -1,5 +1,9 @@
-"""head."""
+"""A thread's latest checkpoint, read without its graph and without rebuilding the user's state.
 
+Its open step holds the interrupts. LangGraph stores an answer beside its interrupt, in the task's writes.
+"""
+
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -13,29 +17,28 @@ from cuaderno.upstream import tables
 from cuaderno.upstream.serde import Serde
 from cuaderno.upstream.tables import ERROR, INTERRUPT, RESUME, TASKS, Connection
 
-# MERGED: upstream.head
-# A thread's latest checkpoint, read without its graph and without rebuilding the user's state.
-
-
+_INTERRUPT_ID = re.compile(r"[0-9a-f]{32}")
 _TRIGGER = "branch:to:"
 _JOIN = "join:"
 _PLAIN = Serde()
 _NO_SENDS = _PLAIN.dumps_typed([])
 _TO_RUN = (START, TASKS, INTERRUPT, channel.CHANNEL)
+_TASK = """thread_id = %(thread_id)s AND checkpoint_ns = %(checkpoint_ns)s
+           AND checkpoint_id = %(checkpoint_id)s AND task_id = %(task_id)s AND channel = %(channel)s"""
 _NO_RESULT = {INTERRUPT, ERROR, RESUME, "__error_source_node__"}
 
 
-class RawValue(tuple[str, bytes]):
+class _RawValue(tuple[str, bytes]):
     """A value that hasn't been decoded. One that wasn't read has None for its bytes."""
 
 
-class RawSerde(Serde):
+class _RawSerde(Serde):
     def loads_typed(self, data: tuple[str, bytes]) -> Any:
-        return RawValue(data)
+        return _RawValue(data)
 
 
 def leaves_a_step_open(values: Mapping[str, Any]) -> bool:
-    """Of a checkpoint's values, decoded or not."""
+    """Whether a checkpoint with these values, decoded or not, has an input, a send or a node to run."""
     has_sends = values.get(TASKS) not in (None, [], _NO_SENDS)
     return has_sends or START in values or bool(_triggered(values))
 
@@ -62,17 +65,17 @@ class Head:
 
     @classmethod
     def read(cls, connection: Connection, thread_id: str, only: Collection[str] = _TO_RUN) -> "Head | None":
-        """Of channels other than `only`, it has the names alone. Those tell where the thread stands."""
+        """Only the channels in `only` are read with their values. The others' names say what is open."""
         query = "SELECT * FROM cuaderno.read_head(%s, %s)"
         found = connection.execute(query, [thread_id, [*only]], binary=True)
         if (first := found.fetchone()) is None:
             return None
         if first["format"] < 4:  # An old LangGraph's, whose sends stock has to gather.
-            old = tables.checkpoint(connection, RawSerde(), {"configurable": {"thread_id": thread_id}})
+            old = tables.checkpoint(connection, _RawSerde(), {"configurable": {"thread_id": thread_id}})
             return old and cls(
                 old.checkpoint["id"], old.checkpoint["channel_values"], old.pending_writes or []
             )
-        parts = [(part, RawValue((part["kind"], part["body"]))) for part in found]
+        parts = [(part, _RawValue((part["kind"], part["body"]))) for part in found]
         writes = [(part, value) for part, value in parts if part["task"] is not None]
         writes.sort(key=lambda each: writes_sort_key(each[0]["path"], each[0]["task"], each[0]["place"]))
         return cls(
@@ -81,10 +84,9 @@ class Head:
             [(part["task"], part["name"], value) for part, value in writes],
         )
 
-    @property
-    def next_nodes(self) -> set[str]:
-        """The nodes that an edge has triggered."""
-        return _triggered(self.values)
+    def next_nodes(self, serde: Serde) -> set[str]:
+        """The nodes that an edge or a `Send` has triggered."""
+        return _triggered(self.values) | {send.node for send in _decoded(serde, self.values.get(TASKS)) or []}
 
     @property
     def unfinished(self) -> bool:
@@ -92,7 +94,7 @@ class Head:
 
     @property
     def holds_input(self) -> bool:
-        """Whether it has an input that no step has taken into the state."""
+        """Whether the checkpoint has an input that no step has taken into the state."""
         return START in self.values
 
     @property
@@ -106,14 +108,12 @@ class Head:
         ended = {task for task, name, _ in self.writes if name not in _NO_RESULT}
         return [value for task, name, value in self.writes if name == INTERRUPT and task not in ended]
 
-    def sent_nodes(self, serde: Serde) -> set[str]:
-        return {send.node for send in _decoded(serde, self.values.get(TASKS)) or []}
-
     def unread_input(self, serde: Serde) -> Any:
         """The input of a run that died before its first step."""
         return None if self.writes else _decoded(serde, self.values.get(START))
 
     def notes(self, serde: Serde) -> channel.Notes:
+        """The notebook, with the open step's writes."""
         value = _decoded(serde, self.values.get(channel.CHANNEL))
         for _, name, write in self.writes:
             if name == channel.CHANNEL:
@@ -122,7 +122,7 @@ class Head:
 
 
 def last_node_notes(connection: Connection, serde: Serde, thread_id: str, but: str) -> channel.Notes:
-    """The channel of the subgraph that ran last before the namespace `but`, those in tools aside."""
+    """The notebook of the subgraph that ran last before the namespace `but`, those in tools aside."""
     found = connection.execute(
         """SELECT type, blob FROM (
                SELECT checkpoint_ns, checkpoint -> 'channel_versions' ->> %(channel)s AS version
@@ -136,23 +136,10 @@ def last_node_notes(connection: Connection, serde: Serde, thread_id: str, but: s
     return channel.load(serde.loads_typed((found["type"], found["blob"]))) if found else channel.EMPTY
 
 
-def _decoded(serde: Serde, value: object) -> Any:
-    return serde.loads_typed(value) if isinstance(value, RawValue) else value
-
-
-# MERGED: upstream.answers
-# Answers to interrupts, as LangGraph stores them: beside the interrupt, in its task's writes.
-
-
-_TASK = """thread_id = %(thread_id)s AND checkpoint_ns = %(checkpoint_ns)s
-           AND checkpoint_id = %(checkpoint_id)s AND task_id = %(task_id)s AND channel = %(channel)s"""
-
-
-def _written(connection: Connection, serde: Serde, task: dict[str, Any], channel: str) -> list[Any]:
-    found = connection.execute(
-        f"SELECT type, blob FROM checkpoint_writes WHERE {_TASK}", task | {"channel": channel}
-    )
-    return [item for row in found for item in serde.loads_typed((row["type"], row["blob"]))]
+def names_interrupts(resume: object) -> bool:
+    """Whether an answer maps interrupts' ids to values, as against being one bare value."""
+    keys = list(resume) if isinstance(resume, dict) else []
+    return bool(keys) and all(isinstance(key, str) and _INTERRUPT_ID.fullmatch(key) for key in keys)
 
 
 def awaited_interrupts(connection: Connection, serde: Serde, task: dict[str, Any]) -> list[str]:
@@ -183,3 +170,14 @@ def withdraw_answers(connection: Connection, serde: Serde, thread_id: str, ids: 
             f"UPDATE checkpoint_writes SET type = %(type)s, blob = %(blob)s WHERE {_TASK}",
             task | {"channel": RESUME, "type": kind, "blob": blob},
         )
+
+
+def _written(connection: Connection, serde: Serde, task: dict[str, Any], channel: str) -> list[Any]:
+    found = connection.execute(
+        f"SELECT type, blob FROM checkpoint_writes WHERE {_TASK}", task | {"channel": channel}
+    )
+    return [item for row in found for item in serde.loads_typed((row["type"], row["blob"]))]
+
+
+def _decoded(serde: Serde, value: object) -> Any:
+    return serde.loads_typed(value) if isinstance(value, _RawValue) else value

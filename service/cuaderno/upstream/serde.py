@@ -1,4 +1,8 @@
-"""serde."""
+"""State to bytes and back. A value comes back the same, type and all, or is refused.
+
+It is written as msgpack: in LangGraph's form where that gives the same value back, and otherwise in ours.
+Only the classes that `classes` allows are rebuilt.
+"""
 
 import dataclasses
 import enum
@@ -7,7 +11,6 @@ import re
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from pathlib import PurePath
 from typing import Any
@@ -29,13 +32,110 @@ from pydantic_core import PydanticUndefined
 from cuaderno.core.errors import InvalidInput, UnreadableState
 from cuaderno.upstream import classes
 
-# MERGED: upstream.packing
-# A value as msgpack: in LangGraph's form where that gives the same value back, and otherwise in ours.
+RANGES = "cuaderno.messages"
+
+_STOCK = JsonPlusSerializer(allowed_msgpack_modules=None)
+_MESSAGES: dict[tuple[str, str], type[BaseMessage]] = {
+    (cls.__module__, cls.__name__): cls for cls in (AIMessage, HumanMessage, SystemMessage, ToolMessage)
+}
+_MESSAGE_NAMES = {cls: named for named, cls in _MESSAGES.items()}
 
 
-OURS = "cuaderno"
+@dataclasses.dataclass(frozen=True)
+class Ranges:
+    """A list of messages as a checkpoint stores it: first and last numbers of runs of stored messages."""
+
+    runs: list[list[int]]
+
+    @classmethod
+    def of(cls, numbers: list[int]) -> "Ranges":
+        runs: list[list[int]] = []
+        for number in numbers:
+            if runs and runs[-1][1] == number - 1:
+                runs[-1][1] = number
+            else:
+                runs.append([number, number])
+        return cls(runs)
+
+    def numbers(self) -> list[int]:
+        return [number for first, last in self.runs for number in range(first, last + 1)]
+
+
+class Serde:
+    """The checkpointer's serialiser. With `only`, it rebuilds no other classes of the user's than those."""
+
+    def __init__(self, only: Collection[tuple[str, ...]] | None = None, *, lenient: bool = False) -> None:
+        self.only, self._lenient = only, lenient
+
+    def to_show(self) -> "Serde":
+        """A reader for values that are never saved again: one whose class is missing comes as plain data."""
+        return Serde(self.only, lenient=True)
+
+    def dumps_typed(self, obj: Any, key: str | None = None) -> tuple[str, bytes]:
+        """A value's type and bytes. `key` is its name in the state, for the message if it is refused."""
+        if isinstance(obj, Ranges):
+            return RANGES, ormsgpack.packb(obj.runs)
+        if obj is None or type(obj) in (bytes, bytearray):
+            return _STOCK.dumps_typed(obj)
+        try:
+            return "msgpack", _pack(obj)
+        except _Unsaveable as error:
+            where = " → ".join(f"{each!r:.60}" for each in (*filter(None, [key]), *error.keys)[:8])
+            raise InvalidInput(
+                f"A value in the graph's state or input can't be saved{where and ', at '}{where}: {error}."
+            ) from None
+
+    def loads_typed(self, data: tuple[str, bytes]) -> Any:
+        kind, body = data
+        if kind == RANGES:
+            return Ranges(ormsgpack.unpackb(body))
+        if kind != "msgpack":
+            return _STOCK.loads_typed(data)
+        return _unpack(body, self.only, self._lenient)
+
+    def pack(self, value: object) -> bytes:
+        """A message or an input, as it is stored outside a checkpoint."""
+        return _pack_plain_message(value) or self.dumps_typed([value])[1]
+
+    def unpack(self, body: bytes) -> Any:
+        return _unpack_plain_message(body) or self.loads_typed(("msgpack", body))[0]
+
+    def outline(self, value: object) -> bytes:
+        """Bytes for a digest, which is stored and so never changes: stock's, wherever it has any."""
+        try:
+            return _STOCK.dumps_typed([value])[1]
+        except TypeError:
+            return self.pack(value)
+
+
+def _pack_plain_message(message: Any) -> bytes | None:
+    """The bytes of a standard message that holds no objects, quickly: every save packs every message."""
+    named = _MESSAGE_NAMES.get(type(message))
+    if named is None or message.__pydantic_extra__:
+        return None
+    fields = _plainly([*named, vars(message), "model_validate_json"])
+    return fields and ormsgpack.packb([ormsgpack.Ext(jsonplus.EXT_PYDANTIC_V2, fields)])
+
+
+def _unpack_plain_message(body: bytes) -> BaseMessage | None:
+    """A standard message that holds no objects, without the checks of classes, which it doesn't need."""
+
+    def build(_: int, data: bytes) -> BaseMessage:
+        module, name, fields, _method = ormsgpack.unpackb(data)  # It raises at an object within.
+        return _MESSAGES[module, name](**fields)
+
+    try:
+        [message] = ormsgpack.unpackb(body, ext_hook=build)
+    except (KeyError, TypeError, ValueError):
+        return None
+    return message if type(message) in _MESSAGE_NAMES else None
+
+
+# Writing
+
+_OURS = "cuaderno"
 """The module that our forms name. A reader that doesn't know them then refuses them."""
-FACTORIES = {
+_FACTORIES = {
     cls.__name__: cls
     for cls in (bool, int, float, str, bytes, list, tuple, dict, set, frozenset, Counter, OrderedDict, deque)
 }
@@ -53,22 +153,22 @@ _ONLY_PLAIN = (
 _HALF_A_PAIR = re.compile("[\ud800-\udfff]")
 
 
-class Unsaveable(TypeError):
+class _Unsaveable(TypeError):
     """Its message says why; `keys` lead from the outermost value to the one at fault."""
 
     keys: tuple[object, ...] = ()
 
 
-def pack(value: object) -> bytes:
+def _pack(value: object) -> bytes:
     try:
-        return plainly(value) or _written(_EXACT.form(value))
+        return _plainly(value) or _written(_EXACT.form(value))
     except (RecursionError, ormsgpack.MsgpackEncodeError) as error:
-        if isinstance(error, Unsaveable):
+        if isinstance(error, _Unsaveable):
             raise
-        raise Unsaveable("it holds itself, or is nested too deeply") from None
+        raise _Unsaveable("it holds itself, or is nested too deeply") from None
 
 
-def plainly(value: object) -> bytes | None:
+def _plainly(value: object) -> bytes | None:
     """The bytes of a value that has only JSON's types and bytes, at the speed of C."""
     try:
         body = ormsgpack.packb(value, option=_ONLY_PLAIN)
@@ -92,19 +192,19 @@ def _named(cls: type) -> list[str]:
         if classes.imported(cls.__module__, name) is cls:
             return [cls.__module__, name]
     if "[" in cls.__name__ and "<locals>" not in cls.__qualname__:
-        raise Unsaveable(
+        raise _Unsaveable(
             f"write `Name = {cls.__name__}` at its module's top level, so that it is found again"
         )
-    raise Unsaveable(f"the class {cls.__qualname__} must be at its module's top level, to be found again")
+    raise _Unsaveable(f"the class {cls.__qualname__} must be at its module's top level, to be found again")
 
 
 @dataclasses.dataclass(frozen=True)
 class _Writer:
     keeps_halves: bool
-    """Of surrogate pairs. In a message they become `?`, since no provider takes them."""
+    """Whether halves of surrogate pairs are kept. In a message they become `?`: no provider takes them."""
 
     def form(self, value: Any) -> Any:
-        """Plain data and `Ext`s."""
+        """The value as plain data and `Ext`s."""
         kind = type(value)
         if kind in _SCALARS:
             return value
@@ -114,9 +214,9 @@ class _Writer:
         if kind is int:
             return value if -(2**63) <= value < 2**64 else self._ours("int", hex(value))
         if kind is list:
-            return value if len(value) > 8 and plainly(value) else [self.form(each) for each in value]
+            return value if len(value) > 8 and _plainly(value) else [self.form(each) for each in value]
         if kind is dict:
-            return value if plainly(value) else self._mapping(value)
+            return value if _plainly(value) else self._mapping(value)
         if classes.is_standard(kind.__module__, kind.__name__) and (standard := self._standard(value)):
             return standard
         return self._special(value) or self._instance(value)
@@ -126,15 +226,15 @@ class _Writer:
         for key, item in value.items():
             try:
                 pairs.append((self.form(key), self.form(item)))
-            except Unsaveable as error:
+            except _Unsaveable as error:
                 error.keys = (key, *error.keys)
                 raise
         if any(type(key) is Ext for key, _ in pairs):
-            return Ext(jsonplus.EXT_CONSTRUCTOR_POS_ARGS, _written([OURS, "dict", pairs]))
+            return Ext(jsonplus.EXT_CONSTRUCTOR_POS_ARGS, _written([_OURS, "dict", pairs]))
         return dict(pairs)
 
     def _ours(self, name: str, *arguments: object) -> Ext:
-        return self._call(jsonplus.EXT_CONSTRUCTOR_POS_ARGS, [OURS, name], [*arguments])
+        return self._call(jsonplus.EXT_CONSTRUCTOR_POS_ARGS, [_OURS, name], [*arguments])
 
     def _call(self, code: int, named: list[str], arguments: object, *method: str) -> Ext:
         return Ext(code, _written([*named, self.form(arguments), *method]))
@@ -168,7 +268,7 @@ class _Writer:
             case timezone():
                 return of(*value.__reduce__()[1])
             case ZoneInfo(key=None):
-                raise Unsaveable("a ZoneInfo from a file has no name to be found by")
+                raise _Unsaveable("a ZoneInfo from a file has no name to be found by")
             case ZoneInfo():
                 return of_one(value.key)
             case deque() if value.maxlen is not None:
@@ -226,7 +326,7 @@ class _Writer:
         if isinstance(value, enum.Enum):
             return self._call(jsonplus.EXT_CONSTRUCTOR_SINGLE_ARG, _named(kind), value.value)
         if (base := classes.base_of(kind)) is None:
-            raise Unsaveable(f"a {kind.__module__}.{kind.__qualname__} can't be rebuilt")
+            raise _Unsaveable(f"a {kind.__module__}.{kind.__qualname__} can't be rebuilt")
         named, attributes = _named(kind), _attributes(value)
         for name, slot in classes.slots(kind).items():
             with suppress(AttributeError):
@@ -235,7 +335,7 @@ class _Writer:
             return self._call(jsonplus.EXT_CONSTRUCTOR_KW_ARGS, named, value._asdict())
         try:
             return self._ours("instance", *named, _content(base, value), attributes)
-        except Unsaveable as error:
+        except _Unsaveable as error:
             fields = getattr(kind, "__dataclass_fields__", {})
             is_remade = hasattr(kind, "__post_init__") and all(each.init for each in fields.values())
             if not (is_remade and error.keys and error.keys[0] not in fields):
@@ -253,14 +353,14 @@ class _Writer:
         for name, declared in kind.__private_attributes__.items():
             try:
                 self.form(private.get(name) if declared.default_factory else None)
-            except Unsaveable:  # Such as a lock, which its factory makes again.
+            except _Unsaveable:  # Such as a lock, which its factory makes again.
                 del private[name]
         try:
             others = {name: fields.pop(name) for name in [*fields] if name not in kind.__pydantic_fields__}
             return writer._ours(
                 "model", *named, fields, extra, private, others, sorted(value.model_fields_set)
             )
-        except Unsaveable:
+        except _Unsaveable:
             with suppress(Exception):  # Its own serializers and validators may know a way.
                 if kind(**(dumped := value.model_dump())) == value:
                     return writer._call(jsonplus.EXT_PYDANTIC_V2, named, dumped, "model_validate_json")
@@ -278,11 +378,11 @@ def _fields(value: Any) -> dict[str, Any]:
 
 
 def _content(base: Any, value: Any) -> object:
-    """Through the base's methods, which the subclass can't have changed."""
+    """What an instance holds as its plain base type, read through the base's own methods."""
     if base is defaultdict:
         factory = value.default_factory
-        if factory is not None and factory not in FACTORIES.values():
-            raise Unsaveable("a defaultdict's factory must be a plain type, such as list or int")
+        if factory is not None and factory not in _FACTORIES.values():
+            raise _Unsaveable("a defaultdict's factory must be a plain type, such as list or int")
         return [factory and factory.__name__, dict(dict.items(value))]
     if issubclass(base, dict):
         return dict(base.items(value))
@@ -296,9 +396,7 @@ def _content(base: Any, value: Any) -> object:
 _EXACT, _IN_A_MESSAGE = _Writer(keeps_halves=True), _Writer(keeps_halves=False)
 
 
-# MERGED: upstream.unpacking
-# Rebuild what `packing` or LangGraph wrote, with allowed classes only.
-
+# Reading
 
 _Named = dict[str, Any]
 
@@ -316,7 +414,7 @@ _FORMS: dict[str, Callable[..., Any]] = {
 }
 
 
-def unpack(body: bytes, only: Collection[tuple[str, ...]] | None, lenient: bool) -> Any:
+def _unpack(body: bytes, only: Collection[tuple[str, ...]] | None, lenient: bool) -> Any:
     failures: list[Exception] = []
 
     def read(data: bytes) -> Any:
@@ -348,11 +446,11 @@ def _built(code: int, content: Any, only: Collection[tuple[str, ...]] | None, le
             return np.empty(shape, kind)
         return np.frombuffer(bytearray(data), kind).reshape(shape, order=order)
     module, name, arguments = content[:3]
-    if module == OURS and name == "str" and lenient:  # JSON can't hold half a surrogate pair.
+    if module == _OURS and name == "str" and lenient:  # JSON can't hold half a surrogate pair.
         return _FORMS[name](*arguments).encode("utf-8", "replace").decode()
-    if module == OURS and name in _FORMS:
+    if module == _OURS and name in _FORMS:
         return _FORMS[name](*arguments)
-    form: Any = {"instance": _instance, "model": _model}.get(name) if module == OURS else None
+    form: Any = {"instance": _instance, "model": _model}.get(name) if module == _OURS else None
     if form:
         module, name, *arguments = arguments
     try:
@@ -391,7 +489,7 @@ def _constructed(code: int, cls: Any, arguments: Any) -> Any:
 
 
 def _instance(cls: Any, content: Any, attributes: dict[str, Any]) -> Any:
-    """None of the class's own code runs: it has run once, and its outcome is what was saved."""
+    """Rebuild an instance with none of its class's code, which has run once and gave what was saved."""
     base = classes.base_of(cls)
     if base in (object, Exception):
         value = base.__new__(cls, *content or ())
@@ -401,7 +499,7 @@ def _instance(cls: Any, content: Any, attributes: dict[str, Any]) -> Any:
             for pair in content.items():
                 base.__setitem__(value, *pair)
         elif base is defaultdict:
-            base.__init__(value, content[0] and FACTORIES[content[0]], content[1])
+            base.__init__(value, content[0] and _FACTORIES[content[0]], content[1])
         else:
             base.__init__(value, content)
     else:
@@ -424,7 +522,7 @@ def _instance(cls: Any, content: Any, attributes: dict[str, Any]) -> Any:
 
 
 def _model(cls: Any, fields: _Named, extra: _Named, private: _Named, others: _Named, given: list[str]) -> Any:
-    """Validators have run once, and don't run again unless the class has other fields by now."""
+    """Rebuild a Pydantic model. Its validators don't run again, unless the class has other fields by now."""
     if fields.keys() != cls.__pydantic_fields__.keys():
         try:
             return cls.model_validate(fields | extra, by_name=True)
@@ -445,104 +543,3 @@ def _model(cls: Any, fields: _Named, extra: _Named, private: _Named, others: _Na
         }
     )
     return value
-
-
-# MERGED: upstream.serde
-# State to bytes and back. A value comes back the same, type and all, or is refused.
-
-
-RANGES = "cuaderno.messages"
-
-_STOCK = JsonPlusSerializer(allowed_msgpack_modules=None)
-_MESSAGES: dict[tuple[str, str], type[BaseMessage]] = {
-    (cls.__module__, cls.__name__): cls for cls in (AIMessage, HumanMessage, SystemMessage, ToolMessage)
-}
-
-
-@dataclass(frozen=True)
-class Ranges:
-    """A list of messages as a checkpoint stores it: first and last numbers of runs of stored messages."""
-
-    runs: list[list[int]]
-
-    @classmethod
-    def of(cls, numbers: list[int]) -> "Ranges":
-        runs: list[list[int]] = []
-        for number in numbers:
-            if runs and runs[-1][1] == number - 1:
-                runs[-1][1] = number
-            else:
-                runs.append([number, number])
-        return cls(runs)
-
-    def numbers(self) -> list[int]:
-        return [number for first, last in self.runs for number in range(first, last + 1)]
-
-
-class Serde:
-    """With `only`, those classes are the only ones allowed beside the standard ones and LangChain's."""
-
-    def __init__(self, only: Collection[tuple[str, ...]] | None = None, *, lenient: bool = False) -> None:
-        self.only, self._lenient = only, lenient
-
-    def to_show(self) -> "Serde":
-        """For values that are never saved again: one whose class can't be had comes as plain data."""
-        return Serde(self.only, lenient=True)
-
-    def dumps_typed(self, obj: Any, key: str | None = None) -> tuple[str, bytes]:
-        """`key` is the value's name in the state, for the refusal."""
-        if isinstance(obj, Ranges):
-            return RANGES, ormsgpack.packb(obj.runs)
-        if obj is None or type(obj) in (bytes, bytearray):
-            return _STOCK.dumps_typed(obj)
-        try:
-            return "msgpack", pack(obj)
-        except Unsaveable as error:
-            where = " → ".join(f"{each!r:.60}" for each in (*filter(None, [key]), *error.keys)[:8])
-            raise InvalidInput(
-                f"A value in the graph's state or input can't be saved{where and ', at '}{where}: {error}."
-            ) from None
-
-    def loads_typed(self, data: tuple[str, bytes]) -> Any:
-        kind, body = data
-        if kind == RANGES:
-            return Ranges(ormsgpack.unpackb(body))
-        if kind != "msgpack":
-            return _STOCK.loads_typed(data)
-        return unpack(body, self.only, self._lenient)
-
-    def pack(self, value: object) -> bytes:
-        return _pack_plain_message(value) or self.dumps_typed([value])[1]
-
-    def unpack(self, body: bytes) -> Any:
-        return _unpack_plain_message(body) or self.loads_typed(("msgpack", body))[0]
-
-    def outline(self, value: object) -> bytes:
-        """Bytes for a digest, which is stored and so never changes: stock's, wherever it has any."""
-        try:
-            return _STOCK.dumps_typed([value])[1]
-        except TypeError:
-            return self.pack(value)
-
-
-def _pack_plain_message(message: Any) -> bytes | None:
-    """A standard message that holds no objects. Every save packs every message."""
-    named = type(message).__module__, type(message).__name__
-    if named not in _MESSAGES or message.model_extra:
-        return None
-    fields = plainly([*named, vars(message), "model_validate_json"])
-    return fields and ormsgpack.packb([ormsgpack.Ext(jsonplus.EXT_PYDANTIC_V2, fields)])
-
-
-def _unpack_plain_message(body: bytes) -> BaseMessage | None:
-    """Without the checks, which such a message doesn't need."""
-
-    def build(_: int, data: bytes) -> BaseMessage:
-        module, name, fields, _method = ormsgpack.unpackb(data)  # It raises at an object within.
-        return _MESSAGES[module, name](**fields)
-
-    try:
-        [message] = ormsgpack.unpackb(body, ext_hook=build)
-    except (KeyError, TypeError, ValueError):
-        return None
-    return message if type(message) in _MESSAGES.values() else None

@@ -1,6 +1,8 @@
-"""tables."""
+"""Stock `PostgresSaver`'s tables and migrations, and the names in its rows, which we read and write too.
 
-import re
+The SQL functions that save rows, and those that read a checkpoint, are in our migrations.
+"""
+
 from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -22,66 +24,15 @@ from psycopg.rows import DictRow
 
 from cuaderno.core.text import storable
 
-# MERGED: upstream.names
-# The names that LangGraph gives to channels, tasks, interrupts and subgraphs.
-
-
-COMMAND_TASK = "00000000-0000-0000-0000-000000000000"
-"""The task id of the writes of a `Command` that is given as input."""
-
-_INTERRUPT_ID = re.compile(r"[0-9a-f]{32}")
-
-
-def names_interrupts(resume: object) -> bool:
-    """Whether an answer maps interrupts' ids to values, as against being one bare value."""
-    keys = list(resume) if isinstance(resume, dict) else []
-    return bool(keys) and all(isinstance(key, str) and _INTERRUPT_ID.fullmatch(key) for key in keys)
-
-
-def graphs_above(config: RunnableConfig) -> list[str]:
-    """For a subgraph's node, the task that runs each graph around it, as `node:id`, outermost first."""
-    return str(config.get("configurable", {}).get("checkpoint_ns", "")).split("|")[:-1]
-
-
-def agent_name(config: RunnableConfig) -> str:
-    """The name that `create_agent` was given, or else that of the node that runs the agent."""
-    node = (graphs_above(config) or ["agent"])[-1].partition(":")[0]
-    return str(config.get("metadata", {}).get("lc_agent_name") or node)
-
-
-# MERGED: upstream.migrations
-# Stock `PostgresSaver`'s own migrations.
-
-
-MIGRATIONS = "checkpoint_migrations"
-
-
-def missing_migrations(applied: Collection[int]) -> range:
-    return range(max(applied, default=-1) + 1, len(PostgresSaver.MIGRATIONS))
-
-
-def migrate(connection: psycopg.Connection[DictRow], numbers: range) -> None:
-    """`PostgresSaver.setup`, in the caller's transaction.
-
-    Its concurrent index builds can't be rolled back, and they deadlock with processes that wait for a lock.
-    """
-    for number in numbers:
-        connection.execute(PostgresSaver.MIGRATIONS[number].replace(" CONCURRENTLY", ""))
-        connection.execute("INSERT INTO checkpoint_migrations (v) VALUES (%s)", [number])
-
-
-# MERGED: upstream.tables
-# The tables of stock `PostgresSaver`, whose rows we read and write ourselves.
-#
-# The functions that save rows, and those that read a checkpoint, are in the migrations.
-
-
 if TYPE_CHECKING:  # It imports much of LangGraph, which `cuaderno recall` does without.
     from cuaderno.upstream.serde import Serde
 
 Connection = psycopg.Connection[DictRow]
 
 CHECKPOINTS, VALUES, WRITES = "checkpoints", "checkpoint_blobs", "checkpoint_writes"
+MIGRATIONS = "checkpoint_migrations"
+COMMAND_TASK = "00000000-0000-0000-0000-000000000000"
+"""The task id of the writes of a `Command` that is given as input."""
 _INLINE_CHARS = 4_000
 
 # For queries over many threads. Each is formatted with the SQL for a thread's id, and for a checkpoint's.
@@ -105,7 +56,7 @@ SELECT id FROM root AS ran WHERE id = ANY(%(ran)s) AND coalesce(
 
 
 def stock(connection: Connection, serde: "Serde | None" = None) -> PostgresSaver:
-    """For what we leave to it: listing, pruning, deleting, and a `DeltaChannel`'s history."""
+    """Stock's saver, for what we leave to it: listing, pruning, deleting, and a `DeltaChannel`'s history."""
     return PostgresSaver(connection, serde=serde)
 
 
@@ -118,7 +69,7 @@ def inline_values(saved: Checkpoint) -> tuple[dict[str, Any], list[str]]:
 
 
 def _fits_json(value: object) -> bool:
-    """Stock puts strings and numbers in the checkpoint's jsonb. A long or odd one goes to a blob."""
+    """Whether a value stays in the checkpoint's jsonb, as stock's do. A long or odd one goes to a blob."""
     if type(value) is str:
         return len(value) <= _INLINE_CHARS and storable(value) == value
     if type(value) is float:  # jsonb has no -0.0, and gives 1e16 back as an integer.
@@ -126,13 +77,14 @@ def _fits_json(value: object) -> bool:
     return value is None or type(value) is bool or (type(value) is int and abs(value) < 2**64)
 
 
-def places(channels: Sequence[str]) -> tuple[list[int], bool]:
+def write_places(channels: Sequence[str]) -> tuple[list[int], bool]:
     """The `idx` of each of a task's writes, and whether they replace those that the task has saved."""
     numbers = [WRITES_IDX_MAP.get(name, place) for place, name in enumerate(channels)]
     return numbers, all(name in WRITES_IDX_MAP for name in channels)
 
 
 def as_saved(channel: str, value: object) -> object:
+    """A write to one of LangGraph's own channels, in the form that stock would read back."""
     if channel == ERROR and isinstance(value, BaseException):  # A failure must always be saved.
         return repr(value)
     if channel == INTERRUPT and isinstance(value, tuple):  # LangGraph reads its own back as a list.
@@ -141,11 +93,12 @@ def as_saved(channel: str, value: object) -> object:
 
 
 def checkpoint(connection: Connection, serde: "Serde", config: RunnableConfig) -> CheckpointTuple | None:
-    """As stock reads it, in a time that doesn't grow with the thread. Lists of messages come as `Ranges`."""
-    thread, namespace = (
-        str(config["configurable"]["thread_id"]),
-        config["configurable"].get("checkpoint_ns", ""),
-    )
+    """A checkpoint as stock reads it, in a time that doesn't grow with the thread.
+
+    Lists of messages come as `Ranges`.
+    """
+    given = config["configurable"]
+    thread, namespace = str(given["thread_id"]), given.get("checkpoint_ns", "")
     query = "SELECT * FROM cuaderno.read_checkpoint(%s, %s, %s)"
     found = connection.execute(query, [thread, namespace, get_checkpoint_id(config) or None], binary=True)
     if (row := found.fetchone()) is None:
@@ -198,7 +151,7 @@ def latest(connection: Connection, thread_id: str) -> str | None:
 
 
 def has_deltas(connection: Connection, thread_id: str) -> bool:
-    """Whether it uses a `DeltaChannel`, which leaves counters, or a flag in place of a stored snapshot."""
+    """Whether the thread uses a `DeltaChannel`, which leaves counters, or a flag in place of a snapshot."""
     found = connection.execute(
         """SELECT FROM checkpoints AS saved WHERE thread_id = %s AND (
                metadata ? 'counters_since_delta_snapshot' OR EXISTS (
@@ -220,10 +173,24 @@ def rewound(connection: Connection, thread_id: str, ids: Collection[str]) -> set
 
 
 def values_of_type(connection: Connection, thread_id: str, kind: str) -> list[bytes]:
-    """Of the thread's channels and of its tasks' writes."""
+    """The bytes of the thread's values of one type, in its channels and in its tasks' writes."""
     found = connection.execute(
         """SELECT blob FROM checkpoint_blobs WHERE thread_id = %(thread)s AND type = %(type)s
            UNION SELECT blob FROM checkpoint_writes WHERE thread_id = %(thread)s AND type = %(type)s""",
         {"thread": thread_id, "type": kind},
     )
     return [row["blob"] for row in found]
+
+
+def missing_migrations(applied: Collection[int]) -> range:
+    return range(max(applied, default=-1) + 1, len(PostgresSaver.MIGRATIONS))
+
+
+def migrate(connection: Connection, numbers: range) -> None:
+    """`PostgresSaver.setup`, in the caller's transaction.
+
+    Its concurrent index builds can't be rolled back, and they deadlock with processes that wait for a lock.
+    """
+    for number in numbers:
+        connection.execute(PostgresSaver.MIGRATIONS[number].replace(" CONCURRENTLY", ""))
+        connection.execute("INSERT INTO checkpoint_migrations (v) VALUES (%s)", [number])
