@@ -1,7 +1,7 @@
 """Bring a database up to date for this version of the code.
 
-    `migrate` applies LangGraph's migrations and then our numbered SQL files. `bring_up_to_date` rebuilds what
-is derived from users' texts, when the rules for that have changed.
+`migrate` applies LangGraph's migrations and then our numbered SQL files. `bring_up_to_date` rebuilds what is
+derived from users' texts, when the rules for that have changed.
 """
 
 import logging

@@ -1,7 +1,7 @@
 """Credentials that words announce, as in "the password is …".
 
-    The less those words say, the more a value must look like a credential. Repeats are bounded, to keep the
-time linear.
+The less those words say, the more a value must look like a credential. Repeats are bounded, to keep the time
+linear.
 """
 
 import re

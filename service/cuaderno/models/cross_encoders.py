@@ -1,7 +1,7 @@
 """Local models that read two texts together: the NLI model and rerankers.
 
-    The NLI (natural-language inference) model tells whether one statement follows from another, or
-contradicts it.
+The NLI (natural-language inference) model tells whether one statement follows from another, or contradicts
+it.
 """
 
 import hashlib

@@ -1,7 +1,6 @@
 """Turn a sentence-transformers model into an int8 ONNX graph, and check that against the original.
 
-    This is the only module that imports torch at its top. Only the exporter's process, in `local.py`, loads
-it.
+This is the only module that imports torch at its top. Only the exporter's process, in `local.py`, loads it.
 """
 
 import copy

@@ -1,7 +1,7 @@
 """Load a local model in the quickest form that works: on a GPU, else as its int8 export, else in float32.
 
-    An export is made once and kept in the user's cache. That needs torch, so this module makes it in a
-process of its own: `python -m cuaderno.models.local KIND NAME PURPOSE`.
+An export is made once and kept in the user's cache. That needs torch, so this module makes it in a process of
+its own: `python -m cuaderno.models.local KIND NAME PURPOSE`.
 """
 
 import gc

@@ -1,7 +1,7 @@
 """The format of an export: one class for each type of line.
 
-    Every later Cuaderno reads these files. So a field is never renamed, removed or given another meaning, and
-a new field or type raises VERSION and has a default. The words that a field allows are spelt out here for the
+Every later Cuaderno reads these files. So a field is never renamed, removed or given another meaning, and a
+new field or type raises VERSION and has a default. The words that a field allows are spelt out here for the
 same reason: renaming one in the product must not change the format.
 """
 

@@ -1,6 +1,6 @@
 """Copy the rows of a scope out of their tables as records, and back in.
 
-    This is the one place that writes other folders' tables. An import must keep every stored column as it was
+This is the one place that writes other folders' tables. An import must keep every stored column as it was
 (numbers, times and states), which the owners' functions would set anew. When a table changes, so does this.
 """
 
