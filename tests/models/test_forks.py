@@ -23,11 +23,11 @@ def test_while_the_parent_embeds_and_compares(url):
     script = """
 import asyncio, itertools, threading
 from cuaderno import Cuaderno
-from cuaderno.models import nli
+from cuaderno.models.cross_encoders import shared_nli
 
 def keep_busy(name):
     for number in itertools.count():
-        nli.shared.infer(f"The {name} shop closes at {number}.", "The shop never closes.")
+        shared_nli.infer(f"The {name} shop closes at {number}.", "The shop never closes.")
         used.set()
 
 def child():
