@@ -125,30 +125,12 @@ def test_install_refuses_what_it_cannot_keep(api, home):
         install(api)
 
 
-def as_released(folder, scope):
-    """What `hook install` wrote in 0.1.0."""
-    options = [f"--scope={scope}", "--thread=claude-code"]
-    entry = {"type": "command", "command": f"'/my env/python' -P -m cuaderno hook run {' '.join(options)}"}
-    hooks = {
-        each: [{"hooks": [entry]}] for each in ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd")
-    }
-    (folder / ".claude").mkdir()
-    (folder / ".claude/settings.json").write_text(json.dumps({"model": "x", "hooks": hooks}))
-    server = {"command": "/my env/python", "args": ["-P", "-m", "cuaderno", "mcp", *options]}
-    (folder / ".mcp.json").write_text(json.dumps({"mcpServers": {"cuaderno": server}}))
-
-
-def test_an_upgrade_leaves_the_shared_files_and_reaches_the_old_memory(api, command, memory, tmp_path):
-    as_released(api, "api")
+def test_another_scopes_learnings_are_copied_once_or_that_scope_is_used(api, command, memory):
     old = memory.scope("api")
     old.remember("format: bullets", kind="preference", at="2026-01-05")
     old.as_agent().remember("region: west")
     old.remember("wiki: stale", kind="source", subject="wiki", verdict="discarded", topic="Deploys")
-    assert command("hook", "scope") == "api\n"
-
-    assert "cuaderno hook import --from-scope api\n" in command("hook", "install")
-    assert json.loads((api / ".claude/settings.json").read_text()) == {"model": "x"}
-    assert not (api / ".mcp.json").exists()
+    command("hook", "install")
     new = memory.scope(*labels_of(command("hook", "scope").strip()))
     assert command("hook", "scope", "--personal") == f"{spelled(new.labels[:2])}\n"
     assert command("hook", "import", "--from-scope", "api", "--dry-run").startswith("Would copy 3")
@@ -166,9 +148,6 @@ def test_an_upgrade_leaves_the_shared_files_and_reaches_the_old_memory(api, comm
     assert len(told(old)) == 3
     command("hook", "install", "--scope", "api")
     assert command("hook", "scope") == "api\n"
-
-    as_released(chosen := repository(tmp_path / "web"), "acme/ana")
-    assert (install(chosen).scope, install(chosen).earlier_scope) == (("acme", "ana"), None)
 
 
 def test_past_conversations_come_in_once_dated_and_masked(api, command, memory, home, tmp_path):

@@ -72,7 +72,7 @@ LIMITS = [
     ("A TTL", 52_560_000, lambda on, n: on.store.put(("a",), "k", {}, ttl=n)),
     ("`limit`", 2**31 - 1, lambda on, n: on.store.search(("a",), offset=n)),
     ("`limit`", 2**31 - 1, lambda on, n: on.scope.recall("x", max_tokens=n)),
-    ("Files of", 500, lambda on, n: memory_tool.checked_path("x" * n)),
+    ("Files of", 500, lambda on, n: memory_tool._checked_path("x" * n)),
     ("A brief", 4_000, lambda on, n: read_brief("x" * n)),
     ("A brief that", 30, lambda on, n: read_brief("All: " + "; ".join(map(str, range(n))))),
     ("A brief that", 200, lambda on, n: read_brief("All: " + "x" * n)),
@@ -170,7 +170,7 @@ def test_a_scope_with_a_thousand_memory_files_takes_no_more(memory, scope):
     assert "1,000 in a scope" in stated("Files of")
     namespace = (*scope.namespace[:-1], "memories")
     memory.store.batch(PutOp(namespace, f"/memories/{n}", {"text": ""}, False) for n in range(1_000))
-    files = memory_tool.MemoryFiles(memory, scope.thread("t"))
+    files = memory_tool._Files(memory, scope.thread("t"))
     files.edit("/memories/0", lambda _: "still editable")
     with pytest.raises(InvalidInput, match="1,000 files"):
         files.create("/memories/another", "x")

@@ -39,14 +39,6 @@ def install(
     done = installation.install(project, chosen, thread, trust_scripts=trust_scripts)
     _report(done.changed)
     say(f"New conversations use the scope {spelled(done.scope)}. In this repository, `--scope .` names it.")
-    if done.earlier_scope:
-        earlier = spelled(done.earlier_scope)
-        say(
-            f"\nThe memory so far is in the scope {earlier}, which all folders of that name share.\n"
-            f"To copy its learnings here:  cuaderno hook import --from-scope {earlier}\n"
-            f"Or to go on using it:        cuaderno hook install --scope {earlier}",
-            "yellow",
-        )
 
 
 @app.command()

@@ -26,7 +26,10 @@ class NotebookCopies:
                 self._texts.popitem(last=False)
 
     def base_for(self, holder: Holder, content: str) -> str | None:
-        """Over HTTP a client may come back on a new connection. It gets the closest of its token's copies."""
+        """The copy that a write of `content` is based on.
+
+        Over HTTP a client may come back on a new connection. It then gets the closest of its token's copies.
+        """
         lines = set(content.splitlines())
         with self._lock:
             if holder not in self._texts:

@@ -22,6 +22,7 @@ from cuaderno.types import KINDS, Kind, Verdict
 if TYPE_CHECKING:  # They take seconds to import, and a client waits for the list of tools.
     from cuaderno.api.memory import Cuaderno
     from cuaderno.api.scope import Scope
+    from cuaderno.api.thread import Thread
 
 P = ParamSpec("P")
 Request = Context[Any, Any]
@@ -69,7 +70,7 @@ def refuse_unknown(tool: Tool, arguments: dict[str, Any]) -> None:
 
 
 async def call_tool(server: MCPServer[Any], name: str, arguments: dict[str, Any]) -> str:
-    """With no client in between. A refusal is a `CuadernoError`."""
+    """Call a server's tool with no client in between. A refusal is a `CuadernoError`."""
     try:
         result = await server.call_tool(name, arguments)
     except ToolError as error:
@@ -79,7 +80,7 @@ async def call_tool(server: MCPServer[Any], name: str, arguments: dict[str, Any]
 
 
 def _holder(labels: Labels, thread: str, request: Request) -> Holder:
-    """Standard input has one client. HTTP has no sessions here, so the token and connection must tell."""
+    """Whose copy of the notebook a call uses. HTTP has no sessions here, so token and connection tell."""
     try:
         http = request.request_context.request
     except ValueError:
@@ -108,7 +109,7 @@ def mcp_server(
     default_thread: str = "default",
     copies: NotebookCopies | None = None,
 ) -> MCPServer[Any]:
-    """`memory` may be a function that opens it, which each call of a tool asks."""
+    """`labels_of` gives a call's scope. `memory` may be a function that opens it, which each call asks."""
     seen = copies or NotebookCopies()
     instructions = (
         f"{_TEXTS.policy}\n- Call briefing with each new request of the user's.\n"
@@ -120,17 +121,20 @@ def mcp_server(
     def scope(request: Request) -> "Scope":
         return (memory() if callable(memory) else memory).scope(*labels_of(request), role="agent")
 
+    def thread_of(request: Request, name: str) -> "Thread":
+        return scope(request).thread(name)
+
     @server.tool(description=f"{_TEXTS.about_read} {ABOUT_THREAD}", annotations=reads)
     @_explaining
     def read_notes(request: Request, thread: str = default_thread) -> str:
-        notes = scope(request).thread(thread).notes()
+        notes = thread_of(request, thread).notes()
         seen.read(_holder(labels_of(request), thread, request), notes)
         return notes
 
     @server.tool(description=f"{ABOUT_THREAD} {_TEXTS.write_description}")
     @_explaining
     def write_notes(content: str, request: Request, thread: str = default_thread) -> str:
-        own, holder = scope(request).thread(thread), _holder(labels_of(request), thread, request)
+        own, holder = thread_of(request, thread), _holder(labels_of(request), thread, request)
         base = seen.base_for(holder, content)
         reply = own.write_notes(content, base=base)
         seen.read(holder, notes := own.notes())
@@ -153,10 +157,8 @@ def mcp_server(
         max_tokens: int = BRIEFING_TOKENS,
         request_id: _Text = None,
     ) -> str:
-        told = (
-            scope(request)
-            .thread(thread)
-            .briefing(text, language=language, max_tokens=max_tokens, afresh=afresh, request_id=request_id)
+        told = thread_of(request, thread).briefing(
+            text, language=language, max_tokens=max_tokens, afresh=afresh, request_id=request_id
         )
         return told or texts_for(language).nothing_new
 
@@ -181,20 +183,16 @@ def mcp_server(
         min_score: _Number = None,
         max_tokens: int = RECALL_TOKENS,
     ) -> str:
-        return (
-            scope(request)
-            .thread(thread)
-            .recall(
-                query,
-                limit=limit,
-                max_tokens=max_tokens,
-                kind=kind,
-                topic=topic,
-                as_of=as_of,
-                since=since,
-                until=until,
-                min_score=min_score,
-            )
+        return thread_of(request, thread).recall(
+            query,
+            limit=limit,
+            max_tokens=max_tokens,
+            kind=kind,
+            topic=topic,
+            as_of=as_of,
+            since=since,
+            until=until,
+            min_score=min_score,
         )
 
     @server.tool(
@@ -224,7 +222,7 @@ def mcp_server(
     )
     @_explaining
     def finish(request: Request, thread: str = default_thread) -> str:
-        done = scope(request).thread(thread).finish()
+        done = thread_of(request, thread).finish()
         counts = f"Promoted {len(done.promoted)}, merged {len(done.merged)}, replaced {len(done.replaced)}."
         listed = [f"Withdrawn: {each.text}" for each in done.withdrawn]
         listed += [f"Left out: {each.text} ({each.reason})" for each in done.left_out]

@@ -1,4 +1,7 @@
-"""memory_tool."""
+"""A backend for Anthropic's memory tool, `memory_20250818`. It always acts as an agent.
+
+The files under /memories are items of the scope's Store, but for one that is the thread's notebook.
+"""
 
 import posixpath
 import re
@@ -15,133 +18,6 @@ from cuaderno.core.errors import Conflict, CuadernoError, InvalidInput, NotFound
 from cuaderno.core.text import checked
 from cuaderno.core.twins import in_thread
 from cuaderno.notebook.edits import TEMPLATES
-
-# MERGED: integrations.memory_files
-# The files under /memories: items of the scope's Store, and one that is the thread's notebook.
-
-
-ROOT = "/memories"
-NOTEBOOK = f"{ROOT}/notebook.md"
-FILES = 1_000
-FILE_CHARS = 100_000
-_PATH_CHARS = 500
-_CONFUSING = re.compile("[\\\\\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
-
-
-def checked_path(given: str) -> str:
-    path = posixpath.normpath(checked(given, "The path", _PATH_CHARS))
-    if not all(is_under(each, ROOT) for each in (path, posixpath.normpath(unquote(path)))):
-        raise InvalidInput(f"The path {given!r} is outside {ROOT}.")
-    if _CONFUSING.search(path):
-        raise InvalidInput(f"The path {given!r} has a backslash or a control character.")
-    return path
-
-
-def is_under(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(f"{folder}/")
-
-
-class MemoryFiles:
-    """Paths are checked ones. A folder exists while a file is under it."""
-
-    def __init__(self, memory: Cuaderno, thread: Thread) -> None:
-        scope = memory.scope(*thread.scope.labels, role="agent")
-        self._store, self._thread = memory.store, scope.thread(thread.name)
-        self._namespace = (*scope.namespace[:-1], "memories")
-
-    def read(self, path: str) -> str | None:
-        if path == NOTEBOOK:
-            return self._thread.notes()
-        item = self._store.get(self._namespace, path)
-        return _text(item) if item else None
-
-    def sizes(self, folder: str) -> dict[str, int]:
-        sizes = {item.key: len(_text(item)) for item in self._under(folder)}
-        return sizes | ({NOTEBOOK: len(self._thread.notes())} if folder == ROOT else {})
-
-    def create(self, path: str, text: str) -> str | None:
-        """Only the notebook may exist already. For it, this and `edit` return the reply to the write."""
-        if path == NOTEBOOK:
-            return self._write_notes(text, None)
-        others = [item.key for item in self._under(ROOT) if item.key != path]
-        _check_room(path, others)
-        if len(others) >= FILES:
-            raise InvalidInput(f"There are already {FILES:,} files, which is the limit. Delete some.")
-        if not self._swap(path, text, None):
-            raise Conflict(f"{path} already exists. View it, then edit it with str_replace or insert.")
-        return None
-
-    def edit(self, path: str, change: Callable[[str], str]) -> str | None:
-        """Keeps what somebody else writes meanwhile."""
-        if path == NOTEBOOK:
-            base = self._thread.notes()
-            return self._write_notes(change(base), base)
-        while item := self._store.get(self._namespace, path):
-            if self._swap(path, change(_text(item)), item):
-                return None
-        raise NotFound(f"There is no file {path}.")
-
-    def delete(self, path: str) -> None:
-        self._store.batch(PutOp(self._namespace, item.key, None) for item in self._removable(path))
-
-    def clear(self) -> None:
-        self._store.batch(PutOp(self._namespace, item.key, None) for item in self._under(ROOT))
-
-    def rename(self, old: str, new: str) -> None:
-        """Each file is copied before it is removed, so an interruption loses none."""
-        moves = {checked_path(new + item.key.removeprefix(old)): item for item in self._removable(old)}
-        if is_under(new, old):
-            raise InvalidInput(f"{old} can't be moved onto or into itself.")
-        _check_room(new, [item.key for item in self._under(ROOT)])
-        for path, item in moves.items():
-            if not (self._swap(path, _text(item), None) and self._swap(item.key, None, item)):
-                raise Conflict(f"Somebody else wrote {item.key} or {path} meanwhile. View both.")
-
-    def _write_notes(self, text: str, base: str | None) -> str:
-        if not text.strip():
-            raise InvalidInput("The notebook can't be emptied. Write where the task stands.")
-        return self._thread.write_notes(text, base=base)
-
-    def _swap(self, path: str, text: str | None, expected: Item | None) -> bool:
-        value = None if text is None else _value(text)
-        return self._store.compare_and_set(
-            self._namespace, path, value, expected=expected, index=False, ttl=None
-        )
-
-    def _removable(self, path: str) -> list[Item]:
-        if path in (ROOT, NOTEBOOK):
-            raise InvalidInput(f"{path} can't be deleted or renamed.")
-        if items := self._under(path):
-            return items
-        raise NotFound(f"There is no file or folder {path}.")
-
-    def _under(self, folder: str) -> list[Item]:
-        # Writers at the same moment, and imports, can pass the limit.
-        items = self._store.search(self._namespace, limit=10 * FILES)
-        return [item for item in items if item.namespace == self._namespace and is_under(item.key, folder)]
-
-
-def _check_room(path: str, files: list[str]) -> None:
-    for other in (NOTEBOOK, *files):
-        if is_under(other, path):
-            raise InvalidInput(f"{path} already exists{'' if other == path else ', as a folder'}.")
-        if is_under(path, other):
-            raise InvalidInput(f"{other} is a file, not a folder.")
-
-
-def _text(item: Item) -> str:
-    return str(item.value.get("text", ""))
-
-
-def _value(text: str) -> dict[str, str]:
-    if len(text) > FILE_CHARS:
-        raise InvalidInput(f"The file would have {len(text):,} characters; the limit is {FILE_CHARS:,}.")
-    return {"text": text}
-
-
-# MERGED: integrations.memory_tool
-# A backend for Anthropic's memory tool, `memory_20250818`. It always acts as an agent.
-
 
 try:
     from anthropic.lib.tools import (
@@ -162,6 +38,12 @@ except ModuleNotFoundError as error:
 
 __all__ = ["AsyncMemoryTool", "MemoryTool"]
 
+_ROOT = "/memories"
+_NOTEBOOK = f"{_ROOT}/notebook.md"
+FILES = 1_000
+FILE_CHARS = 100_000
+_PATH_CHARS = 500
+_CONFUSING = re.compile("[\\\\\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _COMMANDS: dict[str, type[BaseModel]] = {
     "view": View,
     "create": Create,
@@ -171,7 +53,7 @@ _COMMANDS: dict[str, type[BaseModel]] = {
     "rename": Rename,
 }
 _ABOUT_NOTEBOOK = (
-    f"Other files are shared by all tasks, but {NOTEBOOK} is this task's notebook. "
+    f"Other files are shared by all tasks, but {_NOTEBOOK} is this task's notebook. "
     f"Keep the task's state there, and only conclusions that you validated.\n{WHAT_LASTS}"
 )
 
@@ -185,7 +67,7 @@ class MemoryTool(BetaAbstractMemoryTool):
         if not isinstance(memory, Cuaderno) or not isinstance(thread, Thread):
             raise InvalidInput("MemoryTool takes a Cuaderno and one of its threads: scope.thread(name).")
         super().__init__(cache_control=cache_control)
-        self._files = MemoryFiles(memory, thread)
+        self._files = _Files(memory, thread)
 
     def call(self, input: object) -> BetaFunctionToolResultType:
         """The SDK doesn't validate a command, and logs any error but a `ToolError` as a crash."""
@@ -201,17 +83,17 @@ class MemoryTool(BetaAbstractMemoryTool):
             raise ToolError(str(error)) from None
 
     def view(self, command: View) -> str:
-        path = checked_path(command.path)
+        path = _checked_path(command.path)
         text = self._files.read(path)
         if text is None:
             return self._listing(path)
         if not text:
             form = f" Create it in this form, without the empty sections:\n{TEMPLATES['en']}"
-            return f"{path} is empty.{form if path == NOTEBOOK else ''}"
+            return f"{path} is empty.{form if path == _NOTEBOOK else ''}"
         return f"{path}, with line numbers:\n{_numbered(text, command.view_range)}"
 
     def create(self, command: Create) -> str:
-        path = checked_path(command.path)
+        path = _checked_path(command.path)
         return self._saved(path, self._files.create(path, command.file_text))
 
     def str_replace(self, command: Replace) -> str:
@@ -223,7 +105,7 @@ class MemoryTool(BetaAbstractMemoryTool):
                 raise InvalidInput(f"old_str must match one place in {path}. Include more of the text.")
             return text.replace(command.old_str, command.new_str, 1)
 
-        path = checked_path(command.path)
+        path = _checked_path(command.path)
         return self._saved(path, self._files.edit(path, replace))
 
     def insert(self, command: Insert) -> str:
@@ -234,16 +116,16 @@ class MemoryTool(BetaAbstractMemoryTool):
             lines.insert(command.insert_line, command.insert_text.rstrip("\n"))
             return "\n".join(lines) + "\n"
 
-        path = checked_path(command.path)
+        path = _checked_path(command.path)
         return self._saved(path, self._files.edit(path, insert))
 
     def delete(self, command: Delete) -> str:
-        path = checked_path(command.path)
+        path = _checked_path(command.path)
         self._files.delete(path)
         return f"Deleted {path}."
 
     def rename(self, command: Rename) -> str:
-        old, new = checked_path(command.old_path), checked_path(command.new_path)
+        old, new = _checked_path(command.old_path), _checked_path(command.new_path)
         self._files.rename(old, new)
         return f"Renamed {old} to {new}."
 
@@ -257,7 +139,7 @@ class MemoryTool(BetaAbstractMemoryTool):
         if not sizes:
             raise NotFound(f"There is no file or folder {folder}.")
         lines = [f"{size:,}\t{path}" for path, size in sorted(sizes.items())]
-        about = [_ABOUT_NOTEBOOK] if NOTEBOOK in sizes else []
+        about = [_ABOUT_NOTEBOOK] if _NOTEBOOK in sizes else []
         return "\n".join([f"Files under {folder}, with their sizes in characters:", *lines, *about])
 
     def _saved(self, path: str, reply: str | None) -> str:
@@ -283,6 +165,119 @@ class AsyncMemoryTool(BetaAsyncBuiltinFunctionTool):
 
     async def clear_all_memory(self) -> str:
         return await in_thread(self._tool.clear_all_memory)
+
+
+class _Files:
+    """The files of one thread's tool, by checked path. A folder exists while a file is under it."""
+
+    def __init__(self, memory: Cuaderno, thread: Thread) -> None:
+        scope = memory.scope(*thread.scope.labels, role="agent")
+        self._store, self._thread = memory.store, scope.thread(thread.name)
+        self._namespace = (*scope.namespace[:-1], "memories")
+
+    def read(self, path: str) -> str | None:
+        if path == _NOTEBOOK:
+            return self._thread.notes()
+        item = self._store.get(self._namespace, path)
+        return _text(item) if item else None
+
+    def sizes(self, folder: str) -> dict[str, int]:
+        sizes = {item.key: len(_text(item)) for item in self._under(folder)}
+        return sizes | ({_NOTEBOOK: len(self._thread.notes())} if folder == _ROOT else {})
+
+    def create(self, path: str, text: str) -> str | None:
+        """Only the notebook may exist already. For it, this and `edit` return the reply to the write."""
+        if path == _NOTEBOOK:
+            return self._write_notes(text, None)
+        others = [item.key for item in self._under(_ROOT) if item.key != path]
+        _check_room(path, others)
+        if len(others) >= FILES:
+            raise InvalidInput(f"There are already {FILES:,} files, which is the limit. Delete some.")
+        if not self._swap(path, text, None):
+            raise Conflict(f"{path} already exists. View it, then edit it with str_replace or insert.")
+        return None
+
+    def edit(self, path: str, change: Callable[[str], str]) -> str | None:
+        """Apply `change` to a file's text, and keep what somebody else writes meanwhile."""
+        if path == _NOTEBOOK:
+            base = self._thread.notes()
+            return self._write_notes(change(base), base)
+        while item := self._store.get(self._namespace, path):
+            if self._swap(path, change(_text(item)), item):
+                return None
+        raise NotFound(f"There is no file {path}.")
+
+    def delete(self, path: str) -> None:
+        self._store.batch(PutOp(self._namespace, item.key, None) for item in self._removable(path))
+
+    def clear(self) -> None:
+        self._store.batch(PutOp(self._namespace, item.key, None) for item in self._under(_ROOT))
+
+    def rename(self, old: str, new: str) -> None:
+        """Each file is copied before it is removed, so an interruption loses none."""
+        moves = {_checked_path(new + item.key.removeprefix(old)): item for item in self._removable(old)}
+        if _is_under(new, old):
+            raise InvalidInput(f"{old} can't be moved onto or into itself.")
+        _check_room(new, [item.key for item in self._under(_ROOT)])
+        for path, item in moves.items():
+            if not (self._swap(path, _text(item), None) and self._swap(item.key, None, item)):
+                raise Conflict(f"Somebody else wrote {item.key} or {path} meanwhile. View both.")
+
+    def _write_notes(self, text: str, base: str | None) -> str:
+        if not text.strip():
+            raise InvalidInput("The notebook can't be emptied. Write where the task stands.")
+        return self._thread.write_notes(text, base=base)
+
+    def _swap(self, path: str, text: str | None, expected: Item | None) -> bool:
+        """Write or delete a file, unless its item is no longer the `expected` one."""
+        value = None if text is None else _value(text)
+        return self._store.compare_and_set(
+            self._namespace, path, value, expected=expected, index=False, ttl=None
+        )
+
+    def _removable(self, path: str) -> list[Item]:
+        if path in (_ROOT, _NOTEBOOK):
+            raise InvalidInput(f"{path} can't be deleted or renamed.")
+        if items := self._under(path):
+            return items
+        raise NotFound(f"There is no file or folder {path}.")
+
+    def _under(self, folder: str) -> list[Item]:
+        # Writers at the same moment, and imports, can pass the limit.
+        items = self._store.search(self._namespace, limit=10 * FILES)
+        return [item for item in items if item.namespace == self._namespace and _is_under(item.key, folder)]
+
+
+def _checked_path(given: str) -> str:
+    path = posixpath.normpath(checked(given, "The path", _PATH_CHARS))
+    if not all(_is_under(each, _ROOT) for each in (path, posixpath.normpath(unquote(path)))):
+        raise InvalidInput(f"The path {given!r} is outside {_ROOT}.")
+    if _CONFUSING.search(path):
+        raise InvalidInput(f"The path {given!r} has a backslash or a control character.")
+    return path
+
+
+def _is_under(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(f"{folder}/")
+
+
+def _check_room(path: str, files: list[str]) -> None:
+    """Refuse a path that is taken, by a file or a folder, or that lies under a file."""
+    for other in (_NOTEBOOK, *files):
+        if _is_under(other, path):
+            raise InvalidInput(f"{path} already exists{'' if other == path else ', as a folder'}.")
+        if _is_under(path, other):
+            raise InvalidInput(f"{other} is a file, not a folder.")
+
+
+def _text(item: Item) -> str:
+    return str(item.value.get("text", ""))
+
+
+def _value(text: str) -> dict[str, str]:
+    if len(text) > FILE_CHARS:
+        raise InvalidInput(f"The file would have {len(text):,} characters; the limit is {FILE_CHARS:,}.")
+    return {"text": text}
 
 
 def _lines(text: str) -> list[str]:

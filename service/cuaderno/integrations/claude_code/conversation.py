@@ -46,6 +46,7 @@ class Conversation:
         self._read_at: tuple[int, int] | None = None
 
     def brief(self, prompt: str, prompt_id: str, *, is_typed: bool, afresh: bool) -> str:
+        """What to add to a prompt: its briefing, and the notebook if somebody else has changed that."""
         if is_typed and not transcript.is_markup(prompt):
             self._unwritten[prompt] = prompt_id
         self._mark_shown()
@@ -60,7 +61,10 @@ class Conversation:
         return told
 
     def call(self, name: str, arguments: dict[str, Any], agent: str | None, call: str | None) -> str:
-        """A model may name a thread, as it can elsewhere. Its notes still belong to this conversation."""
+        """Answer a tool's call, of the sub-agent `agent` if one is named. `call` is the call's id.
+
+        A model may name a thread, as it can elsewhere. Its notes still belong to this conversation.
+        """
         thread = f"{self.session.thread}+{agent}"[-256:] if agent else self.session.thread
         arguments = {key: value for key, value in arguments.items() if key != "thread"}
         self._mark_shown()
@@ -84,7 +88,7 @@ class Conversation:
         return reply
 
     def record(self) -> None:
-        """What the transcript has gained. What was recorded and then erased stays erased."""
+        """Record what the transcript file has gained. What was recorded and then erased stays erased."""
         file = Path(self.session.transcript)
         if not (file.is_file() and os.access(file, os.R_OK)):
             return
@@ -103,7 +107,7 @@ class Conversation:
             self._thread.consolidate()
 
     def close(self) -> None:
-        """A task with work left stays open, for another conversation to take over."""
+        """Finish the thread. A task with work left stays open, for another conversation to take over."""
         self.record()
         progress, notes = Progress.load(self.session.key), self._thread.notes()
         for name in progress.agents:
@@ -131,13 +135,13 @@ class Conversation:
                 progress.save(self.session.key)
 
     def _mark_shown(self) -> None:
-        """So that a learning that is only copied into the notebook gains no evidence."""
+        """Count the opening's learnings as shown, so that copying one into the notebook is no evidence."""
         if (shown := self.session.shown) != self._marked:
             self._thread.mark_shown(shown)
             self._marked = shown
 
     def _new_rows(self, file: Path, progress: Progress) -> Iterator[TranscriptMessage]:
-        """Claude Code sometimes cuts lines out of the file, and the last message then stands elsewhere."""
+        """The messages after the last one dealt with, which moves when Claude Code cuts lines out."""
         if progress.last:
             for offset in (progress.offset, 0):
                 rows = transcript.read(file, offset, self._tools)
@@ -156,7 +160,7 @@ class Conversation:
         used: dict[int, Path] = {}  # By the line's offset.
 
         def is_persons(row: TranscriptMessage) -> bool:
-            """It must use up a prompt that a hook saw submitted, if a hook could have seen it."""
+            """A person's message must use up a prompt that a hook saw, if a hook could have seen it."""
             if row.author == "script" and not self.session.trusts_scripts:
                 return False
             if fresh := set(self.session.submitted(row.prompt)) - set(used.values()):
@@ -169,14 +173,14 @@ class Conversation:
             each.unlink(missing_ok=True)
 
     def _inherit(self, ids: list[str]) -> None:
-        """A fork's file starts with its parent's messages, and nothing else says which that is."""
+        """Give a fork its parent's task. Only the messages that its file starts with say who that is."""
         parent = next((each for each in self._scope.threads(limit=50) if each.recorded(ids)), None)
         if parent and (notes := handover.handed_over(parent.notes())):
             self._thread.write_notes(notes)
             self._copies.read(self._copy, self._thread.notes())
 
     def _record_up_to(self, call: str | None) -> None:
-        """An entry is held against what the person and the tools have said, this turn included."""
+        """Wait for the file to have this call, since entries are checked against this turn's words too."""
         deadline = time.monotonic() + _FLUSH_SECONDS
         while time.monotonic() < deadline:
             self.record()
@@ -192,6 +196,7 @@ class Conversation:
                     each.unlink()
 
     def _common_tool(self, name: str, arguments: dict[str, Any]) -> str:
+        """Call one of the tools that every MCP client has."""
         from cuaderno.integrations.mcp import call_tool, mcp_server
 
         if self._server is None:
@@ -224,7 +229,10 @@ class Conversation:
         return f"The task is yours now. {tagged('notebook', _TEXTS.notebook, own)}{learned}"
 
     def _remember_everywhere(self, text: str, subject: str | None = None) -> str:
-        """The person has said it, as an agent's `remember` checks, and Claude Code has asked them."""
+        """Keep a preference in the personal scope. Claude Code has asked the person to approve the call.
+
+        That they said it is checked as in any agent's `remember`.
+        """
         if (person := person_above(self.session.labels)) is None:
             raise InvalidInput("This project has a scope that no other inherits from. Call remember instead.")
         kept = self._thread.scope.remember(

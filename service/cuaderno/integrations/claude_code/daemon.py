@@ -55,7 +55,7 @@ class Daemon:
         self._stopping, self._stopped = threading.Event(), threading.Event()
 
     def run(self) -> None:
-        """Until it is stopped or not needed. It returns at once if another has the address."""
+        """Serve until it is stopped or not needed. It returns at once if another daemon has the address."""
         with (
             suppress(Timeout),
             FileLock(self._file.with_suffix(".lock"), timeout=1),
@@ -96,7 +96,7 @@ class Daemon:
             self._woken.clear()
 
     def _is_needed(self, address: str) -> bool:
-        """Not once nobody can find it, as after an upgrade or a cleaning of the temporary folder."""
+        """False after a while with no conversation, or once no hook can find it, as after an upgrade."""
         if not self._file.exists() or link.address_file() != self._file:
             return False
         if sys.platform != "win32" and not Path(address).exists():
@@ -144,7 +144,7 @@ class Daemon:
                 threading.Thread(target=self._serve, args=[door.accept()], daemon=True).start()
 
     def _serve(self, connection: "Connection[Any, Any]") -> None:
-        """The key is checked here, so that a caller that hangs holds up no other."""
+        """Answer one caller. Its key is checked here, so that a caller that hangs holds up no other."""
         with connection, suppress(OSError, EOFError, AuthenticationError):
             deliver_challenge(connection, self._key)
             answer_challenge(connection, self._key)
@@ -178,7 +178,7 @@ class Daemon:
         return self._conversation(session).brief(**request)
 
     def _await_earlier(self, session: Session, seconds: float) -> None:
-        """What a conversation learned just before it ended belongs in this one's briefing."""
+        """Wait until the scope's ended conversations are closed, so that the briefing has their learnings."""
 
         def are_closed() -> bool:
             others = (

@@ -1,4 +1,7 @@
-"""handover."""
+"""What earlier conversations hand to a new one: its opening text, and their unfinished tasks.
+
+A hook imports this, so it does without LangGraph and Pydantic.
+"""
 
 import re
 from collections.abc import Iterable
@@ -13,53 +16,6 @@ from cuaderno.notebook import vocabulary
 from cuaderno.notebook.entries import LASTING, Entry, Notebook
 from cuaderno.notebook.markdown import parse, render
 
-# MERGED: integrations.claude_code.tasks
-# Whether a conversation's notebook leaves work to do, and what of it another conversation takes over.
-
-
-def is_unfinished(notes: str, *, ended: bool) -> bool:
-    """Its steps say. With none, it is if a question is open, or if it has a goal and was cut off."""
-    notebook = parse(notes)
-    if steps := _steps(notebook):
-        return any(each.progress != "done" for each in steps)
-    return bool(notebook.section("open") or (notebook.goal and not ended))
-
-
-def outline(notes: str) -> str:
-    """The goal and how far it got, on one line."""
-    notebook = parse(notes)
-    steps = _steps(notebook)
-    left = [each.text for each in (*steps, *notebook.section("open")) if each.progress != "done"]
-    parts = [f"{notebook.goal or 'No goal was noted':.200}"]
-    if steps:
-        parts.append(f"{sum(each.progress == 'done' for each in steps)} of {len(steps)} steps done")
-    if left:
-        parts.append(f"next: {left[0]:.120}")
-    return " ".join("; ".join(parts).split())
-
-
-def handed_over(notes: str) -> str:
-    """Without the lasting entries. Those are learnings by now, and may have been corrected or forgotten."""
-    notebook = parse(notes)
-    return render(replace(notebook, entries=tuple(e for e in notebook.entries if e.section not in LASTING)))
-
-
-def _steps(notebook: Notebook) -> list[Entry]:
-    """Models also write "Next: restore" or "restore (in progress)" in place of a checkbox."""
-    steps = []
-    for entry in notebook.section("status"):
-        parts = re.split(r"[:：(（]| [-—–] ", entry.text)
-        named = (label.progress for each in (parts[0], parts[-1]) if (label := vocabulary.label(each)))
-        if progress := entry.progress or next(filter(None, named), None):
-            is_empty = not entry.progress and vocabulary.is_placeholder(parts[-1])  # "Next: nothing"
-            steps += [] if is_empty else [replace(entry, progress=progress)]
-    return steps
-
-
-# MERGED: integrations.claude_code.opening
-# What a conversation is told when it starts and after a compaction, read without LangGraph or Pydantic.
-
-
 CHARS = 9_800  # Claude Code passes on 10,000.
 _OFFERS = 5
 _TEXTS = texts_for("en")
@@ -70,7 +26,7 @@ _OFFER = (
 
 
 def opening(session: Session) -> tuple[str, list[str]]:
-    """The text, and the ids of the learnings in it."""
+    """What a conversation is told at its start and after a compaction, and the ids of the learnings in it."""
     seen = glance(session.labels, session.thread, state.THREAD_PREFIX)
     text = (
         "This repository's memory is the MCP server cuaderno. Save where the work stands with write_notes at "
@@ -97,8 +53,28 @@ def opening(session: Session) -> tuple[str, list[str]]:
     return text, shown
 
 
+def is_unfinished(notes: str, *, ended: bool) -> bool:
+    """Whether a notebook leaves work to do.
+
+    Its steps say. With none, it does if a question is open, or if it has a goal and was cut off.
+    """
+    notebook = parse(notes)
+    if steps := _steps(notebook):
+        return any(each.progress != "done" for each in steps)
+    return bool(notebook.section("open") or (notebook.goal and not ended))
+
+
+def handed_over(notes: str) -> str:
+    """The part of a notebook that another conversation takes over.
+
+    The lasting entries stay behind. They are learnings by now, and may have been corrected or forgotten.
+    """
+    notebook = parse(notes)
+    return render(replace(notebook, entries=tuple(e for e in notebook.entries if e.section not in LASTING)))
+
+
 def _offers(session: Session, threads: Iterable[OpenThread]) -> Iterable[str]:
-    """The daemon may not have dealt yet with a conversation that has just ended."""
+    """A line for each task to take over. The daemon may not have closed one that has just ended."""
     for thread in threads:
         key = state.key_of(session.labels, thread.name, thread.name.removeprefix(state.THREAD_PREFIX))
         other = Session.load(key)
@@ -106,4 +82,29 @@ def _offers(session: Session, threads: Iterable[OpenThread]) -> Iterable[str]:
             continue
         was_finished = Progress.load(key).finished == state.digest(thread.notes)
         if not was_finished and is_unfinished(thread.notes, ended=bool(other and other.ended)):
-            yield f"- [{thread.name}, {thread.at.date()}] {outline(thread.notes)}"
+            yield f"- [{thread.name}, {thread.at.date()}] {_outline(thread.notes)}"
+
+
+def _outline(notes: str) -> str:
+    """A notebook's goal and how far it got, on one line."""
+    notebook = parse(notes)
+    steps = _steps(notebook)
+    left = [each.text for each in (*steps, *notebook.section("open")) if each.progress != "done"]
+    parts = [f"{notebook.goal or 'No goal was noted':.200}"]
+    if steps:
+        parts.append(f"{sum(each.progress == 'done' for each in steps)} of {len(steps)} steps done")
+    if left:
+        parts.append(f"next: {left[0]:.120}")
+    return " ".join("; ".join(parts).split())
+
+
+def _steps(notebook: Notebook) -> list[Entry]:
+    """The steps under Status. Models also write "Next: restore" or "restore (in progress)" for a checkbox."""
+    steps = []
+    for entry in notebook.section("status"):
+        parts = re.split(r"[:：(（]| [-—–] ", entry.text)
+        named = (label.progress for each in (parts[0], parts[-1]) if (label := vocabulary.label(each)))
+        if progress := entry.progress or next(filter(None, named), None):
+            is_empty = not entry.progress and vocabulary.is_placeholder(parts[-1])  # "Next: nothing"
+            steps += [] if is_empty else [replace(entry, progress=progress)]
+    return steps

@@ -20,16 +20,18 @@ TOOL_PREFIX = "mcp__cuaderno__"
 CALLER = "cuaderno_caller"
 """The argument in which a tool is told who calls it. One MCP server outlives many conversations."""
 BRIEFING_SECONDS = 3
+EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "SessionEnd")
 
-_EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "PreCompact", "SessionEnd")
 _PROMPT_TOKENS = 25_000
 
 
 @dataclass(frozen=True)
 class HookOptions:
+    """The options of `cuaderno hook run`."""
+
     scope: str
     thread: str | None = None
-    """One that all conversations share."""
+    """A thread that all conversations share, in place of one for each."""
     trust_scripts: bool = False
 
     @classmethod
@@ -69,8 +71,9 @@ def main(arguments: Sequence[str]) -> None:
 
 
 def answer(options: HookOptions, payload: dict[str, Any], environment: Mapping[str, str]) -> dict[str, Any]:
+    """What to tell Claude Code about the event in `payload`. Empty if there is nothing to say."""
     event = payload["hook_event_name"]
-    if event not in _EVENTS:
+    if event not in EVENTS:
         return {}
     session = _session(options, payload, environment)
     output: dict[str, Any] = {}
@@ -89,6 +92,7 @@ def answer(options: HookOptions, payload: dict[str, Any], environment: Mapping[s
 
 
 def _session(options: HookOptions, payload: dict[str, Any], environment: Mapping[str, str]) -> Session:
+    """Save what this event says of its conversation, for the daemon to find."""
     id, event, now = payload["session_id"], payload["hook_event_name"], time.time()
     pid = environment.get("CLAUDE_PID", "")
     session = Session(id, options.labels, options.thread or state.THREAD_PREFIX + id, "", now)
@@ -109,7 +113,7 @@ def _session(options: HookOptions, payload: dict[str, Any], environment: Mapping
 
 
 def _opening(session: Session, source: str) -> str:
-    """Read from the database, and not through the daemon, which may take seconds to start."""
+    """A conversation's opening. It is read from the database, since the daemon may take seconds to start."""
     from cuaderno.integrations.claude_code.handover import opening
 
     if source == "compact" or not session.has_own_thread:

@@ -1,11 +1,10 @@
-"""installation."""
+"""`cuaderno hook install`: which scope a repository gets, and the entries in a person's settings."""
 
 import getpass
 import hashlib
 import json
 import os
 import re
-import shlex
 import shutil
 import subprocess
 import sys
@@ -21,92 +20,13 @@ from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Labels
 from cuaderno.integrations.claude_code import hook, state
 
-# MERGED: integrations.claude_code.repository
-# The repository that a folder belongs to, and the scope that is its own.
-
-
-_ROOT_LABEL = "claude-code"
-_ELSEWHERE = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
-
-
-@dataclass(frozen=True)
-class Repository:
-    """A folder that is in none stands for itself."""
-
-    root: Path
-    """The same for all its worktrees and subfolders."""
-    checkout: Path
-    """The top of the worktree that the folder is in."""
-    settings: Path
-    """The folder whose `.claude/settings.local.json` Claude Code reads."""
-    known_as: Path
-    """Under which Claude Code's own file lists its MCP servers."""
-
-    @classmethod
-    def of(cls, folder: Path) -> "Repository":
-        if not folder.is_dir():
-            raise InvalidInput(f"{folder} is not a folder.")
-        folder = folder.resolve()
-        found = git(folder, "rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir")
-        if found is None:
-            return cls(folder, folder, folder, folder)
-        checkout, own, common = ((folder / line).resolve() for line in found.split("\n"))
-        if checkout == Path.home().resolve():  # It keeps dotfiles, and doesn't make projects one.
-            return cls(folder, folder, folder, checkout)
-        if common.name == ".git":
-            return cls(common.parent, checkout, common.parent, common.parent)
-        return cls(common, checkout, checkout, checkout if own == common else common)  # Bare, or a submodule.
-
-    def new_scope(self) -> Labels:
-        """The remote counts too, or a project would get the memory of the last one in its place."""
-        remote = git(self.checkout, "config", "--local", "remote.origin.url") or ""
-        digest = hashlib.sha256(os.fsencode(f"{self.root}\n{remote}")).hexdigest()[:8]
-        name = self.root.parent.name if self.root.name == ".bare" else self.root.name.removesuffix(".git")
-        return (*personal_scope(), f"{_label(name)}-{digest}")
-
-
-def personal_scope() -> Labels:
-    """Above all of this person's repositories. Many people log in as `ubuntu`, and may share a database."""
-    name = git(Path.home(), "config", "--global", "user.email")
-    with suppress(KeyError, OSError):  # A container's user may have no name.
-        name = name or getpass.getuser()
-    return (_ROOT_LABEL, _label(name or "user"))
-
-
-def person_above(labels: Labels) -> Labels | None:
-    """None for a scope that somebody chose, whose parent may be a whole team's."""
-    return labels[:2] if len(labels) == 3 and labels[0] == _ROOT_LABEL else None
-
-
-def git(folder: Path, *arguments: str) -> str | None:
-    """What it prints. None if it fails, or is not installed."""
-    # Inside one of git's own hooks, these name another repository.
-    environment = {name: value for name, value in os.environ.items() if name not in _ELSEWHERE}
-    try:
-        done = subprocess.run(
-            ["git", *arguments], cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True
-        )
-    except OSError:
-        return None
-    return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
-
-
-def _label(name: str) -> str:
-    """One that needs no quotes in a shell."""
-    return re.sub(r"[^\w.@+-]+", "-", name)[:60].strip("-") or "root"
-
-
-# MERGED: integrations.claude_code.installing
-# Adding the hooks and the MCP server to a person's own settings for a repository, and taking them out.
-
-
 Settings = dict[str, Any]
 
+_ROOT_LABEL = "claude-code"
+_GIT_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
 _LOCAL = ".claude/settings.local.json"
-_EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "SessionEnd")
 _PROGRAM = ["-P", "-m", "cuaderno"]  # With -P, the project's own modules can't shadow ours.
 _RUN = [*_PROGRAM, "hook", "run"]
-_RUN_IN_A_SHELL = " -m cuaderno hook run "
 _RULES = {
     "allow": ["read_notes", "write_notes", "recall", "remember", "finish", "take_over"],
     "ask": ["remember_everywhere"],
@@ -118,8 +38,27 @@ _LOCK_SECONDS = 10
 class Installed:
     scope: Labels
     changed: list[Path]
-    earlier_scope: Labels | None = None
-    """The one that an installation by 0.1.0 had used, if that is another."""
+
+
+def install(
+    project: Path, scope: str | None = None, thread: str | None = None, *, trust_scripts: bool = False
+) -> Installed:
+    """With no `scope`, it keeps the one that is installed, or gives the repository its own."""
+    repository = Repository.of(project)
+    if scope is None:
+        installed = _installed_options(repository)
+        scope = installed.scope if installed else "/".join(repository.new_scope())
+    options = hook.HookOptions(scope, thread, trust_scripts)
+    if _git(repository.settings, "ls-files", "--error-unmatch", _LOCAL):
+        raise InvalidInput(
+            f"Git tracks {repository.settings / _LOCAL}, so others would get the path of your Python. "
+            f"Run `git rm --cached {_LOCAL}` first. Nothing was changed."
+        )
+    return Installed(options.labels, _apply(repository, options) + _ignore(repository.settings))
+
+
+def uninstall(project: Path) -> Installed:
+    return Installed(scope_of(project), _apply(Repository.of(project), None))
 
 
 def scope_of(folder: Path) -> Labels:
@@ -128,50 +67,87 @@ def scope_of(folder: Path) -> Labels:
 
 
 def installed_scope(folder: Path) -> Labels | None:
-    repository = Repository.of(folder)
-    options = _options(repository.settings / _LOCAL) or _shared_options(repository, folder)
+    options = _installed_options(Repository.of(folder))
     return options.labels if options else None
 
 
-def install(
-    project: Path, scope: str | None = None, thread: str | None = None, *, trust_scripts: bool = False
-) -> Installed:
-    """With no `scope`, it keeps the one that is installed."""
-    repository = Repository.of(project)
-    own, shared = _options(repository.settings / _LOCAL), _shared_options(repository, project)
-    by_name = [(each.name,) for each in _folders(repository, project)]  # As 0.1.0 did by default.
-    if scope is None and own:
-        scope = own.scope
-    elif scope is None and shared and shared.labels not in by_name:
-        scope = shared.scope
-    options = hook.HookOptions(
-        "/".join(repository.new_scope()) if scope is None else scope, thread, trust_scripts
-    )
-    labels = options.labels
-    if git(repository.settings, "ls-files", "--error-unmatch", _LOCAL):
-        raise InvalidInput(
-            f"Git tracks {repository.settings / _LOCAL}, so others would get the path of your Python. "
-            f"Run `git rm --cached {_LOCAL}` first. Nothing was changed."
+def personal_scope() -> Labels:
+    """The scope above all of this person's repositories.
+
+    Their email names it if git has one, since many people log in as `ubuntu` and may share a database.
+    """
+    name = _git(Path.home(), "config", "--global", "user.email")
+    with suppress(KeyError, OSError):  # A container's user may have no name.
+        name = name or getpass.getuser()
+    return (_ROOT_LABEL, _label(name or "user"))
+
+
+def person_above(labels: Labels) -> Labels | None:
+    """The personal scope above a repository's. None for a chosen scope, whose parent may be a team's."""
+    return labels[:2] if len(labels) == 3 and labels[0] == _ROOT_LABEL else None
+
+
+@dataclass(frozen=True)
+class Repository:
+    """A git repository, as Claude Code sees it from one folder. A folder in none stands for itself."""
+
+    root: Path
+    """The same for all its worktrees and subfolders."""
+    checkout: Path
+    """The top of the worktree that the folder is in."""
+    settings: Path
+    """The folder whose `.claude/settings.local.json` Claude Code reads."""
+    known_as: Path
+    """The path under which Claude Code's own file lists its MCP servers."""
+
+    @classmethod
+    def of(cls, folder: Path) -> "Repository":
+        if not folder.is_dir():
+            raise InvalidInput(f"{folder} is not a folder.")
+        folder = folder.resolve()
+        found = _git(folder, "rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir")
+        if found is None:
+            return cls(folder, folder, folder, folder)
+        checkout, own, common = ((folder / line).resolve() for line in found.split("\n"))
+        if checkout == Path.home().resolve():  # It keeps dotfiles, and doesn't make projects one.
+            return cls(folder, folder, folder, checkout)
+        if common.name == ".git":
+            return cls(common.parent, checkout, common.parent, common.parent)
+        return cls(common, checkout, checkout, checkout if own == common else common)  # Bare, or a submodule.
+
+    def new_scope(self) -> Labels:
+        """Its own scope. The remote counts too, or it would inherit the last project's at its path."""
+        remote = _git(self.checkout, "config", "--local", "remote.origin.url") or ""
+        digest = hashlib.sha256(os.fsencode(f"{self.root}\n{remote}")).hexdigest()[:8]
+        name = self.root.parent.name if self.root.name == ".bare" else self.root.name.removesuffix(".git")
+        return (*personal_scope(), f"{_label(name)}-{digest}")
+
+
+def _git(folder: Path, *arguments: str) -> str | None:
+    """What git prints. None if it fails, or is not installed."""
+    # Inside one of git's own hooks, these name another repository.
+    environment = {name: value for name, value in os.environ.items() if name not in _GIT_VARIABLES}
+    try:
+        done = subprocess.run(
+            ["git", *arguments], cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True
         )
-    changed = _apply(repository, project, options) + _ignore(repository.settings)
-    return Installed(labels, changed, shared.labels if shared and shared.labels != labels else None)
+    except OSError:
+        return None
+    return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
 
 
-def uninstall(project: Path) -> Installed:
-    return Installed(scope_of(project), _apply(Repository.of(project), project, None))
+def _label(name: str) -> str:
+    """A name as a label that needs no quotes in a shell."""
+    return re.sub(r"[^\w.@+-]+", "-", name)[:60].strip("-") or "root"
 
 
-def _apply(repository: Repository, project: Path, options: hook.HookOptions | None) -> list[Path]:
+def _apply(repository: Repository, options: hook.HookOptions | None) -> list[Path]:
+    """Install with these options, or with None uninstall. Both files are read before either is written."""
     own_file = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"
     edits: dict[Path, Callable[[Settings], None]] = {
-        repository.settings / _LOCAL: partial(_personal, options=options),
-        own_file: partial(_project, known_as=repository.known_as.as_posix(), wanted=bool(options)),
+        repository.settings / _LOCAL: partial(_set_hooks_and_rules, options=options),
+        own_file: partial(_set_server, known_as=repository.known_as.as_posix(), wanted=bool(options)),
     }
-    for folder in _folders(repository, project):  # 0.1.0 wrote to files that a team shares.
-        if _has(file := folder / ".claude/settings.json", _RUN_IN_A_SHELL):
-            edits[file] = partial(_hooks, options=None)
-        if _has(file := folder / ".mcp.json", '"cuaderno"'):
-            edits[file] = partial(_server, wanted=False)
     with _locked(own_file):
         changed = {}
         for file, edit in edits.items():
@@ -186,29 +162,18 @@ def _apply(repository: Repository, project: Path, options: hook.HookOptions | No
     return list(changed)
 
 
-def _folders(repository: Repository, project: Path) -> list[Path]:
-    return list(dict.fromkeys((project.resolve(), repository.checkout, repository.settings)))
-
-
-def _shared_options(repository: Repository, project: Path) -> hook.HookOptions | None:
-    files = (folder / ".claude/settings.json" for folder in _folders(repository, project))
-    return next((found for file in files if _has(file, _RUN_IN_A_SHELL) and (found := _options(file))), None)
-
-
-def _options(file: Path) -> hook.HookOptions | None:
-    with _reading(file):
+def _installed_options(repository: Repository) -> hook.HookOptions | None:
+    with _reading(file := repository.settings / _LOCAL):
         hooks = _expect(_read(file).get("hooks", {}), dict, "hooks")
         for _, listed in _groups(hooks, "SessionStart"):
             for each in filter(_is_ours, listed):
-                arguments = each.get("args") or shlex.split(each["command"])[1:]
-                return hook.HookOptions.parse(arguments[len(_RUN) :])
+                return hook.HookOptions.parse(each["args"][len(_RUN) :])
     return None
 
 
 def _is_ours(entry: object) -> bool:
-    found = _expect(entry, dict, "a hook")
-    arguments = _expect(found.get("args", []), list, "args")
-    return arguments[: len(_RUN)] == _RUN or _RUN_IN_A_SHELL in str(found.get("command"))
+    arguments: list[Any] = _expect(_expect(entry, dict, "a hook").get("args", []), list, "args")
+    return arguments[: len(_RUN)] == _RUN
 
 
 def _groups(hooks: Settings, event: str) -> Iterator[tuple[Settings, list[Any]]]:
@@ -216,8 +181,8 @@ def _groups(hooks: Settings, event: str) -> Iterator[tuple[Settings, list[Any]]]
         yield group, _expect(_expect(group, dict, f"each of hooks.{event}").get("hooks", []), list, "hooks")
 
 
-def _personal(settings: Settings, options: hook.HookOptions | None) -> None:
-    _hooks(settings, options)
+def _set_hooks_and_rules(settings: Settings, options: hook.HookOptions | None) -> None:
+    _set_hooks(settings, options)
     with _part(settings, "permissions", {}) as permissions:
         for verdict, tools in _RULES.items():
             ours = [f"{hook.TOOL_PREFIX}{each}" for each in tools]
@@ -226,9 +191,9 @@ def _personal(settings: Settings, options: hook.HookOptions | None) -> None:
                 rules[:] = [*rules, *(each for each in ours if each not in rules)] if options else others
 
 
-def _hooks(settings: Settings, options: hook.HookOptions | None) -> None:
+def _set_hooks(settings: Settings, options: hook.HookOptions | None) -> None:
     with _part(settings, "hooks", {}) as hooks:
-        for event in _EVENTS:
+        for event in hook.EVENTS:
             groups = []
             for group, listed in _groups(hooks, event):
                 others = [each for each in listed if not _is_ours(each)]
@@ -243,13 +208,13 @@ def _hooks(settings: Settings, options: hook.HookOptions | None) -> None:
                 kept[:] = groups
 
 
-def _project(settings: Settings, known_as: str, wanted: bool) -> None:
-    with _part(settings, "projects", {}) as projects, _part(projects, known_as, {}) as project:
-        _server(project, wanted)
-
-
-def _server(settings: Settings, wanted: bool) -> None:
-    with _part(settings, "mcpServers", {}) as servers:
+def _set_server(settings: Settings, known_as: str, wanted: bool) -> None:
+    """Add the MCP server to a project in Claude Code's own file, or take it out."""
+    with (
+        _part(settings, "projects", {}) as projects,
+        _part(projects, known_as, {}) as project,
+        _part(project, "mcpServers", {}) as servers,
+    ):
         server = _expect(servers.get("cuaderno", {}), dict, "mcpServers.cuaderno")
         is_ours = _expect(server.get("args", []), list, "args")[:3] == _PROGRAM
         if wanted and server and not is_ours:
@@ -263,7 +228,7 @@ def _server(settings: Settings, wanted: bool) -> None:
 
 @contextmanager
 def _part(settings: Settings, name: str, empty: Any) -> Iterator[Any]:
-    """It is made if need be, and goes again if it is left empty, unless it was so before."""
+    """Yield `settings[name]`, made if need be. It is removed if it is left empty, unless it was so before."""
     was_empty = settings.get(name) == empty
     yield _expect(settings.setdefault(name, empty), type(empty), name)
     if not settings[name] and not was_empty:
@@ -277,9 +242,9 @@ def _expect(value: Any, kind: type, what: str) -> Any:
 
 
 def _ignore(folder: Path) -> list[Path]:
-    """In git's list for this clone alone."""
-    listed = git(folder, "rev-parse", "--git-path", "info/exclude")
-    if listed is None or git(folder, "check-ignore", _LOCAL):
+    """Have git ignore the settings file, in this clone alone. Returns the file that this changed."""
+    listed = _git(folder, "rev-parse", "--git-path", "info/exclude")
+    if listed is None or _git(folder, "check-ignore", _LOCAL):
         return []
     file = (folder / listed).resolve()
     with _writing(file):
@@ -291,7 +256,7 @@ def _ignore(folder: Path) -> list[Path]:
 
 @contextmanager
 def _locked(file: Path) -> Iterator[None]:
-    """As a running Claude Code locks the file when it saves it: with a folder beside it."""
+    """Lock the file as a running Claude Code does when it saves it: with a folder beside it."""
     lock, deadline = file.with_name(f"{file.name}.lock"), time.monotonic() + _LOCK_SECONDS
     is_ours = False
     while not is_ours and time.monotonic() < deadline:  # One that lasts so long was left by a crash.
@@ -327,12 +292,6 @@ def _writing(file: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise InvalidInput(f"Can't write {file}: {error.strerror}.") from None
-
-
-def _has(file: Path, text: str) -> bool:
-    with _reading(file):
-        data = file.read_bytes() if file.exists() else b""
-        return text in data.decode(json.detect_encoding(data), "replace")
 
 
 def _read(file: Path) -> Settings:

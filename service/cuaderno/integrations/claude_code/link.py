@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 
 def address_file() -> Path:
-    """Other settings, another installation or an upgrade get another daemon."""
+    """Where the daemon leaves its address. Other settings, installations and versions get another daemon."""
     names = (name for name in os.environ if name.startswith("CUADERNO_") and name != "CUADERNO_HOME")
     settings = sorted((name, os.environ[name]) for name in names)
     program = (sys.prefix, __file__, Path(__file__).stat().st_mtime)
@@ -47,7 +47,7 @@ def within(seconds: float, work: Callable[[], T]) -> T:
 
 
 def ask(request: dict[str, Any], seconds: float) -> str:
-    """The daemon's answer. One that has only just been started has longer than `seconds`."""
+    """Send a request to the daemon, and return its answer. One that is starting has longer than `seconds`."""
     file, began = address_file(), time.time()
     connection = within(seconds, lambda: _connect(file))
     if connection is None:
@@ -110,7 +110,7 @@ def _exchange(connection: "Connection[Any, Any]", request: dict[str, Any]) -> st
 
 
 def _start() -> None:
-    """With none of our pipes, which Claude Code would wait on, and nothing that names one conversation."""
+    """Start the daemon, without our pipes, which Claude Code would wait on, or a conversation's variables."""
     state.prune()
     with (state.root() / "errors.log").open("a") as log:
         subprocess.Popen(

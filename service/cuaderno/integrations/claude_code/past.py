@@ -1,4 +1,4 @@
-"""Bringing in what came before the hooks: past conversations, or an older scope's learnings."""
+"""Bringing in what came before the hooks: past conversations, or another scope's learnings."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +13,7 @@ from cuaderno.integrations.claude_code.installation import Repository
 from cuaderno.types import Learning, Standing
 
 _SHARED_THREAD = "claude-code"
-"""Where 0.1.0 recorded every conversation."""
+"""Where 0.1.0 stored every conversation. What it has is not recorded twice, nor a redaction undone."""
 
 
 @dataclass
@@ -70,7 +70,7 @@ def import_conversations(
 
 
 def copy_learnings(source: Scope, target: Scope, *, dry_run: bool = False) -> int:
-    """Each current one, with its date, and on a person's word only if it was. Returns how many there are."""
+    """Copy each current learning with its date, on a person's word only if it was. Returns how many."""
     if source.labels == target.labels:
         raise InvalidInput("That is this repository's own scope.")
     learnings = sorted((each for each in source.learnings() if each.status == "current"), key=lambda e: e.at)
@@ -99,7 +99,10 @@ def _rows(file: Path, report: ImportedConversations) -> Iterator[transcript.Tran
 
 
 def _transcripts(repository: Repository, report: ImportedConversations) -> list[Path]:
-    """Oldest first. Their folders' names can't tell `a/b` from `a-b`, so each file says where it began."""
+    """The repository's transcript files, oldest first.
+
+    Their folders' names can't tell `a/b` from `a-b`, so each file says where it began.
+    """
 
     @cache
     def belongs(folder: Path) -> bool:
@@ -121,7 +124,7 @@ def _transcripts(repository: Repository, report: ImportedConversations) -> list[
 
 
 def _beginnings(file: Path) -> Iterator[tuple[str, str]]:
-    """When and where, for each line that says."""
+    """The time and the working folder of each line that has them."""
     for _, entry in transcript.entries(file):
         if isinstance(entry.get("cwd"), str):
             yield str(entry.get("timestamp")), entry["cwd"]

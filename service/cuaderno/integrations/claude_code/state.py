@@ -25,7 +25,7 @@ def root() -> Path:
 
 
 def folder(part: str) -> Path:
-    """Each database has its own, since a daemon deals with all that it finds there."""
+    """A folder of this database's state. Each has its own, since a daemon deals with all that it finds."""
     settings = read_settings()
     path = root()
     path.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -47,14 +47,14 @@ def digest(text: str) -> str:
 
 
 def load(file: Path) -> dict[str, Any] | None:
-    """None if it is missing, or a loss of power has left it empty."""
+    """A file's JSON object. None if it is missing, or a loss of power has left it empty."""
     with suppress(FileNotFoundError, ValueError):
         return dict(json.loads(file.read_bytes()))
     return None
 
 
 def save(file: Path, value: dict[str, Any]) -> None:
-    """Whole or not at all, and for its owner alone."""
+    """Write a JSON object whole or not at all, for the file's owner alone to read."""
     draft = file.with_name(f"{os.urandom(8).hex()}.new")
     draft.touch(0o600)
     draft.write_text(json.dumps(value))
@@ -75,7 +75,7 @@ class Session:
     transcript: str
     at: float
     pid: int | None = None
-    """Claude Code's."""
+    """Claude Code's process."""
     ended: bool = False
     trusts_scripts: bool = False
     resumed_at: float = 0
@@ -107,7 +107,7 @@ class Session:
 
     @property
     def is_over(self) -> bool:
-        """It has ended or was killed. One whose process is unknown is given a day."""
+        """Whether it has ended or was killed. One whose process is unknown is given a day."""
         return self.ended or (not self.is_running if self.pid else time.time() > self.at + 86_400)
 
     @classmethod
@@ -117,7 +117,7 @@ class Session:
 
     @classmethod
     def all(cls) -> list["Session"]:
-        """The least recently active first."""
+        """The open conversations, the least recently active first."""
         found = (cls.load(file.stem) for file in folder("open").glob("*.json"))
         return sorted(filter(None, found), key=lambda each: each.at)
 
@@ -125,7 +125,7 @@ class Session:
         save(folder("open") / f"{self.key}.json", asdict(self))
 
     def remove(self) -> None:
-        """Unless it has been resumed meanwhile."""
+        """Delete its files, unless it has been resumed meanwhile."""
         if Session.load(self.key) == self:
             (folder("open") / f"{self.key}.json").unlink(missing_ok=True)
             for unmatched in self.submitted():
@@ -135,6 +135,7 @@ class Session:
         return folder("conversations") / f"{self.key}.{suffix}"
 
     def submit(self, prompt: str) -> None:
+        """Note that the person submitted this prompt. Only its digest is kept."""
         self.file(f"{digest(prompt)}.{os.urandom(4).hex()}.prompt").touch()
 
     def submitted(self, prompt: str | None = None) -> list[Path]:

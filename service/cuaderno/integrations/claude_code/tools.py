@@ -47,7 +47,7 @@ class Server(MCPServer[Any]):
         self._common = mcp.mcp_server(_never_opened, lambda _: ())
 
     async def list_tools(self) -> list[Tool]:
-        """The usual ones, but with no thread to name, and no briefing to ask for: the hooks see to both."""
+        """The usual tools, but with no thread to name and no briefing to ask for: the hooks see to both."""
         tools = [_threadless(each) for each in await self._common.list_tools() if each.name != "briefing"]
         return [each.model_copy(update={"meta": mcp.ALWAYS_LOAD}) for each in (*tools, *_OWN_TOOLS)]
 
@@ -86,7 +86,10 @@ def _threadless(tool: Tool) -> Tool:
 
 
 def _likeliest_caller() -> str:
-    """Another hook may have replaced the arguments. The id is that of the conversation that started us."""
+    """The key of the conversation that started this process, for a call whose hook left no caller in it.
+
+    That happens when another hook replaces the arguments.
+    """
     sessions = [each for each in reversed(Session.all()) if not each.ended]
     first = [each for each in sessions if each.id == os.environ.get("CLAUDE_CODE_SESSION_ID")]
     for session in (*first, *(each for each in sessions if each.pid == os.getppid())):

@@ -1,4 +1,4 @@
-"""transcript."""
+"""Claude Code's transcript file, whose format is not documented: reading it, and recording it in a thread."""
 
 import json
 import logging
@@ -17,26 +17,26 @@ from cuaderno.integrations.claude_code.hook import TOOL_PREFIX
 from cuaderno.integrations.claude_code.state import digest
 from cuaderno.language import secrets
 
-# MERGED: integrations.claude_code.transcript
-# Claude Code's transcript file as messages. Its format is not documented.
-
-
 log = logging.getLogger(__name__)
 
 _NOT_TYPED = ("isMeta", "isCompactSummary", "toolUseResult")
 _MARKUP = re.compile(r"<[a-z][\w-]*[ >]|\[Request interrupted")
+_BATCH = 200
+_SAME_TIME_SECONDS = 60
 
 
 @dataclass(frozen=True)
 class TranscriptMessage:
+    """A message, with what its line in the file says about it."""
+
     message: BaseMessage
     offset: int = 0
     """Where its line starts."""
     at: datetime | None = None
     author: Literal["person", "script"] | None = None
-    """Of a prompt, as far as its line tells."""
+    """Who submitted a prompt, as far as its line tells."""
     prompt: str = ""
-    """In the user's role, all the texts of its line, as a hook gets them. An editor adds some of its own."""
+    """For a user's message, all the texts of its line, as a hook gets them. An editor adds its own."""
     prompt_id: str = ""
 
     @property
@@ -44,17 +44,21 @@ class TranscriptMessage:
         return str(self.message.id)
 
 
-def early_id(prompt_id: str, prompt: str) -> str:
-    """Of a prompt that had to be recorded before the file had it."""
-    return f"prompt:{digest(prompt_id + prompt.strip())}"
+def read(file: Path, offset: int = 0, tools: dict[str, str] | None = None) -> Iterator[TranscriptMessage]:
+    """The file's messages from `offset` on, without those of sub-agents.
 
-
-def is_markup(text: str) -> bool:
-    """Commands, their output and notifications come in the user's role too."""
-    return bool(_MARKUP.match(text.lstrip()))
+    `tools` has the names of the calls before `offset`, by id, and gains those after it.
+    """
+    tools = {} if tools is None else tools
+    for start, entry in entries(file, offset):
+        try:
+            yield from [] if entry.get("isSidechain") else list(_rows(entry, start, tools))
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+            log.warning("Skipped the line at byte %d of %s: %s.", start, file, type(error).__name__)
 
 
 def entries(file: Path, offset: int = 0) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The file's JSON objects from `offset` on, each with the offset of its line."""
     with file.open("rb") as opened:
         opened.seek(offset)
         for line in opened:
@@ -67,14 +71,66 @@ def entries(file: Path, offset: int = 0) -> Iterator[tuple[int, dict[str, Any]]]
             offset += len(line)
 
 
-def read(file: Path, offset: int = 0, tools: dict[str, str] | None = None) -> Iterator[TranscriptMessage]:
-    """`tools` has the names of the calls before `offset`, by id, and gains those after it."""
-    tools = {} if tools is None else tools
-    for start, entry in entries(file, offset):
-        try:
-            yield from [] if entry.get("isSidechain") else list(_rows(entry, start, tools))
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-            log.warning("Skipped the line at byte %d of %s: %s.", start, file, type(error).__name__)
+def batches(rows: Iterable[TranscriptMessage]) -> Iterator[list[TranscriptMessage]]:
+    """A few messages at a time, since a file can have hundreds of megabytes. A line's stay together."""
+    lines = (list(of_one) for _, of_one in groupby(rows, lambda row: row.offset))
+    while batch := [row for line in islice(lines, _BATCH) for row in line]:
+        yield batch
+
+
+def unknown(thread: Thread, rows: Sequence[TranscriptMessage]) -> list[TranscriptMessage]:
+    """The messages that the thread lacks. Recording one again would replace it, and undo a redaction."""
+    early = {row.id: early_id(row.prompt_id, row.prompt) for row in rows if row.prompt}
+    known = set(thread.recorded([*(row.id for row in rows), *early.values()]))
+    return list({row.id: row for row in rows if not known & {row.id, early.get(row.id)}}.values())
+
+
+def record(
+    thread: Thread, rows: Iterable[TranscriptMessage], is_persons: Callable[[TranscriptMessage], bool]
+) -> None:
+    """Record messages with their dates and with secrets masked, as an agent unless they are a person's.
+
+    `thread` is in the person's role. A call has one date, so what is said close together shares it.
+    """
+    agent, waiting = thread.scope.as_agent().thread(thread.name), list[TranscriptMessage]()
+
+    def flush() -> None:
+        if waiting:
+            agent.record([_masked_message(row.message) for row in waiting], at=waiting[0].at)
+            waiting.clear()
+
+    for row in rows:
+        if row.author and is_persons(row):
+            flush()
+            thread.record([_masked_message(row.message)], at=row.at)
+            continue
+        first = waiting[0].at if waiting else None
+        if first and row.at and abs((row.at - first).total_seconds()) > _SAME_TIME_SECONDS:
+            flush()
+        waiting.append(row)
+    flush()
+
+
+def masked(value: Any, name: str = "") -> Any:
+    """A JSON value with its secrets masked. A field's `name` may be all that says that it is a password."""
+    if isinstance(value, dict):
+        return {key: masked(each, f"{key}: ") for key, each in value.items()}
+    if isinstance(value, list):
+        return [masked(each, name) for each in value]
+    if not isinstance(value, str):
+        return value
+    spans = [(max(start - len(name), 0), end - len(name)) for start, end in secrets.spans(name + value)]
+    return secrets.masked(value, [span for span in spans if span[1] > 0])
+
+
+def early_id(prompt_id: str, prompt: str) -> str:
+    """The message id of a prompt that had to be recorded before the file had it."""
+    return f"prompt:{digest(prompt_id + prompt.strip())}"
+
+
+def is_markup(text: str) -> bool:
+    """Whether a text in the user's role is a command, its output or a notification."""
+    return bool(_MARKUP.match(text.lstrip()))
 
 
 def _rows(entry: dict[str, Any], offset: int, tools: dict[str, str]) -> Iterator[TranscriptMessage]:
@@ -115,7 +171,7 @@ def _blocks(content: Any) -> Any:
 
 
 def _author(entry: dict[str, Any], text: str) -> Literal["person", "script"] | None:
-    """Notifications and schedules submit prompts too, so the entry must bear no sign of one."""
+    """Who submitted a prompt. None at any sign of a notification or a schedule, which submit them too."""
     if (
         any(entry.get(flag) for flag in _NOT_TYPED)
         or (entry.get("origin") or {}).get("kind", "human") != "human"
@@ -125,63 +181,6 @@ def _author(entry: dict[str, Any], text: str) -> Literal["person", "script"] | N
     ):
         return None
     return "script" if str(entry.get("entrypoint")).startswith("sdk") else "person"
-
-
-# MERGED: integrations.claude_code.recording
-# Putting a transcript's rows into a thread: each once, dated, masked, and in its author's role.
-
-
-_BATCH = 200
-_SAME_TIME_SECONDS = 60
-
-
-def batches(rows: Iterable[TranscriptMessage]) -> Iterator[list[TranscriptMessage]]:
-    """A transcript can have hundreds of megabytes. The rows of one line stay together."""
-    lines = (list(of_one) for _, of_one in groupby(rows, lambda row: row.offset))
-    while batch := [row for line in islice(lines, _BATCH) for row in line]:
-        yield batch
-
-
-def unknown(thread: Thread, rows: Sequence[TranscriptMessage]) -> list[TranscriptMessage]:
-    """Recording a message again would replace it, and undo a redaction."""
-    early = {row.id: early_id(row.prompt_id, row.prompt) for row in rows if row.prompt}
-    known = set(thread.recorded([*(row.id for row in rows), *early.values()]))
-    return list({row.id: row for row in rows if not known & {row.id, early.get(row.id)}}.values())
-
-
-def record(
-    thread: Thread, rows: Iterable[TranscriptMessage], is_persons: Callable[[TranscriptMessage], bool]
-) -> None:
-    """`thread` is in the person's role. A call has one date, so what is said close together shares it."""
-    agent, waiting = thread.scope.as_agent().thread(thread.name), list[TranscriptMessage]()
-
-    def flush() -> None:
-        if waiting:
-            agent.record([_masked_message(row.message) for row in waiting], at=waiting[0].at)
-            waiting.clear()
-
-    for row in rows:
-        if row.author and is_persons(row):
-            flush()
-            thread.record([_masked_message(row.message)], at=row.at)
-            continue
-        first = waiting[0].at if waiting else None
-        if first and row.at and abs((row.at - first).total_seconds()) > _SAME_TIME_SECONDS:
-            flush()
-        waiting.append(row)
-    flush()
-
-
-def masked(value: Any, name: str = "") -> Any:
-    """An argument's name may be all that says that it is a password."""
-    if isinstance(value, dict):
-        return {key: masked(each, f"{key}: ") for key, each in value.items()}
-    if isinstance(value, list):
-        return [masked(each, name) for each in value]
-    if not isinstance(value, str):
-        return value
-    spans = [(max(start - len(name), 0), end - len(name)) for start, end in secrets.spans(name + value)]
-    return secrets.masked(value, [span for span in spans if span[1] > 0])
 
 
 def _masked_message(message: BaseMessage) -> BaseMessage:
