@@ -8,8 +8,10 @@ from tests.promises import surface
 
 def test_nothing_public_has_gone_and_what_is_new_is_recorded(memory):
     recorded, current = surface.recorded(), surface.current(memory)
-    assert not sorted(recorded - current), "These were promised to users. Put them back."
-    assert not sorted(current - recorded), "If these are meant to be public: python -m tests.promises.surface"
+    assert not surface.breaks(recorded, current), "These were promised to users. Put them back."
+    assert {subject: set(words) for subject, words in current.items()} == {
+        subject: set(words) for subject, words in recorded.items()
+    }, "If what is new is meant to be public: python -m tests.promises.surface"
 
 
 @pytest.mark.parametrize(
@@ -23,6 +25,6 @@ def test_nothing_public_has_gone_and_what_is_new_is_recorded(memory):
     ids=["removed", "argument renamed", "argument required", "argument by keyword only"],
 )
 def test_a_break_is_noticed(monkeypatch, broken):
-    before = set(surface._described("Scope", Scope))
+    before = dict(surface.described("Scope", Scope))
     monkeypatch.setattr(Scope, "thread", broken)
-    assert before - set(surface._described("Scope", Scope))
+    assert surface.breaks(before, dict(surface.described("Scope", Scope)))
