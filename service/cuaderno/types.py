@@ -43,7 +43,7 @@ class Evidence:
     """Set for a notebook's entry, until its thread is deleted."""
     origin: Origin = "remember"
     role: Role = "person"
-    """Who stands behind it."""
+    """Whose word it is."""
     also: tuple[str, ...] = ()
     """Other words in which the same thread put it."""
     said: str | None = None
@@ -98,7 +98,7 @@ class Learning:
     verdict: Verdict | None = None
     status: Status = "current"
     evidence: tuple[Evidence, ...] = ()
-    """All of it from `history`, and from `learnings` without a limit; elsewhere the latest."""
+    """`history`, and `learnings` without a limit, give all the evidence. Other calls give the latest."""
     successor: str | None = None
     """The id of the learning that replaced this one, or of the current one that disputes it."""
     reason: str | None = field(default=None, compare=False)
@@ -115,11 +115,11 @@ class Learning:
     said: str | None = None
     """The person's own words for it, if they were quoted."""
     periods: tuple[Period, ...] = field(default=(), repr=False)
-    """Oldest first. A learning that was restored has several."""
+    """When it held, oldest first. A learning that was restored has several periods."""
     near: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
     """By id, the closeness of the learnings that it may be a version of, until a person settles that."""
     standings: tuple[Standing, ...] = field(default=(), compare=False, repr=False)
-    """For a source, one for each topic."""
+    """For a source, how it was judged on each topic."""
     reply: str | None = field(default=None, compare=False, repr=False)
     """From an agent's `remember`: what to tell its model."""
 
@@ -157,7 +157,7 @@ class Learning:
 @dataclass(frozen=True)
 class Dispute:
     scope: Labels
-    """Where it is settled. The first side may be an ancestor's."""
+    """The scope in which it is settled. The first side may be an ancestor's."""
     sides: tuple[Learning, ...]
     """The one that is in force, then those that it disputes."""
 
@@ -187,7 +187,7 @@ class NotebookEntry:
     lasts: bool
     """Whether it would outlive the task, if that ended now."""
     reason: str | None
-    """Why it wouldn't, though its section does."""
+    """Why it wouldn't last, if its section is one that does."""
 
 
 @dataclass(frozen=True)
@@ -260,7 +260,7 @@ class Briefed:
     """A learning in a briefing, or one that the briefing had no room for."""
 
     id: str
-    """Of one that was forgotten before the briefing, only the start that the model had been shown."""
+    """The learning's id. If that was forgotten before the briefing, only the start that had been shown."""
     why: Why
     score: float | None = None
     """How well it matched the turn, if the search found it; higher is better."""
@@ -280,7 +280,7 @@ class Briefing:
     """Of a learning that has since been forgotten, only the id is left."""
     learnings: tuple[Briefed, ...] = ()
     left_out: tuple[Briefed, ...] = ()
-    """The first hundred that didn't fit."""
+    """The first hundred learnings that didn't fit."""
     afresh: bool = False
     """Whether the caller said that its context had been cleared."""
 
@@ -290,7 +290,7 @@ class QueuedInput:
     request_id: str
     agent: str
     input: Any
-    """As the graph takes it."""
+    """The input, in the form in which the graph takes it."""
     error: str | None
     """Why a worker could not run it, if one has tried."""
 
@@ -301,7 +301,7 @@ class Question:
 
     id: str
     value: Any
-    """As JSON has it."""
+    """What the graph asked, as a JSON value."""
     response_schema: Any = None
     """The JSON Schema of the answer, if the graph gave one."""
 
@@ -315,14 +315,14 @@ class Summary:
     status: ThreadStatus
     updated_at: datetime
     agent: str | None
-    """The one that a worker last ran it with, or is to."""
+    """The agent that a worker last ran it with, or is about to."""
     error: str | None
     goal: str | None
     done: int
     steps: int
     """How many entries under Status are steps, of which so many are `done`."""
     interrupts: list[Question]
-    """Of a failed thread, those that can be answered afresh."""
+    """What it waits for. A failed thread lists the interrupts that can be answered afresh."""
     scope: Labels = ()
     rewrites: int = 0
     """Rises whenever a message of the transcript is replaced."""
@@ -365,9 +365,9 @@ class Erased:
 
     threads: int = 0
     learnings: int = 0
-    """With their earlier versions."""
+    """Earlier versions count too."""
     items: int = 0
-    """Of the Store."""
+    """The Store's items."""
     tokens: int = 0
 
 

@@ -85,7 +85,7 @@ class Client:
 
 
 def _checked_url(url: object) -> str:
-    """Its errors don't quote it, since it may hold a password or be the token in the wrong place."""
+    """The server's address. Errors don't quote it, since it may hold a password or be the token."""
     if not url:
         raise InvalidInput("Give the server's address, such as http://127.0.0.1:8000, or set CUADERNO_URL.")
     try:

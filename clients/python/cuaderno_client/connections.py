@@ -23,7 +23,7 @@ class Connections:
         self._by_loop: dict[asyncio.AbstractEventLoop, tuple[httpx.AsyncClient, AsyncGenerator[None]]] = {}
 
     def send(self, request: httpx.Request) -> Steps["Answer"]:
-        """Returns once the headers have come."""
+        """Send a request, and return once the answer's headers have come."""
 
         async def awaiting() -> httpx.Response:
             return await (await self._of_loop()).send(request, stream=True)
@@ -44,7 +44,7 @@ class Connections:
         return {"verify": httpx.create_ssl_context(self._verify), "limits": _LIMITS}
 
     def _of_process(self) -> httpx.Client:
-        """A forked child that shared its parent's sockets would read its parent's answers."""
+        """This process's pool. A forked child that shared its parent's sockets would read its answers."""
         if (pool := self._by_process.get(os.getpid())) is None:
             with self._lock:
                 if (pool := self._by_process.get(os.getpid())) is None:
@@ -91,7 +91,7 @@ class Answer:
             yield from self.close()
 
     def piece(self) -> Steps[bytes]:
-        """Empty at the end."""
+        """The body's next piece, which is empty at the end."""
         found: bytes = yield Wait(lambda: next(self._pieces, b""), lambda: anext(self._apieces, b""))
         return found
 

@@ -56,7 +56,7 @@ def named(name: str, detail: str, status: int = 0) -> CuadernoError:
 
 
 def of_answer(response: httpx.Response, url: str) -> CuadernoError:
-    """A stranger's page is never quoted, since it may repeat the request's headers."""
+    """The error that a refusal stands for. A stranger's page is never quoted: it may repeat our headers."""
     status = response.status_code
     try:
         problem = response.json()
@@ -92,7 +92,7 @@ def unexpected(response: httpx.Response, url: str) -> UnexpectedAnswer:
 
 
 def retry_after(response: httpx.Response) -> float | None:
-    """In seconds, whether the header has a number or a date."""
+    """The seconds in Retry-After, whether that has a number or a date."""
     given = response.headers.get("retry-after", "")
     try:
         seconds = float(given)

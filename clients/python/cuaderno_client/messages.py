@@ -76,7 +76,10 @@ def _with_id(message: dict[str, Any]) -> dict[str, Any]:
 
 
 def batches(messages: Sequence[object], at: object) -> list[tuple[int, bytes]]:
-    """Bodies within the server's limits, each after how many messages. An id makes each safe to repeat."""
+    """Bodies for `record` within the server's limits, each with how many messages come before it.
+
+    Every message gets an id, which makes its body safe to send again.
+    """
     if isinstance(messages, str) or not isinstance(messages, Sequence):
         raise InvalidInput(f"record takes a list of messages, not {type(messages).__name__}.")
     frame = b'{"at":%b,"messages":[' % encoded(at)

@@ -47,7 +47,7 @@ class Remote:
         query: Mapping[str, object] | None = None,
         attempts: "Attempts | None" = None,
     ) -> Steps[Any]:
-        """Returns the answer's JSON."""
+        """Send a request, again where its `effect` makes that safe, and return the answer's JSON."""
         request, attempts = self.request(method, path, body, query), attempts or Attempts(self, effect)
         while True:
             response = (answer := (yield from self.open(request, attempts))).response
@@ -66,7 +66,7 @@ class Remote:
         body: Mapping[str, object] | bytes | None = None,
         attempts: "Attempts | None" = None,
     ) -> Steps[None]:
-        """A repeatable change that has no result."""
+        """Send a repeatable change that has no result."""
         if (yield from self.send(method, path, "repeatable", body, attempts=attempts)) is not _NO_CONTENT:
             raise failures.UnexpectedAnswer(f"{self.url} answered, but not as Cuaderno does.")
 

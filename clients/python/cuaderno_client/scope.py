@@ -154,7 +154,7 @@ class Scope:
         limit: int | None = None,
         offset: int = 0,
     ) -> Steps[list[Learning]]:
-        """By default this scope's own, replaced and withdrawn ones aside. A page has the latest evidence."""
+        """By default this scope's own live learnings. With a `limit`, each has only its latest evidence."""
         only = {"kind": kind, "query": query, "status": status, "by": by, "as_of": _moment(as_of)}
         where = {"own": own, "ancestors": ancestors, "descendants": descendants, "newest_first": newest_first}
         found = yield from self._remote.listed(
@@ -287,7 +287,7 @@ class Scope:
     def annotations(
         self, query: str | None = None, *, limit: int | None = None, offset: int = 0
     ) -> Steps[list[Annotation]]:
-        """Those on this scope's own threads; with a query, those that have all its words."""
+        """The annotations on this scope's own threads; with a query, those that have all its words."""
         return self._remote.listed(Annotation, "/annotations", limit, offset=offset, query=query)
 
     @blocking
@@ -345,7 +345,7 @@ class Scope:
 
     @blocking
     def tokens(self, *, limit: int | None = None, offset: int = 0) -> Steps[list[Token]]:
-        """In and under this scope, those that this token led to, and those that reach less than it does."""
+        """The tokens in and under this scope that this token led to, or that reach less than it does."""
         return self._remote.listed(Token, "/tokens", limit, offset=offset)
 
     @blocking

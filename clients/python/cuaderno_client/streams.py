@@ -26,7 +26,7 @@ class _Lines:
         self.answer, self._unread = answer, bytearray()
 
     def next(self) -> Steps[bytes]:
-        """With its line feed. Empty at the end, where half a line is dropped."""
+        """The next line, with its line feed. Empty at the end, where half a line is dropped."""
         searched = 0
         while not (end := self._unread.find(b"\n", searched) + 1):
             searched = len(self._unread)
@@ -101,7 +101,7 @@ class Follower:
         self._at_rest = False
 
     def next(self) -> Steps[Update | None]:
-        """None once the thread is at rest."""
+        """The next update, or None once the thread is at rest."""
         while not self._at_rest:
             lines = self._lines or (yield from self._connect())
             try:
@@ -132,7 +132,7 @@ class Follower:
         return lines
 
     def _read(self, lines: _Lines) -> Steps[Update | None]:
-        """None for a ping, or an event of a kind that this client doesn't know."""
+        """Read one event. None for a ping, or for one of a kind that this client doesn't know."""
         kind, parts = b"", []
         while (line := (yield from lines.next())).strip(b"\r\n"):
             name, _, value = line.partition(b":")

@@ -52,7 +52,7 @@ class Thread:
 
     @property
     def scope(self) -> "Scope":
-        """Whose thread it is, in the same role."""
+        """The scope that the thread belongs to, in the same role."""
         return self._scope
 
     @property
@@ -261,7 +261,7 @@ class Thread:
 
     @blocking
     def recorded(self, ids: Sequence[str]) -> Steps[list[str]]:
-        """Those of these ids that name a message of the transcript."""
+        """Which of these ids name a message of the transcript."""
         found: list[str] = []
         for some in _pages(ids):
             found += decoded(list[str], (yield from self._post("recorded", "read", {"ids": some})), "ids")
@@ -317,7 +317,7 @@ class Thread:
     def annotations(
         self, query: str | None = None, *, limit: int | None = None, offset: int = 0
     ) -> Steps[list[Annotation]]:
-        """In timeline order; with a query, those that have all its words."""
+        """The thread's annotations in timeline order; with a query, those that have all its words."""
         return self._remote.listed(Annotation, f"{self._path}/annotations", limit, offset=offset, query=query)
 
     asummary = twin(summary)

@@ -26,16 +26,16 @@ class OpenThread:
 class Glance:
     notes: str = ""
     preferences: list[Learning] = field(default_factory=list)
-    """Of two on one subject, the nearer scope's."""
+    """The preferences in force. Of two on one subject, that is the nearer scope's."""
     newest: list[Learning] = field(default_factory=list)
     open_threads: list[OpenThread] = field(default_factory=list)
     """The scope's unfinished threads of the last 30 days that have a notebook, the latest first."""
 
 
 def glance(labels: Labels, thread: str, prefix: str) -> Glance:
-    """Only threads whose names start with `prefix` are listed.
+    """Read `thread`'s notebook, the open threads whose names start with `prefix`, and some learnings.
 
-    Nothing on first use, and no learnings just after an upgrade: the process that opens Cuaderno migrates.
+    This never migrates, so it finds nothing on first use, and no learnings just after an upgrade.
     """
     settings = read_settings()
     url = settings.database_url

@@ -12,7 +12,7 @@ from prometheus_client.registry import Collector
 from cuaderno import tokens
 from cuaderno.api.memory import Cuaderno
 from cuaderno.api.scope import Scope
-from cuaderno.core.errors import DatabaseError, InvalidInput, ModelError
+from cuaderno.core.errors import DatabaseError, DatabaseUnavailable, InvalidInput, ModelError
 from cuaderno.core.labels import Labels, Role
 from cuaderno.database.pool import Patience
 from cuaderno.database.pool import with_patience as with_patience
@@ -51,17 +51,20 @@ class Service:
                 self._parts.conversations.background.wake(stay=True)
                 return
 
-    def problem(self) -> str | None:
-        """Why requests can't be served now, if they can't."""
+    def require_ready(self) -> None:
+        """Raise why requests can't be served now, if they can't."""
         try:
             with with_patience(PATIENCE):
                 self._parts.database.retrying(lambda connection: None)
         except DatabaseError:
-            return "The database can't be reached."
-        return self._embedder_problem
+            raise DatabaseUnavailable("The database can't be reached.") from None
+        if self._embedder_problem:
+            raise ModelError(self._embedder_problem)
 
 
 def serve_metrics(memory: Cuaderno, host: str, port: int) -> None:
+    """Serve Prometheus metrics from a thread. The queue's totals are read at each scrape."""
+
     class Totals(Collector):
         def collect(self) -> Iterator[GaugeMetricFamily]:
             try:

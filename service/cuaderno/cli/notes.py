@@ -32,11 +32,9 @@ from cuaderno.cli.output import clipped, counted, err, print_json, print_result,
 from cuaderno.core.errors import CuadernoError, InvalidInput
 from cuaderno.core.limits import NOTEBOOK_CHARS, NOTEBOOK_LINES
 from cuaderno.core.text import STANDARD
-from cuaderno.notebook.markdown import parse
-from cuaderno.types import Consolidation, Learning
 
 if TYPE_CHECKING:
-    from cuaderno import Thread
+    from cuaderno import Consolidation, Learning, Thread
     from cuaderno.api.note_files import NoteFile
 
 _FILE_BYTES = 200_000
@@ -61,6 +59,8 @@ def notes(
     as_json: JsonOption = False,
 ) -> None:
     """Print a thread's notebook, or change it. What the agent writes meanwhile is kept."""
+    from cuaderno.notebook.markdown import parse
+
     if base and not source:
         raise InvalidInput("--base goes with --from.")
     with open_scope(scope) as opened:
@@ -175,7 +175,7 @@ def learn(
             # An empty file is more often a failed save than a wish to lose what it taught.
             is_empty = not withdraw and not file.content.strip("\ufeff \t\r\n")
             done = (
-                Consolidation()
+                cuaderno.Consolidation()
                 if is_empty
                 else opened.learn(
                     file.content, name=file.name, by=by, topic=file.topic, at=file.at, dry_run=dry_run
@@ -208,6 +208,8 @@ def _print_reply(reply: str) -> None:
 
 def _read_notebook(file: Path) -> str:
     """The file's text. An empty file is refused, being more often a failed save than a wish."""
+    from cuaderno.notebook.markdown import parse
+
     if not (text := read_file(file, _FILE_BYTES)).strip("\ufeff \t\r\n"):
         raise InvalidInput(f"{file} is empty, so the notebook was left as it is.")
     if not (entries := parse(text).entries):
@@ -268,7 +270,7 @@ def _read_files(files: list[Path], name: str | None, withdraw: bool) -> list["No
     return found if name is None else [replace(found[0], name=name), *found[1:]]
 
 
-def _print_report(done: Consolidation, empty: str, *, dry_run: bool, as_json: bool) -> None:
+def _print_report(done: "Consolidation", empty: str, *, dry_run: bool, as_json: bool) -> None:
     if as_json:
         return print_json(done)
     rows = [(name, each.text, each.reason) for name in _OUTCOMES for each in getattr(done, name)]
@@ -280,7 +282,7 @@ def _print_report(done: Consolidation, empty: str, *, dry_run: bool, as_json: bo
         say("A dry run: nothing was changed.", "dim", err)
 
 
-def _print_file_report(file: "NoteFile", done: Consolidation) -> None:
+def _print_file_report(file: "NoteFile", done: "Consolidation") -> None:
     listed: list[tuple[str, Learning]] = [(name, each) for name in _OUTCOMES for each in getattr(done, name)]
     changed = [(name, each) for name, each in listed if each.reason != "unchanged"]
     rows = [(name, each.text, each.reason) for name, each in changed]

@@ -16,6 +16,7 @@ from starlette.responses import FileResponse
 
 from cuaderno.api.memory import Cuaderno
 from cuaderno.api.service import Service
+from cuaderno.core.errors import CuadernoError
 from cuaderno.core.labels import Role
 from cuaderno.integrations.mcp import mcp_server
 from cuaderno.server import conversations, learnings, refusals, store, teams, threads
@@ -118,20 +119,18 @@ def create_app(memory: Cuaderno, *, per_minute: int, only_mcp: bool = False) -> 
         """The process lives."""
         return Health(detail="alive")
 
-    probe = Coalesced(service.problem)
+    probe = Coalesced(service.require_ready)
 
     @app.get("/readyz", tags=["health"], response_model=Health, responses={503: {"model": Problem}})
     async def readyz() -> Any:
         """The database answers, and the embedder is loaded."""
         try:
-            problem = await asyncio.wait_for(probe(), _READY_SECONDS)
+            await asyncio.wait_for(probe(), _READY_SECONDS)
         except TimeoutError:
-            problem = "The database doesn't answer."
-        if problem is None:
-            return Health(detail="ready")
-        return refusals.refusal(
-            503, problem, error="DatabaseUnavailable" if "database" in problem else "ModelError"
-        )
+            return refusals.refusal(503, "The database doesn't answer.", error="DatabaseUnavailable")
+        except CuadernoError as error:
+            return refusals.refusal(503, str(error), error=type(error).__name__)
+        return Health(detail="ready")
 
     return app
 
