@@ -27,7 +27,7 @@ from agents.tool_context import ToolContext
 
 from cuaderno_client.adapters.protocols import ScopeLike, ThreadLike, ToolLike
 from cuaderno_client.adapters.run import Run, Setup, as_thread, schema
-from cuaderno_client.adapters.transcript import Item, screened
+from cuaderno_client.adapters.transcript import ChatItem, screened
 
 __all__ = ["Memory"]
 
@@ -87,7 +87,7 @@ def _tool(tool: ToolLike) -> FunctionTool:
 
 
 class _Hooks(RunHooks[Any]):
-    """Also the filter of the model's input. The program's own hooks and filter are called too."""
+    """A run's hooks and its filter of the model's input. The program's own are called too."""
 
     def __init__(self, setup: Setup, run: Run, config: RunConfig, options: RunOptions[Any]) -> None:
         self.run, self._setup, self._config = run, setup, config
@@ -138,7 +138,10 @@ class _Hooks(RunHooks[Any]):
         return "\n\n".join(filter(None, [theirs, self._setup.policy(toolkit)]))
 
     def _takes_items(self, agent: Agent[Any]) -> bool:
-        """The SDK resends an item that was changed to the Responses API. Chat templates want turns taken."""
+        """Whether a briefing can be a message of its own, and not part of the user's.
+
+        The SDK resends an item that was changed to the Responses API. Chat templates want turns taken.
+        """
         model = self._config.model or agent.model
         if not isinstance(model, Model):
             model = self._config.model_provider.get_model(model)
@@ -188,7 +191,7 @@ class _Hooks(RunHooks[Any]):
             self._open_calls.discard(context.tool_call_id)
             if context.tool_call:
                 output = ItemHelpers.tool_call_output_item(context.tool_call, result)
-                await self.run.record([Item("result", _text(output["output"]), context.tool_call_id)])
+                await self.run.record([ChatItem("result", _text(output["output"]), context.tool_call_id)])
         await self._theirs.on_tool_end(context, agent, tool, result)
 
     async def on_agent_end(self, context: AgentHookContext[Any], agent: Agent[Any], output: Any) -> None:
@@ -197,13 +200,13 @@ class _Hooks(RunHooks[Any]):
 
 
 def _start(input: Sequence[Any]) -> int:
-    """The model sees nothing of what stands before a compaction."""
+    """The place after the last compaction, before which the model sees nothing."""
     return max(
         (at + 1 for at, each in enumerate(input) if _fields(each).get("type") == "compaction"), default=0
     )
 
 
-def _located(input: Sequence[Any]) -> Iterator[tuple[int, Item]]:
+def _located(input: Sequence[Any]) -> Iterator[tuple[int, ChatItem]]:
     """The conversation's items, each with its place in the input. Reasoning and system messages are none."""
     for at in range(_start(input), len(input)):
         item = _fields(input[at])
@@ -211,15 +214,15 @@ def _located(input: Sequence[Any]) -> Iterator[tuple[int, Item]]:
         if kind == "message":
             text = _text(item.get("content"))
             if item.get("role") == "user" or (item.get("role") == "assistant" and text):
-                yield at, Item(item["role"], text)
+                yield at, ChatItem(item["role"], text)
         elif kind.endswith("_output"):
-            yield at, Item("result", _text(item.get("output")), id)
+            yield at, ChatItem("result", _text(item.get("output")), id)
         elif kind.endswith("_call"):
             given = next((item[name] for name in _ARGUMENTS if item.get(name)), "")
-            yield at, Item("call", _text(given), id, item.get("name") or kind.removesuffix("_call"))
+            yield at, ChatItem("call", _text(given), id, item.get("name") or kind.removesuffix("_call"))
             # A tool that the provider runs has its result in its call.
             if output := item.get("output") or item.get("results") or item.get("outputs"):
-                yield at, Item("result", _text(output), id)
+                yield at, ChatItem("result", _text(output), id)
 
 
 _ARGUMENTS = ("arguments", "input", "action", "operation", "queries", "code")
@@ -230,7 +233,7 @@ def _fields(item: Any) -> Mapping[str, Any]:
 
 
 def _text(content: Any) -> str:
-    """Without images, files and sound."""
+    """A content's text, without images, files and sound."""
     if content is None or isinstance(content, str):
         return content or ""
     if isinstance(content, list):

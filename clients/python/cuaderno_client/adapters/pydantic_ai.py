@@ -25,7 +25,7 @@ from pydantic_ai.tools import AgentDepsT
 
 from cuaderno_client.adapters.protocols import ScopeLike, ThreadLike, ToolkitLike, ToolLike
 from cuaderno_client.adapters.run import Run, Setup, as_thread, schema
-from cuaderno_client.adapters.transcript import Item, screened
+from cuaderno_client.adapters.transcript import ChatItem, screened
 
 __all__ = ["Memory"]
 
@@ -76,7 +76,7 @@ class _InRun(AbstractCapability[AgentDepsT]):
     def __init__(self, setup: Setup, run: Run, toolkit: ToolkitLike | None) -> None:
         super().__init__()
         self._setup, self._run, self._toolkit = setup, run, toolkit
-        self._given: list[Item] = []
+        self._given: list[ChatItem] = []
         self._history: list[ModelMessage] = []
         """The run's own list, which goes on growing."""
         self._is_first = True
@@ -171,22 +171,22 @@ def _in_a_tool() -> Iterator[None]:
         _delegating.reset(token)
 
 
-def _located(messages: Sequence[ModelMessage], ctx: RunContext[Any]) -> list[tuple[int, int, Item]]:
+def _located(messages: Sequence[ModelMessage], ctx: RunContext[Any]) -> list[tuple[int, int, ChatItem]]:
     """The conversation's items since its last compaction, each with its message's and its part's places."""
-    found: list[tuple[int, int, Item]] = []
+    found: list[tuple[int, int, ChatItem]] = []
     for place, message in enumerate(messages):
         returned = None
         for at, part in enumerate(message.parts):
             if isinstance(part, CompactionPart):
                 found, returned = [], None
             elif isinstance(part, TextPart) and part.content:
-                found.append((place, at, Item("assistant", part.content)))
+                found.append((place, at, ChatItem("assistant", part.content)))
             elif isinstance(part, BaseToolCallPart):
                 arguments = part.args if isinstance(part.args, str) else part.args_as_json_str()
-                found.append((place, at, Item("call", arguments, part.tool_call_id, part.tool_name)))
+                found.append((place, at, ChatItem("call", arguments, part.tool_call_id, part.tool_name)))
             elif isinstance(part, BaseToolReturnPart):
                 returned = len(found)
-                found.append((place, at, Item("result", part.model_response_str(), part.tool_call_id)))
+                found.append((place, at, ChatItem("result", part.model_response_str(), part.tool_call_id)))
             elif isinstance(part, UserPromptPart):
                 text = _text(part)
                 # A tool's further `content` follows its result in the form of a user's prompt.
@@ -194,18 +194,18 @@ def _located(messages: Sequence[ModelMessage], ctx: RunContext[Any]) -> list[tup
                 if returned is not None and is_a_tools:
                     result = found[returned][2]
                     found[returned] = *found[returned][:2], replace(result, text=f"{result.text}\n{text}")
-                found.append((place, at, Item("user", text, keep=not is_a_tools)))
+                found.append((place, at, ChatItem("user", text, keep=not is_a_tools)))
     return found
 
 
 def _text(part: UserPromptPart) -> str:
-    """Without images, files and sound."""
+    """A prompt's text, without images, files and sound."""
     pieces = [part.content] if isinstance(part.content, str) else part.content
     texts = (each.content if isinstance(each, TextContent) else each for each in pieces)
     return "\n".join(each for each in texts if isinstance(each, str))
 
 
 def _with_first(text: str, part: Any) -> Any:
-    """In the same message, since strict chat templates refuse two of the user's in a row."""
+    """The prompt with `text` before it, since strict chat templates refuse two user's messages in a row."""
     content = part.content
     return replace(part, content=f"{text}\n\n{content}" if isinstance(content, str) else [text, *content])

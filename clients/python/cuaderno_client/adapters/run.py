@@ -12,7 +12,7 @@ from threading import Lock
 from typing import Any, NamedTuple, TypeVar
 
 from cuaderno_client.adapters.protocols import ScopeLike, ThreadLike, ToolkitLike, ToolLike
-from cuaderno_client.adapters.transcript import Entry, Item, Transcript, gist
+from cuaderno_client.adapters.transcript import ChatItem, Recorded, Transcript, gist
 from cuaderno_client.errors import InvalidInput
 
 log = logging.getLogger("cuaderno_client.adapters")
@@ -103,7 +103,7 @@ def schema(tool: ToolLike) -> dict[str, Any]:
 
 
 def as_thread(given: ScopeLike | ThreadLike, name: str | None) -> ThreadLike:
-    """`name` is for a scope."""
+    """The thread that is given, or a scope's thread of that `name`."""
     found: Any = given
     if hasattr(found, "thread"):
         if name is None:
@@ -125,16 +125,16 @@ class Run:
         self._postponed: list[Callable[[Transcript, ToolkitLike], object]] = []
         self._base: str | None = None
         """The notebook as the model last had it. What others have changed since outlasts its write."""
-        self._looked_for: Entry | None = None
+        self._looked_for: Recorded | None = None
         self._sending = asyncio.Lock()
 
     async def toolkit(self) -> ToolkitLike | None:
-        """None if memory is down, and has been since the program started."""
+        """The policy and the tools. None if memory is down, and has been since the program started."""
         with self._going_on():
             return await self._toolkit()
         return None
 
-    async def request(self, items: Sequence[Item], *, continued: bool = False) -> dict[int, str]:
+    async def request(self, items: Sequence[ChatItem], *, continued: bool = False) -> dict[int, str]:
         """Record what is new in a request. Returns the texts for the model, by the item that each precedes.
 
         With `continued`, the provider holds the earlier messages, and the model still sees them.
@@ -160,15 +160,15 @@ class Run:
                 texts[place] = "\n\n".join(filter(None, parts))
         return {at: text for at, text in texts.items() if text}
 
-    async def record(self, items: Sequence[Item]) -> None:
-        """The model's answer, or tools' results."""
+    async def record(self, items: Sequence[ChatItem]) -> None:
+        """Record the model's answer, or tools' results."""
         self._note(lambda transcript, toolkit: [transcript.add(each, toolkit) for each in items])
         if not self._is_down:
             with self._going_on():
                 await self._save()
 
     async def end(self, *, completed: bool) -> None:
-        """Memory gets one more try here, if it was down."""
+        """Record what is left, and consolidate. Memory gets one more try here, if it was down."""
         with self._going_on():
             await self._save()
             self._is_down = False
@@ -199,7 +199,7 @@ class Run:
         return self._texts.unavailable
 
     async def _brief(
-        self, items: Sequence[Item], entries: Sequence[Entry | None], asked: int, continued: bool
+        self, items: Sequence[ChatItem], entries: Sequence[Recorded | None], asked: int, continued: bool
     ) -> None:
         """Brief a turn that has had no briefing, and start afresh if an earlier one is out of sight."""
         known, transcript = self._known, self._known.transcript
@@ -231,7 +231,7 @@ class Run:
                 body = _TAG.sub("‹", notes.strip())
                 transcript.show(anchor, f"{self._texts.notebook}\n<notebook>\n{body}\n</notebook>")
 
-    def _notes_in(self, entries: Sequence[Entry]) -> str | None:
+    def _notes_in(self, entries: Sequence[Recorded]) -> str | None:
         """The gist of the last notebook that the model has before it."""
         for entry in reversed(entries):
             if entry.notes:
@@ -243,7 +243,7 @@ class Run:
         return None
 
     def _note(self, change: Callable[[Transcript, ToolkitLike], T]) -> T | None:
-        """Until the thread has been read, nobody knows what is new, so the change is made again then."""
+        """Apply a change to the transcript. Until the thread has been read, it is kept to be made again."""
         if not self._is_read:
             self._postponed.append(change)
         toolkit = self._setup.toolkit
@@ -296,7 +296,7 @@ class Run:
 
     @contextmanager
     def _going_on(self) -> Iterator[None]:
-        """Past an outage, unless memory is required. A wrong token or scope is no outage."""
+        """Swallow an outage, unless memory is required. A wrong token or scope is no outage."""
         try:
             yield
         except Exception as error:
@@ -308,7 +308,7 @@ class Run:
 
 
 def _is_a(error: Exception, names: set[str]) -> bool:
-    """The local and the remote errors share their names, and not their classes."""
+    """Whether an error is one of these. Local and remote errors share their names, and not their classes."""
     return any(
         each.__name__ in names and each.__module__.startswith("cuaderno") for each in type(error).mro()
     )
@@ -326,6 +326,6 @@ async def _unless_missing(
 
 
 def _clipped(text: str) -> str:
-    """A briefing searches with less than this of an input's start and end."""
+    """An input's start and end, which is more than a briefing searches with."""
     half = _QUERY_CHARS // 2
     return text if len(text) <= _QUERY_CHARS else f"{text[:half]}\n{text[-half:]}"

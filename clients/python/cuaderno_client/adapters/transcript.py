@@ -21,7 +21,7 @@ _SHOWN = ".notebook-"
 
 
 @dataclass(frozen=True)
-class Item:
+class ChatItem:
     """A message, a tool's call or its result, in no framework's terms."""
 
     kind: Literal["user", "assistant", "call", "result"]
@@ -36,12 +36,12 @@ class Item:
 
     @property
     def key(self) -> str:
-        """A result is known by its call, so it is still known once it has been shortened."""
+        """What the item is known by. A result's is its call's id, so that shortening it changes nothing."""
         return self.kind[0] + _digest(self.call_id or self.text)
 
 
 @dataclass(frozen=True)
-class Entry:
+class Recorded:
     """An item of the transcript, without its text."""
 
     id: str
@@ -52,13 +52,16 @@ class Entry:
 
 
 def gist(notebook: str) -> str:
-    """The same for two texts that have the same entries, however they are laid out."""
+    """A digest that is the same for two notebooks with the same entries, however they are laid out."""
     lines = {" ".join(line.lstrip("-*+• \t").split()) for line in notebook.splitlines()}
     return _digest("\n".join(sorted(line for line in lines if line and not line.startswith("#"))))
 
 
-def screened(given: Sequence[Item], sent: Sequence[Item]) -> list[Item]:
-    """`sent` is what the program's own filters made of `given`. They may redact a message, but add none."""
+def screened(given: Sequence[ChatItem], sent: Sequence[ChatItem]) -> list[ChatItem]:
+    """`sent`, with what the program's own filters added to `given` marked as not to keep.
+
+    A filter may redact the user's message, so one that stands in for it is kept.
+    """
     before, after = {each.key for each in given}, {each.key for each in sent}
     asked = next((each for each in reversed(given) if each.kind == "user" and each.keep), None)
     stand_in = None
@@ -68,8 +71,10 @@ def screened(given: Sequence[Item], sent: Sequence[Item]) -> list[Item]:
 
 
 class Transcript:
+    """What one run knows of a thread's transcript, and what it still has to record there."""
+
     def __init__(self) -> None:
-        self.entries: list[Entry] = []
+        self.entries: list[Recorded] = []
         self.notebooks: dict[str, str] = {}
         """What was shown of the notebook, by the id of the entry that it came with."""
         self.read_to: str | None = None
@@ -79,7 +84,7 @@ class Transcript:
         self._next: int | None = None
 
     def copy(self) -> "Transcript":
-        """Without what is unsent."""
+        """A copy without what is unsent."""
         copy = Transcript()
         copy.entries, copy.notebooks, copy.read_to = [*self.entries], {**self.notebooks}, self.read_to
         return copy
@@ -94,11 +99,11 @@ class Transcript:
             elif not (ours and ours[2]):
                 # Our id has the key, which therefore outlasts a redaction.
                 self.entries += [
-                    Entry(id, ours[1] if ours else item.key, item.name, _notes(item, toolkit))
+                    Recorded(id, ours[1] if ours else item.key, item.name, _notes(item, toolkit))
                     for item in _items(message)
                 ]
 
-    def follow(self, items: Sequence[Item], toolkit: ToolkitLike) -> list[Entry | None]:
+    def follow(self, items: Sequence[ChatItem], toolkit: ToolkitLike) -> list[Recorded | None]:
         """Add what is new in a request. Returns each item's entry, if it has one."""
         history = len(items)
         while history and items[history - 1].kind == "user":
@@ -112,7 +117,7 @@ class Transcript:
         known = [self.entries[places[at]] if at in places else None for at in range(last + 1)]
         return [*known, *(self.add(item, toolkit) for item in items[last + 1 :])]
 
-    def add(self, item: Item, toolkit: ToolkitLike) -> Entry | None:
+    def add(self, item: ChatItem, toolkit: ToolkitLike) -> Recorded | None:
         """Add the conversation's next item, unless an earlier try at this turn has."""
         at = self._place(item)
         if at is None and item.keep:
@@ -123,20 +128,20 @@ class Transcript:
         self._next = max(at + 1, self._next or 0)
         return self.entries[at]
 
-    def show(self, entry: Entry, notebook: str) -> None:
+    def show(self, entry: Recorded, notebook: str) -> None:
         """Keep the notebook as it is shown at `entry`, for later requests to have the same text there."""
         if self.notebooks.get(entry.id) != notebook:
             id = f"{entry.id}{_SHOWN}{_digest(self.notebooks.get(entry.id, '') + notebook)}"
             self.notebooks[entry.id] = notebook
             self.unsent.append(({"role": "system", "content": notebook, "id": id}, True))
 
-    def _lined_up(self, items: Sequence[Item]) -> dict[int, int]:
+    def _lined_up(self, items: Sequence[ChatItem]) -> dict[int, int]:
         """From an item's place to its entry's. Both run backwards, so that the latest of equals is taken."""
         ours, theirs = [each.key for each in reversed(items)], [each.key for each in reversed(self.entries)]
         blocks = SequenceMatcher(None, ours, theirs, autojunk=False).get_matching_blocks()
         return {len(ours) - 1 - a - n: len(theirs) - 1 - b - n for a, b, size in blocks for n in range(size)}
 
-    def _place(self, item: Item) -> int | None:
+    def _place(self, item: ChatItem) -> int | None:
         entries, key = self.entries, item.key
         if item.kind == "result":
             at = self._latest(key, "c" + key[1:])
@@ -151,7 +156,7 @@ class Transcript:
         return next((at for at in reversed(range(len(self.entries))) if self.entries[at].key in keys), None)
 
     def _unanswered(self, key: str) -> int | None:
-        """The same words again, in a turn that has no answer, are a retry."""
+        """The place of the same words in a turn that has no answer, of which they are then a retry."""
         found, seen_user = None, False
         for at in reversed(range(self._next or 0, len(self.entries))):
             is_user = self.entries[at].key[0] == "u"
@@ -162,18 +167,18 @@ class Transcript:
                 found = at
         return found
 
-    def _append(self, item: Item, toolkit: ToolkitLike) -> None:
+    def _append(self, item: ChatItem, toolkit: ToolkitLike) -> None:
         if item.kind == "result" and (call := self._latest("c" + item.key[1:])) is not None:
             item = replace(item, name=self.entries[call].name)
         # The same step of the same conversation gets the same id, whichever process records it.
         id = f"{item.key}-{_digest(self.entries[-1].id if self.entries else '')[:12]}"
-        self.entries.append(Entry(id, item.key, item.name, _notes(item, toolkit)))
+        self.entries.append(Recorded(id, item.key, item.name, _notes(item, toolkit)))
         for number, start in enumerate(range(0, len(item.text) or 1, _PART_CHARS), 1):
             part = replace(item, text=item.text[start : start + _PART_CHARS])
             self.unsent.append((_message(part) | {"id": f"{id}.{number}" if start else id}, item.trusted))
 
 
-def _message(item: Item) -> dict[str, Any]:
+def _message(item: ChatItem) -> dict[str, Any]:
     if item.kind == "call":
         call = {"type": "tool_call", "id": item.call_id, "name": item.name, "args": _arguments(item.text)}
         return {"role": "assistant", "content": "", "tool_calls": [call]}
@@ -182,17 +187,17 @@ def _message(item: Item) -> dict[str, Any]:
     return {"role": item.kind, "content": item.text}
 
 
-def _items(message: Any) -> Iterator[Item]:
+def _items(message: Any) -> Iterator[ChatItem]:
     text = str(message.text)
     if message.type == "human":
-        yield Item("user", text)
+        yield ChatItem("user", text)
     elif message.type == "tool":
-        yield Item("result", text, message.tool_call_id, message.name or "")
+        yield ChatItem("result", text, message.tool_call_id, message.name or "")
     elif message.type == "ai":
         if text:
-            yield Item("assistant", text)
+            yield ChatItem("assistant", text)
         for call in message.tool_calls:
-            yield Item("call", json.dumps(call["args"]), call["id"] or "", call["name"])
+            yield ChatItem("call", json.dumps(call["args"]), call["id"] or "", call["name"])
 
 
 def _arguments(text: str) -> dict[str, Any]:
@@ -204,7 +209,7 @@ def _arguments(text: str) -> dict[str, Any]:
     return given if isinstance(given, dict) else {"input": text}
 
 
-def _notes(item: Item, toolkit: ToolkitLike) -> str | None:
+def _notes(item: ChatItem, toolkit: ToolkitLike) -> str | None:
     if (item.kind, item.name) == ("call", toolkit.write.name):
         return gist(str(_arguments(item.text).get(toolkit.write.argument or "", "")))
     return gist(item.text) if (item.kind, item.name) == ("result", toolkit.read.name) else None
