@@ -66,7 +66,7 @@ def measure(url: str) -> Iterator[Figure]:
             )
     at = {side: float(np.median(times)) for side, times in spent.items()}
     floor = at["model"] + at["trip"], "forward pass and one round trip"
-    yield Figure(f"Search in {len(puts):,} rows, median", at["Cuaderno"], "ms", *floor)
+    yield Figure(f"Search in {len(puts):,} rows, median", at["Cuaderno"], "ms", *floor, 1.35)
     yield Figure(f"Search in {SMALL:,} rows, all in Postgres, median", at["small"], "ms", *floor)
     yield Figure(f"`recall` among {SMALL:,} episodes, median", at["recall"], "ms", *floor)
 

@@ -20,7 +20,7 @@ from cuaderno.language.analyser import Word
 from cuaderno.learnings import episodes
 from cuaderno.learnings.episodes import Flags, Query, Talk
 from cuaderno.models.embedder import Vectors
-from cuaderno.store.ranking import Ids, Records, Scores, best, total
+from cuaderno.store.ranking import Ids, Records, Scores, best, run_starts, total
 from cuaderno.store.search import EmbeddedQuery
 
 _KEY = np.dtype("S16")
@@ -161,8 +161,7 @@ class Catalogue:
     @cached_property
     def _openings(self) -> Ids:
         """The place of each thread's first message."""
-        threads = self._table.threads
-        return np.flatnonzero(np.append(True, threads[1:] != threads[:-1]))
+        return run_starts(self._table.keys.view(np.uint64)[::2])
 
     def _counts(self, words: Sequence[Word]) -> dict[Word, NDArray[np.uint8]]:
         """How often each message has each word. Of many words, the identifiers and then the rarest count."""
@@ -209,23 +208,22 @@ class Catalogue:
         cosines, passages = np.full(len(places), np.nan), np.full(len(places), -1)
         if not len(vectors):
             return cosines, passages
-        probe, order = Probe(np.stack(vectors)), np.argsort(self._table.slots[places])
-        slots = self._table.slots[places[order]]
+        probe, order = Probe(np.array(vectors)), np.argsort(self._table.slots[places])
+        slots, parts = self._table.slots[places[order]], []
         for segment in (segment for segment in self._segments if segment.width == probe.width):
             own = slice(*slots.searchsorted([segment.owners[0], segment.owners[-1] + 1]))
             firsts = segment.owners.searchsorted(slots[own])
             sizes = segment.owners.searchsorted(slots[own], "right") - firsts
-            if not sizes.any():
-                continue
-            at, firsts, sizes = order[own][sizes > 0], firsts[sizes > 0], sizes[sizes > 0]
-            starts = np.cumsum(sizes) - sizes
-            steps = np.arange(sizes.sum()) - starts.repeat(sizes)
-            rows = firsts.repeat(sizes) + steps
-            found = probe.cosines(segment.codes.take(rows, axis=0), segment.scales[rows])
+            starts = sizes.cumsum() - sizes
+            rows = (firsts - starts).repeat(sizes) + np.arange(sizes.sum())
+            parts.append((order[own], sizes, segment.codes.take(rows, axis=0), segment.scales[rows]))
+        if any(len(scales) for *_, scales in parts):
+            at, sizes, codes, scales = map(np.concatenate, zip(*parts, strict=True))
+            at, sizes, found = at[sizes > 0], sizes[sizes > 0], probe.cosines(codes, scales)
+            starts = sizes.cumsum() - sizes
             cosines[at] = highest = np.maximum.reduceat(found, starts)
-            passages[at] = np.minimum.reduceat(
-                np.where(found == highest.repeat(sizes), steps, len(rows)), starts
-            )
+            is_best = (found == highest.repeat(sizes)).nonzero()[0]
+            passages[at] = is_best[is_best.searchsorted(starts)] - starts
         return cosines, passages
 
 
@@ -262,11 +260,6 @@ class _Columns(NamedTuple):
     @classmethod
     def empty(cls) -> Self:
         return cls.of([], np.zeros(0, np.int64), np.zeros(0, episodes.SAID))
-
-    @property
-    def threads(self) -> NDArray[np.uint64]:
-        """For each message, a number that tells its thread from the others."""
-        return self.keys.view(np.uint64)[::2]
 
     def holding(self, keys: NDArray[np.bytes_]) -> Ids:
         """The places of those of the keys that it has."""
@@ -370,10 +363,9 @@ def _go_together(first: _Segment, second: _Segment) -> bool:
 def _inverted(
     keys: NDArray[np.uint32], postings: NDArray[np.uint32]
 ) -> tuple[NDArray[np.uint32], NDArray[np.int32], NDArray[np.uint32]]:
+    """A segment's `terms`, `starts` and `postings`, given the term of each posting."""
     pairs = np.empty((len(keys), 2), "<u4")
     pairs[:, 0], pairs[:, 1] = postings, keys
     pairs.view("<u8")[:, 0].sort()
-    keys, is_start = pairs[:, 1], np.ones(len(keys) + 1, bool)
-    is_start[1:-1] = keys[1:] != keys[:-1]
-    starts = np.flatnonzero(is_start).astype(np.int32)
-    return keys[starts[:-1]], starts, pairs[:, 0].copy()
+    starts = run_starts(pairs[:, 1])
+    return pairs[starts, 1], np.append(starts, len(pairs)).astype(np.int32), pairs[:, 0].copy()

@@ -13,6 +13,7 @@ import numkong
 import numpy as np
 from numpy.typing import NDArray
 
+from cuaderno.core.caching import cached_property
 from cuaderno.language import analyser
 from cuaderno.learnings import episodes
 from cuaderno.models.embedder import Vectors
@@ -158,13 +159,12 @@ class Probe:
     """A query's vectors, ready to be held against codes."""
 
     def __init__(self, vectors: Vectors) -> None:
-        turned = _turned(vectors)
+        self._turned = turned = _turned(vectors)
         self.width = turned.shape[1] // 2
         self._steps = np.abs(turned).max(axis=1, keepdims=True).clip(1e-9) / 127
         levels = np.rint(turned / self._steps).astype(np.int8)
-        self._high, self._low = (np.ascontiguousarray(half) for half in np.hsplit(levels, 2))
+        self._high, self._low = levels[:, : self.width].copy(), levels[:, self.width :].copy()
         self._offsets = _MIDDLE * levels.sum(axis=1, keepdims=True, dtype=np.float32)
-        self._signs = signs_of(_levelled(turned))
 
     def cosines(self, codes: NDArray[np.uint8], scales: Vectors) -> Vectors:
         """For each code, its best cosine with any of the vectors."""
@@ -180,6 +180,10 @@ class Probe:
         apart = (np.bitwise_count(signs ^ own[:, None]).sum(axis=0, dtype=np.uint16) for own in self._signs.T)
         guesses: Vectors = np.cos(reduce(np.minimum, apart) * np.float32(np.pi / 2 / self.width))
         return guesses
+
+    @cached_property
+    def _signs(self) -> NDArray[np.uint64]:
+        return signs_of(_levelled(self._turned))
 
 
 def _levelled(turned: Vectors) -> NDArray[np.uint8]:

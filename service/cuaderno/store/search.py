@@ -88,7 +88,7 @@ def find(
         scan = _Scan(*group, words, query.vectors, passing)
         _, [reply] = queries.scan(connection, searched, [scan.request], query.vectors, passing)
         parts.append(scan.part(connection, searched, reply))
-    return _result(searched, query, words, parts)
+    return _result(searched, query, parts)
 
 
 def find_as_expected(
@@ -113,7 +113,7 @@ def find_as_expected(
     if not all(sketch.shows(now.by_id[id]) for id, sketch in sketches.items()):
         return None
     parts = [scan.part(connection, now, reply) for scan, reply in zip(scans, replies, strict=True)]
-    return _result(now, query, words, parts)
+    return _result(now, query, parts)
 
 
 def neighbours(
@@ -183,7 +183,8 @@ class _Part(NamedTuple):
     ids: Ids
     homes: Ids
     cosines: Scores
-    postings: list[ItemRecords]
+    postings: dict[Word, ItemRecords]
+    """Words that no item has may be missing."""
     wanted: Ids | None
     """The places of the live items that pass the filter, unless that is all of them."""
     moved: Ids | None = None
@@ -234,13 +235,14 @@ class _Scan:
         else:
             ids, homes, cosines = _best_windows(unpacked(reply.cosines, queries.COSINE))
             wanted = self._wanted(ids, reply)
-        by_form = iter(reply.postings)
-
-        def later(word: Word) -> Records:
-            data = b"".join(filter(None, islice(by_form, len(word.forms))))
-            return ranking.one_each(word, unpacked(data, ranking.POSTING))
-
-        postings = [each.whole or each.completed(ids, later(word)) for word, each in self._postings.items()]
+        by_form, postings = iter(reply.postings), {}
+        for word, listing in self._postings.items():
+            if listing.whole:
+                postings[word] = listing.whole
+            elif (later := b"".join(filter(None, islice(by_form, len(word.forms))))) or listing.after:
+                postings[word] = listing.completed(
+                    ids, ranking.one_each(word, unpacked(later, ranking.POSTING))
+                )
         return _Part(self._namespaces, sketch, ids, homes, cosines, postings, wanted)
 
     def _closest(self, sketch: Sketch, wanted: Ids | None) -> list[int]:
@@ -258,13 +260,13 @@ class _Scan:
         return np.flatnonzero(passes)
 
 
-def _result(searched: Searched, query: EmbeddedQuery, words: list[Word], parts: list[_Part]) -> SearchResult:
-    """The parts as one. `words` are those of the query that they have postings for."""
+def _result(searched: Searched, query: EmbeddedQuery, parts: list[_Part]) -> SearchResult:
     parts, ids, homes, cosines = _merged(parts)
     postings = {}
-    for at, word in enumerate(words):
-        records, places = ItemRecords.joined([part.among_matches(part.postings[at]) for part in parts])
-        holders = sum(len(part.postings[at].places) for part in parts)
+    for word in {word: None for part in parts for word in part.postings}:
+        own = [(part, part.postings[word]) for part in parts if word in part.postings]
+        records, places = ItemRecords.joined([part.among_matches(found) for part, found in own])
+        holders = sum(len(found.places) for _, found in own)
         postings[word.forms] = ranking.Postings(places, records["count"], records["length"], holders)
     size = sum(home.indexed for home in searched.by_id.values())
     corpus = ranking.Corpus(
@@ -299,7 +301,9 @@ def _merged(parts: list[_Part]) -> tuple[list[_Part], Ids, Ids, Scores]:
 def _best_windows(windows: Records) -> tuple[Ids, Ids, Scores]:
     """For each item, by rising id: its namespace, and the best cosine of its windows."""
     windows = windows.take(windows["item"].argsort(kind="stable"))
-    items, is_first = windows["item"], np.ones(len(windows), bool)
-    is_first[1:] = items[1:] != items[:-1]
-    starts = is_first.nonzero()[0]
-    return items[starts], windows["namespace"][starts], np.maximum.reduceat(windows["cosine"], starts)
+    starts = ranking.run_starts(windows["item"])
+    return (
+        windows["item"][starts],
+        windows["namespace"][starts],
+        np.maximum.reduceat(windows["cosine"], starts),
+    )

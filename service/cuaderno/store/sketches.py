@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple, Self, TypeAlias
 
 import numkong
@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from cuaderno.core.caching import cached_property
 from cuaderno.database.pool import Connection
 from cuaderno.models.embedder import Vectors
-from cuaderno.store import queries
+from cuaderno.store import queries, ranking
 from cuaderno.store.queries import NamespaceRow, Searched
 from cuaderno.store.ranking import Ids, Records, Scores
 
@@ -213,7 +213,7 @@ class Sketch:
         vectors = np.array([vector for group in groups for vector in group])
         asked, spans = (
             VectorBlock.of(self.ids[:0], vectors),
-            list(pairwise(np.cumsum([0, *map(len, groups)]))),
+            list(pairwise(accumulate(map(len, groups), initial=0))),
         )
         found = [[np.empty(0, np.float32)] for _ in groups]
         for block in self.blocks:
@@ -230,7 +230,7 @@ class Sketch:
     def _grouped(self) -> tuple[Ids, Ids]:
         """The items, and the first row of each."""
         rows = np.concatenate([np.empty(0, np.int64), *(block.items for block in self.blocks)])
-        starts = np.flatnonzero(np.diff(rows, prepend=0))
+        starts = ranking.run_starts(rows)
         return rows[starts], starts
 
 
