@@ -17,7 +17,7 @@ from cuaderno import NotebookState, tokens
 from cuaderno.core.labels import Actor
 from cuaderno.language import analyser
 from cuaderno.server.app import create_app
-from cuaderno.store import search
+from cuaderno.store import ranking, search
 from cuaderno.testing import call
 from tests.support.agents import chain, results, scripted, text_of
 from tests.support.memory import peak
@@ -135,7 +135,7 @@ def test_a_long_querys_scores_are_as_if_every_word_were_looked_up(memory, monkey
         return [(hit.key, hit.score) for hit in hits]
 
     shortened = scores()
-    monkeypatch.setattr(search, "MANY_WORDS", 10**9)
+    monkeypatch.setattr(ranking, "MANY_WORDS", 10**9)
     assert shortened == scores()
 
 

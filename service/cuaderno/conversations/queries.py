@@ -62,7 +62,7 @@ class IndexState(NamedTuple):
     """That thread is the scope's only one."""
 
 
-class DueThread(NamedTuple):
+class UnindexedThread(NamedTuple):
     """A thread that has more to index."""
 
     thread_id: str
@@ -79,7 +79,7 @@ def state(connection: Connection, labels: Labels, thread_id: str | None = None) 
     return IndexState(**row)
 
 
-def due(connection: Connection, labels: Labels, backlog: int) -> list[DueThread]:
+def due(connection: Connection, labels: Labels, backlog: int) -> list[UnindexedThread]:
     """The scope's threads that have more to index, newest first, with so many of its backlog last."""
     found = connection.execute(
         f"""SELECT id AS thread_id, backlog, index_from, (
@@ -93,7 +93,7 @@ def due(connection: Connection, labels: Labels, backlog: int) -> list[DueThread]
             ORDER BY backlog, updated_at DESC""",
         _scope(labels) | {"backlog": backlog},
     )
-    return [DueThread(**row) for row in found if row["messages"]]
+    return [UnindexedThread(**row) for row in found if row["messages"]]
 
 
 def left_alone(connection: Connection, seconds: float, limit: int) -> list[str]:

@@ -172,7 +172,7 @@ class Finder:
         leaves new messages with their words alone.
         """
         directly = self._database.directly
-        look = partial(queries.state, labels=labels, thread_id=sight and sight.thread_id)
+        look = partial(queries.state, labels=labels, thread_id=sight.thread_id if sight else None)
         state, skip = directly(look), None
         is_due = state.others_due or state.own_due_from is not None
         if state.opted_out or not (state.size or is_due):

@@ -12,7 +12,7 @@ from cuaderno.database.pool import Connection, Database
 from cuaderno.language.analyser import of_query
 from cuaderno.models.cross_encoders import Reranker
 from cuaderno.models.embedder import Embedder, Vectors
-from cuaderno.store import embedders, passages, queries, search, windows
+from cuaderno.store import embedders, passages, queries, ranking, search, windows
 from cuaderno.store.queries import ItemWrite, Searched, Where
 from cuaderno.store.ranking import Scores
 from cuaderno.store.search import EmbeddedQuery, SearchResult
@@ -161,7 +161,7 @@ class Index:
         self, connection: Connection, where: Where, query: EmbeddedQuery, condition: sql.Composable | None
     ) -> SearchResult | None:
         """The search in one statement, if it covers what the last one there did, and no sketch is behind."""
-        expected = self._expected.get(where) if len(query.words) < search.MANY_WORDS else None
+        expected = self._expected.get(where) if len(query.words) < ranking.MANY_WORDS else None
         if not expected or (sketches := self.sketches.up_to_date(expected)) is None:
             return None
         if found := search.find_as_expected(connection, where, expected, sketches, query, condition):

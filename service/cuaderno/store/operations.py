@@ -31,6 +31,7 @@ class InvalidNamespace(InvalidInput, InvalidNamespaceError):
 
 
 def check(op: Op) -> None:
+    """Raise `InvalidInput` unless an operation's names, query, filter and counts are ones we can take."""
     if isinstance(op, GetOp | PutOp):
         _check_namespace(op, op.namespace)
         _check_name(op.key, "A key")
@@ -53,7 +54,8 @@ def check(op: Op) -> None:
         check_count(op.offset, "offset")
 
 
-def draft(op: PutOp, default_fields: Sequence[str]) -> ItemWrite:
+def item_write(op: PutOp, default_fields: Sequence[str]) -> ItemWrite:
+    """What a checked `put` or `delete` writes. `default_fields` are indexed unless it names its own."""
     namespace = tuple(op.namespace)
     if namespace[:1] == ("cuaderno",) and "learnings" in namespace:
         raise Forbidden("Learnings can't be written through the Store. Use scope.remember or scope.forget.")
@@ -87,6 +89,7 @@ def checked_ttl(config: TTLConfig | None) -> TTLConfig | None:
 
 
 def duration(minutes: object, what: str) -> timedelta | None:
+    """A number of minutes that a user gave as the argument `what`, checked."""
     if minutes is None:
         return None
     if isinstance(minutes, bool) or not isinstance(minutes, int | float) or not 0 <= minutes <= TTL_MINUTES:

@@ -14,7 +14,6 @@ from cuaderno.store import ranking, windows
 EMBEDDED = 64
 """How many passages are embedded for one query: the best by words, then the latest."""
 _CLOSE = 0.3
-_MANY_WORDS = 200
 
 Reader: TypeAlias = Callable[[ranking.Ids, int], dict[int, str]]
 """Given places and a count, the first so many different texts at them, by place."""
@@ -40,7 +39,7 @@ def rank(
 
 def among(query: Sequence[Word], texts: Iterable[str]) -> Sequence[Word]:
     """Of a long query, the words that these texts have, so that the rest isn't gone through for each."""
-    if len(query) < _MANY_WORDS:
+    if len(query) < ranking.MANY_WORDS:
         return query
     held = {form for text in texts for word in words(text) for form in word.forms}
     return [word for word in query if not held.isdisjoint(word.forms)]

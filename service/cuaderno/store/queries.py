@@ -359,10 +359,11 @@ def scan(
     given, [asked] = _vector_parameters([vectors])
     columns = []
     for at, request in enumerate(requests):
-        arrays = {f"{name}{at}": request[place] for place, name in enumerate("ntac")}
+        homes, terms, afters, closest, _ = request
+        arrays = {f"homes{at}": homes, f"terms{at}": terms, f"afters{at}": afters, f"closest{at}": closest}
         given |= {name: None if each is None else numbers(each) for name, each in arrays.items()}
-        call = f"""cuaderno.scan_items(
-            %(n{at})s, %(embedder)s::integer, %(t{at})s, %(a{at})s, %(c{at})s, {", ".join(asked)})"""
+        call = f"""cuaderno.scan_items(%(homes{at})s, %(embedder)s::integer, %(terms{at})s, %(afters{at})s,
+                                       %(closest{at})s, {", ".join(asked)})"""
         # Another database's vectors may be of another size, which would be an error.
         columns.append(f"CASE WHEN {'origin = %(origin)s' if where else 'true'} THEN {call} END AS scan{at}")
         if condition:

@@ -20,6 +20,8 @@ Signals: TypeAlias = dict[str, Scores]
 _Cosines = TypeVar("_Cosines", float, Scores)
 
 POSTING = np.dtype([("item", ">i8"), ("count", ">i4"), ("length", ">i4")])
+MANY_WORDS = 200
+"""Of a query with so many, the words that no text has are sifted out before any is looked up."""
 
 _SATURATION = 0.6
 _LENGTH_PENALTY = 0.75
@@ -78,6 +80,7 @@ class Matches:
         return related
 
     def signals(self) -> Signals:
+        """The plain ranking: meaning, with bonuses for words and identifiers."""
         return {
             "meaning": self.cosines,
             "words": self.spread * _WORDS * self.words,
@@ -121,6 +124,7 @@ def match(query: Sequence[Word], corpus: Corpus, ids: Ids, cosines: Scores) -> M
 
 
 def total(signals: Signals) -> Scores:
+    """Each item's score."""
     return reduce(np.add, signals.values())
 
 

@@ -23,7 +23,6 @@ from cuaderno.store.queries import ITEM, ItemRow, ScanReply, ScanRequest, Search
 from cuaderno.store.ranking import Ids, Matches, Records, Scores
 from cuaderno.store.sketches import Held, ItemRecords, Listing, Sketch
 
-MANY_WORDS = 200
 _RESCORED = 32
 """How many of a sketch's closest items get their exact cosines."""
 _SKETCH_ERROR = 0.01
@@ -79,7 +78,7 @@ def find(
 ) -> SearchResult:
     """Match the live, indexed items that pass `condition`, in the snapshot in which `searched` was read."""
     words = ranking.distinct(query.words)
-    if len(words) >= MANY_WORDS:  # Asking which of them any item has is far cheaper than scanning for each.
+    if len(words) >= ranking.MANY_WORDS:  # Asking which of them any item has is far cheaper than scanning.
         terms = {form: number(form) for word in words for form in word.forms}
         held = queries.held_terms(connection, searched.by_id, terms.values())
         words = [word for word in words if any(terms[form] in held for form in word.forms)]
@@ -164,7 +163,7 @@ def _maybe_closest(
         best = places[ranking.best(cosines[places], max(limit, _RESCORED))]
         bar = cosines[best[limit - 1 : limit]].max(initial=least)
         chosen.append(best[cosines[best] >= bar - _SKETCH_ERROR])
-    return sketch.ids[np.unique(np.concatenate(chosen))]
+    return np.unique(sketch.ids[np.concatenate(chosen)])
 
 
 def _groups(searched: Searched, sketches: Held) -> list[tuple[list[int], Sketch | None]]:

@@ -149,7 +149,7 @@ class VectorBlock(NamedTuple):
         return cls(items, np.rint(vectors / np.where(scales, scales, 1)[:, None]).astype(np.int8), scales)
 
     def followed_by(self, other: "VectorBlock") -> "VectorBlock":
-        return VectorBlock._make(map(np.concatenate, zip(self, other, strict=True)))
+        return VectorBlock._make(np.concatenate([self[at], other[at]]) for at in range(len(self)))
 
     def without(self, gone: Ids) -> "VectorBlock":
         touched = np.searchsorted(gone, self.items[0]) < np.searchsorted(gone, self.items[-1], "right")

@@ -43,7 +43,7 @@ _LEARNINGS = ("learnings",)
 
 
 class Store(BaseStore):
-    """Serves sync and async graphs, from any number of threads and event loops."""
+    """The Store of one database. It serves sync and async graphs, from any threads and event loops."""
 
     supports_ttl = True
 
@@ -70,7 +70,7 @@ class Store(BaseStore):
         ops = list(ops)
         for op in ops:
             operations.check(op)
-        writes = [operations.draft(op, self._fields) for op in ops if isinstance(op, PutOp)]
+        writes = [operations.item_write(op, self._fields) for op in ops if isinstance(op, PutOp)]
         vectors = self._index.embed(writes)
         results = [self._read(op) for op in ops]
 
@@ -104,7 +104,7 @@ class Store(BaseStore):
         minutes = (self.ttl_config or {}).get("default_ttl") if isinstance(ttl, NotProvided) else ttl
         op = PutOp(namespace, str(key), value, index, minutes)
         operations.check(op)
-        item = operations.draft(op, self._fields)
+        item = operations.item_write(op, self._fields)
         vectors = self._index.embed([item])
 
         def write(connection: Connection) -> bool:
@@ -311,7 +311,7 @@ def sweep(database: Database) -> int:
 
 
 class _Sweeper:
-    """A thread that sweeps until it is stopped or the database is closed."""
+    """A thread that deletes expired items until it is stopped or the database is closed."""
 
     def __init__(self, database: Database, seconds: float) -> None:
         self.ended: Future[None] = Future()

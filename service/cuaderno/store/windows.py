@@ -20,10 +20,12 @@ def of_item(texts: Sequence[str]) -> list[str]:
 
 
 def of_query(query: str) -> list[str]:
+    """What is embedded for a query."""
     return _at_most([query], QUERY_WINDOWS)
 
 
 def sentences(text: str) -> list[str]:
+    """The text's sentences. One that is longer than a window comes in pieces."""
     return [piece.strip() for piece in _pieces(text, WINDOW_TOKENS) if piece.strip()]
 
 

@@ -236,7 +236,7 @@ def item_draft(item: ItemRecord) -> ItemWrite:
     operations.check(op)
     if not all(text.strip() for text in item.indexed_texts):
         raise InvalidInput("One of the item's indexed texts is empty.")
-    return replace(operations.draft(op, ()), texts=tuple(item.indexed_texts))
+    return replace(operations.item_write(op, ()), texts=tuple(item.indexed_texts))
 
 
 def judge_items(connection: Connection, batch: Batch[ItemRecord]) -> dict[int, Ruling]:
