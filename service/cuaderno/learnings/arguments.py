@@ -1,4 +1,4 @@
-"""Check the arguments of `remember`, `correct` and `recall`."""
+"""Check the arguments of `remember`, `learn`, `correct` and `recall`, and make records of them."""
 
 import json
 import math
@@ -29,7 +29,7 @@ TEXT_CHARS = 1_000_000
 
 
 def marked(text: str, kind: str) -> tuple[str, Marks]:
-    """The text without its marks, and the marks. An episode or a long text has none."""
+    """The text of a `remember` without its marks, and the marks. An episode or a long text has none."""
     text = storable(checked(text, "The text", TEXT_CHARS))
     return (
         (text, Marks())
@@ -48,10 +48,11 @@ def learning(
     thread: str | None = None,
     at: Moment = None,
 ) -> Learning:
+    """The new learning that a `remember` describes. A subject or a verdict may be read from its text."""
     known_kind = checked_kind(kind)
-    subject = _optional(_unless_blank(subject), "The subject", limits.NOTEBOOK_CHARS)
-    topic = _optional(_unless_blank(topic), "The topic", limits.NOTEBOOK_CHARS)
-    thread = _optional(thread, "The thread's name", limits.NAME_CHARS)
+    subject = _optional(subject, "The subject")
+    topic = _optional(topic, "The topic")
+    thread = None if thread is None else storable(checked(thread, "The thread's name", limits.NAME_CHARS))
     if verdict is not None and verdict not in get_args(Verdict):
         raise InvalidInput(f"A verdict is 'reliable' or 'discarded', not {verdict!r:.40}.")
     if kind == "preference":
@@ -68,7 +69,7 @@ def learning(
 
 
 def file(actor: Actor, content: str, name: str, by: str | None, topic: str | None) -> tuple[str, str | None]:
-    """Returns its name and its topic."""
+    """Check the arguments of `learn`. Returns the file's name and its topic."""
     name = storable(checked(name, "A file's name", limits.NAME_CHARS))
     if not isinstance(content, str) or content.strip():  # An empty one takes back what it taught.
         checked(content, name, limits.FILE_CHARS)
@@ -78,11 +79,11 @@ def file(actor: Actor, content: str, name: str, by: str | None, topic: str | Non
         raise InvalidInput(f"`by` is 'person' or 'agent', not {by!r:.40}.")
     if by == "person":
         actor.require_person("learn a file as a person's word")
-    return name, _optional(_unless_blank(topic), "The topic", limits.NOTEBOOK_CHARS)
+    return name, _optional(topic, "The topic")
 
 
 def correction(old: Learning, text: str, verdict: str | None = None) -> Learning:
-    """What the text doesn't say anew it takes over from the learning that it corrects, a verdict aside."""
+    """The learning that corrects an old one. What its text doesn't say it takes over, a verdict aside."""
     text = storable(checked(text, "The text", TEXT_CHARS))
     new = learning(Actor(old.scope), text, old.kind, None, old.topic, verdict)
     if old.verdict and not new.verdict and text != old.text:  # As in "discarded — out of date".
@@ -100,7 +101,7 @@ def correction(old: Learning, text: str, verdict: str | None = None) -> Learning
 
 
 def checked_at(actor: Actor, at: Moment, what: str) -> datetime:
-    """By default, now."""
+    """The moment `at`, or now. Only a person may date something in the future."""
     when = _moment(at, "at") or datetime.now(UTC)
     if when > datetime.now(UTC) + timedelta(minutes=5):  # It would outrank whatever is said until then.
         actor.require_person(f"date {what} in the future")
@@ -114,7 +115,7 @@ def checked_kind(kind: object) -> Kind:
 
 
 def checked_when(as_of: Moment, since: Moment, until: Moment) -> When:
-    """A date alone stands for its whole day."""
+    """The time that a recall asks about. A date alone stands for its whole day."""
     when = When(_moment(as_of, "as_of", time.max), _moment(since, "since"), _moment(until, "until", time.max))
     if when.since and when.until and when.since > when.until:
         raise InvalidInput("`since` is later than `until`.")
@@ -126,27 +127,21 @@ def wanted(kind: str | None, topic: str | None, when: When, min_score: float | N
         isinstance(min_score, bool) or not isinstance(min_score, int | float) or math.isnan(min_score)
     ):
         raise InvalidInput(f"min_score is a number, not {min_score!r:.40}.")
-    topic = _optional(_unless_blank(topic), "The topic", limits.NOTEBOOK_CHARS)
+    topic = _optional(topic, "The topic")
     return Wanted(None if kind is None else checked_kind(kind), topic, when, min_score)
 
 
 def request(id: str | None, actor: Actor, new: Learning, marks: Marks, at: Moment) -> RememberCall | None:
+    """The call of `remember` that has this request id, if it has one."""
     if id is None:
         return None
-    given: list[object] = [
-        actor.role,
-        new.text,
-        new.kind,
-        new.subject,
-        new.topic,
-        new.verdict,
-        new.evidence[0].thread,
-    ]
-    given += [at and new.at.isoformat(), [list(marks.links), list(marks.said)]]
+    fields = actor.role, new.text, new.kind, new.subject, new.topic, new.verdict, new.evidence[0].thread
+    given = [*fields, at and new.at.isoformat(), [list(marks.links), list(marks.said)]]
     return RememberCall(checked_name(id, "A request_id"), digest(json.dumps(given)))
 
 
 def refuse_secrets(*texts: str | None) -> None:
+    """Raise `InvalidInput` if one of the texts holds a secret."""
     for window in (window for text in texts if text for window in windows.windows(text, 2_000)):
         if kind := secrets.found_in(window):
             raise InvalidInput(
@@ -154,17 +149,14 @@ def refuse_secrets(*texts: str | None) -> None:
             )
 
 
-def _unless_blank(text: str | None) -> str | None:
-    """Models and forms send "" for what they leave out."""
-    return None if isinstance(text, str) and not text.strip() else text
-
-
-def _optional(text: str | None, what: str, limit: int) -> str | None:
-    return None if text is None else storable(checked(text, what, limit))
+def _optional(text: str | None, what: str) -> str | None:
+    """A checked subject or topic. Models and forms send "" for what they leave out."""
+    is_absent = text is None or (isinstance(text, str) and not text.strip())
+    return None if is_absent else storable(checked(text, what, limits.NOTEBOOK_CHARS))
 
 
 def _moment(given: Moment, name: str, of_day: time = time.min) -> datetime | None:
-    """In UTC, which a time without a zone is taken to be in."""
+    """A moment in UTC. A time without a zone is taken to be in UTC, and a date at the time `of_day`."""
     if given is None:
         return None
     try:

@@ -1,4 +1,4 @@
-"""The SQL of briefings: what each turn of a thread was told, and why."""
+"""The SQL of the tables `briefings` and `shown`: what each turn was told, and what each thread has seen."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -40,6 +40,7 @@ def outset(
     goal: str,
     in_sight: Sequence[str],
 ) -> Outset:
+    """Read the start of a turn in one statement. `in_sight` has the texts that its model still sees."""
     [row] = connection.execute(
         """SELECT id, coalesce(text, '') AS text,
                   ARRAY(SELECT wanted FROM unnest(%(scopes)s::uuid[]) home, unnest(%(kinds)s::text[]) wanted,
@@ -64,7 +65,10 @@ def outset(
 def save(
     connection: Connection, thread_id: str, key: str, goal: str, briefing: Briefing
 ) -> tuple[str, str] | None:
-    """Mark its learnings shown too. Returns the id and text of the key's first, if the thread exists."""
+    """Store a briefing, and mark its learnings as shown.
+
+    Returns the id and the text of the first briefing that was stored with this `key`; None without a thread.
+    """
     row = connection.execute(
         """WITH saved AS (
                INSERT INTO cuaderno.briefings
@@ -119,7 +123,7 @@ def said_since(connection: Connection, thread_id: str) -> set[str] | None:
 
 
 def listed(connection: Connection, thread_id: str, after: str | None, limit: int | None) -> list[Briefing]:
-    """Oldest first, with their texts as they were sent."""
+    """A thread's briefings `after` an id, oldest first, with their texts as they were sent."""
     start = 0
     if after is not None:
         query = "SELECT position FROM cuaderno.briefings WHERE thread_id = %s AND id = %s"
@@ -133,6 +137,7 @@ def listed(connection: Connection, thread_id: str, after: str | None, limit: int
 
 
 def mark_shown(connection: Connection, thread_id: str, ids: Iterable[str]) -> None:
+    """Note that a thread's model was shown these learnings, so that a copy is no new evidence."""
     connection.execute(
         """INSERT INTO cuaderno.shown SELECT id, unnest(%s::text[])
            FROM (SELECT id FROM cuaderno.threads WHERE id = %s FOR KEY SHARE) thread
@@ -142,12 +147,13 @@ def mark_shown(connection: Connection, thread_id: str, ids: Iterable[str]) -> No
 
 
 def shown(connection: Connection, thread_id: str) -> frozenset[str]:
+    """The ids of the learnings that a thread's model was shown."""
     found = connection.execute("SELECT learning FROM cuaderno.shown WHERE thread_id = %s", [thread_id])
     return frozenset(row["learning"] for row in found)
 
 
 def unmark_shown(connection: Connection, labels: Labels, ids: Collection[str]) -> set[str]:
-    """Returns the names of the scope's own threads that were shown one of the learnings."""
+    """Delete the marks of these learnings. Returns the names of the scope's own threads that had one."""
     cleared = connection.execute(
         """DELETE FROM cuaderno.shown USING cuaderno.threads
            WHERE id = thread_id AND starts_with(scope, %s) AND learning = ANY(%s) RETURNING scope, name""",

@@ -1,4 +1,9 @@
-"""episodes."""
+"""Rank what was said in its context: episodes, and the messages of conversations alike. No I/O.
+
+`traits` reads from a message, once, what its words tell besides the topic: who speaks, wishes, dates. `Query`
+does so for a query, and `signals` weighs the two. docs/ranking.md explains each signal, and benchmarks/recall
+measures what it adds.
+"""
 
 import math
 import re
@@ -20,14 +25,11 @@ from cuaderno.store.ranking import Corpus, Ids, Matches, Records, Scores, Signal
 from cuaderno.store.sketches import ItemRecords
 from cuaderno.types import Learning
 
-# MERGED: learnings.cues
-# What the words of a message or a query tell besides its topic: who speaks, wishes, dates. Pure.
-
-
 VERSION = 1
 """Raise it with any change to what `traits` returns. Episodes and conversations are then indexed again."""
 
 MOST_WORDS = 64
+"""How many of a query's words are looked for."""
 _READ_CHARS = 2000
 
 # What ranking needs to know of a message besides its words, read from it once.
@@ -50,7 +52,7 @@ TRAITS = np.dtype([("thread", ">i8"), ("seconds", ">i8"), ("said", SAID)])
 
 
 def _any(spaced: str, chinese: str) -> re.Pattern[str]:
-    """For folded text in English, Spanish or Chinese."""
+    """A pattern for folded text: whole English or Spanish words, or Chinese anywhere."""
     return re.compile(rf"\b(?:{spaced})\b|{chinese}")
 
 
@@ -137,13 +139,13 @@ _HAN_DATE = re.compile("[一二三四五六七八九十月周份年日号星期]
 
 
 def traits(text: str, name: str | None = None, *, is_assistant: bool = False) -> tuple[int, ...]:
-    """A record of `SAID`. Without a `name`, the text may begin with one and a colon."""
+    """A message's record of the type `SAID`. Without a `name`, its text may begin with one and a colon."""
     label = None if name else _SPEAKERS_NAME.match(text)
     name = label[1] if label else (name or "")[:100]
     said = text[label.end() if label else 0 :].strip()
     if _ASSISTANT.fullmatch(folded(name)):
         name, is_assistant = "", True
-    names = [name_hash(word) for word in words(name) if not word.is_character] or [0]
+    names = [_name_hash(word) for word in words(name) if not word.is_character] or [0]
     read = said if len(said) <= _READ_CHARS else f"{said[: _READ_CHARS // 2]}\n{said[-_READ_CHARS // 2 :]}"
     plain = folded(read)
     return (
@@ -161,18 +163,19 @@ def traits(text: str, name: str | None = None, *, is_assistant: bool = False) ->
 
 
 def traits_of(episode: Learning) -> bytes:
+    """An episode's packed record of the type `TRAITS`."""
     thread = episode.evidence[0].thread if episode.evidence else None
     hashed = 0 if thread is None else number(repr((episode.scope, thread)))
     return np.array([(hashed, int(episode.at.timestamp()), traits(episode.text))], TRAITS).tobytes()
 
 
-def name_hash(word: Word) -> int:
+def _name_hash(word: Word) -> int:
     return number(word.forms[0]) % 0xFFFF_FFFF + 1
 
 
 @dataclass(frozen=True)
 class Query:
-    """What a query asks for."""
+    """What a query asks for besides its topic: a time, or an earlier answer."""
 
     words: Sequence[Word]
     """Distinct, and without those of "last week" and its like."""
@@ -220,17 +223,14 @@ def _is_a_topic(word: Word) -> bool:
     return not (is_number or _is_calendar(word)) and (_RECALLING | _FILLERS).isdisjoint(word.forms)
 
 
-# MERGED: learnings.episodes
-# Rank what was said in its context: episodes, and the messages of conversations alike. Pure.
-#
-# docs/ranking.md explains each signal, and benchmarks/recall measures what it adds.
+# Ranking
 
 
 Flags: TypeAlias = NDArray[np.bool]
 Counts: TypeAlias = Mapping[Word, NDArray[np.uint8]]
 """How often each message has each of the query's words."""
 
-# In units of `Matches.spread`.
+# The weights of the signals, in units of `Matches.spread`.
 _WORDS = 0.5
 _IDENTIFIERS = 6.0
 _LONG_ANSWER = -0.5
@@ -308,7 +308,7 @@ class Talk:
         return covered
 
     def match(self, asked: Sequence[Word]) -> Matches:
-        """One with no vector is taken to be as close as its words suggest."""
+        """How each message matches by itself. One with no vector is as close as its words suggest."""
         # An answer's length is held against that of answers, or none could match.
         lengths = self.said["tokens"] / _SHORT_TOKENS / (1 + 9 * _ramp(self.said) * self.said["is_assistant"])
         lengths, postings = (100 * lengths + 20).astype(np.int32), {}
@@ -328,11 +328,12 @@ class Talk:
 
     @cached_property
     def _runs(self) -> Ids:
+        """For each message, a number that it shares with those that adjoin it in its thread."""
         return np.cumsum((np.diff(self.threads, prepend=-1) != 0) | (np.diff(self.places, prepend=-2) != 1))
 
 
 def longness(said: Records) -> Scores:
-    """From 0 for a person's message to 1 for an assistant's long answer.
+    """How far each message is an assistant's long answer, from 0 for a person's message to 1.
 
     An assistant that has a name and keeps to lines of chat is taken for one more person.
     """
@@ -399,7 +400,7 @@ def signals(query: Query, talk: Talk) -> tuple[Signals, Matches]:
 
 
 def excess(said: Records) -> Scores:
-    """A person's long message has many passages, and so many chances to match."""
+    """How far each of a person's messages is too long: many passages give it many chances to match."""
     times: Scores = np.log((said["tokens"] / _SHORT_TOKENS).clip(1, 10)) * ~said["is_assistant"]
     return times
 
@@ -430,7 +431,7 @@ def _speaker(query: Query, talk: Talk) -> tuple[Flags, list[Word]]:
     speakers = {*np.unique(first).tolist(), *np.unique(last).tolist()} - {0}
     asked = query.words[:MOST_WORDS] if speakers else []
     theirs = {
-        word: (first == name) | (last == name) for word in asked if (name := name_hash(word)) in speakers
+        word: (first == name) | (last == name) for word in asked if (name := _name_hash(word)) in speakers
     }
     # "Error: disk full" has a label, but its word is still a word.
     names = [word for word, own in theirs.items() if own[talk.typical].mean() >= 0.1]
@@ -449,7 +450,7 @@ def _pull_of_name(meaning: Scores, causes: Flags, typical: Flags) -> Scores:
 def first_look(
     query: Query, counts: Counts, said: Records, long: Scores, seconds: Scores
 ) -> NDArray[np.float32]:
-    """Roughly, and fast for very many: the bonuses that take no context."""
+    """Each message's bonuses that take no context. It is rough, and fast for very many."""
     rarities = {
         word: math.log(1 + len(said) / (int(np.count_nonzero(each)) or 1)) for word, each in counts.items()
     }
@@ -501,6 +502,7 @@ def in_context(
 
 
 def _talk(query: Query, matches: Matches, corpus: Corpus, places: Ids, known: Records, limit: int) -> Talk:
+    """The episodes among the matches as a `Talk`: all of them or, of very many, the `pool`."""
     alone = known["thread"] == 0
     opens = (np.diff(known["thread"], prepend=0) != 0) | alone
     threads, said, seconds = np.cumsum(opens) - 1, known["said"].copy(), known["seconds"].astype(float)

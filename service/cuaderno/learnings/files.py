@@ -1,4 +1,8 @@
-"""files."""
+"""Learn from a file of notes, such as CLAUDE.md, and follow its edits.
+
+What the file said before is the evidence that bears its name. It ends only learnings that are its own, and
+its entries never replace or dispute each other. Against any other learning, it can at most open a dispute.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -23,13 +27,6 @@ from cuaderno.notefiles.reader import FileEntry, Omitted
 from cuaderno.store.index import Index
 from cuaderno.types import Consolidation, Evidence, Kind, Learning, LeftOut
 
-# MERGED: learnings.file_changes
-# What a file of notes, as it stands now, does to a scope's learnings. Pure.
-#
-# What the file said before is the evidence that bears its name. It ends only learnings that are its own, and
-# its entries never replace or dispute each other. Against any other learning, it can at most open a dispute.
-
-
 PREFERENCES = 20
 """How many preferences a scope takes from files. Every task is shown them, beside those that people said."""
 
@@ -45,10 +42,11 @@ _COMMON = 50
 
 @dataclass(frozen=True)
 class _Draft:
-    """An entry, as a learning that is no preference yet."""
+    """An entry of the file as a learning. Whether it is a preference is decided later."""
 
     learning: Learning
     wish: int
+    """How plainly the file asks for it as a preference; 0 if it doesn't."""
     names: tuple[str, ...] = ()
     """The learnings that its marks or its stamp name."""
     is_stamped: bool = False
@@ -59,7 +57,9 @@ class _Draft:
 
 
 @dataclass(frozen=True)
-class File:
+class _File:
+    """A file of notes as it stands now, on the word of one `role`."""
+
     labels: Labels
     name: str
     role: Role
@@ -69,26 +69,149 @@ class File:
 
 @dataclass(frozen=True)
 class _InScope:
-    """What the scope holds that bears on a file."""
+    """What the scope has stored that bears on a file."""
 
     learnings: Sequence[Learning]
     forgotten: Collection[UUID]
+    """Those of the entries' fingerprints that it has forgotten."""
     preferences: int
     """How many of its preferences came from other files."""
 
 
 @dataclass(frozen=True)
-class Compared:
+class _Compared:
     """What the models found about the new entries, by their ids."""
 
     relations: Relations = field(default_factory=dict)
     near: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
 
 
-class _FileChanges:
-    """First sorts the entries, so that the models need only see the `new` ones. `settle` does the rest."""
+def learn(
+    index: Index,
+    actor: Actor,
+    content: str,
+    name: str,
+    *,
+    by: Role | None,
+    topic: str | None,
+    at: datetime,
+    dry_run: bool,
+) -> Consolidation:
+    """Bring a scope's learnings into line with a file. Models run first, then one transaction saves."""
+    read, database = reader.read(content, name, topic), index.database
+    vectors: dict[str, Vectors] = {}
+    ids: set[str] = set()  # The neighbours that the models have found.
 
-    def __init__(self, file: File, stored: _InScope) -> None:
+    def save(
+        connection: Connection, file: _File, ids: Collection[str], stored: _InScope, changes: _FileChanges
+    ) -> bool:
+        queries.lock_scope(connection, actor.labels)
+        if _stored(connection, file, ids) != stored:
+            return False
+        Consolidator(index).save(connection, changes.ledger, vectors)
+        return True
+
+    while True:
+        file, left_out = database.retrying(partial(_file, actor, name, read, by, at))
+        changes = _FileChanges(file, database.retrying(partial(_stored, file=file, ids=ids)))
+        new = [each.learning for each in changes.new]
+        vectors |= items.embed(index, new, to_save=not dry_run)
+        compared = _Compared(*comparison.with_others(index, new, vectors, changes.taught))
+        ids |= {id for found in (*compared.relations.values(), *compared.near.values()) for id in found}
+        stored = database.retrying(partial(_stored, file=file, ids=ids))
+        changes = _FileChanges(file, stored)
+        if [each.learning for each in changes.new] != new:
+            continue
+        report = changes.settle(compared)
+        changed = changes.ledger.changed()
+        if changed and not dry_run:
+            # A source's verdict is embedded with its topic.
+            vectors |= items.embed(index, [each for each in changed if each.kind == "source"])
+            faults.point("learn.planned")
+            if not database.once(partial(save, file=file, ids=ids, stored=stored, changes=changes), "learn"):
+                continue
+        return replace(report, left_out=(*map(_left_out, read.omitted), *left_out, *report.left_out))
+
+
+def _file(
+    actor: Actor, name: str, read: reader.FileNotes, by: Role | None, at: datetime, connection: Connection
+) -> tuple[_File, list[LeftOut]]:
+    """The file with its drafts, and its marks that name no learning.
+
+    A file stays the same writer's word, and is never dated before its last version.
+    """
+    roles, latest = queries.file_so_far(connection, actor.labels, name)
+    if actor.role == "agent" and "person" in roles:
+        raise Forbidden(f"{name} was learned as a person's word, and this scope acts as an agent.")
+    is_stamped = any(each.stamp for each in read.entries)
+    earlier: Role | None = "person" if "person" in roles else "agent" if roles and not is_stamped else None
+    role = "agent" if actor.role == "agent" else by or earlier or read.author
+    file = _File(actor.labels, name, role, max(at, latest or at), ())
+    starts = {start for each in read.entries for start in _named(each)}
+    found = queries.starting_with(connection, actor.labels, starts)
+    ids = {start: some[0] for start, some in found.items() if len(some) == 1 and len(start) >= keys.SHORT_ID}
+    unknown = [start for each in read.entries for start in each.replaces if start not in ids]
+    left_out = [LeftOut(f"(replaces #{start})", reasons.UNKNOWN_ID) for start in unknown]
+    return replace(file, drafts=_drafts(file, read.entries, ids)), left_out
+
+
+def _named(entry: FileEntry) -> tuple[str, ...]:
+    """The starts of the ids that an entry's stamp or marks name."""
+    return (entry.stamp.id,) if entry.stamp else entry.replaces
+
+
+def _drafts(file: _File, entries: Sequence[FileEntry], ids: Mapping[str, str]) -> list[_Draft]:
+    """The entries as drafts. A label that siblings share, such as "Tip", is no subject to replace them by."""
+    subjects = Counter((each.topic, forms.subject(each.subject or "")) for each in entries)
+    # What a file says twice is one learning, of the stronger kind.
+    strongest = {forms.exact(e.text): e for e in sorted(entries, key=lambda e: (e.wish, e.kind != "fact"))}
+    drafts = []
+    for each in entries:
+        if not each.stamp and not each.verdict:
+            twin = strongest[forms.exact(each.text)]
+            each = replace(each, kind=each.kind if twin.stamp or twin.verdict else twin.kind, wish=twin.wish)
+        names = tuple(ids[start] for start in _named(each) if start in ids)
+        # A person who edits an agent's learning in the file makes it their own. One that is copied stays.
+        role: Role = "agent" if each.stamp and each.stamp.by_agent and not names else file.role
+        is_one = each.verdict or subjects[each.topic, forms.subject(each.subject or "")] == 1
+        subject = real_subject(each.subject) if is_one else None
+        evidence = Evidence(
+            each.text, file.at, each.topic, each.verdict, origin="file", role=role, file=file.name
+        )
+        new = Learning(
+            keys.new_id(), each.kind, each.text, file.at, file.labels, subject, each.topic, each.verdict
+        )
+        drafts.append(_Draft(replace(new, evidence=(evidence,)), each.wish, names, each.stamp is not None))
+    return drafts
+
+
+def _stored(connection: Connection, file: _File, ids: Collection[str]) -> _InScope:
+    labels = file.labels
+    wishes = (replace(each.learning, kind="preference") for each in file.drafts if each.wish)
+    drafts = [*(each.learning for each in file.drafts), *wishes]
+    named = [id for each in file.drafts for id in each.names]
+    fingerprints = {mark for each in drafts for mark in keys.fingerprints(each)}
+    taught = queries.taught_by(connection, labels, file.name)
+    return _InScope(
+        queries.related(connection, labels, drafts, [*taught, *named, *ids]),
+        set(queries.forgotten(connection, labels, fingerprints)),
+        queries.preferences_from_files(connection, labels, but=file.name),
+    )
+
+
+def _left_out(omitted: Omitted) -> LeftOut:
+    if omitted.text is None:
+        return LeftOut(reasons.WITHHELD, f"{omitted.reason}, in line {omitted.line}")
+    return LeftOut(omitted.text, omitted.reason)
+
+
+class _FileChanges:
+    """What a file does to a scope's learnings. No I/O.
+
+    Making one sorts the entries, so that the models need only see the `new` ones. `settle` does the rest.
+    """
+
+    def __init__(self, file: _File, stored: _InScope) -> None:
         self._file, self._stored, self.ledger = file, stored, Ledger(file.labels, stored.learnings)
         self.taught = {each.id for each in self.ledger.own() if self._pieces(each)}
         self._by_text: dict[str, list[Learning]] = defaultdict(list)
@@ -111,7 +234,8 @@ class _FileChanges:
             else:
                 self.new.append(draft)
 
-    def settle(self, compared: Compared) -> Consolidation:
+    def settle(self, compared: _Compared) -> Consolidation:
+        """Add the new entries, and end the learnings whose entries have gone. Returns the report."""
         ledger, homes = self.ledger, dict[str, str]()
         for draft in self.new:
             homes[draft.learning.id] = self._add(draft.learning, compared)
@@ -131,7 +255,7 @@ class _FileChanges:
         return ledger.report(self._done, self._left_out)
 
     def _is_admitted(self, draft: _Draft) -> bool:
-        """False for a copy of a learning, and for what has been forgotten or has ended since."""
+        """Whether an entry counts. A stamped copy doesn't, nor does what was forgotten or has ended since."""
         new = draft.learning
         named = self.ledger.get(draft.names[0]) if draft.is_stamped and draft.names else None
         if named and new.text in (text for _, text in stamps.statements(named)):
@@ -157,7 +281,7 @@ class _FileChanges:
         return ended is None
 
     def _bars(self, ended: Learning) -> bool:
-        """Whether its end is a word that the file must not undo."""
+        """Whether a learning was ended in a way that the file must not undo."""
         last = ended.periods[-1]
         if ended.reason in (_EDITED, _REMOVED):
             return ended.id not in self.taught and last.ended_by == "person" and self._file.role == "agent"
@@ -166,7 +290,10 @@ class _FileChanges:
         )
 
     def _with_preferences(self, drafts: Sequence[_Draft]) -> Iterable[_Draft]:
-        """A wish that is a preference already keeps its place. Then headings count for more than words."""
+        """The drafts, with the wishes that there is room for as preferences, and the rest as decisions.
+
+        A wish that is a preference already keeps its place. Then headings count for more than words.
+        """
         wishes = {_said(e.learning): e for e in drafts if e.wish and e.evidence.role == "person"}
         known = {text: self._repeated(each.learning) for text, each in wishes.items()}
         settled = {text: each for text, each in known.items() if each and each.kind == "preference"}
@@ -189,8 +316,8 @@ class _FileChanges:
         best = max(found, key=lambda each: (each.id in self.taught, each.kind == new.kind), default=None)
         return self._by_wording.get(keys.wording(new)) or best
 
-    def _add(self, new: Learning, compared: Compared) -> str:
-        """Returns the id of the learning that now has it."""
+    def _add(self, new: Learning, compared: _Compared) -> str:
+        """Add a new entry, unless it repeats a learning. Returns the id of the learning that has it."""
         reworded = (id for id, how in compared.relations.get(new.id, {}).items() if how == "repeats")
         home = self._by_wording.get(keys.wording(new)) or self.ledger.get(next(reworded, None))
         if not (home and home.live):
@@ -203,7 +330,7 @@ class _FileChanges:
         return home.id
 
     def _back(self, id: str, wanted: Sequence[Evidence]) -> None:
-        """Give it one piece of evidence for each topic on which the file states it, and no other."""
+        """Give a learning one piece of evidence for each topic on which the file states it, and no other."""
         known = self.ledger[id]
         old, now = self._pieces(known), {each.topic_key: each for each in wanted}
         if {_gist(each) for each in old} == {_gist(each) for each in now.values()}:
@@ -223,7 +350,7 @@ class _FileChanges:
             self._done["merged"][id] = "it has moved or been reworded" if old else "a repeat"
 
     def _mattered(self, learning: Learning) -> bool:
-        """Whether an entry that isn't there now may have been edited into a new one."""
+        """Whether the entry of a learning, which isn't there now, may have been edited into a new one."""
         if learning.live:
             return True
         is_there = any(each.learning == learning.id for each in self._left_out)
@@ -262,6 +389,7 @@ class _FileChanges:
         return edits
 
     def _end(self, id: str, successor: str | None) -> None:
+        """End a learning whose entry has gone or, if others back it, take away the file's evidence."""
         known = self.ledger[id]
         if self._is_its_own(known):
             self._retire(id, successor)
@@ -275,7 +403,8 @@ class _FileChanges:
         self.ledger.retire(id, successor, reason, self._file.at, self._file.role)
         self._done["replaced" if successor else "withdrawn"][id] = reason
 
-    def _meet_others(self, draft: _Draft, home: str, compared: Compared) -> None:
+    def _meet_others(self, draft: _Draft, home: str, compared: _Compared) -> None:
+        """Replace the learnings that a new entry names, and dispute those that it goes against."""
         ledger, new = self.ledger, draft.learning
         for named in filter(None, map(ledger.get, draft.names)):
             is_overruled = self._file.role == "person" or not named.stated_at
@@ -291,7 +420,7 @@ class _FileChanges:
             self._contest(home, other.id)
 
     def _on_its_subject(self, new: Learning) -> list[Learning]:
-        """Other writers' learnings with its subject, on its topic. A preference that was said has none."""
+        """Other writers' learnings with a new entry's subject and topic. A spoken preference has no topic."""
         if not new.subject:
             return []
         topics = {new.evidence[0].topic_key, *([""] if new.kind == "preference" else [])}
@@ -306,12 +435,12 @@ class _FileChanges:
         ]
 
     def _contest(self, ours: str, theirs: str) -> None:
-        """The lower in rank is disputed. A person's correction comes before the file that it corrected."""
+        """Dispute the lower in rank of two learnings. A person's correction outranks the corrected file."""
         ledger, heir = self.ledger, self.ledger.heir(theirs)
         leader = heir and ledger.leader(heir.id)
         if not leader or leader.id in self._stating or ledger[ours].status != "current":
             return
-        if self._is_a_correction(leader):
+        if any(each.origin == "correct" for each in leader.evidence):
             ledger.dispute(ours, leader.id, _CORRECTED)
         elif rank(leader) > rank(ledger[ours]):
             is_outranked = leader.stated_at and not ledger[ours].stated_at
@@ -322,17 +451,15 @@ class _FileChanges:
             ledger.dispute(leader.id, ours, reasons.CONTRADICTED)
 
     def _is_its_own(self, learning: Learning) -> bool:
-        """Whether the file taught it, and nobody of the file's rank has backed it since."""
+        """Whether the file taught a learning, and nobody of the file's rank has backed it since."""
         others = [each for each in learning.evidence if each.file != self._file.name]
         if not others:
             return True
         is_outranked = self._file.role == "person" and all(each.role == "agent" for each in others)
         return is_outranked and learning.evidence[0].file == self._file.name
 
-    def _is_a_correction(self, learning: Learning) -> bool:
-        return any(each.origin == "correct" for each in learning.evidence)
-
     def _pieces(self, learning: Learning) -> list[Evidence]:
+        """The evidence that this file gave a learning."""
         return [each for each in learning.evidence if each.file == self._file.name]
 
 
@@ -342,124 +469,3 @@ def _said(learning: Learning) -> str:
 
 def _gist(piece: Evidence) -> tuple[str, str | None, Role]:
     return forms.exact(piece.text), piece.topic, piece.role
-
-
-# MERGED: learnings.files
-# Learn from a file of notes. The models run first, and one transaction then saves all of it or none.
-
-
-def learn(
-    index: Index,
-    actor: Actor,
-    content: str,
-    name: str,
-    *,
-    by: Role | None,
-    topic: str | None,
-    at: datetime,
-    dry_run: bool,
-) -> Consolidation:
-    read, database = reader.read(content, name, topic), index.database
-    vectors: dict[str, Vectors] = {}
-    ids: set[str] = set()  # The neighbours that the models have found.
-
-    def save(
-        connection: Connection, file: File, ids: Collection[str], stored: _InScope, changes: _FileChanges
-    ) -> bool:
-        queries.lock_scope(connection, actor.labels)
-        if _stored(connection, file, ids) != stored:
-            return False
-        Consolidator(index).save(connection, changes.ledger, vectors)
-        return True
-
-    while True:
-        file, left_out = database.retrying(partial(_file, actor, name, read, by, at))
-        changes = _FileChanges(file, database.retrying(partial(_stored, file=file, ids=ids)))
-        new = [each.learning for each in changes.new]
-        vectors |= items.embed(index, new, to_save=not dry_run)
-        compared = Compared(*comparison.with_others(index, new, vectors, changes.taught))
-        ids |= {id for found in (*compared.relations.values(), *compared.near.values()) for id in found}
-        stored = database.retrying(partial(_stored, file=file, ids=ids))
-        changes = _FileChanges(file, stored)
-        if [each.learning for each in changes.new] != new:
-            continue
-        report = changes.settle(compared)
-        changed = changes.ledger.changed()
-        if changed and not dry_run:
-            # A source's verdict is embedded with its topic.
-            vectors |= items.embed(index, [each for each in changed if each.kind == "source"])
-            faults.point("learn.planned")
-            if not database.once(partial(save, file=file, ids=ids, stored=stored, changes=changes), "learn"):
-                continue
-        return replace(report, left_out=(*map(_left_out, read.omitted), *left_out, *report.left_out))
-
-
-def _file(
-    actor: Actor, name: str, read: reader.FileNotes, by: Role | None, at: datetime, connection: Connection
-) -> tuple[File, list[LeftOut]]:
-    """A file stays the same writer's word, and is never dated before its last version."""
-    roles, latest = queries.file_so_far(connection, actor.labels, name)
-    if actor.role == "agent" and "person" in roles:
-        raise Forbidden(f"{name} was learned as a person's word, and this scope acts as an agent.")
-    is_stamped = any(each.stamp for each in read.entries)
-    earlier: Role | None = "person" if "person" in roles else "agent" if roles and not is_stamped else None
-    role = "agent" if actor.role == "agent" else by or earlier or read.author
-    file = File(actor.labels, name, role, max(at, latest or at), ())
-    starts = {start for each in read.entries for start in _named(each)}
-    found = queries.starting_with(connection, actor.labels, starts)
-    ids = {start: some[0] for start, some in found.items() if len(some) == 1 and len(start) >= keys.SHORT_ID}
-    unknown = [start for each in read.entries for start in each.replaces if start not in ids]
-    left_out = [LeftOut(f"(replaces #{start})", reasons.UNKNOWN_ID) for start in unknown]
-    return replace(file, drafts=_drafts(file, read.entries, ids)), left_out
-
-
-def _named(entry: FileEntry) -> tuple[str, ...]:
-    return (entry.stamp.id,) if entry.stamp else entry.replaces
-
-
-def _drafts(file: File, entries: Sequence[FileEntry], ids: Mapping[str, str]) -> list[_Draft]:
-    """A label that siblings share, such as "Tip", is no subject, or a later tip would replace them all."""
-    subjects = Counter((each.topic, forms.subject(each.subject or "")) for each in entries)
-    # What a file says twice is one learning, of the stronger kind.
-    strongest = {forms.exact(e.text): e for e in sorted(entries, key=lambda e: (e.wish, e.kind != "fact"))}
-    drafts = []
-    for each in entries:
-        if not each.stamp and not each.verdict:
-            twin = strongest[forms.exact(each.text)]
-            each = replace(each, kind=each.kind if twin.stamp or twin.verdict else twin.kind, wish=twin.wish)
-        names = tuple(ids[start] for start in _named(each) if start in ids)
-        # A person who edits an agent's learning in the file makes it their own. One that is copied stays.
-        role: Role = "agent" if each.stamp and each.stamp.by_agent and not names else file.role
-        is_one = each.verdict or subjects[each.topic, forms.subject(each.subject or "")] == 1
-        subject = real_subject(each.subject) if is_one else None
-        evidence = Evidence(
-            each.text, file.at, each.topic, each.verdict, origin="file", role=role, file=file.name
-        )
-        new = Learning(
-            keys.new_id(), each.kind, each.text, file.at, file.labels, subject, each.topic, each.verdict
-        )
-        drafts.append(_Draft(replace(new, evidence=(evidence,)), each.wish, names, each.stamp is not None))
-    return drafts
-
-
-def _stored(connection: Connection, file: File, ids: Collection[str]) -> _InScope:
-    labels: Labels = file.labels
-    wishes = (replace(each.learning, kind="preference") for each in file.drafts if each.wish)
-    drafts = [*(each.learning for each in file.drafts), *wishes]
-    named = [id for each in file.drafts for id in each.names]
-    taught = queries.taught_by(connection, labels, file.name)
-    return _InScope(
-        queries.related(connection, labels, drafts, [*taught, *named, *ids]),
-        set(
-            queries.forgotten(
-                connection, labels, {mark for each in drafts for mark in keys.fingerprints(each)}
-            )
-        ),
-        queries.preferences_from_files(connection, labels, but=file.name),
-    )
-
-
-def _left_out(omitted: Omitted) -> LeftOut:
-    if omitted.text is None:
-        return LeftOut(reasons.WITHHELD, f"{omitted.reason}, in line {omitted.line}")
-    return LeftOut(omitted.text, omitted.reason)

@@ -4,6 +4,7 @@ A replaced or withdrawn learning moves to a hidden namespace, which only a recal
 """
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
 
 from cuaderno.core.labels import Labels, lineage, namespace
 from cuaderno.database.pool import Connection
@@ -15,25 +16,28 @@ from cuaderno.store.index import Index
 from cuaderno.store.queries import ItemWrite
 from cuaderno.types import Learning
 
+_write = lru_cache(32)(ItemWrite)
+"""So that `mirror`, under the scope's lock, finds the terms that `embed` has just analysed."""
+
 
 def embed(index: Index, learnings: Sequence[Learning], *, to_save: bool = True) -> dict[str, Vectors]:
-    """The model work for new learnings, to be done before the transaction."""
-    return index.embed([_draft(learning) for learning in learnings], to_save=to_save)
+    """The vectors of some learnings' texts, to be made before the transaction that saves them."""
+    return index.embed([_item(learning) for learning in learnings], to_save=to_save)
 
 
 def mirror(
     connection: Connection, index: Index, learnings: Sequence[Learning], vectors: Mapping[str, Vectors]
 ) -> None:
-    """No model runs. An item keeps its vectors, so `vectors` need only cover new texts and new evidence."""
+    """Write the learnings' items. Each keeps its vectors, so `vectors` need only cover new texts."""
     moved = [each for each in learnings if not each.live or len(each.periods) > 1]
     vacated = [ItemWrite(_namespace(each.scope, not each.live), each.id, None) for each in moved]
-    index.write(connection, [*vacated, *map(_draft, learnings)], vectors)
+    index.write(connection, [*vacated, *map(_item, learnings)], vectors)
 
 
 def remove(connection: Connection, index: Index, labels: Labels, ids: Collection[str]) -> None:
     """Delete the items, with their vectors and terms."""
-    drafts = [ItemWrite(_namespace(labels, live), id, None) for id in ids for live in (True, False)]
-    index.write(connection, drafts, {})
+    writes = [ItemWrite(_namespace(labels, live), id, None) for id in ids for live in (True, False)]
+    index.write(connection, writes, {})
 
 
 def erase(connection: Connection, labels: Labels) -> int:
@@ -48,12 +52,11 @@ def of(scopes: Sequence[Labels], *, past: bool = False) -> store_queries.Where:
 
 
 def complete_past(index: Index, labels: Labels) -> None:
-    """Embed the past learnings that have no vectors: an earlier release's, and copies that hide one."""
+    """Embed the ended learnings that have no vectors: an earlier release's, and rows that hide one."""
 
     def lacking(connection: Connection) -> list[Learning]:
-        return queries.by_id(
-            connection, [labels], store_queries.unembedded_keys(connection, _namespace(labels, False))
-        )
+        ids = store_queries.unembedded_keys(connection, _namespace(labels, False))
+        return queries.by_id(connection, [labels], ids)
 
     def save(connection: Connection) -> None:
         queries.lock_scope(connection, labels)
@@ -68,10 +71,8 @@ def neighbours(
     index: Index, learnings: Sequence[Learning], vectors: Mapping[str, Vectors], limit: int, least: float
 ) -> list[dict[str, float]]:
     """For each of one scope's learnings, the cosines of the closest that the scope recalls, by id."""
-    texts = [
-        [vectors[w] for w in windows.spread(_draft(each).windows, windows.QUERY_WINDOWS)]
-        for each in learnings
-    ]
+    own = (windows.spread(windows.of_item(_texts(each)), windows.QUERY_WINDOWS) for each in learnings)
+    texts = [[vectors[window] for window in some] for some in own]
     no_episodes = values.filter_condition({"kind": {"$ne": "episode"}})
     return index.neighbours(of(lineage(learnings[0].scope)), texts, no_episodes, limit, least)
 
@@ -80,7 +81,8 @@ def _namespace(labels: Labels, live: bool) -> tuple[str, ...]:
     return namespace(labels) if live else (*namespace(labels), store_queries.HIDDEN)
 
 
-def _draft(learning: Learning) -> ItemWrite:
+def _item(learning: Learning) -> ItemWrite:
+    """A learning as an item of the Store."""
     value = {
         "kind": learning.kind,
         "text": learning.text,
@@ -94,10 +96,11 @@ def _draft(learning: Learning) -> ItemWrite:
     keywords = "\n".join((learning.subject or "", learning.verdict or "", *learning.topics))
     traits = episodes.traits_of(learning) if learning.kind == "episode" else None
     home = _namespace(learning.scope, learning.live)
-    return ItemWrite(home, learning.id, values.as_json(value), _texts(learning), keywords, traits=traits)
+    return _write(home, learning.id, values.as_json(value), _texts(learning), keywords, traits=traits)
 
 
 def _texts(learning: Learning) -> tuple[str, ...]:
+    """The texts by which a learning is found."""
     if learning.kind != "source":
         return (learning.text,)
     # A source's name says little, so each verdict is embedded with the topic that it was given for.

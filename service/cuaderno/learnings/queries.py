@@ -469,6 +469,11 @@ def on_topic(connection: Connection, scopes: Sequence[Labels], topic: str) -> li
     return sorted({id for row in found if normalised(row["topic"]) == wanted for id in row["ids"]})
 
 
+def among(ids: Sequence[str]) -> sql.Composable:
+    """A condition on Store items: their learnings have these ids."""
+    return sql.SQL("key = ANY({}::text[])").format(ids)
+
+
 def held(
     scopes: Sequence[Labels], as_of: datetime | None, since: datetime | None, until: datetime | None
 ) -> sql.Composable:

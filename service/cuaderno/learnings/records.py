@@ -28,7 +28,7 @@ class Seen:
     """What a thread met in its transcript, the memory's own tools aside."""
 
     tool_calls: tuple[str, ...] = ()
-    """The arguments of each."""
+    """The arguments of each call."""
     tool_results: tuple[str, ...] = ()
     questions: Mapping[str, str] = field(default_factory=dict)
     """By the text of a person's message, what the assistant had said just before it."""
@@ -36,6 +36,8 @@ class Seen:
 
 @dataclass(frozen=True)
 class Written:
+    """An entry of a notebook, with its date and its writer."""
+
     entry: Entry
     at: datetime
     """When it was first written."""
@@ -49,9 +51,9 @@ class Earlier:
     at: datetime
     before: Notebook
     after: Notebook
-    """The notebook then, and now."""
+    """The notebook as it was then, and as it is now."""
     settled: tuple[Entry, ...] = ()
-    """The entries that it dealt with, and that haven't changed."""
+    """The entries that were dealt with then, and haven't changed."""
     learnings: Mapping[Key, str] = field(default_factory=dict)
     """The id of the learning that each entry then stood for."""
 
@@ -72,21 +74,21 @@ class Task:
     shown: frozenset[str] = frozenset()
     """The ids of the learnings that the judge was shown."""
     earlier: Earlier | None = None
-    """If there is one, `entries` are those that are new since."""
+    """Set if the thread was consolidated before. `entries` then has only what is new since."""
 
     @cached_property
     def seen(self) -> Seen:
-        """Read only if an entry needs it."""
+        """The transcript, read only if an entry needs it."""
         return self.read_transcript()
 
 
 @dataclass(frozen=True)
 class RememberCall:
-    """A call of `remember` that may be made again."""
+    """A call of `remember` with a request id, which may be made again."""
 
     id: str
     arguments: UUID
-    """Their digest."""
+    """A digest of its arguments."""
 
 
 @dataclass(frozen=True)

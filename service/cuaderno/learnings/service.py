@@ -1,8 +1,7 @@
-"""Everything that the other folders do with learnings."""
+"""The calls on learnings that `Scope` and `Thread` make, with their transactions and checks of role."""
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from functools import partial
 
 from cuaderno.core.errors import Forbidden, InvalidInput, NotFound
 from cuaderno.core.labels import Actor, Labels, Role, from_path, lineage
@@ -41,6 +40,8 @@ _ALL = slice(None)
 
 
 class Learnings:
+    """One process's way to the learnings of every scope. Opening it rebuilds outdated keys and items."""
+
     def __init__(self, index: Index) -> None:
         self._database = index.database
         self._index = index
@@ -55,7 +56,10 @@ class Learnings:
     def remember(
         self, task: Task, new: Learning, marks: Marks, request: RememberCall | None = None
     ) -> tuple[Learning, Consolidation]:
-        """The learning that it became, repeats or withdraws, and all that happened. `task` is its thread."""
+        """Store a statement. Returns the learning that it became, repeats or withdraws, and the report.
+
+        `task` is the thread that the call was made in, whose person's words may back it.
+        """
         if request and (before := self._database.directly(lambda c: _answered(c, task.labels, request))):
             return before, Consolidation()
         plan = self.consolidator.prepare_call(task, new, marks)
@@ -123,7 +127,7 @@ class Learnings:
         return found
 
     def ask(self, query: str) -> EmbeddedQuery:
-        """The embedder's part of `bearing_on`, which is one call."""
+        """Embed a turn's input for `bearing_on`, in one call of the embedder."""
         return recall.ask(self._index, query)
 
     def bearing_on(
@@ -146,11 +150,12 @@ class Learnings:
         )
 
     def one(self, actor: Actor, id: str) -> Learning:
-        return self._database.retrying(lambda connection: _visible(connection, actor.labels, id))
+        """The learning that a scope sees by this id, or by a start of it."""
+        return self._database.directly(lambda connection: _visible(connection, actor.labels, id))
 
     def preferences(self, labels: Labels) -> list[Learning]:
-        """The nearer scope's and the newer first, with neighbours side by side."""
-        return recall.side_by_side(self._database.retrying(lambda c: queries.preferences(c, labels)))
+        """The preferences in force: the nearer scope's and the newer first, with pairs side by side."""
+        return recall.side_by_side(self._database.directly(lambda c: queries.preferences(c, labels)))
 
     def history(self, actor: Actor, id: str, page: slice = _ALL) -> list[Learning]:
         """A learning's versions and the sides of its dispute, oldest first."""
@@ -189,16 +194,11 @@ class Learnings:
 
     def share(self, actor: Actor, id: str, target: Labels) -> Learning:
         while True:
-            own = self._own(actor, id, "share")
-            if shared := self._database.directly(partial(sharing.earlier, own=own, target=target)):
-                return shared
-            move = sharing.prepare(self._index, self.consolidator, own, target)
-            commit = partial(sharing.commit, index=self._index, consolidator=self.consolidator, move=move)
-            if shared := self._database.once(commit, "share"):
+            if shared := sharing.share(self._index, self.consolidator, self._own(actor, id, "share"), target):
                 return shared
 
     def shared_as(self, labels: Labels, learnings: Sequence[Learning]) -> list[tuple[Labels, str]]:
-        """Where these came from, if they were shared: each scope, and the id there."""
+        """Where those of the learnings that were shared came from: each scope, and the id there."""
         ids = [each.id for each in learnings if any(piece.origin == "share" for piece in each.evidence)]
         return self._database.directly(lambda c: queries.shared_as(c, labels, ids)) if ids else []
 
@@ -216,28 +216,30 @@ class Learnings:
         return self._database.once(forget, "forget")
 
     def erase(self, labels: Labels) -> Erased:
-        """The learnings and the Store's items of a scope and of all under it."""
+        """Delete the learnings and the Store's items of a scope and of all under it."""
         return self._database.retrying(lambda connection: erasure.erase(connection, labels), "erase")
 
     def mark_shown(self, thread_id: str, ids: Sequence[str]) -> None:
         if ids:
-            self._database.retrying(lambda connection: briefings.mark_shown(connection, thread_id, ids))
+            self._database.directly(lambda connection: briefings.mark_shown(connection, thread_id, ids))
 
     def shown(self, thread_id: str) -> frozenset[str]:
         return self._database.directly(lambda connection: briefings.shown(connection, thread_id))
 
     def report(self, thread_id: str) -> Consolidation | None:
-        return self._database.retrying(lambda connection: bookmarks.load_report(connection, thread_id))
+        """The report of a thread's latest consolidation."""
+        return self._database.directly(lambda connection: bookmarks.load_report(connection, thread_id))
 
     def drop_thread(self, connection: Connection, thread_id: str) -> None:
-        """Before a thread is deleted. Its learnings stay, and their evidence keeps the thread's name."""
+        """Unlink a thread that is about to be deleted. Its learnings stay, and keep the thread's name."""
         if (row := threads.read(connection, thread_id)) and row.scope:
             queries.lock_scope(connection, from_path(row.scope))
             queries.unlink_thread(connection, thread_id)
 
     def _own(self, actor: Actor, id: str, verb: str) -> Learning:
+        """The learning that a person is about to `verb`, which must be the scope's own."""
         actor.require_person(f"{verb} a learning")
-        learning = self._database.retrying(lambda connection: _visible(connection, actor.labels, id))
+        learning = self.one(actor, id)
         if learning.scope != actor.labels:
             raise Forbidden(
                 f"The learning {id} belongs to the scope {learning.scope!r}; change it from there."
@@ -247,7 +249,7 @@ class Learnings:
     def _change(
         self, old: Learning, move: Callable[[Ledger], Learning], new: Sequence[Learning] = ()
     ) -> Learning:
-        """Make a move on a copy to learn what to embed, and save that copy if nothing changed meanwhile."""
+        """Make a person's `move` in a ledger, embed what it needs, and save it unless others wrote first."""
 
         def read(connection: Connection) -> dict[str, Learning]:
             found = queries.family(
@@ -271,7 +273,7 @@ class Learnings:
                 return saved
 
     def _unhide(self, connection: Connection, hidden: Learning) -> Learning:
-        """An ancestor's learning shows again, in place of what this scope had put there."""
+        """Delete the row that hides an ancestor's learning, and replace what this scope had put there."""
         labels = hidden.scope
         queries.lock_scope(connection, labels)
         ledger = Ledger(labels, queries.related(connection, labels, [], [hidden.id]))
@@ -285,7 +287,7 @@ class Learnings:
         return _visible(connection, labels, hidden.id, queries.BRIEF)
 
     def _rebuild(self, connection: Connection, after: list[str] | None) -> list[str] | None:
-        """The keys and the items of the next learnings. They keep their vectors."""
+        """Rebuild the keys and items of the next learnings, which keep their vectors. Returns how far."""
         if not (batch := queries.batch_after(connection, after)):
             return None
         queries.save(connection, batch, {each.id: each for each in batch})
@@ -304,6 +306,7 @@ def _refusal(left_out: Sequence[LeftOut]) -> Exception:
 
 
 def _answered(connection: Connection, labels: Labels, request: RememberCall) -> Learning | None:
+    """The learning that an earlier call with this request id returned, if there was one."""
     if not (row := queries.remembered(connection, labels, request)):
         return None
     if not row["same"]:
@@ -316,7 +319,7 @@ def _answered(connection: Connection, labels: Labels, request: RememberCall) -> 
 
 
 def _to_embed(result: Learning, ledger: Ledger) -> list[Learning]:
-    """None if its item is there with the same texts, so that confirming loads no model."""
+    """The result of a move, unless its item has all its texts already. Confirming then loads no model."""
     stored = ledger.before.get(result.id)
     is_indexed = stored and stored.live and set(stored.topics) >= set(result.topics)
     return [] if stored and is_indexed and set(stored.texts) >= set(result.texts) else [result]
@@ -325,7 +328,7 @@ def _to_embed(result: Learning, ledger: Ledger) -> list[Learning]:
 def _visible(
     connection: Connection, labels: Labels, id: str, detail: queries.Detail = queries.WHOLE
 ) -> Learning:
-    """By its id, or by a start of it as a model is shown it."""
+    """The learning that a scope sees by this id, or by a start of it such as a model is shown."""
     start = storable(checked(id, "A learning's id", 101)).removeprefix("#")
     found = queries.by_id(connection, lineage(labels), [start], detail)
     if not found and len(start) >= keys.SHORT_ID:

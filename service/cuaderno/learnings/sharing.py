@@ -1,4 +1,4 @@
-"""Move a learning up to an ancestor scope.
+"""_Move a learning up to an ancestor scope.
 
 The ancestor takes it as a person's statement, with its evidence, but without what names or quotes a thread.
 The scope that had it keeps those, in a version that the ancestor's replaces.
@@ -20,14 +20,17 @@ from cuaderno.types import Evidence, Learning
 
 
 @dataclass(frozen=True)
-class Move:
+class _Move:
+    """A learning of the scope, and the plan by which an ancestor takes it."""
+
     own: Learning
     evidence: tuple[Evidence, ...]
-    """As the ancestor may have it."""
+    """The learning's evidence, as the ancestor may have it."""
     plan: Plan
 
 
 def checked_target(own: Labels, target: Labels) -> Labels:
+    """The scope to share with, which must be an ancestor of the scope's `own` labels."""
     if target not in lineage(own)[1:]:
         above = " or ".join(map(repr, lineage(own)[1:]))
         choice = f"one above this scope: {above}" if above else "one above this scope, which has none"
@@ -35,15 +38,18 @@ def checked_target(own: Labels, target: Labels) -> Labels:
     return target
 
 
-def earlier(connection: Connection, own: Learning, target: Labels) -> Learning | None:
-    """What it became, if it was shared there already."""
-    if own.live or own.reason != reasons.SHARED:
-        return None
-    return next(iter(queries.by_id(connection, [target], [own.successor or ""], queries.BRIEF)), None)
+def share(index: Index, consolidator: Consolidator, own: Learning, target: Labels) -> Learning | None:
+    """The learning that `own` becomes in the `target` scope. None if others wrote first: try again."""
+    if not own.live and own.reason == reasons.SHARED:  # It may have been shared there already.
+        heir = [own.successor or ""]
+        if found := index.database.directly(lambda c: queries.by_id(c, [target], heir, queries.BRIEF)):
+            return found[0]
+    move = _prepare(index, consolidator, own, target)
+    return index.database.once(lambda connection: _commit(connection, index, consolidator, move), "share")
 
 
-def prepare(index: Index, consolidator: Consolidator, own: Learning, target: Labels) -> Move:
-    """The models' part."""
+def _prepare(index: Index, consolidator: Consolidator, own: Learning, target: Labels) -> _Move:
+    """Run the models for a move, outside any transaction."""
     if history.checked_live(own, "share").status == "disputed":
         raise Conflict(
             f"The learning {own.id} is disputed by {own.successor}. Confirm it before you share it."
@@ -66,11 +72,11 @@ def prepare(index: Index, consolidator: Consolidator, own: Learning, target: Lab
         vectors |= items.embed(index, [replace(draft, evidence=(*evidence, *words))])
     if outdated or len(candidates) > 1:
         plan = consolidator.refreshed(replace(plan, batch=replace(plan.batch, candidates=tuple(candidates))))
-    return Move(own, evidence, replace(plan, batch=replace(plan.batch, vectors=vectors)))
+    return _Move(own, evidence, replace(plan, batch=replace(plan.batch, vectors=vectors)))
 
 
-def commit(connection: Connection, index: Index, consolidator: Consolidator, move: Move) -> Learning | None:
-    """None, with nothing changed, if the move must be prepared again."""
+def _commit(connection: Connection, index: Index, consolidator: Consolidator, move: _Move) -> Learning | None:
+    """Save a move in both scopes. None, with nothing changed, if it must be prepared again."""
     own, batch = move.own, move.plan.batch
     queries.lock_scope(connection, batch.labels)
     queries.lock_scope(connection, own.scope)
