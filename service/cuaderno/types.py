@@ -1,5 +1,6 @@
 """The results that users see. Importing them loads nothing heavy."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -26,6 +27,8 @@ EventKind: TypeAlias = Literal["notebook", "compaction", "resume", "failure", "a
 AnnotationOrigin: TypeAlias = Literal["web", "cli", "api", "agent"]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
+REF = re.compile(r"@([0-9a-f]{8})\.(0|-?[1-9][0-9]{0,8})(?![0-9])")
+"""The form of a hit's `ref`: a digest of the thread's id, and the message's position."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, Overwrite
 
 from cuaderno import Forbidden, InvalidInput, NotebookState
-from cuaderno.notebook.edits import TEMPLATES
+from cuaderno.notebook.vocabulary import TEMPLATES
 from cuaderno.testing import ScriptedModel, call
 from tests.support.agents import built_in, chain, echo, hand_built, results, scripted, text_of
 

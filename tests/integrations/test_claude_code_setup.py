@@ -1,6 +1,8 @@
 """Which repository gets which scope, what `hook install` writes, and bringing in the past."""
 
 import json
+import subprocess
+import sys
 from datetime import UTC, datetime
 
 import pytest
@@ -198,3 +200,17 @@ def test_imported_prompts_are_a_persons_words_only_in_that_role(api, command, me
     thread = memory.scope(*scope_of(api), role="agent").thread("claude-code-first")
     thread.write_notes('## Preferences\n- packages: use pnpm (said: "always use pnpm")')
     assert len(thread.finish().promoted) == kept
+
+
+@pytest.mark.parametrize(
+    ("modules", "spared"),
+    [
+        ("integrations.claude_code.hook", {"psycopg", "typer", "charset_normalizer"}),
+        ("integrations.claude_code.handover, cuaderno.database.servers", set()),
+    ],
+    ids=["every hook", "the start of a conversation"],
+)
+def test_a_hook_imports_nothing_slow(modules, spared):
+    program = f"import sys, cuaderno.{modules}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert not {"langchain_core", "langgraph", "numpy", "pydantic", *spared} & set(loaded)

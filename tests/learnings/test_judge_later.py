@@ -9,7 +9,7 @@ import pytest
 from langchain_openai import ChatOpenAI
 
 from cuaderno import Cuaderno
-from cuaderno.notebook.edits import TEMPLATES
+from cuaderno.notebook.vocabulary import TEMPLATES
 from cuaderno.testing import FakeEmbedder
 from tests.service.agents import working
 from tests.support.judging import (

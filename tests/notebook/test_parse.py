@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cuaderno.core.errors import InvalidInput
-from cuaderno.notebook.edits import TEMPLATES, accept
+from cuaderno.notebook.edits import accept
 from cuaderno.notebook.markdown import parse, render
+from cuaderno.notebook.vocabulary import TEMPLATES
 
 CLEAN = """\
 ## Goal

@@ -528,7 +528,7 @@ def path(labels: Labels) -> str:
 
 
 def name_key(actor: Actor, name: str) -> uuid.UUID:
-    """Unique for a name in a scope. It is also the id of a thread that didn't come with one."""
+    """A key that is unique for a name in a scope. It is also the id of a thread that came with none."""
     return uuid.UUID(bytes=hashlib.sha256(f"{path(actor.labels)}:{name}".encode()).digest()[:16])
 
 

@@ -31,6 +31,7 @@ from cuaderno.models import hosted
 from cuaderno.notebook import edits
 from cuaderno.notebook.entries import LASTING, Entry, Marks, Notebook
 from cuaderno.notebook.markdown import parse
+from cuaderno.notebook.vocabulary import TEMPLATES
 from cuaderno.types import Learning
 
 log = logging.getLogger(__name__)
@@ -175,7 +176,7 @@ def _notebook(answer: BaseMessage) -> Notebook:
     except InvalidInput:
         raise InvalidInput("Its answer is too long for a notebook, or a diary.") from None
     # The parser finds sections in nearly anything, JSON included.
-    is_template = notebook.goal == parse(edits.TEMPLATES["en"]).goal
+    is_template = notebook.goal == parse(TEMPLATES["en"]).goal
     if is_template or not _MARKDOWN.search(text) or all(each.section == "other" for each in notebook.entries):
         raise InvalidInput("Its answer is no notebook.")
     return notebook

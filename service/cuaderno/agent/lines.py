@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from cuaderno.agent.texts import defused
-from cuaderno.conversations.messages import REF
 from cuaderno.core.text import clip_text, normalised, tokens
 from cuaderno.learnings import keys
-from cuaderno.types import Hit, Learning, Standing
+from cuaderno.types import REF, Hit, Learning, Standing
 
 _LEARNING_TOKENS = 200
 _QUOTE_TOKENS = 60

@@ -9,7 +9,6 @@ from cuaderno.agent.briefing import check_budget
 from cuaderno.agent.lines import excerpt_line, within
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.texts import MEMORY_TOOLS, Texts, tagged
-from cuaderno.conversations.messages import REF
 from cuaderno.conversations.search import VisibleMessages
 from cuaderno.core.errors import NotFound
 from cuaderno.core.labels import Actor, Labels
@@ -21,7 +20,7 @@ from cuaderno.store import passages
 from cuaderno.store.index import checked_query
 from cuaderno.threads import passages as threads_passages
 from cuaderno.threads import rows
-from cuaderno.types import Hit
+from cuaderno.types import REF, Hit
 
 VERSION = 1
 """Raise it with any change to `_cut`, or to how threads/passages.py packs them. Threads are indexed again."""

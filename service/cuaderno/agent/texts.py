@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.limits import NOTEBOOK_CHARS, NOTEBOOK_LINES
 from cuaderno.learnings import reasons
-from cuaderno.notebook.edits import TEMPLATES
 from cuaderno.notebook.entries import Language
+from cuaderno.notebook.vocabulary import TEMPLATES
 
 TAGS = (
     "notebook|parent-notebook|learnings|preferences|changes|conversations|dialogue|summary"

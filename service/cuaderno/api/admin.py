@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING
 
 from cuaderno import tokens
 from cuaderno.core.errors import CuadernoError
-from cuaderno.core.labels import Actor, Labels, from_path
+from cuaderno.core.labels import Actor, Labels
 from cuaderno.core.settings import Settings, read_settings
 from cuaderno.database import migrations, servers
-from cuaderno.database.connections import connect, describe
+from cuaderno.database.connections import describe
 from cuaderno.database.pool import Database
 from cuaderno.database.servers import PrivatePostgres, locate, open_database
+from cuaderno.learnings import queries as learning_queries
 from cuaderno.learnings.service import Learnings
 from cuaderno.models import cross_encoders, originals
 from cuaderno.models.embedder import Embedder
@@ -50,11 +51,8 @@ def destination() -> str:
 
 def scopes(limit: int) -> list[Labels]:
     """The first few scopes that have threads or learnings."""
-    query = """SELECT path FROM cuaderno.learnings
-               UNION SELECT scope FROM cuaderno.threads WHERE scope IS NOT NULL ORDER BY 1 LIMIT %s"""
     with _database() as database:
-        found = database.directly(lambda connection: connection.execute(query, [limit]).fetchall())
-    return [from_path(row["path"]) for row in found]
+        return database.directly(lambda connection: learning_queries.scopes_in_use(connection, limit))
 
 
 def stop() -> bool:
@@ -159,20 +157,9 @@ def _database_checks(settings: Settings) -> Iterator[Check]:
         yield Check("database", True, destination())
         yield Check("schema", False, str(error))
     else:
-        with connect(url) as connection:
-            server = connection.execute(
-                """SELECT current_setting('server_version') AS postgres, current_setting('fsync') AS fsync,
-                          current_setting('synchronous_commit') AS commit,
-                          (SELECT extversion FROM pg_extension WHERE extname = 'vector') AS pgvector"""
-            ).fetchall()[0]
-        durable = "off" not in (server["fsync"], server["commit"])
-        advice = "" if durable else "; turn both on, or a crash of the server can lose saved steps"
-        versions = f"Postgres {server['postgres']}, pgvector {server['pgvector']}"
-        yield Check("database", True, f"{destination()}: {versions}")
+        yield Check("database", True, f"{destination()}: {servers.versions(url)}")
         yield Check("schema", True, f"version {max(migrations.files())}, up to date")
-        yield Check(
-            "durability", durable, f"fsync {server['fsync']}, synchronous_commit {server['commit']}{advice}"
-        )
+        yield Check("durability", *servers.durability(url))
     if standby:
         yield Check("failover", *standby)
 

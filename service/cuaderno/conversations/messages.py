@@ -1,6 +1,5 @@
 """What of a stored message belongs to the conversation. Pure."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from hashlib import sha256
@@ -16,8 +15,6 @@ from cuaderno.upstream.serde import Serde
 VERSION = 2
 """Raise it with any change to which messages count, or to what is masked. The index is then built again."""
 
-REF = re.compile(r"@([0-9a-f]{8})\.(0|-?[1-9][0-9]{0,8})(?![0-9])")
-"""A digest of the thread's id, and the position."""
 
 _KNOWN_SECRETS = 50
 _ROLES: dict[object, Speaker] = {

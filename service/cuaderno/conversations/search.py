@@ -14,7 +14,7 @@ import numpy as np
 from cuaderno.conversations import excerpts, messages, queries
 from cuaderno.conversations.catalogue import Catalogue, Match
 from cuaderno.conversations.index import BackgroundIndexer, Indexer
-from cuaderno.conversations.messages import REF, Utterance
+from cuaderno.conversations.messages import Utterance
 from cuaderno.conversations.queries import IndexState
 from cuaderno.conversations.sources import DISTINCT, Claim, Outdated
 from cuaderno.core.errors import DatabaseError, InvalidInput, NotFound
@@ -33,7 +33,7 @@ from cuaderno.store.index import Index, checked_query
 from cuaderno.store.operations import check_count
 from cuaderno.store.search import EmbeddedQuery
 from cuaderno.threads.transcript import stored_id
-from cuaderno.types import Hit
+from cuaderno.types import REF, Hit
 from cuaderno.upstream.serde import Serde
 
 log = logging.getLogger(__name__)

@@ -24,7 +24,6 @@ from psycopg.conninfo import make_conninfo
 from cuaderno.core.errors import DatabaseError, DatabaseUnavailable, InvalidInput
 from cuaderno.core.settings import Settings, cache_folder, is_root
 from cuaderno.database.connections import connect, describe, for_libpq, hosts, translating
-from cuaderno.database.migrations import migrate
 from cuaderno.database.pool import Database
 
 log = logging.getLogger(__name__)
@@ -48,9 +47,32 @@ def locate(url: str | None, settings: Settings) -> tuple[str, Callable[[], objec
 
 def open_database(url: str | None, settings: Settings) -> Database:
     """A pool on the migrated database. Without a URL here or in the settings, it is the private one."""
+    from cuaderno.database.migrations import migrate  # It imports LangGraph, which a hook can't wait for.
+
     url, revive = locate(url, settings)
     migrate(url)
     return Database(url, revive=revive)
+
+
+def versions(url: str) -> str:
+    """The versions of Postgres and pgvector, in words."""
+    with connect(url) as connection:
+        [row] = connection.execute(
+            """SELECT current_setting('server_version') AS postgres,
+                      (SELECT extversion FROM pg_extension WHERE extname = 'vector') AS pgvector"""
+        )
+    return f"Postgres {row['postgres']}, pgvector {row['pgvector']}"
+
+
+def durability(url: str) -> tuple[bool, str]:
+    """Whether a crash of the server would keep what was committed, and its settings in words."""
+    with connect(url) as connection:
+        [row] = connection.execute(
+            "SELECT current_setting('fsync') AS fsync, current_setting('synchronous_commit') AS commit"
+        )
+    durable = "off" not in row.values()
+    advice = "" if durable else "; turn both on, or a crash of the server can lose saved steps"
+    return durable, f"fsync {row['fsync']}, synchronous_commit {row['commit']}{advice}"
 
 
 def replication(url: str) -> tuple[bool, str] | None:

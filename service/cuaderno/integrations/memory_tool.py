@@ -17,7 +17,7 @@ from cuaderno.api.thread import Thread
 from cuaderno.core.errors import Conflict, CuadernoError, InvalidInput, NotFound
 from cuaderno.core.text import checked
 from cuaderno.core.twins import in_thread
-from cuaderno.notebook.edits import TEMPLATES
+from cuaderno.notebook.vocabulary import TEMPLATES
 
 try:
     from anthropic.lib.tools import (

@@ -783,3 +783,10 @@ def _keys(scopes: Iterable[Labels]) -> str:
 def uuid_array(values: Iterable[UUID]) -> str:
     """A `uuid[]` parameter. psycopg takes many times as long over a list."""
     return f"{{{','.join(each.hex for each in values)}}}"
+
+
+def scopes_in_use(connection: Connection, limit: int) -> list[Labels]:
+    """The first few scopes that have learnings or threads."""
+    query = """SELECT path FROM cuaderno.learnings
+               UNION SELECT scope FROM cuaderno.threads WHERE scope IS NOT NULL ORDER BY 1 LIMIT %s"""
+    return [from_path(row["path"]) for row in connection.execute(query, [limit])]

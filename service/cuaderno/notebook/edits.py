@@ -71,76 +71,6 @@ def addition(section: str, entry: str) -> Editor:
 # What a write must be like. A refusal says how to mend it, in words meant for a model too.
 
 
-# Placeholders, not examples: a small model copies an example as its own finding.
-TEMPLATES: dict[Language, str] = {
-    "en": """\
-## Goal
-<the task>
-## Status
-- [x] <done>
-- [~] <under way>
-- [ ] <to do>
-## This task
-- <instruction, finding or choice that matters only now>
-## Decisions
-- <decision that binds later tasks>, because <reason>
-## Facts
-- <subject>: <one confirmed fact that will last>
-- <subject>: <what holds now> (replaces #<id>)
-## Preferences
-- <subject>: <standing wish> (said: "<the user's exact words>")
-## Sources
-### <subtopic, if any>
-- <source>: reliable — <why>
-- <other source>: discarded — <why>
-## Open
-- <question>""",
-    "es": """\
-## Objetivo
-<la tarea>
-## Estado
-- [x] <hecho>
-- [~] <en curso>
-- [ ] <pendiente>
-## Esta tarea
-- <instrucción, hallazgo o elección que solo importa ahora>
-## Decisiones
-- <decisión que obliga a tareas futuras>, porque <motivo>
-## Hechos
-- <asunto>: <un solo hecho confirmado y duradero>
-- <asunto>: <lo que vale ahora> (replaces #<id>)
-## Preferencias
-- <asunto>: <deseo permanente> (said: "<palabras exactas del usuario>")
-## Fuentes
-### <subtema, si lo hay>
-- <fuente>: fiable — <motivo>
-- <otra fuente>: descartada — <motivo>
-## Abierto
-- <pregunta>""",
-    "zh": """\
-## 目标
-<任务>
-## 状态
-- [x] <已完成>
-- [~] <进行中>
-- [ ] <待办>
-## 本任务
-- <只对本任务有用的要求、发现或选择>
-## 决策
-- <约束以后任务的决定>，因为<原因>
-## 事实
-- <主题>：<一条已确认且长期有效的事实>
-- <主题>：<现在的情况> (replaces #<id>)
-## 偏好
-- <主题>：<长期的要求> (said: "<用户的原话>")
-## 来源
-### <子主题，可选>
-- <来源>: 可靠 — <原因>
-- <另一来源>: 弃用 — <原因>
-## 未决
-- <问题>""",
-}
-
 _TOO_LARGE: dict[Language, str] = {
     "en": "The notebook has {lines:,} lines and {chars:,} characters; the limit is {max_lines} lines and "
     "{max_chars:,} characters. Merge finished steps, drop what the task no longer needs, and write it again. "
@@ -176,7 +106,7 @@ def accept(content: object, language: Language = "en") -> Notebook:
         or (_TURN.match(entry.text) and not entry.progress)
     ]
     if len(steps) >= 3 and len(steps) * 2 > len(notebook.entries):
-        raise InvalidInput(f"{_DIARY[language]}\n{TEMPLATES[language]}")
+        raise InvalidInput(f"{_DIARY[language]}\n{vocabulary.TEMPLATES[language]}")
     check_size(render(notebook), language)
     return notebook
 

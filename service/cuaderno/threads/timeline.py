@@ -1,18 +1,17 @@
 """The SQL of `cuaderno.timeline`: what happened between a thread's messages.
 
 That is writes to the notebook, compactions, answers, and how its runs fared. Writers hold the thread's lock.
+A hook reads notebooks here and can't wait for Pydantic, so what needs that imports it when it is called.
 """
 
 import json
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from pydantic_core import to_jsonable_python
-
-from cuaderno.core.labels import Role
+from cuaderno.core.labels import Labels, Role, path
 from cuaderno.database.pool import Connection
-from cuaderno.notebook.edits import diff
 from cuaderno.types import Event, EventKind
 
 _TEXT_CHARS, _VALUE_CHARS = 500, 10_000
@@ -102,6 +101,8 @@ def notebook_at(connection: Connection, thread_id: str, number: int) -> str:
 
 
 def read(connection: Connection, thread_id: str, after: int, limit: int | None) -> list[Event]:
+    from cuaderno.notebook.edits import diff
+
     found = connection.execute(
         """SELECT number, kind, after_message, role, created_at AS at, text, (
                SELECT text FROM cuaderno.timeline WHERE thread_id = t.thread_id AND kind = 'notebook'
@@ -120,8 +121,38 @@ def read(connection: Connection, thread_id: str, after: int, limit: int | None) 
     return events
 
 
+def latest_notebook(connection: Connection, scope: Labels, name: str) -> str:
+    """The notebook of the thread of that name, read without LangGraph's serialiser."""
+    query = """SELECT text FROM cuaderno.timeline WHERE kind = 'notebook'
+               AND thread_id = (SELECT id FROM cuaderno.threads WHERE scope = %s AND name = %s)
+               ORDER BY number DESC LIMIT 1"""
+    return "".join(row["text"] for row in connection.execute(query, [path(scope), name]))
+
+
+@dataclass(frozen=True)
+class OpenThread:
+    name: str
+    at: datetime
+    notes: str
+
+
+def open_threads(connection: Connection, scope: Labels, prefix: str) -> list[OpenThread]:
+    """The latest unfinished threads of the last 30 days that have a notebook, and names with this prefix."""
+    found = connection.execute(
+        """SELECT name, updated_at AS at, latest.text AS notes FROM cuaderno.threads, LATERAL (
+               SELECT text FROM cuaderno.timeline WHERE thread_id = threads.id AND kind = 'notebook'
+               ORDER BY number DESC LIMIT 1) latest
+           WHERE scope = %s AND starts_with(name, %s) AND finished_at IS NULL
+             AND updated_at > now() - interval '30 days'
+           ORDER BY updated_at DESC LIMIT 50""",
+        [path(scope), prefix],
+    )
+    return [OpenThread(**row) for row in found]
+
+
 def _in_brief(value: object) -> object:
     """Any value as JSON's types, with long texts cut."""
+    from pydantic_core import to_jsonable_python
 
     def cut(part: object) -> object:
         if isinstance(part, dict):

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from cuaderno.agent.lines import lines
 from cuaderno.agent.texts import tagged, texts_for
-from cuaderno.api.glance import OpenThread, glance
+from cuaderno.api.glance import Glance, glance
 from cuaderno.integrations.claude_code import state
 from cuaderno.integrations.claude_code.state import Progress, Session
 from cuaderno.notebook import vocabulary
@@ -35,7 +35,7 @@ def opening(session: Session) -> tuple[str, list[str]]:
     if seen.notes:
         notebook = tagged("notebook", _TEXTS.notebook, seen.notes)
         text += f"\n\n{notebook}" if len(text + notebook) < CHARS else " Read your notebook with read_notes."
-    elif offers := list(_offers(session, seen.open_threads))[:_OFFERS]:
+    elif offers := list(_offers(session, seen))[:_OFFERS]:
         text += f"\n\n{tagged('reminder', _OFFER, chr(10).join(offers))}"
     shown = []
     for tag, preface, learnings in (
@@ -73,9 +73,9 @@ def handed_over(notes: str) -> str:
     return render(replace(notebook, entries=tuple(e for e in notebook.entries if e.section not in LASTING)))
 
 
-def _offers(session: Session, threads: Iterable[OpenThread]) -> Iterable[str]:
+def _offers(session: Session, seen: Glance) -> Iterable[str]:
     """A line for each task to take over. The daemon may not have closed one that has just ended."""
-    for thread in threads:
+    for thread in seen.open_threads:
         key = state.key_of(session.labels, thread.name, thread.name.removeprefix(state.THREAD_PREFIX))
         other = Session.load(key)
         if "+" in thread.name or (other and other.is_running):  # A sub-agent's, or somebody's right now.
