@@ -117,9 +117,9 @@ def import_from_langgraph(
     memory: "Cuaderno", url: str, index_fields: Sequence[str] = (), progress: "Progress" = _quiet
 ) -> "Imported":
     """Copy a stock `PostgresStore`'s items. With no `index_fields`, all of a value's strings are indexed."""
-    from cuaderno.transfer import stock
+    from cuaderno.transfer import imports
 
-    return stock.bring_over(memory.store._index, url, index_fields or ("$",), progress)
+    return imports.from_stock_store(memory.store._index, url, index_fields or ("$",), progress)
 
 
 @dataclass(frozen=True)
