@@ -2,6 +2,19 @@
 
 CREATE SCHEMA cuaderno;
 
+CREATE FUNCTION cuaderno.add_event(thread text, happened text, whose text, detail text) RETURNS void
+    LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
+    SET enable_sort TO 'off'
+    AS $$
+BEGIN
+    INSERT INTO cuaderno.timeline (thread_id, number, kind, role, text, after_message) VALUES (
+        thread,
+        coalesce((SELECT number FROM cuaderno.timeline WHERE thread_id = thread ORDER BY number DESC LIMIT 1), 0) + 1,
+        happened, whose, detail,
+        (SELECT message_id FROM cuaderno.transcript WHERE thread_id = thread ORDER BY position DESC LIMIT 1));
+END $$;
+
 CREATE FUNCTION cuaderno.admit(thread text, lease bigint, owner text, known uuid, unknown bytea[]) RETURNS TABLE(abandoned boolean)
     LANGUAGE plpgsql
     SET enable_seqscan TO 'off'
@@ -191,6 +204,15 @@ BEGIN
     END IF;
 END $_$;
 
+CREATE FUNCTION cuaderno.has_seen_inbox(thread text, seen numeric) RETURNS boolean
+    LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
+    SET enable_sort TO 'off'
+    AS $$
+BEGIN
+    RETURN (SELECT number FROM cuaderno.inbox WHERE thread_id = thread ORDER BY number DESC LIMIT 1) > seen IS NOT true;
+END $$;
+
 CREATE FUNCTION cuaderno.index_state(key uuid, path text, lineage uuid[], thread text, OUT catalogue bigint, OUT size bigint, OUT last bigint, OUT embedder integer, OUT origin text, OUT opted_out boolean, OUT unembedded boolean, OUT others_due boolean, OUT own_due_from integer, OUT own_length integer, OUT is_alone boolean) RETURNS record
     LANGUAGE plpgsql STABLE
     SET enable_seqscan TO 'off'
@@ -368,6 +390,23 @@ CREATE FUNCTION cuaderno.note_change() RETURNS trigger
 BEGIN
     NEW.idle_from := NEW.updated_at;
     RETURN NEW;
+END $$;
+
+CREATE FUNCTION cuaderno.note_notebook(thread text, whose text, written text, compactions numeric) RETURNS void
+    LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
+    SET enable_sort TO 'off'
+    AS $$
+BEGIN
+    IF compactions > 0 THEN
+        IF compactions > (SELECT count(*) FROM cuaderno.timeline WHERE thread_id = thread AND kind = 'compaction') THEN
+            PERFORM cuaderno.add_event(thread, 'compaction', NULL, NULL);
+        END IF;
+    END IF;
+    IF written <> coalesce((SELECT text FROM cuaderno.timeline WHERE thread_id = thread AND kind = 'notebook'
+                            ORDER BY number DESC LIMIT 1), '') THEN
+        PERFORM cuaderno.add_event(thread, 'notebook', whose, written);
+    END IF;
 END $$;
 
 CREATE FUNCTION cuaderno.packed(embedding public.vector) RETURNS bytea

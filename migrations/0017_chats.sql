@@ -79,6 +79,40 @@ BEGIN
     RETURN NEXT;
 END $$;
 
+-- Enter an event on the timeline, after the transcript's last message. The caller holds the thread's lock.
+CREATE FUNCTION cuaderno.add_event(thread text, happened text, whose text, detail text) RETURNS void
+LANGUAGE plpgsql SET enable_seqscan = off SET enable_sort = off AS $$
+BEGIN
+    INSERT INTO cuaderno.timeline (thread_id, number, kind, role, text, after_message) VALUES (
+        thread,
+        coalesce((SELECT number FROM cuaderno.timeline WHERE thread_id = thread ORDER BY number DESC LIMIT 1), 0) + 1,
+        happened, whose, detail,
+        (SELECT message_id FROM cuaderno.transcript WHERE thread_id = thread ORDER BY position DESC LIMIT 1));
+END $$;
+
+-- Enter the notebook's text and its count of compactions on the timeline, where they are news.
+CREATE FUNCTION cuaderno.note_notebook(thread text, whose text, written text, compactions numeric) RETURNS void
+LANGUAGE plpgsql SET enable_seqscan = off SET enable_sort = off AS $$
+BEGIN
+    IF compactions > 0 THEN
+        IF compactions > (SELECT count(*) FROM cuaderno.timeline WHERE thread_id = thread AND kind = 'compaction') THEN
+            PERFORM cuaderno.add_event(thread, 'compaction', NULL, NULL);
+        END IF;
+    END IF;
+    IF written <> coalesce((SELECT text FROM cuaderno.timeline WHERE thread_id = thread AND kind = 'notebook'
+                            ORDER BY number DESC LIMIT 1), '') THEN
+        PERFORM cuaderno.add_event(thread, 'notebook', whose, written);
+    END IF;
+END $$;
+
+-- Whether a notebook with this cursor has taken in the whole inbox. It is volatile, so that in a statement
+-- that has waited for the thread's lock it sees the edit of whoever held that.
+CREATE FUNCTION cuaderno.has_seen_inbox(thread text, seen numeric) RETURNS boolean
+LANGUAGE plpgsql SET enable_seqscan = off SET enable_sort = off AS $$
+BEGIN
+    RETURN (SELECT number FROM cuaderno.inbox WHERE thread_id = thread ORDER BY number DESC LIMIT 1) > seen IS NOT true;
+END $$;
+
 -- How far a thread's notebook has been consolidated. It holds digests and ids, and no text.
 CREATE TABLE cuaderno.bookmarks (
     thread_id text PRIMARY KEY REFERENCES cuaderno.threads ON DELETE CASCADE,

@@ -188,3 +188,12 @@ def test_a_join_that_one_branch_never_reaches_leaves_nothing_open(memory, thread
     graph.add_node("last", lambda _: None).add_edge(START, "a").add_edge(["a", "b"], "last")
     thread.run(graph.compile(memory.checkpointer), GO)
     assert thread.status == "idle"
+
+
+@pytest.mark.parametrize("how", ["run", "a plain invoke"])
+def test_new_input_drops_a_queued_answer(thread, graph, how):
+    thread.run(graph, GO)
+    thread.submit("agent", YES)
+    given = {"log": ["never mind"]}
+    state = thread.run(graph, given) if how == "run" else graph.invoke(given, thread.config)
+    assert (asked(state), thread.queued(), thread.status) == (["a"], [], "waiting")

@@ -11,11 +11,11 @@ from langgraph.graph import MessagesState
 
 from cuaderno import Cuaderno, CuadernoError, DatabaseUnavailable
 from cuaderno.core import faults
-from cuaderno.testing import Crash, FakeEmbedder
+from cuaderno.testing import Crash, FakeEmbedder, call
 from cuaderno.threads import saves, transcript
 from cuaderno.upstream.serde import Serde
 from tests.support import network
-from tests.support.agents import chain, contents, echo
+from tests.support.agents import chain, contents, echo, scripted
 
 
 @pytest.fixture
@@ -80,6 +80,28 @@ def test_a_later_turn_takes_twelve_statements(memory, thread, monkeypatch):
         thread.run(agent, str(n))
         counts.append(len(made))
     assert min(counts) == 12
+
+
+def test_a_step_that_writes_the_notebook_is_saved_in_one_statement(memory, thread, monkeypatch):
+    agent, _ = scripted(memory, ["hello", call("write_notes", content="## Goal\nFind the leak"), "ok"])
+    thread.run(agent, "hi")
+    monkeypatch.setattr(saves._Commit, "in_a_transaction", lambda *_: pytest.fail("It took a transaction."))
+    thread.run(agent, "go")
+    [event] = thread.timeline()
+    assert (event.kind, event.after_message) == ("notebook", thread.messages()[3].id)
+
+
+def test_an_edit_that_a_saved_notebook_has_not_seen_stays_on_the_timeline(memory, thread):
+    def write_meanwhile(_):
+        thread.add_note("facts", "region: west")
+        return call("write_notes", content="## Goal\nFind the leak")
+
+    steps = iter([lambda _: "hello", write_meanwhile, lambda _: "ok"])
+    agent, _ = scripted(memory, lambda prompt: next(steps)(prompt))
+    thread.run(agent, "hi")
+    thread.run(agent, "go")
+    assert [event.role for event in thread.timeline()] == ["person", "agent"]
+    assert thread.notes() == "## Goal\nFind the leak\n## Facts\n- region: west"
 
 
 @pytest.mark.parametrize("point", ["start.after", "checkpoint.after", "end.after"])

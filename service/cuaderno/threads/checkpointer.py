@@ -24,7 +24,7 @@ from cuaderno.core.twins import in_thread, twin
 from cuaderno.database.pool import Connection, Database
 from cuaderno.notebook import channel
 from cuaderno.notebook.channel import CHANNEL
-from cuaderno.threads import inbox, requests, retention, rows, saves, transcript
+from cuaderno.threads import requests, retention, rows, saves, transcript
 from cuaderno.threads.address import Address, address_in, carried, thread_id
 from cuaderno.threads.callers import Callers, Stack, on_the_stack
 from cuaderno.threads.saves import Committer
@@ -101,7 +101,7 @@ class Checkpointer(BaseCheckpointSaver[str]):
         namespace, values = config["configurable"]["checkpoint_ns"], checkpoint["channel_values"]
         if not namespace:
             if CHANNEL in new_versions:
-                save.first.append(partial(inbox.note_saved, thread_id=thread, value=values.get(CHANNEL)))
+                save.notebook = channel.load(values.get(CHANNEL))
             if "messages" in new_versions and not isinstance(values.get("messages"), list):
                 save.first.append(partial(self._list_deltas, config=config))
             save.starts = fenced and metadata.get("source") != "update"

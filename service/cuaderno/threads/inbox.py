@@ -15,6 +15,7 @@ from cuaderno.notebook import channel
 from cuaderno.notebook.channel import Edit, Notes
 from cuaderno.threads import rows, timeline
 from cuaderno.threads.address import Address, Member
+from cuaderno.threads.rows import SqlCall
 from cuaderno.upstream import tables
 from cuaderno.upstream.head import Head
 from cuaderno.upstream.serde import Serde
@@ -56,15 +57,30 @@ def notes(connection: Connection, serde: Serde, thread_id: str) -> Notes:
 
 def notes_at(connection: Connection, serde: Serde, thread_id: str, head: Head | None) -> Notes:
     """`notes`, for a caller that has read the latest checkpoint."""
-    return _with_edits(connection, thread_id, head.notes(serde) if head else channel.EMPTY)
+    return with_edits(connection, thread_id, head.notes(serde) if head else channel.EMPTY)
 
 
-def note_saved(connection: Connection, thread_id: str, value: object) -> None:
-    """Enter on the timeline what a checkpoint did to the notebook."""
-    saved = channel.load(value)
-    text = _with_edits(connection, thread_id, saved).text
-    compactions = saved.view.get("compactions")
-    timeline.note(connection, thread_id, "agent", text, compactions if isinstance(compactions, int) else 0)
+def with_edits(connection: Connection, thread_id: str, saved: Notes) -> Notes:
+    """A saved notebook with the edits that it hasn't seen.
+
+    The latest edit holds that result, `folded`. A thread with no graph never takes its edits in, so replaying
+    them all would cost more each day.
+    """
+    latest = connection.execute(
+        """SELECT folded, folded_from FROM cuaderno.inbox
+           WHERE thread_id = %s AND number > %s ORDER BY number DESC LIMIT 1""",
+        [thread_id, saved.cursor],
+    ).fetchone()
+    if latest is None:
+        return saved
+    if latest["folded_from"] == _digest(saved):
+        return Notes(**json.loads(latest["folded"]), view=saved.view)
+    return channel.with_edits(saved, edits(connection, thread_id, saved.cursor))
+
+
+def is_seen_by(thread_id: str, saved: Notes) -> SqlCall:
+    """A condition: the inbox has no edit that this notebook has yet to take in."""
+    return SqlCall("has_seen_inbox", thread_id, saved.cursor)
 
 
 def post(
@@ -79,7 +95,7 @@ def post(
         rows.claim(connection, row, address)
         head = Head.read(connection, address.id, [channel.CHANNEL])
         saved = head.notes(serde) if head else channel.EMPTY
-        current = _with_edits(connection, address.id, saved)
+        current = with_edits(connection, address.id, saved)
         base, text = edit(current.text)
         if base == text:
             return current.text, current.text
@@ -92,7 +108,7 @@ def post(
                WHERE thread_id = %(id)s AND number >= %(number)s - 1""",
             {"id": address.id, "number": added.number, "folded": _dumped(folded), "from": _digest(saved)},
         )
-        timeline.note(connection, address.id, address.actor.role, folded.text)
+        rows.call(connection, timeline.note(address.id, address.actor.role, folded.text))
         rows.touch(connection, address.id, reopen=True)
         return current.text, folded.text
 
@@ -111,7 +127,8 @@ def post_for(database: Database, serde: Serde, member: Member, base: str, text: 
                 f"The thread {member.thread_id!r} is gone, so the sub-agent's notes can't be kept."
             )
         _add(connection, member.thread_id, "agent", base, text, member)
-        timeline.note(connection, member.thread_id, "agent", notes(connection, serde, member.thread_id).text)
+        whole = notes(connection, serde, member.thread_id).text
+        rows.call(connection, timeline.note(member.thread_id, "agent", whole))
         rows.touch(connection, member.thread_id, reopen=True)
 
     if member.thread_id and base != text:
@@ -129,24 +146,6 @@ def _add(
         [thread_id, role, base, text, agent, checkpoint, thread_id],
     )
     return Edit(number=added["number"], role=role, base=base, text=text, agent=agent)
-
-
-def _with_edits(connection: Connection, thread_id: str, saved: Notes) -> Notes:
-    """A saved notebook with the edits that it hasn't seen.
-
-    The latest edit holds that result, `folded`. A thread with no graph never takes its edits in, so replaying
-    them all would cost more each day.
-    """
-    latest = connection.execute(
-        """SELECT folded, folded_from FROM cuaderno.inbox
-           WHERE thread_id = %s AND number > %s ORDER BY number DESC LIMIT 1""",
-        [thread_id, saved.cursor],
-    ).fetchone()
-    if latest is None:
-        return saved
-    if latest["folded_from"] == _digest(saved):
-        return Notes(**json.loads(latest["folded"]), view=saved.view)
-    return channel.with_edits(saved, edits(connection, thread_id, saved.cursor))
 
 
 def _dumped(notes: Notes) -> str:

@@ -137,15 +137,22 @@ def call(connection: Connection, *calls: SqlCall) -> dict[str, Any]:
 
 
 def call_at_once(
-    database: Database, gate: SqlCall, *calls: SqlCall, names: Sequence[str] = ()
+    database: Database,
+    gate: SqlCall,
+    *calls: SqlCall,
+    only_if: SqlCall | None = None,
+    names: Sequence[str] = (),
 ) -> dict[str, Any] | None:
     """One round trip and one commit: `gate` locks the thread, and `calls` are made only if it gives a row.
 
-    Returns that row with their results. With None nothing has changed, or a lost connection hides whether it
-    has; the caller then goes through `locked`, which explains a refusal and deals with a frozen holder.
+    `only_if` is a further condition, which is tested under the lock. `names` are those of the fault points.
+    Returns the row with the calls' results. With None nothing has changed, or a lost connection hides whether
+    it has; the caller then goes through `locked`, which explains a refusal and deals with a frozen holder.
     """
     query = f"SELECT {', '.join(['gate.*', *(each.sql for each in calls)])} FROM {gate.sql} AS gate"
     values = [value for each in (*calls, gate) for value in each.values]
+    if only_if:
+        query, values = f"{query} WHERE {only_if.sql}", values + only_if.values
 
     def attempt(connection: Connection) -> dict[str, Any] | None:
         if connection.isolation_level:  # At the database's own level, it would not see who had the lock last.

@@ -24,7 +24,8 @@ from psycopg.types.json import Jsonb
 
 from cuaderno.core.errors import InvalidInput, NotFound
 from cuaderno.database.pool import Connection, Database
-from cuaderno.threads import requests, rows, transcript
+from cuaderno.notebook.channel import Notes
+from cuaderno.threads import inbox, requests, rows, timeline, transcript
 from cuaderno.threads.address import address_in, epoch_in, scope_in, thread_id
 from cuaderno.threads.rows import SqlCall
 from cuaderno.threads.transcript import KnownMessages, PackedMessages
@@ -57,6 +58,8 @@ class Save:
     """It is a thread's first checkpoint, which may reuse a deleted id."""
     starts: bool = False
     """It shows that the graph has begun on the latest request."""
+    notebook: Notes | None = None
+    """A new version of the root graph's notebook, for the timeline."""
     also: list[SqlCall] = field(default_factory=list)
     first: list[Callable[[Connection], None]] = field(default_factory=list)
     """Work that has to read under the thread's lock, which takes a transaction."""
@@ -217,8 +220,11 @@ class _Commit:
         known = known if lists else None
         expected = (known.revision, [*known.lacking(lists)] or None) if known else (None, None)
         gate = rows.admit(self._thread, save.epoch, save.scope, *expected)
-        calls, after = self._calls(known, is_started=is_started)
-        row = rows.call_at_once(self._database, gate, *calls, names=[each.kind for each in self._group])
+        # An edit that the notebook hasn't seen belongs in the timeline's text, and must be read first.
+        only_if = inbox.is_seen_by(self._thread, save.notebook) if save.notebook else None
+        calls, after = self._calls(known, save.notebook, is_started=is_started)
+        names = [each.kind for each in self._group]
+        row = rows.call_at_once(self._database, gate, *calls, only_if=only_if, names=names)
         return (row["abandoned"], after) if row else None
 
     def in_a_transaction(self, known: KnownMessages | None) -> tuple[bool, KnownMessages | None]:
@@ -234,16 +240,21 @@ class _Commit:
             now = transcript.look_up(connection, thread, lists, known) if lists else None
             rewritten = transcript.rewritten(connection, self._serde, thread, lists, now)
             transcript.redact_words(connection, thread, rewritten)
-            calls, after = self._calls(now)
+            notebook = save.notebook and inbox.with_edits(connection, thread, save.notebook)
+            calls, after = self._calls(now, notebook)
             rows.call(connection, *calls)
             return row.abandoned, after
 
         return rows.locked(self._database, thread, fenced, save.kind)
 
     def _calls(
-        self, known: KnownMessages | None, *, is_started: bool = False
+        self, known: KnownMessages | None, notebook: Notes | None, *, is_started: bool = False
     ) -> tuple[list[SqlCall], KnownMessages | None]:
         calls, after = known.storing(self._thread, self._lists) if known else ([], None)
+        if notebook:  # On the timeline it comes before the messages of its step.
+            count = notebook.view.get("compactions")
+            compactions = int(count) if isinstance(count, int) else 0
+            calls.insert(0, timeline.note(self._thread, "agent", notebook.text, compactions))
         if self.starts and not is_started:
             calls.append(requests.mark_started(self._thread))
         for save in self._group:

@@ -12,6 +12,9 @@ from datetime import UTC, datetime
 
 from cuaderno.core.labels import Labels, Role, path
 from cuaderno.database.pool import Connection
+from cuaderno.notebook.edits import diff
+from cuaderno.threads import rows
+from cuaderno.threads.rows import SqlCall
 from cuaderno.types import Event, EventKind
 
 _TEXT_CHARS, _VALUE_CHARS = 500, 10_000
@@ -21,29 +24,12 @@ def add(
     connection: Connection, thread_id: str, kind: EventKind, role: Role | None = None, text: str | None = None
 ) -> None:
     """Enter an event after the transcript's last message."""
-    connection.execute(
-        """INSERT INTO cuaderno.timeline (thread_id, number, kind, role, text, after_message)
-           SELECT %(thread)s, coalesce(max(number), 0) + 1, %(kind)s, %(role)s, %(text)s, (
-               SELECT message_id FROM cuaderno.transcript WHERE thread_id = %(thread)s
-               ORDER BY position DESC LIMIT 1)
-           FROM cuaderno.timeline WHERE thread_id = %(thread)s""",
-        {"thread": thread_id, "kind": kind, "role": role, "text": text},
-    )
+    rows.call(connection, SqlCall("add_event", thread_id, kind, role, text))
 
 
-def note(connection: Connection, thread_id: str, role: Role, text: str, compactions: int = 0) -> None:
+def note(thread_id: str, role: Role, text: str, compactions: int = 0) -> SqlCall:
     """Enter the notebook's text and its count of compactions, where they are news."""
-    known = connection.execute(
-        """SELECT count(*) AS compactions, (
-               SELECT text FROM cuaderno.timeline WHERE thread_id = %(thread)s AND kind = 'notebook'
-               ORDER BY number DESC LIMIT 1) AS text
-           FROM cuaderno.timeline WHERE thread_id = %(thread)s AND kind = 'compaction'""",
-        {"thread": thread_id},
-    ).fetchall()[0]
-    if compactions > known["compactions"]:
-        add(connection, thread_id, "compaction")
-    if text != (known["text"] or ""):
-        add(connection, thread_id, "notebook", role, text)
+    return SqlCall("note_notebook", thread_id, role, text, compactions)
 
 
 def answered(connection: Connection, thread_id: str, role: Role, question: object, answer: object) -> None:
@@ -101,7 +87,6 @@ def notebook_at(connection: Connection, thread_id: str, number: int) -> str:
 
 
 def read(connection: Connection, thread_id: str, after: int, limit: int | None) -> list[Event]:
-    from cuaderno.notebook.edits import diff
 
     found = connection.execute(
         """SELECT number, kind, after_message, role, created_at AS at, text, (
