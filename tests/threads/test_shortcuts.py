@@ -65,10 +65,10 @@ def test_the_transcript_follows_the_state_after_an_outside_record(memory, thread
     assert contents(thread.messages()) == ["one", "echo one", "aside", "two", "echo two"]
 
 
-def test_a_later_turn_takes_twelve_statements(memory, thread, monkeypatch):
+def test_a_later_turn_takes_eleven_statements(memory, thread, monkeypatch):
     """Start and end, three checkpoints with their writes, two reads of state, the inbox and the briefing.
 
-    That has two more, to learn that the scope has no conversation besides what the model has in sight.
+    That has one more, to learn that the scope has no conversation besides what the model has in sight.
     """
     made, execute = [], psycopg.Connection.execute
     monkeypatch.setattr(psycopg.Connection, "execute", lambda *a, **k: made.append(a) or execute(*a, **k))
@@ -79,7 +79,7 @@ def test_a_later_turn_takes_twelve_statements(memory, thread, monkeypatch):
         made.clear()
         thread.run(agent, str(n))
         counts.append(len(made))
-    assert min(counts) == 12
+    assert min(counts) == 11
 
 
 def test_a_step_that_writes_the_notebook_is_saved_in_one_statement(memory, thread, monkeypatch):
