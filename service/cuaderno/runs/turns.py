@@ -14,7 +14,7 @@ from cuaderno.core.errors import Cancelled, CuadernoError, InvalidInput, NotFoun
 from cuaderno.database.pool import Connection, Database
 from cuaderno.runs import inputs
 from cuaderno.runs.inputs import RunInput
-from cuaderno.threads import queue, requests, rows, timeline, transcript
+from cuaderno.threads import functions, queue, requests, rows, timeline, transcript
 from cuaderno.threads.address import TASK
 from cuaderno.threads.leases import Lease
 from cuaderno.threads.requests import Request
@@ -317,7 +317,7 @@ class Turn:
             if corrected := answers.keys() & stored.refused:
                 withdraw_answers(connection, self._serde, thread_id, corrected)
                 requests.unmark_taken(connection, thread_id, corrected)
-            if rows.call(connection, start)["start_turn"]:
+            if functions.call(connection, start)["start_turn"]:
                 for each in answered:
                     timeline.answered(connection, thread_id, asked.role, each.value, answers[each.id])
 

@@ -24,7 +24,7 @@ from cuaderno.core.twins import in_thread, twin
 from cuaderno.database.pool import Connection, Database
 from cuaderno.notebook import channel
 from cuaderno.notebook.channel import CHANNEL
-from cuaderno.threads import requests, retention, rows, saves, transcript
+from cuaderno.threads import functions, requests, retention, rows, saves, transcript
 from cuaderno.threads.address import Address, address_in, carried, thread_id
 from cuaderno.threads.callers import Callers, Stack, on_the_stack
 from cuaderno.threads.saves import Committer
@@ -228,7 +228,7 @@ def adopt(checkpointer: Checkpointer, address: Address) -> None:
             # Saves through our checkpointer may have listed the later messages already.
             transcript.put_first(connection, row.id, [m.id for m in messages.values() if m.id])
             transcript.record_words(connection, row.id, words, address.actor.role)
-            rows.call(connection, transcript.settle_words(address))
+            functions.call(connection, transcript.settle_words(address))
 
     rows.locked(database, address.id, take, "adopt")
 

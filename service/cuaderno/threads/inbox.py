@@ -13,9 +13,9 @@ from cuaderno.core.labels import Role
 from cuaderno.database.pool import Connection, Database
 from cuaderno.notebook import channel
 from cuaderno.notebook.channel import Edit, Notes
-from cuaderno.threads import rows, timeline
+from cuaderno.threads import functions, rows, timeline
 from cuaderno.threads.address import Address, Member
-from cuaderno.threads.rows import SqlCall
+from cuaderno.threads.functions import SqlCall
 from cuaderno.upstream import tables
 from cuaderno.upstream.head import Head
 from cuaderno.upstream.serde import Serde
@@ -108,7 +108,7 @@ def post(
                WHERE thread_id = %(id)s AND number >= %(number)s - 1""",
             {"id": address.id, "number": added.number, "folded": _dumped(folded), "from": _digest(saved)},
         )
-        rows.call(connection, timeline.note(address.id, address.actor.role, folded.text))
+        functions.call(connection, timeline.note(address.id, address.actor.role, folded.text))
         rows.touch(connection, address.id, reopen=True)
         return current.text, folded.text
 
@@ -128,7 +128,7 @@ def post_for(database: Database, serde: Serde, member: Member, base: str, text: 
             )
         _add(connection, member.thread_id, "agent", base, text, member)
         whole = notes(connection, serde, member.thread_id).text
-        rows.call(connection, timeline.note(member.thread_id, "agent", whole))
+        functions.call(connection, timeline.note(member.thread_id, "agent", whole))
         rows.touch(connection, member.thread_id, reopen=True)
 
     if member.thread_id and base != text:

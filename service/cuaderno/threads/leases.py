@@ -13,7 +13,7 @@ from langchain_core.runnables.config import var_child_runnable_config
 from cuaderno.core.errors import Cancelled, DatabaseError
 from cuaderno.core.labels import Role
 from cuaderno.database.pool import Connection, Database
-from cuaderno.threads import holder, requests, rows
+from cuaderno.threads import functions, holder, requests, rows
 from cuaderno.threads.address import Address, epoch_in, thread_id
 from cuaderno.threads.holder import Holder
 from cuaderno.threads.requests import Request
@@ -64,7 +64,7 @@ class Lease:
         gate = rows.take_lease_at_rest(self.address, self._holder, self._seconds, request.request_id)
         start = requests.start_turn(self.address.id, request, words, role)
         with self._taking():
-            if (row := rows.call_at_once(self._database, gate, start, names=["start"])) is None:
+            if (row := functions.call_at_once(self._database, gate, start, names=["start"])) is None:
                 return None
             self.epoch = row["lease"]
         return replace(request, number=row["start_turn"], turn=row["start_turn"])
@@ -81,7 +81,7 @@ class Lease:
     def end_turn(self, request: Request) -> bool:
         """End the request and release the lease in one statement. False unless the graph ran to its end."""
         end = requests.end_turn(self.address.id, self.epoch, request)
-        if rows.call_at_once(self._database, end, names=["end"]) is None:
+        if functions.call_at_once(self._database, end, names=["end"]) is None:
             return False
         self._stop_beating()
         self.epoch = None

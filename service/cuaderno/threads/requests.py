@@ -12,8 +12,8 @@ from psycopg.types.json import Jsonb
 from cuaderno.core.errors import Cancelled, InvalidInput
 from cuaderno.core.labels import Role
 from cuaderno.database.pool import Connection
-from cuaderno.threads import rows, timeline
-from cuaderno.threads.rows import SqlCall
+from cuaderno.threads import functions, rows, timeline
+from cuaderno.threads.functions import SqlCall
 
 State: TypeAlias = Literal["open", "waiting", "done", "failed", "dropped"]
 
@@ -134,11 +134,11 @@ def unmark_taken(connection: Connection, thread_id: str, interrupt_ids: Collecti
 
 def end(connection: Connection, thread_id: str, state: Literal["waiting", "done"]) -> None:
     """End the open request at the latest checkpoint."""
-    rows.call(connection, SqlCall("end_request", thread_id, state, ["open"]))
+    functions.call(connection, SqlCall("end_request", thread_id, state, ["open"]))
 
 
 def drop_unended(connection: Connection, thread_id: str) -> None:
-    rows.call(connection, SqlCall("end_request", thread_id, "dropped", ["open", "waiting", "failed"]))
+    functions.call(connection, SqlCall("end_request", thread_id, "dropped", ["open", "waiting", "failed"]))
 
 
 def fail(connection: Connection, thread_id: str, reason: str, request_id: str | None = None) -> None:

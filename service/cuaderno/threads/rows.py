@@ -1,26 +1,27 @@
 """The SQL of `cuaderno.threads`, which has a row for each thread.
 
 That row holds the thread's scope, name and lease. It is also the lock that orders all changes to the thread:
-take it with `locked`, or within one statement with `call_at_once`.
+take it with `locked`, or within one statement with a gate such as `admit`.
 """
 
 import hashlib
 import uuid
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import islice
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from psycopg.types.json import Jsonb
 
-from cuaderno.core import faults, labels
-from cuaderno.core.errors import DatabaseBusy, Forbidden, InvalidInput, LeaseLost, ThreadBusy
+from cuaderno.core import labels
+from cuaderno.core.errors import Forbidden, InvalidInput, LeaseLost, ThreadBusy
 from cuaderno.core.labels import Actor, Labels
 from cuaderno.core.text import storable
 from cuaderno.database.pool import Connection, Database
 from cuaderno.language.analyser import having_all
 from cuaderno.threads.address import Address, name_key
+from cuaderno.threads.functions import SqlCall, call
 from cuaderno.threads.holder import Holder
 from cuaderno.types import ThreadStatus
 from cuaderno.upstream import tables
@@ -34,7 +35,6 @@ _SELECT = f"SELECT {_COLUMNS} FROM cuaderno.threads"
 _UNDER = """left(scope, 400) COLLATE "C" BETWEEN left(%(path)s, 400) AND %(path)s || '~'
             AND starts_with(scope, %(path)s)"""
 _ERROR_CHARS = 2_000
-_SHORT_LIST = 4
 
 
 @dataclass(frozen=True)
@@ -110,64 +110,6 @@ def _evict(connection: Connection, thread_id: str) -> None:
              AND wait_event = 'ClientRead' AND state_change < now() - interval '3 s'""",
         [thread_id],
     )
-
-
-class SqlCall:
-    """A call of one of the SQL functions that change a thread. docs/schema.sql has their bodies."""
-
-    def __init__(self, function: str, *arguments: object) -> None:
-        self.values: list[object] = []
-        self.sql = f"cuaderno.{function}({', '.join(map(self._placeholder, arguments))})"
-
-    def _placeholder(self, argument: object) -> str:
-        if not (isinstance(argument, list) and argument):
-            self.values.append(argument)
-            return "%s"
-        if len(argument) <= _SHORT_LIST:  # psycopg adapts single values in C, and lists in Python.
-            self.values += argument
-            return f"ARRAY[{', '.join(['%s'] * len(argument))}]"
-        self.values.append(argument)  # With %s, it would send blobs as hexadecimal text.
-        return "%b" if isinstance(argument[0], bytes | bytearray) else "%s"
-
-
-def call(connection: Connection, *calls: SqlCall) -> dict[str, Any]:
-    """Make the calls, and return their results by function. The caller holds the thread's lock."""
-    query = f"SELECT {', '.join(each.sql for each in calls)}"
-    return connection.execute(query, [value for each in calls for value in each.values]).fetchall()[0]
-
-
-def call_at_once(
-    database: Database,
-    gate: SqlCall,
-    *calls: SqlCall,
-    only_if: SqlCall | None = None,
-    names: Sequence[str] = (),
-) -> dict[str, Any] | None:
-    """One round trip and one commit: `gate` locks the thread, and `calls` are made only if it gives a row.
-
-    `only_if` is a further condition, which is tested under the lock. `names` are those of the fault points.
-    Returns the row with the calls' results. With None nothing has changed, or a lost connection hides whether
-    it has; the caller then goes through `locked`, which explains a refusal and deals with a frozen holder.
-    """
-    query = f"SELECT {', '.join(['gate.*', *(each.sql for each in calls)])} FROM {gate.sql} AS gate"
-    values = [value for each in (*calls, gate) for value in each.values]
-    if only_if:
-        query, values = f"{query} WHERE {only_if.sql}", values + only_if.values
-
-    def attempt(connection: Connection) -> dict[str, Any] | None:
-        if connection.isolation_level:  # At the database's own level, it would not see who had the lock last.
-            return None
-        for name in names:
-            faults.point(f"{name}.before")
-        if row := connection.execute(query, values).fetchone():
-            for name in names:
-                faults.point(f"{name}.after")
-        return row
-
-    try:
-        return database.directly(attempt)
-    except DatabaseBusy:
-        return None
 
 
 def admit(

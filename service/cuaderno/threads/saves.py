@@ -25,9 +25,9 @@ from psycopg.types.json import Jsonb
 from cuaderno.core.errors import InvalidInput, NotFound
 from cuaderno.database.pool import Connection, Database
 from cuaderno.notebook.channel import Notes
-from cuaderno.threads import inbox, requests, rows, timeline, transcript
+from cuaderno.threads import functions, inbox, requests, rows, timeline, transcript
 from cuaderno.threads.address import address_in, epoch_in, scope_in, thread_id
-from cuaderno.threads.rows import SqlCall
+from cuaderno.threads.functions import SqlCall
 from cuaderno.threads.transcript import KnownMessages, PackedMessages
 from cuaderno.upstream import head, tables
 from cuaderno.upstream.serde import Serde
@@ -224,7 +224,7 @@ class _Commit:
         only_if = inbox.is_seen_by(self._thread, save.notebook) if save.notebook else None
         calls, after = self._calls(known, save.notebook, is_started=is_started)
         names = [each.kind for each in self._group]
-        row = rows.call_at_once(self._database, gate, *calls, only_if=only_if, names=names)
+        row = functions.call_at_once(self._database, gate, *calls, only_if=only_if, names=names)
         return (row["abandoned"], after) if row else None
 
     def in_a_transaction(self, known: KnownMessages | None) -> tuple[bool, KnownMessages | None]:
@@ -242,7 +242,7 @@ class _Commit:
             transcript.redact_words(connection, thread, rewritten)
             notebook = save.notebook and inbox.with_edits(connection, thread, save.notebook)
             calls, after = self._calls(now, notebook)
-            rows.call(connection, *calls)
+            functions.call(connection, *calls)
             return row.abandoned, after
 
         return rows.locked(self._database, thread, fenced, save.kind)

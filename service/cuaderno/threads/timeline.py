@@ -12,9 +12,8 @@ from datetime import UTC, datetime
 
 from cuaderno.core.labels import Labels, Role, path
 from cuaderno.database.pool import Connection
-from cuaderno.notebook.edits import diff
-from cuaderno.threads import rows
-from cuaderno.threads.rows import SqlCall
+from cuaderno.threads import functions
+from cuaderno.threads.functions import SqlCall
 from cuaderno.types import Event, EventKind
 
 _TEXT_CHARS, _VALUE_CHARS = 500, 10_000
@@ -24,7 +23,7 @@ def add(
     connection: Connection, thread_id: str, kind: EventKind, role: Role | None = None, text: str | None = None
 ) -> None:
     """Enter an event after the transcript's last message."""
-    rows.call(connection, SqlCall("add_event", thread_id, kind, role, text))
+    functions.call(connection, SqlCall("add_event", thread_id, kind, role, text))
 
 
 def note(thread_id: str, role: Role, text: str, compactions: int = 0) -> SqlCall:
@@ -87,6 +86,8 @@ def notebook_at(connection: Connection, thread_id: str, number: int) -> str:
 
 
 def read(connection: Connection, thread_id: str, after: int, limit: int | None) -> list[Event]:
+    from cuaderno.notebook.edits import diff
+
 
     found = connection.execute(
         """SELECT number, kind, after_message, role, created_at AS at, text, (

@@ -22,9 +22,9 @@ from cuaderno.core.errors import InvalidInput, NotFound, UnreadableState
 from cuaderno.core.labels import Role
 from cuaderno.core.text import storable
 from cuaderno.database.pool import Connection, Database
-from cuaderno.threads import rows
+from cuaderno.threads import functions, rows
 from cuaderno.threads.address import Address
-from cuaderno.threads.rows import SqlCall
+from cuaderno.threads.functions import SqlCall
 from cuaderno.upstream.serde import Ranges, Serde
 
 _ID_CHARS = 256
@@ -277,7 +277,7 @@ def look_up(
 def store(connection: Connection, thread_id: str, packed: PackedMessages) -> None:
     """Store the messages that are new, and if they are `listed`, enter them in the transcript."""
     storing, _ = look_up(connection, thread_id, [packed]).storing(thread_id, [packed])
-    rows.call(connection, *storing)
+    functions.call(connection, *storing)
 
 
 def rewritten(
@@ -357,7 +357,7 @@ def words_in(given: object) -> list[str]:
 
 def record_words(connection: Connection, thread_id: str, words: list[str], role: Role) -> None:
     """Keep these texts as a person's, said now, unless the role is an agent's."""
-    rows.call(connection, SqlCall("record_words", thread_id, words, role))
+    functions.call(connection, SqlCall("record_words", thread_id, words, role))
 
 
 def record_past_words(connection: Connection, thread_id: str, words: list[str], at: datetime) -> None:
@@ -386,10 +386,10 @@ def claim_inputs(database: Database, address: Address, checkpoint_id: str | None
 
     def claim(connection: Connection, row: rows.ThreadRow | None) -> None:
         rows.claim(connection, row, address)
-        rows.call(connection, settle)
+        functions.call(connection, settle)
 
     gate = rows.admit(address.id, None, labels.path(address.actor.labels))
-    if rows.call_at_once(database, gate, settle) is None:
+    if functions.call_at_once(database, gate, settle) is None:
         rows.locked(database, address.id, claim)
 
 
