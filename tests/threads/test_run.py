@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 
 import pytest
@@ -14,7 +15,7 @@ from langgraph.prebuilt import ToolRuntime
 from langgraph.types import Command
 
 from cuaderno import Cancelled, Cuaderno, InvalidInput, Scope, Thread
-from cuaderno.runs.run import AsyncStream
+from cuaderno.runs.run import AsyncStream, Run
 from cuaderno.testing import Crash, call, crash_at_step
 from tests.support.agents import assert_calls_answered, chain, contents, echo, results, scripted
 
@@ -296,3 +297,23 @@ def test_each_call_with_io_has_an_async_twin_with_the_same_arguments(cls):
         assert (
             inspect.signature(methods[name]).parameters == inspect.signature(methods[f"a{name}"]).parameters
         )
+
+
+def test_the_states_that_a_run_passes(memory, scope, monkeypatch):
+    passed, move = [], Run._move
+    monkeypatch.setattr(Run, "_move", lambda run, to: (move(run, to), passed.append(type(to).__name__[1:])))
+
+    def states(*given, **options):
+        passed.clear()
+        with suppress(ZeroDivisionError, InvalidInput):
+            thread.run(graph, *given, **options)
+        return " ".join(passed)
+
+    thread = scope.thread("t")
+    graph = chain(memory.checkpointer, ("a", lambda state: {"log": [1 / state["log"][-1]]}))
+    assert states() == "Leased Ended Closed"
+    assert states({"log": [1]}, request_id="1") == "Running Ended Closed"
+    assert states({"log": [1]}, request_id="1") == "Leased Replaying Ended Closed"
+    assert states() == "Leased Resting Ended Closed"
+    assert states({"log": [0]}) == "Running Failed Ended Closed"
+    assert states({"log": [2]}) == "Leased Open Running Ended Closed"

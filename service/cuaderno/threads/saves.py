@@ -42,6 +42,8 @@ _THREADS_REMEMBERED = 256
 
 _Value = PackedMessages | tuple[str, bytes]
 """A list of messages, whose numbers are only known at the commit, or any other value's type and bytes."""
+_Outcome = tuple[bool, KnownMessages | None]
+"""Of a commit: whether the thread's run was cancelled, and what is known of its messages afterwards."""
 
 
 @dataclass(eq=False)
@@ -163,6 +165,8 @@ class _ThreadSaves:
 
 
 class Committer:
+    """Commits one checkpointer's saves, and remembers what spares the next ones a transaction."""
+
     def __init__(self, database: Database, serde: Serde) -> None:
         self._database, self._serde = database, serde
         self._of_thread = functools.lru_cache(_THREADS_REMEMBERED)(lambda _: _ThreadSaves())
@@ -202,7 +206,7 @@ class Committer:
 
 
 class _Commit:
-    """Saves of one run that are committed together. Both ways give `abandoned`, and what is known then."""
+    """Saves of one run that are committed together. Only the last of them may need to read anything."""
 
     def __init__(self, database: Database, serde: Serde, group: list[Save]) -> None:
         self._database, self._serde, self._group = database, serde, group
@@ -210,9 +214,7 @@ class _Commit:
         self._last, self._thread = group[-1], thread_id(group[-1].config)
         self._lists = [v for save in group for _, _, v in save.values if isinstance(v, PackedMessages)]
 
-    def at_once(
-        self, known: KnownMessages | None, *, is_started: bool
-    ) -> tuple[bool, KnownMessages | None] | None:
+    def at_once(self, known: KnownMessages | None, *, is_started: bool) -> _Outcome | None:
         """In one statement. None if something must be read first, or the thread is not as `known` says."""
         save, lists = self._last, self._lists
         if save.first or (lists and (not known or known.rewrites_a_person(lists))):
@@ -227,10 +229,10 @@ class _Commit:
         row = functions.call_at_once(self._database, gate, *calls, only_if=only_if, names=names)
         return (row["abandoned"], after) if row else None
 
-    def in_a_transaction(self, known: KnownMessages | None) -> tuple[bool, KnownMessages | None]:
+    def in_a_transaction(self, known: KnownMessages | None) -> _Outcome:
         save, lists, thread, address = self._last, self._lists, self._thread, address_in(self._last.config)
 
-        def fenced(connection: Connection, row: rows.ThreadRow | None) -> tuple[bool, KnownMessages | None]:
+        def fenced(connection: Connection, row: rows.ThreadRow | None) -> _Outcome:
             rows.fence(connection, row, save.epoch)
             if row is None and not save.opens and rows.was_deleted(connection, thread):
                 raise NotFound(f"The thread {thread!r} was deleted, so this run can save nothing more.")

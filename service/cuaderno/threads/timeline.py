@@ -88,7 +88,6 @@ def notebook_at(connection: Connection, thread_id: str, number: int) -> str:
 def read(connection: Connection, thread_id: str, after: int, limit: int | None) -> list[Event]:
     from cuaderno.notebook.edits import diff
 
-
     found = connection.execute(
         """SELECT number, kind, after_message, role, created_at AS at, text, (
                SELECT text FROM cuaderno.timeline WHERE thread_id = t.thread_id AND kind = 'notebook'
