@@ -43,6 +43,9 @@ class Postings(NamedTuple):
     """How many items have the word, those that a filter left out included."""
 
 
+_NOWHERE = Postings(np.zeros(0, np.int64), np.zeros(0, np.int32), np.zeros(0, np.int32), 0)
+
+
 @dataclass(frozen=True)
 class Corpus:
     """What BM25 needs to know of the texts searched, and of no others."""
@@ -90,37 +93,33 @@ class Matches:
 
 def match(query: Sequence[Word], corpus: Corpus, ids: Ids, cosines: Scores) -> Matches:
     """Weigh the query's words for the items `ids`."""
-    weights, held = [], list[tuple[Word, float, Postings]]()
+    bm25, exact, shared = np.zeros(len(ids)), np.zeros(len(ids)), np.zeros(len(ids), np.int64)
+    weights, occurrences, identifiers = [], [], 0
     for word in distinct(query):
-        postings = corpus.postings.get(word.forms)
+        places, counts, lengths, holders = corpus.postings.get(word.forms, _NOWHERE)
         # A word that no item has still counts in the total. Otherwise the one chance match of a
         # question in another language would get the whole weight.
-        weight = _rarity(postings.holders if postings else 0, corpus) * (
-            _CHARACTER if word.is_character else 1
-        )
+        weight = _rarity(holders, corpus) * (_CHARACTER if word.is_character else 1)
         weights.append(weight)
-        if postings and postings.holders and len(ids):
-            held.append((word, weight, postings))
-    bm25, exact, shared = np.zeros(len(ids)), np.zeros(len(ids)), np.zeros(len(ids), np.int64)
-    if held:
-        places, counts, lengths = (np.concatenate([each[2][at] for each in held]) for at in range(3))
+        if not holders or not len(ids):
+            continue
         damping = lengths * (_SATURATION * _LENGTH_PENALTY / max(corpus.mean_length, 1))
         damping += _SATURATION * (1 - _LENGTH_PENALTY)
         damping += counts
-        sizes = [len(postings.places) for _, _, postings in held]
-        heights = np.array([weight * (_SATURATION + 1) for _, weight, _ in held]).repeat(sizes)
-        np.add.at(bm25, places, heights * counts / damping)
-        np.add.at(shared, places[np.array([not word.is_character for word, _, _ in held]).repeat(sizes)], 1)
-    identifiers = [(weight, postings.places) for word, weight, postings in held if word.is_identifier]
-    for weight, own in identifiers:
-        exact[own] += weight / _rarity(1, corpus)
+        np.add.at(bm25, places, weight * (_SATURATION + 1) * counts / damping)
+        if not word.is_character:
+            np.add.at(shared, places, 1)
+        occurrences.append((weight, places))
+        if word.is_identifier:
+            exact[places] += weight / _rarity(1, corpus)
+            identifiers += 1
     # No item can match much of a pasted log, so a long query weighs as much as its heaviest words.
     total = sum(sorted(weights)[-_LONG_QUERY:])
     if len(weights) > _LONG_QUERY:
         total = max(total, bm25.max(initial=0))
-    heaviest = sorted(held, key=lambda each: -each[1])[:_LONG_QUERY]
-    shares = [(weight / total, postings.places) for _, weight, postings in heaviest]
-    return Matches(ids, cosines, bm25 / (total or 1), exact / (len(identifiers) or 1), shared, shares)
+    heaviest = sorted(occurrences, key=lambda each: -each[0])[:_LONG_QUERY]
+    shares = [(weight / total, places) for weight, places in heaviest]
+    return Matches(ids, cosines, bm25 / (total or 1), exact / (identifiers or 1), shared, shares)
 
 
 def total(signals: Signals) -> Scores:

@@ -224,7 +224,8 @@ class _Scan:
     def part(self, connection: Connection, searched: Searched, reply: ScanReply) -> _Part:
         if sketch := self._sketch:
             ids, cosines, exact = sketch.ids, self._cosines, reply.cosines
-            homes, wanted = np.full(len(ids), self._namespaces[0]), self._wanted(ids, reply)
+            homes: Ids = np.broadcast_to(self._namespaces[0], len(ids))
+            wanted = self._wanted(ids, reply)
             if wanted is not None:
                 again = ScanRequest(self._namespaces, [], [], self._closest(sketch, wanted))
                 exact = queries.scan(connection, searched, [again], self._vectors)[1][0].cosines

@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from itertools import accumulate, pairwise
 from typing import NamedTuple, Self, TypeAlias
 
@@ -220,7 +221,7 @@ class Sketch:
             products = np.asarray(numkong.cdist(asked.codes, block.codes, metric="dot", out_dtype="float32"))
             products = products * asked.scales[:, None]
             for own, (start, end) in zip(found, spans, strict=True):
-                own.append(products[start:end].max(axis=0) * block.scales)
+                own.append(reduce(np.maximum, products[start:end]) * block.scales)
         starts = self._grouped[1]
         for own in found:
             cosines = np.concatenate(own, dtype=np.float64)
