@@ -30,7 +30,7 @@ _LONGEST = 800
 _FOLLOWS, _CONTRADICTS, _ALIKE = 0.9, 0.8, 0.8
 _ROUNDS = 32
 
-Neighbour = tuple[Learning, float]
+_Neighbour = tuple[Learning, float]
 """A learning, with its closeness to a candidate."""
 
 
@@ -76,7 +76,7 @@ def compared(index: Index, batch: Batch, known: Collection[Learning] | None = No
         known = database.directly(lambda connection: queries.related(connection, labels, batch.new))
     waiting = _unsettled(batch, known)
     comparable = list(filter(_is_comparable, waiting)) if position or has_any(index, labels) else []
-    found = neighbours(index, comparable, batch.vectors, queries.NO_EVIDENCE)
+    found = neighbours(index, comparable, batch.vectors, queries.BARE)
     relations, near, earlier = {}, {}, list[Learning]()
     for new in waiting:
         close = found.get(new.id, [])
@@ -136,7 +136,7 @@ def neighbours(
     detail: queries.Detail = queries.BRIEF,
     least: float = NEAR,
     most: int = _NEIGHBOURS,
-) -> dict[str, list[Neighbour]]:
+) -> dict[str, list[_Neighbour]]:
     """By each learning's id, up to `most` live learnings that are at `least` so close, the closest first."""
     if not learnings:
         return {}
@@ -160,8 +160,6 @@ def is_overtaken(connection: Connection, index: Index, batch: Batch, known: Sequ
     ]
     if not waiting or batch.rounds >= _ROUNDS:
         return False
-    if any(each.id not in batch.relations for each in waiting):
-        return True  # It repeated a learning, which has ended since.
     arrived = queries.added_after(connection, batch.labels, batch.kinds, batch.position)
     vectors = (
         store_queries.vectors_by_key(connection, namespace(batch.labels), [e.id for e in arrived])
@@ -193,7 +191,7 @@ def _closeness(index: Index, one: Vectors, other: Vectors) -> float:
     return ranking.closeness(float(one @ other), index.embedder.baseline)
 
 
-def _pairs(new: Learning, close: Sequence[Neighbour], known: Collection[Learning]) -> dict[str, float]:
+def _pairs(new: Learning, close: Sequence[_Neighbour], known: Collection[Learning]) -> dict[str, float]:
     """The few learnings that a new one is most likely a version of. For a source, its opposite verdict."""
     if keys.is_verdict(new):
         same = (each for each in known if each.live and keys.about(each) == keys.about(new))
@@ -210,7 +208,7 @@ def _pairs(new: Learning, close: Sequence[Neighbour], known: Collection[Learning
 def _relations(
     model: cross_encoders.Nli,
     new: Learning,
-    close: Sequence[Neighbour],
+    close: Sequence[_Neighbour],
     same_notebook: Sequence[Learning],
     so_far: Mapping[str, Relation],
 ) -> dict[str, Relation]:

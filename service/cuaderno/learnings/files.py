@@ -6,7 +6,7 @@ its entries never replace or dispute each other. Against any other learning, it 
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from uuid import UUID
@@ -18,7 +18,7 @@ from cuaderno.database.pool import Connection
 from cuaderno.language import forms, overlap
 from cuaderno.learnings import comparison, items, keys, queries, reasons
 from cuaderno.learnings.consolidation import Consolidator
-from cuaderno.learnings.history import Ledger, rank
+from cuaderno.learnings.history import Ledger
 from cuaderno.learnings.promotion import real_subject
 from cuaderno.learnings.reconciliation import Relations
 from cuaderno.models.embedder import Vectors
@@ -78,14 +78,6 @@ class _InScope:
     """How many of its preferences came from other files."""
 
 
-@dataclass(frozen=True)
-class _Compared:
-    """What the models found about the new entries, by their ids."""
-
-    relations: Relations = field(default_factory=dict)
-    near: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
-
-
 def learn(
     index: Index,
     actor: Actor,
@@ -116,13 +108,13 @@ def learn(
         changes = _FileChanges(file, database.retrying(partial(_stored, file=file, ids=ids)))
         new = [each.learning for each in changes.new]
         vectors |= items.embed(index, new, to_save=not dry_run)
-        compared = _Compared(*comparison.with_others(index, new, vectors, changes.taught))
-        ids |= {id for found in (*compared.relations.values(), *compared.near.values()) for id in found}
+        relations, pairs = comparison.with_others(index, new, vectors, changes.taught)
+        ids |= {id for found in (*relations.values(), *pairs.values()) for id in found}
         stored = database.retrying(partial(_stored, file=file, ids=ids))
         changes = _FileChanges(file, stored)
         if [each.learning for each in changes.new] != new:
             continue
-        report = changes.settle(compared)
+        report = changes.settle(relations, pairs)
         changed = changes.ledger.changed()
         if changed and not dry_run:
             # A source's verdict is embedded with its topic.
@@ -234,11 +226,11 @@ class _FileChanges:
             else:
                 self.new.append(draft)
 
-    def settle(self, compared: _Compared) -> Consolidation:
+    def settle(self, relations: Relations, pairs: Mapping[str, Mapping[str, float]]) -> Consolidation:
         """Add the new entries, and end the learnings whose entries have gone. Returns the report."""
         ledger, homes = self.ledger, dict[str, str]()
-        for draft in self.new:
-            homes[draft.learning.id] = self._add(draft.learning, compared)
+        for new in (each.learning for each in self.new):
+            homes[new.id] = self._add(replace(new, near=pairs.get(new.id, {})), relations)
         for id, pieces in self._stating.items():
             self._back(id, pieces)
         held = self._stating.keys() | self._copied
@@ -251,7 +243,7 @@ class _FileChanges:
             if each.id in edits:
                 self._contest(homes[edits[each.id]], each.successor or each.id)
         for draft in self.new:
-            self._meet_others(draft, homes[draft.learning.id], compared)
+            self._meet_others(draft, homes[draft.learning.id], relations)
         return ledger.report(self._done, self._left_out)
 
     def _is_admitted(self, draft: _Draft) -> bool:
@@ -316,12 +308,12 @@ class _FileChanges:
         best = max(found, key=lambda each: (each.id in self.taught, each.kind == new.kind), default=None)
         return self._by_wording.get(keys.wording(new)) or best
 
-    def _add(self, new: Learning, compared: _Compared) -> str:
+    def _add(self, new: Learning, relations: Relations) -> str:
         """Add a new entry, unless it repeats a learning. Returns the id of the learning that has it."""
-        reworded = (id for id, how in compared.relations.get(new.id, {}).items() if how == "repeats")
+        reworded = (id for id, how in relations.get(new.id, {}).items() if how == "repeats")
         home = self._by_wording.get(keys.wording(new)) or self.ledger.get(next(reworded, None))
         if not (home and home.live):
-            home = self._by_wording[keys.wording(new)] = replace(new, near=compared.near.get(new.id, {}))
+            home = self._by_wording[keys.wording(new)] = new
             self.ledger.add(home)
             self._done["promoted"][new.id] = (
                 _NO_ROOM if _said(new) in self._crowded_out else f"a new {new.kind}"
@@ -403,7 +395,7 @@ class _FileChanges:
         self.ledger.retire(id, successor, reason, self._file.at, self._file.role)
         self._done["replaced" if successor else "withdrawn"][id] = reason
 
-    def _meet_others(self, draft: _Draft, home: str, compared: _Compared) -> None:
+    def _meet_others(self, draft: _Draft, home: str, relations: Relations) -> None:
         """Replace the learnings that a new entry names, and dispute those that it goes against."""
         ledger, new = self.ledger, draft.learning
         for named in filter(None, map(ledger.get, draft.names)):
@@ -414,7 +406,7 @@ class _FileChanges:
             self._contest(home, named.id)
         if home != new.id:
             return
-        for id in (id for id, how in compared.relations.get(new.id, {}).items() if how == "conflicts"):
+        for id in (id for id, how in relations.get(new.id, {}).items() if how == "conflicts"):
             self._contest(home, id)
         for other in self._on_its_subject(new):
             self._contest(home, other.id)
@@ -442,13 +434,8 @@ class _FileChanges:
             return
         if any(each.origin == "correct" for each in leader.evidence):
             ledger.dispute(ours, leader.id, _CORRECTED)
-        elif rank(leader) > rank(ledger[ours]):
-            is_outranked = leader.stated_at and not ledger[ours].stated_at
-            ledger.dispute(
-                ours, leader.id, reasons.AGAINST_A_PERSON if is_outranked else reasons.CONTRADICTED
-            )
         else:
-            ledger.dispute(leader.id, ours, reasons.CONTRADICTED)
+            ledger.contest(ours, leader.id)
 
     def _is_its_own(self, learning: Learning) -> bool:
         """Whether the file taught a learning, and nobody of the file's rank has backed it since."""

@@ -11,7 +11,7 @@ from datetime import datetime
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Labels, Role
 from cuaderno.language import forms
-from cuaderno.learnings import keys
+from cuaderno.learnings import keys, reasons
 from cuaderno.types import Consolidation, Evidence, Learning, LeftOut, Origin, Period
 
 _NEAR = 7
@@ -64,7 +64,7 @@ class Ledger:
 
         were = {id for id, each in self.before.items() if each.status == "disputed"}
         disputed = [each for each in self.live() if each.status == "disputed" and each.id not in were]
-        lists = {name: tuple(listed(*each) for each in reasons.items()) for name, reasons in done.items()}
+        lists = {name: tuple(listed(*each) for each in why.items()) for name, why in done.items()}
         lists["disputed"] = tuple(listed(each.id, each.reason) for each in disputed)
         return Consolidation(left_out=tuple(left_out), unjudged=None, **lists)
 
@@ -126,6 +126,16 @@ class Ledger:
             return
         self.put(replace(self[id], status="disputed", successor=self.leader(by).id, reason=reason))
         self._hand_over(id, by)
+
+    def contest(self, ours: str, theirs: str) -> None:
+        """Of two learnings that disagree, dispute the lower in `rank`. In a tie that is `theirs`."""
+        if rank(self[theirs]) <= rank(self[ours]):
+            if self[ours].successor == theirs:
+                self.uphold(ours)
+            self.dispute(theirs, ours, reasons.CONTRADICTED)
+        elif self[ours].status == "current":
+            is_outranked = self[theirs].stated_at and not self[ours].stated_at
+            self.dispute(ours, theirs, reasons.AGAINST_A_PERSON if is_outranked else reasons.CONTRADICTED)
 
     def retire(
         self, id: str, by: str | None, reason: str, at: datetime, role: Role, topics: Collection[str] = ()

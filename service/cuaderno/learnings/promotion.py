@@ -5,15 +5,16 @@ from dataclasses import dataclass, field, replace
 from uuid import UUID
 
 from cuaderno.core.caching import cached_property
+from cuaderno.core.labels import Role
 from cuaderno.core.text import storable
 from cuaderno.language import lexicon, overlap, secrets
 from cuaderno.language.overlap import lacking, tokenised
 from cuaderno.learnings import keys, reasons
-from cuaderno.learnings.records import Candidate, Task, Written
+from cuaderno.learnings.records import Candidate, Task, Written, with_evidence
 from cuaderno.learnings.testimony import Remark, Testimony
 from cuaderno.notebook import entries, vocabulary
 from cuaderno.notebook.entries import Entry, Marks, Section
-from cuaderno.types import Evidence, Kind, Learning, LeftOut
+from cuaderno.types import Evidence, Kind, Learning, LeftOut, Origin
 
 KINDS: dict[Section, Kind] = {
     "facts": "fact",
@@ -73,27 +74,11 @@ def draft(written: Written, task: Task) -> Learning:
     if topic and secrets.found_in(topic):
         topic = f"{reasons.WITHHELD} {keys.fingerprint(topic).hex[:6]}"
     subject = real_subject(entry.subject and keys.unframed(entry.subject))
-    evidence = Evidence(
-        text,
-        written.at,
-        topic,
-        entry.verdict,
-        storable(task.thread_name),
-        task.thread_id,
-        "judge" if written.by == "judge" else "notebook",
-        "person" if written.by == "person" else "agent",
-    )
-    return Learning(
-        keys.new_id(),
-        kind,
-        text,
-        written.at,
-        task.labels,
-        subject,
-        topic,
-        entry.verdict,
-        evidence=(evidence,),
-    )
+    origin: Origin = "judge" if written.by == "judge" else "notebook"
+    role: Role = "person" if written.by == "person" else "agent"
+    at, verdict = written.at, entry.verdict
+    piece = Evidence(text, at, topic, verdict, storable(task.thread_name), task.thread_id, origin, role)
+    return Learning(keys.new_id(), kind, text, at, task.labels, subject, topic, verdict, evidence=(piece,))
 
 
 def authorised(
@@ -105,14 +90,12 @@ def authorised(
     The list has what was left out: the whole draft, or some of its marks.
     """
     named, left_out = _resolved(new, marked, known)
-    if marked.withdraws and not marked.replaces and not any(named.values()):
-        return None, left_out
-    if not named["replaces"] and not named["confirms"] and not named["withdraws"] and not new.text:
+    if not any(named.values()) and (not new.text or (marked.withdraws and not marked.replaces)):
         return None, left_out
     ids = {verb: tuple(each.id for each in learnings) for verb, learnings in named.items()}
     candidate = Candidate(new, ids["replaces"], ids["confirms"], ids["withdraws"])
     if new.evidence[0].role == "person":
-        return _stated(candidate, said=" … ".join(marked.said) or None), left_out
+        return replace(candidate, learning=with_evidence(new, said=" … ".join(marked.said) or None)), left_out
 
     quoted = testimony.quoted(marked.said)
     if not candidate.is_new and named["withdraws"]:
@@ -234,12 +217,6 @@ def _says_otherwise(new: Learning, known: Learning) -> bool:
 
 def _spoken(candidate: Candidate, words: Remark) -> Candidate:
     """The candidate as the person's word, dated from when they said it."""
-    return _stated(
-        candidate, at=words.at, origin="said", role="person", said=words.quote and storable(words.quote)
-    )
-
-
-def _stated(candidate: Candidate, **how: object) -> Candidate:
-    """The candidate with these fields of its evidence changed."""
-    evidence = replace(candidate.evidence, **how)  # type: ignore[arg-type]
-    return replace(candidate, learning=replace(candidate.learning, at=evidence.at, evidence=(evidence,)))
+    said = words.quote and storable(words.quote)
+    new = with_evidence(candidate.learning, at=words.at, origin="said", role="person", said=said)
+    return replace(candidate, learning=new)

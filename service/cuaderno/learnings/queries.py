@@ -36,14 +36,15 @@ class Detail:
     """Of a source's latest standings."""
 
 
-WHOLE, BRIEF, TO_BRIEF, NO_EVIDENCE = Detail(None, None), Detail(5, 16), Detail(5, None), Detail(0, None)
+WHOLE, BRIEF, TO_BRIEF, BARE = Detail(None, None), Detail(5, 16), Detail(5, None), Detail(0, None)
+"""A `BARE` learning has no periods either."""
 
 LIKELY_PAIR = 0.45
 """How close two learnings must be for a person to be asked which holds."""
 
 _PIECE = "(e.text, e.at, e.topic, e.verdict, e.thread, e.thread_id, e.origin, e.role, e.also, e.said, e.file)"
 _OWN = "cuaderno.evidence e WHERE (e.scope, e.learning) = (l.scope, l.id)"
-_EVIDENCE = f"ARRAY(SELECT {_PIECE} FROM {_OWN} ORDER BY position DESC LIMIT %(pieces)s)"
+_EVIDENCE = f"ARRAY(SELECT {_PIECE} FROM {_OWN} ORDER BY position DESC LIMIT %(pieces)s) AS evidence"
 _OPPOSED = """cuaderno.learnings other
     JOIN cuaderno.evidence e ON (e.scope, e.learning) = (other.scope, other.id)
     WHERE other.scope = ANY(%(scopes)s) AND other.about = l.about AND other.verdict <> l.verdict"""
@@ -170,7 +171,7 @@ def to_follow(
         UNION SELECT id FROM cuaderno.learnings
         WHERE scope = ANY(%(scopes)s) AND kind = 'preference' AND live)"""
     source = _WITH_IDS.format(found)
-    return _load(connection, lineage(labels), source, NO_EVIDENCE, starts=list(starts), thread=thread_id)
+    return _load(connection, lineage(labels), source, BARE, starts=list(starts), thread=thread_id)
 
 
 def related(
@@ -211,17 +212,6 @@ def related(
         oldest=min((each.at for each in matchable), default=None),
         ids=ids,
     )
-
-
-def with_same_wording(
-    connection: Connection, labels: Labels, learnings: Iterable[Learning]
-) -> dict[UUID, str]:
-    """By wording, the ids of the scope's live learnings that say the same as one of these."""
-    found = connection.execute(
-        "SELECT wording, id FROM cuaderno.learnings WHERE scope = %s AND wording = ANY(%s::uuid[]) AND live",
-        [scope_key(labels), uuid_array(wording for each in learnings if (wording := keys.wording(each)))],
-    )
-    return {row["wording"]: row["id"] for row in found}
 
 
 def family(connection: Connection, labels: Labels, id: str) -> list[Learning]:
@@ -283,8 +273,8 @@ def _load(
     """The rows that the query `source` selects, oldest first. Of two with one id, the nearer scope's."""
     given, homes = {"scopes": _keys(scopes), **vars(detail)}, {path(each): each for each in scopes}
     query = f"""
-        SELECT id, kind, text, at, path, subject, topic, verdict, status, successor, reason, periods, near,
-               evidence_count, stated_at, said, {"NULL" if detail.pieces == 0 else _EVIDENCE} AS evidence
+        SELECT id, kind, text, at, path, subject, topic, verdict, status, successor, reason, near,
+               evidence_count, stated_at, said {"" if detail == BARE else f", periods, {_EVIDENCE}"}
         FROM ({source}) l ORDER BY position"""
     rows: dict[str, dict[str, Any]] = {}
     for row in connection.execute(query, given | parameters, binary=True).fetchall():
@@ -298,8 +288,9 @@ def _load(
                 row["standings"] = _standings(row["verdict"], extra["topics"], extra["opposed"])
     for row in rows.values():
         row["scope"] = homes[row.pop("path")]
-        row["evidence"] = _evidence(reversed(row["evidence"] or ()))
-        row["periods"] = tuple(map(_period, row["periods"]))
+        if "periods" in row:
+            row["evidence"] = _evidence(reversed(row["evidence"]))
+            row["periods"] = tuple(map(_period, row["periods"]))
     return [Learning(**row) for row in rows.values()]
 
 
@@ -394,6 +385,24 @@ def last_position(connection: Connection, labels: Labels, kinds: Iterable[Kind])
         [scope_key(labels), list(kinds)],
     )
     return int(row["max"] or 0)
+
+
+def with_same_wording(
+    connection: Connection, labels: Labels, learnings: Iterable[Learning]
+) -> dict[UUID, str]:
+    """By wording, the ids of the scope's live learnings that say the same as one of these."""
+    found = connection.execute(
+        "SELECT wording, id FROM cuaderno.learnings WHERE scope = %s AND wording = ANY(%s::uuid[]) AND live",
+        [scope_key(labels), uuid_array(wording for each in learnings if (wording := keys.wording(each)))],
+    )
+    return {row["wording"]: row["id"] for row in found}
+
+
+def scopes_in_use(connection: Connection, limit: int) -> list[Labels]:
+    """The first few scopes that have learnings or threads."""
+    query = """SELECT path FROM cuaderno.learnings
+               UNION SELECT scope FROM cuaderno.threads WHERE scope IS NOT NULL ORDER BY 1 LIMIT %s"""
+    return [from_path(row["path"]) for row in connection.execute(query, [limit])]
 
 
 def ended_of(connection: Connection, labels: Labels, thread_id: str, limit: int = 50) -> list[str]:
@@ -492,10 +501,6 @@ _BY = "CASE WHEN stated_at IS NULL THEN 'agent' ELSE 'person' END"
 _HELD = """EXISTS (SELECT FROM jsonb_to_recordset(periods) AS p (since timestamptz, until timestamptz)
                    WHERE tstzrange(since, until) @> %(as_of)s::timestamptz)"""
 _BELOW = "(starts_with(path, %(path)s) AND path > %(path)s)"
-# A row with the id of an ancestor's learning hides that one.
-_ABOVE = """(scope = ANY(%(above)s) AND NOT EXISTS (
-    SELECT FROM cuaderno.learnings WHERE scope = ANY(%(lineage)s) AND id = l.id AND path > l.path
-    OFFSET 0))"""
 _FIRST = "l.scope = %(scope)s ORDER BY l.at, l.position LIMIT %(end)s"
 _DISPUTED = f"SELECT id FROM cuaderno.learnings l WHERE status = 'disputed' AND {_FIRST}"
 # The ranks are `history.rank`.
@@ -547,14 +552,14 @@ def listed(
         return _load(
             connection, [labels], query, detail, scope=scope, kinds=kinds, start=page.start, end=page.stop
         )
-    where = _where(wanted)
+    where, given = _where(labels, wanted)
     where += " AND kind = %(kind)s" if wanted.kind else ""
     where += f" AND {_BY} = %(by)s" if wanted.by else ""
     where += " AND status = %(status)s" if wanted.status else "" if wanted.as_of else " AND live"
     words = "concat_ws(' ', text, subject, topic, said)" if wanted.query else "''"
     select = f"""SELECT path, id, {words} AS words FROM cuaderno.learnings l WHERE {where}
                  ORDER BY {"at DESC, position DESC" if newest_first else "position"}"""
-    values, matches = _values(labels, wanted) | {"end": page.stop}, having_all(wanted.query)
+    values, matches = given | {"end": page.stop}, having_all(wanted.query)
     with connection.cursor("learnings") as found:  # Fetched as far as the page goes.
         found.execute(select if wanted.query else f"{select} LIMIT %(end)s", values)
         rows = list(islice((row for row in found if matches(row["words"])), page.start, page.stop))
@@ -565,11 +570,12 @@ def listed(
 
 def counts(connection: Connection, labels: Labels, wanted: Filter) -> list[Count]:
     """How many learnings there are of each place, kind, status and role."""
+    where, given = _where(labels, wanted)
     found = connection.execute(
         f"""SELECT CASE WHEN path = %(path)s THEN 'own' WHEN {_BELOW} THEN 'descendants' ELSE 'ancestors' END
                    AS place, kind, status, {_BY} AS by, count(*)
-            FROM cuaderno.learnings l WHERE {_where(wanted)} GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4""",
-        _values(labels, wanted),
+            FROM cuaderno.learnings l WHERE {where} GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4""",
+        given,
     )
     return [Count(**row) for row in found]
 
@@ -610,17 +616,16 @@ def to_review(connection: Connection, labels: Labels, days: float, page: slice) 
     return [replace(each, reason=reasons[each.id] or each.reason) for each in found]
 
 
-def _where(wanted: Filter) -> str:
+def _where(labels: Labels, wanted: Filter) -> tuple[str, dict[str, Any]]:
+    """The condition for the scopes and the time that a filter covers, and its parameters."""
     # A row that hides a learning has its periods and no evidence, and would list it a second time.
     below = f"({_BELOW} AND evidence_count > 0)" if wanted.as_of else _BELOW
-    places = [("scope = %(scope)s", wanted.own), (_ABOVE, wanted.ancestors), (below, wanted.descendants)]
+    above = f"(scope = ANY(%(above)s) AND {_NOT_HIDDEN})"
+    places = [("scope = %(scope)s", wanted.own), (above, wanted.ancestors), (below, wanted.descendants)]
     where = f"({' OR '.join(place for place, is_wanted in places if is_wanted) or 'false'})"
-    return f"{where} AND {_HELD}" if wanted.as_of else where
-
-
-def _values(labels: Labels, wanted: Filter) -> dict[str, Any]:
-    own, *above = map(scope_key, lineage(labels))
-    return vars(wanted) | {"path": path(labels), "scope": own, "above": above, "lineage": [own, *above]}
+    scopes = lineage(labels)
+    given = {"path": path(labels), "scope": scope_key(labels), "above": _keys(scopes[1:])}
+    return f"{where} AND {_HELD}" if wanted.as_of else where, vars(wanted) | given | {"scopes": _keys(scopes)}
 
 
 def _loaded(
@@ -783,10 +788,3 @@ def _keys(scopes: Iterable[Labels]) -> str:
 def uuid_array(values: Iterable[UUID]) -> str:
     """A `uuid[]` parameter. psycopg takes many times as long over a list."""
     return f"{{{','.join(each.hex for each in values)}}}"
-
-
-def scopes_in_use(connection: Connection, limit: int) -> list[Labels]:
-    """The first few scopes that have learnings or threads."""
-    query = """SELECT path FROM cuaderno.learnings
-               UNION SELECT scope FROM cuaderno.threads WHERE scope IS NOT NULL ORDER BY 1 LIMIT %s"""
-    return [from_path(row["path"]) for row in connection.execute(query, [limit])]

@@ -82,7 +82,7 @@ class Wanted:
 
 
 def recall(
-    index: Index, labels: Labels, query: str, *, limit: int, max_tokens: int | None, wanted: Wanted
+    index: Index, labels: Labels, query: str, limit: int, max_tokens: int | None, wanted: Wanted
 ) -> list[Learning]:
     """The best learnings for a query. A disputed one never comes before its `successor`."""
     check_count(limit, "limit")

@@ -12,7 +12,7 @@ from typing import Literal, TypeAlias
 from cuaderno.core.labels import Labels
 from cuaderno.language import forms
 from cuaderno.learnings import keys, reasons
-from cuaderno.learnings.history import Ledger, rank
+from cuaderno.learnings.history import Ledger
 from cuaderno.learnings.records import Candidate
 from cuaderno.types import Consolidation, Evidence, Learning, LeftOut
 
@@ -189,7 +189,7 @@ class _Reconciliation:
         return True
 
     def _contest(self, candidate: Candidate, ours: str, theirs: str) -> None:
-        """Dispute the lower in rank of two learnings. A disputed one is stood for by its successor."""
+        """Open a dispute between a candidate's learning and another, or the one that disputes that."""
         ledger = self._ledger
         leader = ledger.leader(theirs)
         if leader.id == ours or not leader.live or any(id == leader.id for id, _ in self._stated):
@@ -198,16 +198,7 @@ class _Reconciliation:
             return
         if leader.stated_at and ledger[ours].stated_at and candidate.evidence.role != "person":
             return  # Between two persons' learnings, an agent's word changes nothing.
-        if rank(leader) > rank(ledger[ours]):
-            if ledger[ours].status == "current":
-                outranked = leader.stated_at and not ledger[ours].stated_at
-                ledger.dispute(
-                    ours, leader.id, reasons.AGAINST_A_PERSON if outranked else reasons.CONTRADICTED
-                )
-            return
-        if ledger[ours].successor == leader.id:
-            ledger.uphold(ours)
-        ledger.dispute(leader.id, ours, reasons.CONTRADICTED)
+        ledger.contest(ours, leader.id)
 
     def _put_a_persons_entries_first(self) -> None:
         """In one notebook too, an agent's entry on a subject that a person wrote there is disputed."""

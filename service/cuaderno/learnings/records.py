@@ -1,9 +1,9 @@
 """What goes into a consolidation: a task, its entries, and the candidates that they become."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 from uuid import UUID
 
 from cuaderno.core.caching import cached_property
@@ -116,3 +116,9 @@ class Candidate:
     def is_new(self) -> bool:
         """Whether it states something, and doesn't only confirm or withdraw."""
         return bool(self.replaces or not self.named)
+
+
+def with_evidence(draft: Learning, **changes: Any) -> Learning:
+    """A new learning with some fields of its one piece of evidence changed. Its date and topic follow."""
+    evidence = replace(draft.evidence[0], **changes)
+    return replace(draft, at=evidence.at, topic=evidence.topic, evidence=(evidence,))

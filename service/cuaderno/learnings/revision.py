@@ -19,7 +19,7 @@ from cuaderno.learnings import keys, promotion, reasons
 from cuaderno.learnings.comparison import NEAR, mean_the_same
 from cuaderno.learnings.history import Ledger
 from cuaderno.learnings.promotion import real_subject
-from cuaderno.learnings.records import Candidate, Earlier, PersonMessage, Task, Written
+from cuaderno.learnings.records import Candidate, Earlier, PersonMessage, Task, Written, with_evidence
 from cuaderno.learnings.testimony import Remark, Testimony
 from cuaderno.models import cross_encoders
 from cuaderno.notebook.entries import Entry, Marks, Notebook
@@ -81,7 +81,7 @@ class Revision:
         marks, known = entry.marks, self._ledger.get(self.ancestor(entry))
         if entry.verdict:  # The goal may have changed since, and a verdict is given for a topic.
             pieces = self._own(known, entry) if known else []
-            new = _on_topic(new, pieces[-1].topic) if pieces else new
+            new = with_evidence(new, topic=pieces[-1].topic) if pieces else new
         if marks.confirms or marks.withdraws or not self._task.earlier:
             return new, marks
         # A mark that has done its work goes on naming the version that it ended.
@@ -116,12 +116,10 @@ class Revision:
             _takes_back(said.text) or _BACK.search(said.text) or overlap.within(value, said.text)
         )
         if said and asks and not any(map(self._testimony.is_aimed_at, later)):
-            evidence = replace(evidence, at=said.at)
+            new = with_evidence(new, at=said.at)
         elif new.kind != "preference":
-            evidence = replace(
-                evidence, at=self._dates[entry.key], origin="notebook", role="agent", said=None
-            )
-        return replace(candidate, learning=replace(new, at=evidence.at, evidence=(evidence,)))
+            new = with_evidence(new, at=self._dates[entry.key], origin="notebook", role="agent", said=None)
+        return replace(candidate, learning=new)
 
     def stale(self, entry: Entry, candidate: Candidate, named: Mapping[str, Learning]) -> LeftOut | None:
         """Why an entry is left out, if it is an old one in new words and others have since ended that."""
@@ -177,7 +175,7 @@ class Revision:
         piece, evidence = pieces[-1], candidate.evidence
         is_news = evidence.role == "person" and (piece.role != "person" or evidence.at > piece.at)
         if is_news or any(id in live and id != same.id for id in candidate.named):
-            return replace(candidate, learning=_on_topic(new, piece.topic))
+            return replace(candidate, learning=with_evidence(new, topic=piece.topic))
         if not new.text or new.text in (piece.text, *piece.also) or new.kind != same.kind:
             return None
         reworded = replace(evidence, at=piece.at, topic=piece.topic)
@@ -250,9 +248,7 @@ class Revision:
 
     def _ending(self, entry: Entry, known: Learning, why: str | None, **how: object) -> Candidate:
         """A candidate that withdraws a learning, with these fields of its evidence changed."""
-        new = promotion.draft(Written(entry, datetime.now(UTC)), self._task)
-        evidence = replace(new.evidence[0], **how)  # type: ignore[arg-type]
-        new = replace(new, at=evidence.at, evidence=(evidence,))
+        new = with_evidence(promotion.draft(Written(entry, datetime.now(UTC)), self._task), **how)
         return Candidate(new, withdraws=(known.id,), overrules=frozenset([known.id]), why=why)
 
     def _is_struck(self, entry: Entry) -> bool:
@@ -304,10 +300,6 @@ class Revision:
         """The task with only what a person has said since the last consolidation."""
         words = tuple(each for each in self._task.person_words if each.at > self._earlier.at)
         return replace(self._task, person_words=words, read_transcript=lambda: self._task.seen)
-
-
-def _on_topic(new: Learning, topic: str | None) -> Learning:
-    return replace(new, topic=topic, evidence=(replace(new.evidence[0], topic=topic),))
 
 
 class _Rewrites:

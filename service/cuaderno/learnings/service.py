@@ -36,8 +36,6 @@ from cuaderno.threads import rows as threads
 from cuaderno.threads.address import checked_name
 from cuaderno.types import Consolidation, Count, Dispute, Erased, Forgotten, Learning, LeftOut
 
-_ALL = slice(None)
-
 
 class Learnings:
     """One process's way to the learnings of every scope. Opening it rebuilds outdated keys and items."""
@@ -114,14 +112,7 @@ class Learnings:
     ) -> list[Learning]:
         name = None if thread is None else checked_name(thread)
         with observed("recall"):
-            found = recall.recall(
-                self._index,
-                actor.labels,
-                query,
-                limit=limit,
-                max_tokens=max_tokens,
-                wanted=wanted or Wanted(),
-            )
+            found = recall.recall(self._index, actor.labels, query, limit, max_tokens, wanted or Wanted())
         if name and found:
             self.mark_shown(threads.opened(self._database, actor, name), [each.id for each in found])
         return found
@@ -157,16 +148,14 @@ class Learnings:
         """The preferences in force: the nearer scope's and the newer first, with pairs side by side."""
         return recall.side_by_side(self._database.directly(lambda c: queries.preferences(c, labels)))
 
-    def history(self, actor: Actor, id: str, page: slice = _ALL) -> list[Learning]:
+    def history(self, actor: Actor, id: str, page: slice) -> list[Learning]:
         """A learning's versions and the sides of its dispute, oldest first."""
         return self._database.retrying(
             lambda c: queries.history(c, actor.labels, _visible(c, actor.labels, id, queries.BRIEF).id, page)
         )
 
-    def review(self, actor: Actor, days: float, page: slice = _ALL) -> list[Learning]:
-        return self._database.retrying(
-            lambda connection: queries.to_review(connection, actor.labels, days, page)
-        )
+    def review(self, actor: Actor, days: float, page: slice) -> list[Learning]:
+        return self._database.retrying(lambda c: queries.to_review(c, actor.labels, days, page))
 
     def correct(self, actor: Actor, id: str, text: str, verdict: str | None) -> Learning:
         old = self._own(actor, id, "correct")

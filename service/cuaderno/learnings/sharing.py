@@ -4,7 +4,7 @@ The ancestor takes it as a person's statement, with its evidence, but without wh
 The scope that had it keeps those, in a version that the ancestor's replaces.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from cuaderno.core.errors import Conflict, InvalidInput
@@ -16,17 +16,7 @@ from cuaderno.learnings.history import Ledger
 from cuaderno.learnings.records import Candidate, Task
 from cuaderno.notebook.entries import Marks
 from cuaderno.store.index import Index
-from cuaderno.types import Evidence, Learning
-
-
-@dataclass(frozen=True)
-class _Move:
-    """A learning of the scope, and the plan by which an ancestor takes it."""
-
-    own: Learning
-    evidence: tuple[Evidence, ...]
-    """The learning's evidence, as the ancestor may have it."""
-    plan: Plan
+from cuaderno.types import Learning
 
 
 def checked_target(own: Labels, target: Labels) -> Labels:
@@ -44,21 +34,20 @@ def share(index: Index, consolidator: Consolidator, own: Learning, target: Label
         heir = [own.successor or ""]
         if found := index.database.directly(lambda c: queries.by_id(c, [target], heir, queries.BRIEF)):
             return found[0]
-    move = _prepare(index, consolidator, own, target)
-    return index.database.once(lambda connection: _commit(connection, index, consolidator, move), "share")
-
-
-def _prepare(index: Index, consolidator: Consolidator, own: Learning, target: Labels) -> _Move:
-    """Run the models for a move, outside any transaction."""
     if history.checked_live(own, "share").status == "disputed":
         raise Conflict(
             f"The learning {own.id} is disputed by {own.successor}. Confirm it before you share it."
         )
+    plan = _planned(index, consolidator, own, target)
+    return index.database.once(
+        lambda connection: _commit(connection, index, consolidator, own, plan), "share"
+    )
+
+
+def _planned(index: Index, consolidator: Consolidator, own: Learning, target: Labels) -> Plan:
+    """The plan by which the target takes the learning as a person's statement. Models run here."""
     now = datetime.now(UTC)
     words = history.word_of_a_person(own, now, "share")
-    evidence = tuple(
-        replace(each, thread=None, thread_id=None, said=None, also=(), file=None) for each in own.evidence
-    )
     at = own.at if own.kind == "episode" else now
     draft = Learning("", own.kind, own.text, at, target, own.subject, own.topic, own.verdict)
     outdated = index.database.retrying(lambda connection: _outdated(connection, own, target))
@@ -69,26 +58,29 @@ def _prepare(index: Index, consolidator: Consolidator, own: Learning, target: La
     plan = consolidator.prepare_call(Task(target), candidates[0].learning, Marks())
     vectors = dict(plan.batch.vectors)
     if own.kind == "source":  # Each of its verdicts has a vector.
-        vectors |= items.embed(index, [replace(draft, evidence=(*evidence, *words))])
+        vectors |= items.embed(index, [replace(draft, evidence=(*own.evidence, *words))])
     if outdated or len(candidates) > 1:
         plan = consolidator.refreshed(replace(plan, batch=replace(plan.batch, candidates=tuple(candidates))))
-    return _Move(own, evidence, replace(plan, batch=replace(plan.batch, vectors=vectors)))
+    return replace(plan, batch=replace(plan.batch, vectors=vectors))
 
 
-def _commit(connection: Connection, index: Index, consolidator: Consolidator, move: _Move) -> Learning | None:
-    """Save a move in both scopes. None, with nothing changed, if it must be prepared again."""
-    own, batch = move.own, move.plan.batch
+def _commit(
+    connection: Connection, index: Index, consolidator: Consolidator, own: Learning, plan: Plan
+) -> Learning | None:
+    """Save the move in both scopes. None, with nothing changed, if it must be planned again."""
+    batch = plan.batch
     queries.lock_scope(connection, batch.labels)
     queries.lock_scope(connection, own.scope)
     if queries.by_id(connection, [own.scope], [own.id]) != [own]:
         return None
-    if not (outcome := consolidator.commit(connection, move.plan)):
+    if not (outcome := consolidator.commit(connection, plan)):
         return None
     [home] = queries.by_id(connection, [batch.labels], [outcome.homes[batch.new[0].id]])
     if not home.live:
         raise Conflict(f"The scope {batch.labels!r} has a later word on this. Nothing was shared.")
     above = Ledger(batch.labels, [home])
-    pieces = (*home.evidence, *(each for each in move.evidence if each not in home.evidence))
+    public = (replace(e, thread=None, thread_id=None, said=None, also=(), file=None) for e in own.evidence)
+    pieces = (*home.evidence, *(each for each in public if each not in home.evidence))
     above.put(replace(home, evidence=tuple(sorted(pieces, key=lambda each: each.at))))
     consolidator.save(connection, above, batch.vectors)
 
@@ -98,7 +90,7 @@ def _commit(connection: Connection, index: Index, consolidator: Consolidator, mo
     below = Ledger(own.scope, queries.related(connection, own.scope, [], [own.id, home.id]))
     if (between := below[home.id].scope) != batch.labels:
         raise Conflict(f"The scope {between!r} hides that statement, as {home.id}. Restore it there first.")
-    below.retire(own.id, home.id, reasons.SHARED, move.plan.batch.candidates[0].evidence.at, "person")
+    below.retire(own.id, home.id, reasons.SHARED, plan.batch.candidates[0].evidence.at, "person")
     consolidator.save(connection, below, {})
     return queries.by_id(connection, [batch.labels], [home.id], queries.BRIEF)[0]
 
