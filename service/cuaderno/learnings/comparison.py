@@ -72,7 +72,7 @@ def compared(index: Index, batch: Batch, known: Collection[Learning] | None = No
         return batch
     database, labels = index.database, batch.labels
     position = database.directly(lambda connection: queries.last_position(connection, labels, batch.kinds))
-    if known is None:
+    if known is None or any(map(keys.is_verdict, batch.new)):  # An opposite verdict may have come since.
         known = database.directly(lambda connection: queries.related(connection, labels, batch.new))
     waiting = _unsettled(batch, known)
     comparable = list(filter(_is_comparable, waiting)) if position or has_any(index, labels) else []
@@ -133,7 +133,7 @@ def neighbours(
     index: Index,
     learnings: Sequence[Learning],
     vectors: Mapping[str, Vectors],
-    detail: queries.Detail = queries.BRIEF,
+    detail: queries.Detail = queries.LATEST,
     least: float = NEAR,
     most: int = _NEIGHBOURS,
 ) -> dict[str, list[_Neighbour]]:

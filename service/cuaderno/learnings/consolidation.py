@@ -12,15 +12,7 @@ from functools import partial
 
 from cuaderno.core.labels import Labels
 from cuaderno.database.pool import Connection
-from cuaderno.learnings import (
-    briefings,
-    comparison,
-    items,
-    keys,
-    promotion,
-    queries,
-    reasons,
-)
+from cuaderno.learnings import briefings, comparison, items, keys, promotion, queries, reasons
 from cuaderno.learnings.comparison import Batch
 from cuaderno.learnings.history import Ledger
 from cuaderno.learnings.promotion import KnownLearnings
@@ -36,8 +28,8 @@ from cuaderno.types import Consolidation, Learning, LeftOut
 
 _NEAREST = 5
 """What an entry outdates is nearly always among this many of its nearest learnings, shown ones included."""
-_WORTH_A_LOOK = 0.2
-_THE_SAME_SOURCE = 0.5
+_WORTH_A_LOOK, _THE_SAME_SOURCE = 0.2, 0.5
+"""The least closeness of a learning that an entry may outdate, and of a source that it may judge anew."""
 
 
 @dataclass(frozen=True)
@@ -224,9 +216,7 @@ class Consolidator:
         if plan.task.earlier is None:
             return plan
         batch, kept, repeats = plan.batch, [], dict(plan.repeats)
-        found = self._database.directly(
-            lambda connection: queries.by_id(connection, [batch.labels], batch.ids)
-        )
+        found = self._database.directly(lambda c: queries.by_id(c, [batch.labels], batch.ids))
         live = [each for each in (*known.learnings.values(), *found) if each.live]
         for each in batch.candidates:
             new, reworded = each.learning, (*each.confirms, *_reworded(batch, each))

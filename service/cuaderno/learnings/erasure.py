@@ -46,7 +46,7 @@ def forget(connection: Connection, index: Index, learning: Learning) -> Forgotte
         piece.thread for each in versions for piece in each.evidence if piece.thread and piece.thread_id
     }
     standing = [
-        each for each in queries.by_id(connection, lineage(labels), known, queries.BRIEF) if each.live
+        each for each in queries.by_id(connection, lineage(labels), known, queries.LATEST) if each.live
     ]
     done = Forgotten(len(versions), tuple(sorted(threads)), standing=tuple(standing))
     if files := sorted({piece.file for each in versions for piece in each.evidence if piece.file}):
@@ -77,7 +77,7 @@ def _forgetting(connection: Connection, learning: Learning) -> tuple[dict[str, L
     own = [each for each in known.values() if each.scope == labels]
     gone = _with_versions({learning.id, *(each.id for each in twins)}, own)
     # A row that hides an ancestor's learning holds no text of this scope's. That learning shows again.
-    inherited = {each.id for each in queries.by_id(connection, lineage(labels)[1:], gone, queries.BRIEF)}
+    inherited = {each.id for each in queries.by_id(connection, lineage(labels)[1:], gone, queries.LATEST)}
     return known, gone, inherited
 
 

@@ -36,8 +36,8 @@ class Detail:
     """Of a source's latest standings."""
 
 
-WHOLE, BRIEF, TO_BRIEF, BARE = Detail(None, None), Detail(5, 16), Detail(5, None), Detail(0, None)
-"""A `BARE` learning has no periods either."""
+WHOLE, LATEST, ALL_TOPICS, BARE = Detail(None, None), Detail(5, 16), Detail(5, None), Detail(0, None)
+"""`LATEST` is for results and lists, and `ALL_TOPICS` for briefings. `BARE` leaves out the periods too."""
 
 LIKELY_PAIR = 0.45
 """How close two learnings must be for a person to be asked which holds."""
@@ -121,7 +121,7 @@ def _in_order(
 def preferences(connection: Connection, labels: Labels) -> list[Learning]:
     """The preferences `in_force` in a scope."""
     condition = f"live AND kind = 'preference' AND {_NOT_HIDDEN}"
-    return in_force(_load(connection, lineage(labels), _WHERE.format(condition), BRIEF))
+    return in_force(_load(connection, lineage(labels), _WHERE.format(condition), LATEST))
 
 
 def in_force(learnings: Iterable[Learning]) -> list[Learning]:
@@ -143,7 +143,7 @@ def newest(connection: Connection, labels: Labels, limit: int) -> list[Learning]
     """The latest current facts, decisions and sources of the scope and its ancestors."""
     condition = f"""status = 'current' AND kind NOT IN ('episode', 'preference') AND {_NOT_HIDDEN}
                     ORDER BY at DESC LIMIT %(limit)s"""
-    found = _load(connection, lineage(labels), _WHERE.format(condition), BRIEF, limit=limit)
+    found = _load(connection, lineage(labels), _WHERE.format(condition), LATEST, limit=limit)
     return sorted(found, key=lambda each: each.at, reverse=True)
 
 
@@ -240,7 +240,7 @@ def ended(connection: Connection, labels: Labels, thread_ids: Collection[str]) -
         {"threads": list(thread_ids), "scopes": _keys(lineage(labels))},
     )
     return [
-        each for each in by_id(connection, lineage(labels), [r["id"] for r in found], BRIEF) if not each.live
+        each for each in by_id(connection, lineage(labels), [r["id"] for r in found], LATEST) if not each.live
     ]
 
 
@@ -249,7 +249,7 @@ def added_after(
 ) -> list[Learning]:
     """The scope's live learnings of these kinds that are newer than a `last_position`."""
     condition = _WHERE.format("kind = ANY(%(kinds)s::text[]) AND position > %(position)s AND live")
-    return _load(connection, [labels], condition, BRIEF, kinds=list(kinds), position=position)
+    return _load(connection, [labels], condition, LATEST, kinds=list(kinds), position=position)
 
 
 def batch_after(connection: Connection, place: list[str] | None) -> list[Learning]:
@@ -542,7 +542,7 @@ def listed(
     connection: Connection, labels: Labels, wanted: Filter, page: slice, *, newest_first: bool
 ) -> list[Learning]:
     """A page of the learnings that pass the filter. With no end to the page, each has all its evidence."""
-    detail = WHOLE if page.stop is None else BRIEF
+    detail = WHOLE if page.stop is None else LATEST
     if wanted == Filter(wanted.kind) and not newest_first:  # An index has each kind in this order.
         query = """SELECT l.* FROM unnest(%(kinds)s::text[]) wanted, LATERAL (
                        SELECT * FROM cuaderno.learnings WHERE (scope, kind) = (%(scope)s, wanted) AND live
@@ -591,7 +591,7 @@ def disputes(connection: Connection, labels: Labels, page: slice, *, descendants
         {"path": path(labels), "end": page.stop},
     ).fetchall()
     sides = [[(from_path(row["path"]), id) for id in (row["successor"], *row["ids"])] for row in found[page]]
-    loaded = _loaded(connection, [place for places in sides for place in places], BRIEF)
+    loaded = _loaded(connection, [place for places in sides for place in places], LATEST)
     return [Dispute(places[0][0], tuple(loaded[p] for p in places if p in loaded)) for places in sides]
 
 
@@ -612,7 +612,7 @@ def to_review(connection: Connection, labels: Labels, days: float, page: slice) 
             reasons.setdefault(second, f"may be outdated by {first}")
     for row in connection.execute(_OLD, values):
         reasons.setdefault(row["id"], f"unconfirmed for {(now - row['backed']).days:,} days")
-    found = _in_order(connection, [labels], list(reasons)[page], BRIEF)
+    found = _in_order(connection, [labels], list(reasons)[page], LATEST)
     return [replace(each, reason=reasons[each.id] or each.reason) for each in found]
 
 

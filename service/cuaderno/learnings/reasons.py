@@ -1,4 +1,4 @@
-"""Why an entry or a mark doesn't last, as a report says it. agent/texts.py has the advice for each."""
+"""The reasons that reports give. agent/texts.py has advice for those that keep an entry from lasting."""
 
 from cuaderno.types import LeftOut
 

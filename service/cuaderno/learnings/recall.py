@@ -46,7 +46,7 @@ _TOPICS_NAMED, _OTHER_TOPICS = 16, 2
 
 @dataclass(frozen=True)
 class When:
-    """The time that a recall asks about: what held `as_of` a moment, and began to `since` and `until`.
+    """What a recall asks for: what held `as_of` a moment, and began to between `since` and `until`.
 
     With none of the three it is false, and asks for what holds now.
     """
@@ -111,7 +111,7 @@ def recall(
         # More than the limit, since some hits are hidden, and some give way to a neighbour.
         places = ranking.best(ranking.total(signals), max(2 * limit, RERANKED if index.reranker else _POOL))
         ids = found.keys(connection, places)
-        loaded = {each.id: each for each in queries.by_id(connection, scopes, ids, queries.BRIEF)}
+        loaded = {each.id: each for each in queries.by_id(connection, scopes, ids, queries.LATEST)}
         best: dict[str, Learning] = {}
         for id, place in zip(ids, places, strict=True):
             if id not in best and when.includes(loaded[id]):
@@ -119,7 +119,7 @@ def recall(
         hits = list(best.values())
         others = [
             each
-            for each in _linked(connection, scopes, hits, limit, queries.BRIEF)
+            for each in _linked(connection, scopes, hits, limit, queries.LATEST)
             if when.includes(each) and kind in (None, each.kind) and (not on_topic or each.id in on_topic)
         ]
         return hits, others, found.matches.spread
@@ -180,7 +180,7 @@ def bearing_on(
         places = places[possible[places]]
         ids = found.keys(connection, places)
         wanted = [id for id in ids if id not in wishes][:_CANDIDATES]
-        loaded = queries.by_id(connection, scopes, wanted, queries.TO_BRIEF)
+        loaded = queries.by_id(connection, scopes, wanted, queries.ALL_TOPICS)
         known = wishes | {each.id: each for each in loaded if each.live and each.kind != "preference"}
 
         wished, hits, fillers = list[Learning](), list[Learning](), list[Learning]()
@@ -199,7 +199,7 @@ def bearing_on(
         fillers.sort(key=lambda each: each.scope != labels)
         # More than the limit, so that a crowd of discarded sources doesn't hide the reliable ones.
         hits = hits[: 3 * reach.limit] + fillers[: max(reach.fill - len(hits), 0) if hits else guess]
-        others = _linked(connection, scopes, hits, len(hits), queries.TO_BRIEF)
+        others = _linked(connection, scopes, hits, len(hits), queries.ALL_TOPICS)
         hits = settled(hits, [each for each in others if each.live and each.kind != "preference"])
         return [*wished[:_WISHES], *_for_task(hits, terms)[: reach.limit]]
 

@@ -76,7 +76,7 @@ class Learnings:
                 return None
             if any(each.reason == reasons.OUTRANKED for each in outcome.report.left_out):
                 raise _refusal(outcome.report.left_out)
-            home = _visible(connection, task.labels, outcome.homes.get(new.id, new.id), queries.BRIEF)
+            home = _visible(connection, task.labels, outcome.homes.get(new.id, new.id), queries.LATEST)
             if request:
                 queries.note_remembered(connection, task.labels, request, home.id)
             return home, outcome.report
@@ -151,7 +151,7 @@ class Learnings:
     def history(self, actor: Actor, id: str, page: slice) -> list[Learning]:
         """A learning's versions and the sides of its dispute, oldest first."""
         return self._database.retrying(
-            lambda c: queries.history(c, actor.labels, _visible(c, actor.labels, id, queries.BRIEF).id, page)
+            lambda c: queries.history(c, actor.labels, _visible(c, actor.labels, id, queries.LATEST).id, page)
         )
 
     def review(self, actor: Actor, days: float, page: slice) -> list[Learning]:
@@ -173,7 +173,7 @@ class Learnings:
 
     def restore(self, actor: Actor, id: str) -> Learning:
         def unhide(connection: Connection) -> Learning | None:
-            is_hidden = queries.by_id(connection, lineage(actor.labels)[1:], [old.id], queries.BRIEF)
+            is_hidden = queries.by_id(connection, lineage(actor.labels)[1:], [old.id], queries.LATEST)
             return self._unhide(connection, old) if is_hidden else None
 
         old = self._own(actor, id, "restore")
@@ -242,7 +242,7 @@ class Learnings:
 
         def read(connection: Connection) -> dict[str, Learning]:
             found = queries.family(
-                connection, old.scope, _visible(connection, old.scope, old.id, queries.BRIEF).id
+                connection, old.scope, _visible(connection, old.scope, old.id, queries.LATEST).id
             )
             found += queries.related(connection, old.scope, [*new, old], old.near)
             return {each.id: each for each in found}
@@ -252,7 +252,7 @@ class Learnings:
             if read(connection) != ledger.before:
                 return None
             self.consolidator.save(connection, ledger, vectors)
-            return _visible(connection, old.scope, result.id, queries.BRIEF)
+            return _visible(connection, old.scope, result.id, queries.LATEST)
 
         while True:
             ledger = Ledger(old.scope, self._database.retrying(read).values())
@@ -273,7 +273,7 @@ class Learnings:
         self.consolidator.save(connection, ledger, {})
         queries.delete(connection, labels, [hidden.id])
         items.remove(connection, self._index, labels, [hidden.id])
-        return _visible(connection, labels, hidden.id, queries.BRIEF)
+        return _visible(connection, labels, hidden.id, queries.LATEST)
 
     def _rebuild(self, connection: Connection, after: list[str] | None) -> list[str] | None:
         """Rebuild the keys and items of the next learnings, which keep their vectors. Returns how far."""
@@ -302,7 +302,7 @@ def _answered(connection: Connection, labels: Labels, request: RememberCall) -> 
         raise InvalidInput(
             f"The request_id {request.id!r} was used to remember something else in this scope."
         )
-    if not (found := queries.by_id(connection, lineage(labels), [row["learning"]], queries.BRIEF)):
+    if not (found := queries.by_id(connection, lineage(labels), [row["learning"]], queries.LATEST)):
         raise NotFound(f"What the request {request.id!r} remembered has been forgotten since.")
     return found[0]
 

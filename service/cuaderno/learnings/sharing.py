@@ -32,7 +32,7 @@ def share(index: Index, consolidator: Consolidator, own: Learning, target: Label
     """The learning that `own` becomes in the `target` scope. None if others wrote first: try again."""
     if not own.live and own.reason == reasons.SHARED:  # It may have been shared there already.
         heir = [own.successor or ""]
-        if found := index.database.directly(lambda c: queries.by_id(c, [target], heir, queries.BRIEF)):
+        if found := index.database.directly(lambda c: queries.by_id(c, [target], heir, queries.LATEST)):
             return found[0]
     if history.checked_live(own, "share").status == "disputed":
         raise Conflict(
@@ -92,7 +92,7 @@ def _commit(
         raise Conflict(f"The scope {between!r} hides that statement, as {home.id}. Restore it there first.")
     below.retire(own.id, home.id, reasons.SHARED, plan.batch.candidates[0].evidence.at, "person")
     consolidator.save(connection, below, {})
-    return queries.by_id(connection, [batch.labels], [home.id], queries.BRIEF)[0]
+    return queries.by_id(connection, [batch.labels], [home.id], queries.LATEST)[0]
 
 
 def _outdated(connection: Connection, own: Learning, target: Labels) -> tuple[str, ...]:
