@@ -35,6 +35,7 @@ def test_a_retry_gets_its_own_answer_or_an_error(memory, scope):
     prune(memory)
     with pytest.raises(NotFound, match="pruned"):
         thread.run(agent, "one", request_id="one")
+    assert (thread.status, thread.error) == ("idle", None)
     agent.invoke({"messages": "three"}, thread.config)
     assert thread.run(agent, "two", request_id="two")["messages"][-1].text == "echo two"
     assert len(model.prompts) == 3

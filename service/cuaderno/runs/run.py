@@ -20,7 +20,14 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.errors import GraphDrained
 
 from cuaderno.agent.parts import Parts
-from cuaderno.core.errors import Cancelled, DatabaseError, DatabaseUnavailable, InvalidInput, LeaseLost
+from cuaderno.core.errors import (
+    Cancelled,
+    DatabaseError,
+    DatabaseUnavailable,
+    InvalidInput,
+    LeaseLost,
+    NotFound,
+)
 from cuaderno.core.twins import in_thread
 from cuaderno.runs import inputs
 from cuaderno.runs.finish import consolidate, end_task
@@ -212,7 +219,8 @@ class Run:
             allowed = _NEXT[type(self._state)]
             if _Ended in allowed:
                 is_failure = isinstance(error, Exception) and not isinstance(error, _STOPPED_FROM_OUTSIDE)
-                fails = is_failure and _Failed in allowed
+                is_pruned = isinstance(self._state, _Replaying) and isinstance(error, NotFound)
+                fails = is_failure and _Failed in allowed and not is_pruned
                 self._move(_Failed(f"{type(error).__name__}: {error}") if fails else _Ended())
                 self._advance(_Closed)
 
