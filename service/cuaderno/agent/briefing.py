@@ -23,7 +23,7 @@ from cuaderno.language import analyser
 from cuaderno.language.secrets import MASK
 from cuaderno.learnings import briefings, keys, queries, recall
 from cuaderno.learnings.recall import Reach
-from cuaderno.notebook import channel
+from cuaderno.notebook.markdown import parse
 from cuaderno.store.index import checked_query
 from cuaderno.store.search import EmbeddedQuery
 from cuaderno.threads import inbox, rows
@@ -189,7 +189,7 @@ def brief(
     thread_id = rows.opened(parts.database, actor, name)
 
     def read(connection: Connection) -> tuple[str, list[str], set[str] | None]:
-        goal = channel.parse(inbox.notes(connection, parts.serde, thread_id).text).goal or ""
+        goal = parse(inbox.notes(connection, parts.serde, thread_id).text).goal or ""
         if afresh:
             return goal, [], set()
         return goal, briefings.in_context(connection, thread_id), briefings.said_since(connection, thread_id)

@@ -25,6 +25,7 @@ from cuaderno.core.errors import CompactionError, InvalidInput
 from cuaderno.core.twins import in_thread
 from cuaderno.notebook import channel
 from cuaderno.notebook.channel import CALLED
+from cuaderno.notebook.markdown import parse
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -240,7 +241,7 @@ class ModelCall:
         whose, asked, budget = self._whose, self._asked, budget_for(self._limit)
         if whose.labels is None:
             return briefing.BriefingText("", "")
-        text, goal = str(asked.text) if asked else "", channel.parse(self._own.text).goal or ""
+        text, goal = str(asked.text) if asked else "", parse(self._own.text).goal or ""
         # The same after a kill, so that the stored briefing is sent again.
         place = (self._turn, self._view.compactions, self._oldest, told is None or self._view.briefings)
         brief = self._options.briefer.brief(

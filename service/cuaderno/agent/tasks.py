@@ -21,6 +21,7 @@ from cuaderno.learnings.records import Earlier, PersonMessage, Seen, Task, Writt
 from cuaderno.notebook import channel
 from cuaderno.notebook.channel import Edit, Notes
 from cuaderno.notebook.entries import LASTING, Entry, Key, Notebook, changed
+from cuaderno.notebook.markdown import parse
 from cuaderno.notebook.vocabulary import HEADINGS
 from cuaderno.threads import inbox, timeline, transcript
 from cuaderno.threads.address import Address
@@ -58,10 +59,10 @@ def read(
     parts: Parts, labels: Labels, thread_id: str, name: str, notes: Notes, bookmark: Bookmark | None = None
 ) -> Task:
     """The whole task. Each entry is dated when it was first written, unless the `bookmark` has settled it."""
-    notebook = channel.parse(notes.text)
-    own = [*channel.parse(notes.trimmed).entries, *notebook.entries]
+    notebook = parse(notes.text)
+    own = [*parse(notes.trimmed).entries, *notebook.entries]
     edits = parts.database.retrying(lambda connection: inbox.edits(connection, thread_id))
-    theirs = channel.learned_by_sub_agents(edits, own, channel.parse(notes.overruled))
+    theirs = channel.learned_by_sub_agents(edits, own, parse(notes.overruled))
     entries = list({each.key: each for each in (*theirs, *own)}.values())
     task = _with_entries(parts, without_entries(parts, labels, thread_id, name), notebook, entries)
     undated = [each.entry for each in task.entries if not _is_settled(each, bookmark)]
@@ -86,7 +87,7 @@ def since(
     if bookmark is None:
         return task
     text = parts.database.directly(lambda c: timeline.notebook_at(c, task.thread_id, bookmark.version))
-    before, entries = channel.parse(text), [each.entry for each in task.entries]
+    before, entries = parse(text), [each.entry for each in task.entries]
     learnings = {
         entry.key: found.learning
         for entry in (*before.entries, *notebook.entries, *entries)
@@ -166,8 +167,8 @@ def _by_people(edits: Iterable[Edit]) -> tuple[set[tuple[Key, str]], tuple[Entry
     pinned, struck = Notebook(), dict[Key, Entry]()
     for edit in edits:
         pinned = channel.pinned_after(pinned, edit)
-        struck |= {entry.key: entry for entry in channel.parse(edit.base).entries}
-        for entry in channel.parse(edit.text).entries:
+        struck |= {entry.key: entry for entry in parse(edit.base).entries}
+        for entry in parse(edit.text).entries:
             struck.pop(entry.key, None)
     return {(entry.key, entry.marked) for entry in pinned.entries}, tuple(struck.values())
 
@@ -192,7 +193,7 @@ def _seen(messages: Iterable[BaseMessage]) -> Seen:
 def checked_entries(parts: Parts, address: Address) -> list[NotebookEntry]:
     """Each entry, who wrote it, and whether it would last. Unlike `finish`, it asks no judge and no model."""
     notes = parts.database.retrying(lambda connection: inbox.notes(connection, parts.serde, address.id))
-    notebook = channel.parse(notes.text)
+    notebook = parse(notes.text)
     if not notebook.entries:
         return []
     edits = parts.database.directly(lambda connection: inbox.edits(connection, address.id))
@@ -200,7 +201,7 @@ def checked_entries(parts: Parts, address: Address) -> list[NotebookEntry]:
         entry
         for edit in edits
         if edit.role == "person"
-        for entry in changed(channel.parse(edit.base), channel.parse(edit.text))
+        for entry in changed(parse(edit.base), parse(edit.text))
     }
     bookmark = parts.database.directly(lambda connection: bookmarks.load(connection, address.id))
     whole = read(parts, address.actor.labels, address.id, address.name, notes)

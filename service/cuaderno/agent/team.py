@@ -19,7 +19,7 @@ from cuaderno.core.labels import Labels
 from cuaderno.notebook import channel
 from cuaderno.notebook.channel import CALLED, Notes, Own, Sync, Write
 from cuaderno.notebook.entries import Notebook
-from cuaderno.notebook.markdown import render
+from cuaderno.notebook.markdown import parse, render
 from cuaderno.threads import inbox, rows, transcript
 from cuaderno.threads.address import TASK, Address, Member, address_in, checked_name, epoch_in
 from cuaderno.threads.callers import ActorOf as ActorOf
@@ -134,7 +134,7 @@ def _start(parts: Parts, member: Member, handed: Notes, *, is_new: bool) -> Sync
     name = member.name
     if handed.view and "frame" not in handed.view and not (start.is_led or CALLED in name):
         # Before sub-agents had notebooks of their own, this node kept the task's.
-        adopted = render(channel.of_others(channel.parse(start.text), channel.parse(start.pinned), name))
+        adopted = render(channel.of_others(parse(start.text), parse(start.pinned), name))
         inbox.post_for(parts.database, parts.serde, member, "", adopted)
         start = start.model_copy(update={"lent": {name: adopted}})
     if thread_id:
@@ -173,7 +173,7 @@ def parents(parts: Parts, whose: Owner, notes: Notes) -> str:
     else:
         text = notes.text
     mine = own(whose, notes)
-    return render(channel.of_others(channel.parse(text), channel.parse(mine.text), mine.agent or member.name))
+    return render(channel.of_others(parse(text), parse(mine.text), mine.agent or member.name))
 
 
 def keep(parts: Parts, whose: Owner, notes: Notes, text: str, call_id: str | None) -> Write:

@@ -15,7 +15,7 @@ from cuaderno.agent.state import View, messages_in, notes_in
 from cuaderno.agent.texts import MEMORY_TOOLS, tagged
 from cuaderno.core.errors import InvalidInput
 from cuaderno.notebook import channel, edits
-from cuaderno.notebook.markdown import render
+from cuaderno.notebook.markdown import parse, render
 
 OURS = "cuaderno"
 """The tag of these tools."""
@@ -73,7 +73,7 @@ def _write(options: Options, content: str, runtime: ToolRuntime[Any, Any]) -> Co
         return ToolMessage(f"{texts.refused} {error}", status="error", **reply)
     whose = team.owner(parts, options.actor_of)
     write = team.keep(parts, whose, notes, render(notebook), runtime.tool_call_id)
-    before, seen = channel.parse(write.base), _learnings_in_sight(options, whose.thread_id, runtime.state)
+    before, seen = parse(write.base), _learnings_in_sight(options, whose.thread_id, runtime.state)
     room = min(options.budget, replies.TOKENS)
     saved = replies.to_a_write(
         parts, texts, whose.labels, whose.thread_id or "", before, notebook, seen, room

@@ -11,6 +11,7 @@ from cuaderno.core.errors import InvalidInput
 from cuaderno.core.labels import Labels
 from cuaderno.database.pool import Connection
 from cuaderno.notebook import channel
+from cuaderno.notebook.markdown import parse
 from cuaderno.runs.turns import Situation
 from cuaderno.threads import inbox, requests, rows, transcript
 from cuaderno.threads.status import status_of
@@ -26,7 +27,7 @@ def read(connection: Connection, serde: Serde, thread_id: str) -> Summary | None
         return None
     head = functools.cache(lambda: Head.read(connection, thread_id, [channel.CHANNEL, INTERRUPT]))
     now = status_of(connection, row, head)
-    notebook = channel.parse(inbox.notes_at(connection, serde, thread_id, head()).text)
+    notebook = parse(inbox.notes_at(connection, serde, thread_id, head()).text)
     steps = [entry.progress for entry in notebook.section("status") if entry.progress]
     pending = []
     if now == "waiting":
