@@ -222,6 +222,21 @@ def test_a_search_from_before_a_late_vector_may_use_a_sketch_that_has_it(store, 
     assert len(found.matches.ids) == 20
 
 
+def test_a_later_item_is_not_taken_for_one_whose_vector_is_late(store, query, monkeypatch):
+    fill(store, 20)
+    query("DELETE FROM cuaderno.vectors WHERE item = 5")
+
+    def overtaken(connection, where, find=queries.find_namespaces):
+        monkeypatch.setattr(queries, "find_namespaces", find)
+        searched = find(connection, where)
+        store.put(NS, "later", {"text": "note"})
+        assert len(scores(store, "note")) == 20
+        return searched
+
+    monkeypatch.setattr(queries, "find_namespaces", overtaken)
+    assert len(scores(store, "note")) == 19
+
+
 @pytest.mark.parametrize("dimensions", [1, 33, 16_000])
 def test_cosines_hold_at_any_width(dimensions):
     vectors = np.random.default_rng(0).choice([-1, 1], (3, dimensions)).astype(np.float32) / dimensions**0.5

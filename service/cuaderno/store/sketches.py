@@ -187,7 +187,7 @@ class Sketch:
 
     def shows(self, home: NamespaceRow) -> bool:
         """Whether it has exactly the indexed items that the namespace has in this state."""
-        return (len(self.ids), self.removed) == (home.indexed, home.removed)
+        return len(self.ids) == self.indexed == home.indexed and self.removed == home.removed
 
     def is_ahead_of(self, home: NamespaceRow) -> bool:
         return self.removed > home.removed or self.indexed + self.removed > home.indexed + home.removed
