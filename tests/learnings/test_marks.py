@@ -33,6 +33,17 @@ def test_a_named_learning_is_replaced_whatever_its_words_and_topic(scope, agent_
     assert texts(scope.history(old.id)) == [OLD, NEW]
 
 
+@pytest.mark.parametrize("form", ["{text} {mark}", "{mark} {text}", "{text}\n\n{mark}\n"])
+def test_a_long_text_may_start_or_end_with_a_mark(scope, form):
+    old, long = (
+        scope.remember(OLD),
+        "\n\n".join(f"  Step {n} (of many): rotate, then ship." for n in range(300)),
+    )
+    new = scope.remember(form.format(text=long.strip(), mark=f"(replaces #{old.id})"))
+    assert texts(scope.history(new.id)) == [OLD, long.strip()]
+    assert scope.remember(f"Again:{long} ").text.strip() == f"Again:{long}"
+
+
 def test_a_confirmation_adds_evidence_and_a_withdrawal_promotes_nothing(scope, agent_scope, work):
     kept, gone = agent_scope.remember(OLD), agent_scope.remember("staging is at stg.example.com")
     notes = (

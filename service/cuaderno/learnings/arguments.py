@@ -26,16 +26,22 @@ from cuaderno.types import KINDS, Evidence, Kind, Learning, Verdict
 Moment: TypeAlias = datetime | date | str | None
 
 TEXT_CHARS = 1_000_000
+_MIDDLE = '\0\n"\0'
+"""Stands in for the middle of a long text. No storable text has it, and no mark can reach across it."""
 
 
 def marked(text: str, kind: str) -> tuple[str, Marks]:
-    """The text of a `remember` without its marks, and the marks. An episode or a long text has none."""
-    text = storable(checked(text, "The text", TEXT_CHARS))
-    return (
-        (text, Marks())
-        if kind == "episode" or len(text) > limits.NOTEBOOK_CHARS
-        else entries.split_marks(text)
-    )
+    """The text of a `remember` without its marks, and the marks. An episode has none.
+
+    Of a long text only the two ends are read, which bounds the time and leaves a pasted document as it is.
+    """
+    text, end = storable(checked(text, "The text", TEXT_CHARS)), limits.NOTEBOOK_CHARS // 2
+    if kind == "episode":
+        return text, Marks()
+    if len(text) <= 2 * end:
+        return entries.split_marks(text)
+    ends, marks = entries.split_marks(text[:end] + _MIDDLE + text[-end:])
+    return ends.replace(_MIDDLE, text[end:-end]) if marks else text, marks
 
 
 def learning(
