@@ -1,8 +1,8 @@
 """The forms in which two statements, subjects or names of sources count as the same."""
 
 import re
-from functools import lru_cache
 
+from cuaderno.core.caching import cached_if_short
 from cuaderno.core.text import in_form, normalised
 
 VERSION = 2
@@ -15,7 +15,7 @@ _SWITCH = re.compile(r"((?<!\w)[-%\\][A-Za-z]\b)")
 _AROUND_A_NAME = re.compile(r"""\bhttps?://(?:www\.)?|[/.](?=[\s,]|$)|[-_,()\[\]"'`*“”‘’«»《》「」]""")
 
 
-@lru_cache(1_000)  # Each of a notebook's entries is held against all the others.
+@cached_if_short  # Each of a notebook's entries is held against all the others.
 def exact(text: str) -> str:
     """A statement less spacing, width, a final stop and an opening capital. `ls -r` is not `ls -R`."""
     text = _FINAL_STOP.sub("", " ".join(in_form("NFC", text).translate(_NARROW).split()))
@@ -23,7 +23,7 @@ def exact(text: str) -> str:
     return text[0].lower() + text[1:] if opening and opening[0].istitle() else text
 
 
-@lru_cache(1_000)
+@cached_if_short
 def subject(text: str) -> str:
     """A subject, `normalised`. Letter case counts only in a switch such as -d."""
     return "".join(part if at % 2 else normalised(part) for at, part in enumerate(_SWITCH.split(text)))

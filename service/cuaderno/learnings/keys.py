@@ -1,10 +1,10 @@
 """The ids of learnings, and the digests by which learnings are matched without a model. No I/O."""
 
 import re
-from functools import lru_cache
 from secrets import token_hex
 from uuid import UUID
 
+from cuaderno.core.caching import cached_if_short
 from cuaderno.core.text import in_form, storable
 from cuaderno.language import forms
 from cuaderno.notebook import vocabulary
@@ -91,9 +91,11 @@ def _subject(learning: Learning) -> str:
     return (forms.source if learning.kind == "source" else forms.subject)(learning.subject or "")
 
 
-@lru_cache(1_000)  # Each step of a consolidation asks for the same keys again.
+_cached_digest = cached_if_short(digest)  # Each step of a consolidation asks for the same keys again.
+
+
 def _digest(*parts: str) -> UUID:
-    return digest("\n".join(parts))
+    return _cached_digest("\n".join(parts))
 
 
 # A forgotten text leaves only its fingerprints, so they can never be computed again. The functions
