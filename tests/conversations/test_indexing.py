@@ -173,6 +173,16 @@ def test_an_export_carries_what_may_not_be_found(memory, scope, found, tmp_path)
     assert ([hit.text for hit in before], found("table", bo)) == (["book a table"], [])
 
 
+def test_an_upgrade_indexes_nothing_before_a_scope_can_opt_out(url):
+    with psycopg.connect(url) as connection:
+        connection.execute((stored.RELEASES / "0.1.0" / "database.sql").read_bytes())
+    with Cuaderno(url, embedder=stored.EMBEDDER) as memory:
+        memory.scope(*ANA).set_searchable(False)
+        assert memory._parts.conversations.background._thread is None
+    with psycopg.connect(url) as connection:
+        assert connection.execute("SELECT FROM cuaderno.indexed_messages").rowcount == 0
+
+
 @pytest.mark.parametrize("source", ["database.sql", "export.jsonl"])
 def test_the_first_releases_threads_are_found(url, source):
     if source == "database.sql":
