@@ -317,3 +317,16 @@ def test_the_states_that_a_run_passes(memory, scope, monkeypatch):
     assert states() == "Leased Resting Ended Closed"
     assert states({"log": [0]}) == "Running Failed Ended Closed"
     assert states({"log": [2]}) == "Leased Open Running Ended Closed"
+
+
+def test_an_error_that_cannot_be_printed_still_gives_the_thread_back(memory, scope):
+    class Unprintable(Exception):
+        def __str__(self):
+            return self.detail
+
+    def fail(_):
+        raise Unprintable
+
+    with pytest.raises(AttributeError, match="detail"):
+        scope.thread("t").run(chain(memory.checkpointer, fail), {"log": []})
+    assert scope.thread("t").status == "stalled"

@@ -6,6 +6,7 @@
 
 On a thread that is free and at rest, New leads straight to Running, in one statement, and a request that has
 already ended goes from Leased to Replaying. An error leads to Ended, through Failed if a request can fail.
+All work that can raise is done in `_step`, so that the lease is given back whatever goes wrong.
 """
 
 import asyncio
@@ -93,7 +94,7 @@ class _Resting:
 class _Failed:
     """An error is to be recorded as the thread's."""
 
-    reason: str
+    error: BaseException
 
 
 class _Ended:
@@ -221,7 +222,7 @@ class Run:
                 is_failure = isinstance(error, Exception) and not isinstance(error, _STOPPED_FROM_OUTSIDE)
                 is_pruned = isinstance(self._state, _Replaying) and isinstance(error, NotFound)
                 fails = is_failure and _Failed in allowed and not is_pruned
-                self._move(_Failed(f"{type(error).__name__}: {error}") if fails else _Ended())
+                self._move(_Failed(error) if fails else _Ended())
                 self._advance(_Closed)
 
     def _step(self, state: _State) -> _State:
@@ -240,7 +241,8 @@ class Run:
                 self._wrap_up(turn.now, consolidates=self._asked.consolidate or request.consolidate)
             case _Resting(turn):
                 self._wrap_up(turn.now, consolidates=self._asked.consolidate)
-            case _Failed(reason):
+            case _Failed(error):
+                reason = f"{type(error).__name__}: {error}"
                 # If this fails too, the thread shows as stalled, and the caller gets the first error.
                 with suppress(DatabaseError, LeaseLost):
                     self._lease.write(lambda c: requests.fail(c, self._address.id, reason), "fail")
