@@ -18,7 +18,7 @@ from langgraph.graph import MessagesState, add_messages
 from langgraph.types import Command, interrupt
 from pydantic import BaseModel
 
-from cuaderno import Forbidden, NotFound, UnreadableState
+from cuaderno import Forbidden, NotebookState, NotFound, UnreadableState
 from cuaderno.testing import Crash, ScriptedModel, call, crash_at_step
 from cuaderno.threads import retention
 from tests.support.agents import chain, contents, echo, scripted, text_of
@@ -167,6 +167,16 @@ def test_a_delta_channel_works_and_is_never_pruned(memory, thread, database, fre
     assert (
         contents(graph.get_state(thread.config).values["messages"]) == contents(thread.messages()) == expected
     )
+
+
+def test_a_steps_notebook_comes_before_its_messages_in_a_delta_channel(memory, thread):
+    class DeltaState(NotebookState):
+        messages: Annotated[list, DeltaChannel(all_messages)]
+
+    step = {"messages": [AIMessage("ok", id="reply")], "notebook": "## Goal\nFind the leak"}
+    graph = chain(memory.checkpointer, ("reply", lambda _: step), state=DeltaState)
+    thread.run(graph, {"messages": [HumanMessage("go", id="asked")]})
+    assert [(event.kind, event.after_message) for event in thread.timeline()] == [("notebook", "asked")]
 
 
 class Box(MessagesState):

@@ -1,6 +1,6 @@
 """Two ways to call the SQL functions that change a thread: in a transaction, or in one statement.
 
-Each function has its wrapper in the module that owns its table, and its body in docs/schema.sql.
+Each function's `SqlCall` is made by the module that owns its table, and its body is in docs/schema.sql.
 """
 
 from collections.abc import Sequence
@@ -14,6 +14,8 @@ _SHORT_LIST = 4
 
 
 class SqlCall:
+    """A call of one of Cuaderno's SQL functions, which can share a statement with others."""
+
     def __init__(self, function: str, *arguments: object) -> None:
         self.values: list[object] = []
         self.sql = f"cuaderno.{function}({', '.join(map(self._placeholder, arguments))})"

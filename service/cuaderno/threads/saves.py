@@ -237,12 +237,15 @@ class _Commit:
             if row is None and not save.opens and rows.was_deleted(connection, thread):
                 raise NotFound(f"The thread {thread!r} was deleted, so this run can save nothing more.")
             row = rows.claim(connection, row, address) if address else row or rows.create(connection, thread)
+            notebook = save.notebook and inbox.with_edits(connection, thread, save.notebook)
+            if notebook and save.first:  # That work may list the step's messages, which come after it.
+                functions.call(connection, self._noting(notebook))
+                notebook = None
             for work in save.first:
                 work(connection)
             now = transcript.look_up(connection, thread, lists, known) if lists else None
             rewritten = transcript.rewritten(connection, self._serde, thread, lists, now)
             transcript.redact_words(connection, thread, rewritten)
-            notebook = save.notebook and inbox.with_edits(connection, thread, save.notebook)
             calls, after = self._calls(now, notebook)
             functions.call(connection, *calls)
             return row.abandoned, after
@@ -254,9 +257,7 @@ class _Commit:
     ) -> tuple[list[SqlCall], KnownMessages | None]:
         calls, after = known.storing(self._thread, self._lists) if known else ([], None)
         if notebook:  # On the timeline it comes before the messages of its step.
-            count = notebook.view.get("compactions")
-            compactions = int(count) if isinstance(count, int) else 0
-            calls.insert(0, timeline.note(self._thread, "agent", notebook.text, compactions))
+            calls.insert(0, self._noting(notebook))
         if self.starts and not is_started:
             calls.append(requests.mark_started(self._thread))
         for save in self._group:
@@ -269,3 +270,9 @@ class _Commit:
                 blobs.append(value[1])
             calls += [*save.also, save.writing(Jsonb(keys), blobs)]
         return calls, after
+
+    def _noting(self, notebook: Notes) -> SqlCall:
+        count = notebook.view.get("compactions")
+        return timeline.note(
+            self._thread, "agent", notebook.text, int(count) if isinstance(count, int) else 0
+        )
