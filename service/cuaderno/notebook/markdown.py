@@ -23,7 +23,7 @@ _SEMICOLON = re.compile(r"[;；](?![^(（]{0,400}[)）])")  # Outside brackets.
 _CHECKBOXES: dict[Progress | None, str] = {"done": "[x] ", "doing": "[~] ", "todo": "[ ] ", None: ""}
 
 
-@lru_cache(256)
+@lru_cache(64)  # Few, since a long one takes over a megabyte.
 def parse(content: str) -> Notebook:
     """The notebook that a text stands for. The latest are remembered, since each write is read often."""
     reader = _Reader()
