@@ -54,7 +54,7 @@ def wording(learning: Learning) -> UUID | None:
     if learning.kind == "episode":
         return None
     if is_verdict(learning):
-        return _digest(learning.kind, learning.verdict, _subject(learning))
+        return _digest(learning.kind, learning.verdict or "", _subject(learning))
     # The text "5 s" means one thing under the subject "timeout" and another under "backoff".
     return _digest(learning.kind, learning.verdict or "", forms.exact(statement(learning)))
 
