@@ -1,6 +1,7 @@
 """A change to a word rule comes with a new version, and a new version rebuilds what was stored."""
 
 import hashlib
+from functools import lru_cache
 
 import psycopg
 import pytest
@@ -8,7 +9,8 @@ import pytest
 from cuaderno import Cuaderno, DatabaseError
 from cuaderno.core import faults
 from cuaderno.language import analyser, forms, lexicon
-from cuaderno.learnings import keys
+from cuaderno.learnings import items, keys
+from cuaderno.store.queries import ItemWrite
 from cuaderno.testing import Crash, FakeEmbedder
 
 SAMPLE = (
@@ -38,6 +40,8 @@ def newer(monkeypatch):
     def newer():
         monkeypatch.setattr(analyser, "_SKIPPED", analyser._SKIPPED | {"tides"})
         monkeypatch.setattr(analyser, "VERSION", analyser.VERSION + 1)
+        # A newer release is a new process, which has analysed nothing yet.
+        monkeypatch.setattr(items, "_write", lru_cache(32)(ItemWrite))
 
     return newer
 

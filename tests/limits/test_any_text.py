@@ -62,7 +62,7 @@ def test_windows_fit_and_hold_every_character(text, size):
 def test_a_word_is_found_whatever_stands_before_it(text):
     assert "marker7q" in analyser.terms(f"{text} Marker7q")
     day, now = date(1999, 12, 31), datetime(2026, 1, 1, tzinfo=UTC)
-    assert dates.Period(day, day) in dates.named(f"31 December 1999, {text}", now)
+    assert dates.DateRange(day, day) in dates.named(f"31 December 1999, {text}", now)
     assert secrets.found_in(f"{text}\npassword:\xa0hunter2!")
 
 

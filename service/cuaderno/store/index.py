@@ -52,7 +52,7 @@ class Index:
         if to_save and not self._claimed:
             self.database.retrying(lambda connection: embedders.claim(connection, self.embedder))
             self._claimed = True
-        for write in writes:
+        for write in writes if to_save else ():
             _ = write.terms  # Cached, so that no lock is held while a long text is analysed.
         return dict(zip(texts, self.embedder.documents(texts), strict=True))
 
