@@ -219,7 +219,7 @@ def measure(url: str) -> Iterable[Figure]:
         yield Figure(f"Turn 10, {RUN}: a chat turn in an empty scope", ms[RUN, 0], "ms", ms[STOCK, 0], STOCK)
         teach(sides)
         yield from first_turns(sides)
-        yield from beside_stock(sides, 10, threads=20, each=1, goal=1.2)
+        yield from beside_stock(sides, 10, threads=20, each=1, goal=1.1)
         yield from beside_stock(sides, 300, threads=1, each=6, goal=1.0)
     yield from traffic(url)
 

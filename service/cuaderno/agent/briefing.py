@@ -7,6 +7,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import partial
 from secrets import token_hex
 
 from cuaderno.agent.composition import composed, size
@@ -18,6 +19,7 @@ from cuaderno.conversations.search import ReadyIndex, VisibleMessages
 from cuaderno.core.errors import InvalidInput, ModelError
 from cuaderno.core.labels import Actor, Labels, lineage
 from cuaderno.core.text import clip_text, storable
+from cuaderno.core.twins import started
 from cuaderno.database.pool import Connection
 from cuaderno.language import analyser
 from cuaderno.language.secrets import MASK
@@ -80,33 +82,33 @@ class Briefer:
         if thread_id and outset.id:
             return self._kept(thread_id, outset.id, outset.text)
 
+        # The goal's learnings are in sight, and would only take the places of this input's.
+        topics = "" if outset.goal_briefed else goal, "" if _is_small_talk(asked) else asked
+        query = "\n".join(clip_text(text, _QUERY_TOKENS) for text in topics).strip()
+        searches = bool(query and set(outset.kinds) - {"preference"})
+        ask = partial(self._ask, query)
+        # A local model runs on another core meanwhile. Any other embedder is only called in this thread.
+        embedded = started(ask).result if searches and self._parts.embedder.local_name else ask
+
         told, known = Told.read(in_sight), list[Learning]()
         if told.shown or "preference" in outset.kinds:
             unnamed = thread_id if told.has_unnamed else None
             known = database.directly(lambda c: queries.to_follow(c, labels, told.ids, unnamed))
         preferences = recall.side_by_side(queries.in_force(known))
         changes = told.changes(known, preferences)
+        if query and size(preferences) > budget // 2 and any(map(told.new_lines, preferences)):
+            searches = True  # The search then chooses among the preferences.
 
-        # The goal's learnings are in sight, and would only take the places of this input's.
-        topics = "" if outset.goal_briefed else goal, "" if _is_small_talk(asked) else asked
-        query = "\n".join(clip_text(text, _QUERY_TOKENS) for text in topics)
-        crowded = size(preferences) > budget // 2 and any(map(told.new_lines, preferences))
-        finder, sight = (
-            self._parts.conversations.finder,
-            VisibleMessages(thread_id, seen) if thread_id else None,
-        )
-        ready = finder.ready(labels, sight, patient=False) if query.strip() else None
-        has_learnings = bool(query.strip()) and (crowded or bool(set(outset.kinds) - {"preference"}))
+        sight = VisibleMessages(thread_id, seen) if thread_id else None
+        ready = self._parts.conversations.finder.ready(labels, sight, patient=False) if query else None
         found: list[Learning] | None = []
         said: list[Hit] = []
-        if has_learnings or ready:
-            question = self._ask(query.strip())
-            if question is None:
+        if searches or ready:
+            if (question := embedded()) is None:
                 found = None
-            elif has_learnings:
-                found = self._parts.learnings.bearing_on(
-                    labels, question, Reach.after(told.lines), preferences
-                )
+            elif searches:
+                reach = Reach.after(told.lines)
+                found = self._parts.learnings.bearing_on(labels, question, reach, preferences)
             if question and ready:
                 said = self._excerpts(ready, question, excerpt_refs(in_sight), asked)
 

@@ -1,15 +1,13 @@
 """The judge: a second writer, which reads a thread at its end and answers with a marked notebook."""
 
-import contextvars
 import itertools
 import logging
 import re
-import threading
 from collections.abc import Sequence
-from concurrent.futures import Future
+from concurrent.futures import wait
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
+from typing import Any, cast
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 from langchain_core.runnables import Runnable
@@ -20,7 +18,7 @@ from cuaderno.agent.texts import JUDGE, is_memory_tool, tagged
 from cuaderno.core.caching import cached_property
 from cuaderno.core.errors import InvalidInput
 from cuaderno.core.text import clip_text, normalised, tokens
-from cuaderno.core.twins import aside
+from cuaderno.core.twins import aside, started
 from cuaderno.language import forms
 from cuaderno.language.overlap import lacking, tokenised
 from cuaderno.learnings.consolidation import Consolidator
@@ -113,23 +111,14 @@ class Judge:
 
     def _ask(self, prompt: list[BaseMessage]) -> BaseMessage:
         """Call the model in a thread that can be left behind, since a call can't be stopped."""
-        answer = Future[BaseMessage]()
-
-        def call() -> None:
-            try:
-                answer.set_result(
-                    self.model.invoke(prompt, {"tags": [TAG_NOSTREAM], "run_name": "cuaderno.judge"})
-                )
-            except BaseException as error:  # noqa: BLE001 - raised again by `result`.
-                answer.set_exception(error)
-
-        thread = threading.Thread(target=contextvars.copy_context().run, args=[call], daemon=True)
-        thread.start()
+        answer = started(
+            lambda: self.model.invoke(prompt, {"tags": [TAG_NOSTREAM], "run_name": "cuaderno.judge"})
+        )
         with aside():
-            thread.join(self._seconds)
+            wait([answer], self._seconds)
         if not answer.done():
             raise InvalidInput(f"It gave no answer in {self._seconds:g} seconds (CUADERNO_JUDGE_SECONDS).")
-        return answer.result()
+        return cast(BaseMessage, answer.result())
 
 
 def _cause(error: Exception) -> str:

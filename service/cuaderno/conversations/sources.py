@@ -24,7 +24,7 @@ from cuaderno.language import analyser, overlap
 from cuaderno.language.overlap import StatementWord, tokenised
 from cuaderno.learnings import keys
 from cuaderno.learnings import queries as learnings
-from cuaderno.notebook import channel
+from cuaderno.notebook.markdown import parse
 from cuaderno.store import ranking, windows
 from cuaderno.store.index import Index
 from cuaderno.store.ranking import Ids
@@ -148,7 +148,7 @@ def noted_and_forgotten(connection: Connection, serde: Serde, labels: Labels, th
     if not learnings.has_forgotten(connection, labels):
         return []
     try:
-        entries = channel.parse(inbox.notes(connection, serde, thread_id).text).entries
+        entries = parse(inbox.notes(connection, serde, thread_id).text).entries
     except UnreadableState:
         return []
     by_mark = {keys.fingerprint(each.text): each for each in entries}

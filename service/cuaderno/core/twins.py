@@ -85,6 +85,20 @@ def aside() -> Iterator[None]:
         yield
 
 
+def started(call: Callable[[], T]) -> Future[T]:
+    """Start a call in a thread of its own, which the process doesn't wait for at its exit."""
+    future = Future[T]()
+
+    def run() -> None:
+        try:
+            future.set_result(call())
+        except BaseException as error:  # noqa: BLE001 - raised again by `result`.
+            future.set_exception(error)
+
+    threading.Thread(target=contextvars.copy_context().run, args=[run], daemon=True).start()
+    return future
+
+
 async def in_thread(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
     """Like `asyncio.to_thread`, in Cuaderno's own threads."""
     call = functools.partial(contextvars.copy_context().run, function, *args, **kwargs)

@@ -15,8 +15,7 @@ from cuaderno.core.text import normalised
 from cuaderno.notebook import edits
 from cuaderno.notebook.edits import Edit as Edit
 from cuaderno.notebook.entries import LASTING, Entry, Notebook, arranged, changed, merge
-from cuaderno.notebook.markdown import parse as parse
-from cuaderno.notebook.markdown import render
+from cuaderno.notebook.markdown import parse, render
 
 CHANNEL = "notebook"
 CALLED = ":"

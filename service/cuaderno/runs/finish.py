@@ -27,6 +27,7 @@ from cuaderno.learnings.records import Task
 from cuaderno.notebook import channel
 from cuaderno.notebook.channel import Notes
 from cuaderno.notebook.entries import LASTING
+from cuaderno.notebook.markdown import parse
 from cuaderno.threads import inbox, queue, requests, rows, transcript
 from cuaderno.threads.address import Address
 from cuaderno.threads.rows import ThreadRow
@@ -215,7 +216,7 @@ def _read(parts: Parts, address: Address, state: _NotebookState, *, is_last: boo
         dates = [each.at for each in whole.entries if each.entry.section in LASTING]
         if at := max(filter(None, [last, *dates]), default=None):
             judged = parts.judge.judge(parts.learnings, whole, notes.text, messages, at)
-    task = tasks.since(parts, judged.task, channel.parse(notes.text), bookmark, is_last=is_last)
+    task = tasks.since(parts, judged.task, parse(notes.text), bookmark, is_last=is_last)
     return whole, replace(judged, task=task, read=state.judged + judged.read)
 
 
