@@ -2,22 +2,28 @@
 
 That is what sentence-transformers' ONNX back end runs, here without its own work around each call.
 Both sides have one core. It reads xquad.json, as xquad.py does.
+A second table holds our tokeniser against the library's.
 """
 
 import json
+import multiprocessing
 import os
 import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
+import psutil
 import torch
 from onnxruntime.quantization import quantize_dynamic
+from tokenizers import Tokenizer
 
 from benchmarks.recall.common import arguments, print_table
 from benchmarks.speed.common import sentences, side_by_side
 from cuaderno.core.settings import read_settings
-from cuaderno.models import originals
+from cuaderno.models import originals, tokeniser
 from cuaderno.models.embedder import Embedder
 
 BATCH, LOAD = 8, 128
@@ -61,6 +67,31 @@ class Plain:
         return np.concatenate(rows)[np.argsort(order)]
 
 
+def tokeniser_costs(kind: str, file: Path, texts: list[str]) -> list[object]:
+    """In a new process: seconds and MB to load a tokeniser, and microseconds for each text."""
+    process, start = psutil.Process(), time.perf_counter()
+    before = process.memory_info().rss
+    loaded = tokeniser.Tokeniser(file) if kind == "Cuaderno" else Tokenizer.from_file(str(file))
+    seconds, size = time.perf_counter() - start, (process.memory_info().rss - before) / 1e6
+    encode = (lambda text: loaded([text])) if kind == "Cuaderno" else loaded.encode
+    spent = side_by_side({kind: lambda n: encode(texts[n])}, len(texts), warm=0)[kind]
+    return [kind, seconds, round(size), round(spent.mean() * 1000)]
+
+
+def compare_tokenisers(original, texts: list[str]) -> None:
+    theirs, rows = original.tokenizer.backend_tokenizer, []
+    theirs.no_padding()
+    theirs.enable_truncation(original.max_seq_length)
+    with tempfile.TemporaryDirectory() as folder:
+        files = {"Cuaderno": Path(folder, "ours"), "tokenizers": Path(folder, "theirs")}
+        tokeniser.save(theirs, files["Cuaderno"])
+        theirs.save(str(files["tokenizers"]))
+        for kind, file in files.items():
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+                rows.append(process.submit(tokeniser_costs, kind, file, texts).result())
+    print_table(["Tokeniser", "Loading, s", "MB", "A sentence, µs"], rows)
+
+
 def main() -> None:
     data = json.loads((arguments(__doc__).parse_args().data / "xquad.json").read_text(encoding="utf-8"))
     os.environ["OMP_NUM_THREADS"], name, texts = "1", read_settings().embedder, sentences()
@@ -96,6 +127,7 @@ def main() -> None:
             for side, embed in sides.items()
         ],
     )
+    compare_tokenisers(original, texts)
 
 
 if __name__ == "__main__":

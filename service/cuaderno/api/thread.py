@@ -17,7 +17,8 @@ from cuaderno.core.errors import InvalidInput, NotFound
 from cuaderno.core.limits import BRIEFING_TOKENS, RECALL_TOKENS, checked_page
 from cuaderno.core.twins import in_thread, twin
 from cuaderno.learnings import arguments as checks
-from cuaderno.notebook import channel, edits
+from cuaderno.notebook import edits
+from cuaderno.notebook.markdown import parse
 from cuaderno.runs import controls, inputs
 from cuaderno.runs.finish import consolidate, end_task, preview
 from cuaderno.runs.run import AsyncStream, Run, StreamOptions, StreamVersion
@@ -436,7 +437,7 @@ class Thread:
 
     def _edit(self, editor: edits.Editor) -> str:
         parts, address = self._parts, self._address()
-        before, after = map(channel.parse, inbox.post(parts.database, parts.serde, address, editor))
+        before, after = map(parse, inbox.post(parts.database, parts.serde, address, editor))
         return replies.to_a_write(
             parts, texts_for(after.language), address.actor.labels, address.id, before, after
         )
