@@ -113,7 +113,7 @@ def main() -> None:
         return float(np.mean(found.argmax(axis=1) == [each["paragraph"] for each in part["questions"]]))
 
     query = timed(lambda n: [" ".join(texts[n].split()[:9])], 200)
-    load, exact = timed(lambda n: texts[n * LOAD : (n + 1) * LOAD], 7), original.encode(texts[:LOAD])
+    load, exact = timed(lambda n: texts[n * LOAD : (n + 1) * LOAD], 18), original.encode(texts[:LOAD])
     print_table(
         ["", "A query, ms", "Sentences a second", "Least cosine", *(f"Recall@1, {each}" for each in data)],
         [

@@ -31,6 +31,7 @@ from benchmarks.speed.common import Figure, run_alone
 from cuaderno import Cuaderno, tokens
 from cuaderno.api.worker import Worker
 from cuaderno.core.labels import Actor
+from cuaderno.learnings import reasons
 from cuaderno.server.app import create_app
 from cuaderno.testing import FakeEmbedder, ScriptedModel, call
 from tests.support.network import pgbouncer
@@ -62,7 +63,10 @@ _NOT_ONCE = """
         AND (SELECT count(*) FROM cuaderno.requests WHERE thread_id = t.id) = 1
         AND (SELECT count(*) FROM cuaderno.queue WHERE thread_id = t.id) = 0
         AND (SELECT count(*) FROM cuaderno.transcript WHERE thread_id = t.id) = %s
-        AND (SELECT count(*) FROM cuaderno.evidence WHERE thread_id = t.id) = 2)"""
+        AND (SELECT count(*) FROM cuaderno.evidence WHERE thread_id = t.id) + (
+            -- The shared verdict is no evidence from a task that was briefed with it.
+            SELECT count(*) FROM cuaderno.consolidations, jsonb_array_elements(report -> 'left_out') entry
+            WHERE thread_id = t.id AND entry ->> 'reason' = %s AND entry ->> 'text' ^@ 'runbook') = 2)"""
 
 
 def agent(journal: Path, memory: Cuaderno) -> object:
@@ -244,7 +248,7 @@ def _kills(fleet: Fleet, direct: psycopg.Connection, tasks: list[str], journal: 
     for task, part, id, pid in map(str.split, journal.read_text().splitlines()):
         calls[task].append((int(part), id, int(pid)))
     violations = {task for task, future in zip(tasks, futures, strict=True) if future.exception()}
-    violations |= {name for (name,) in direct.execute(_NOT_ONCE, [tasks, 2 * PARTS + 4])}
+    violations |= {name for (name,) in direct.execute(_NOT_ONCE, [tasks, 2 * PARTS + 4, reasons.COPIED])}
     violations |= {task for task in tasks if not _is_in_order(calls[task], fleet.killed)}
     [(resumed,)] = direct.execute(
         "SELECT count(DISTINCT thread_id) FROM cuaderno.timeline WHERE kind = 'resume'"
