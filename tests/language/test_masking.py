@@ -4,9 +4,11 @@ import random
 import re
 import string
 import time
+from pathlib import Path
 
 import pytest
 
+import cuaderno
 from cuaderno.language.secrets import masked, spans
 from tests.language.test_secrets import CREDENTIALS, FACTS, HEX, drawn
 
@@ -111,3 +113,10 @@ def test_a_long_run_is_read_to_its_end(run):
     started = time.process_time()
     assert hidden(f"{run * (10_000 // len(run))}\nDB_PASS=plumtree7").endswith("[secret]")
     assert time.process_time() - started < 2
+
+
+def test_no_group_is_repeated_possessively():
+    """Python 3.11.0 to 3.11.4 match these wrongly, and Debian 12 has 3.11.2."""
+    files = Path(cuaderno.__file__).parent.rglob("*.py")
+    possessive = re.compile(r"\)(?:[*+?]|\{+[\d,]+\}+)\+")
+    assert [file.name for file in files if possessive.search(file.read_text(encoding="utf-8"))] == []

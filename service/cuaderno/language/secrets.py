@@ -123,6 +123,7 @@ _AS_A_PASSWORD = (
     rf"""["'`]?(?: (?:is|as|es|como) (?:\w{{1,20}} ){{0,3}}| ?(?:是|作为).{{0,10}}){_PASSWORD}"""
     r"(?: ?(?:$|[.,;。(])| (?:for|of|on|to|del?|para) )"
 )
+# Groups are repeated as (?>(?:…)*), since Python before 3.11.5 gets a possessive repeat of a group wrong.
 _ARGS = r"(?: [^\s|;&]{1,80}+){0,12}? "
 _OPTION = (
     rf"\b(?:mysql|mariadb)\w{{0,6}}{_ARGS}(?-i:-p)|\bredis-cli{_ARGS}-a |\bldap\w{{3,6}}{_ARGS}(?-i:-w) "
@@ -137,7 +138,7 @@ _ENDS = r"(?= ?(?:$|[,;。(#—])| -|(?<=\.) )"
 _QUOTED = r"""["'`][^\s"'`][^\n"'`]{3,200}+["'`]"""
 _ANY = rf"{_QUOTED}|{_PART}{{4,200}}+"
 _ODD = rf"(?={_PART}{{0,40}}(?:[a-z][-_.]?\d|\d[a-z]|[!@#$%^&*]\w|(?-i:[a-z][A-Z]))){_PART}{{5,200}}+"
-_DIGITS = r"[#*]?\d(?:[ -]?\d){3,15}+(?![a-z\d%]|[.,/]\d| (?:char|bit|byte|times|d[ií]))"
+_DIGITS = r"[#*]?\d(?>(?:[ -]?\d){3,15})(?![a-z\d%]|[.,/]\d| (?:char|bit|byte|times|d[ií]))"
 _PROSE = r"(?:the|an?|in|on|at|by|to|of|as|is|for|from|with|and|or|not?|see|ask|same|en|el|la|del?|por)\b"
 _DESCRIBES = r"[a-z-]{2,20}(?:[^e]ed|ing|ly|[ai]ble|ive|ory|ent|less|[ai]d[ao]|ori[ao]|cta)\b"
 _WORD = rf"(?!{_DESCRIBES})[a-zñ-]{{4,60}}[.!]?{_ENDS}"
@@ -270,9 +271,9 @@ _CHAT_FORMS = [
 """Looser than `_FORMS`, since to mask a word costs less than to refuse a note."""
 
 _REST_OF_A_VALUE = re.compile(
-    rf"""(?:{_PART}|[,;'](?![\w ]{{1,30}}=|["'])(?=[!-~]{{0,40}}[a-z\d])(?={_PART}))*+""", re.I
+    rf"""(?>(?:{_PART}++|[,;'](?![\w ]{{1,30}}=|["'])(?=[!-~]{{0,40}}[a-z\d])(?={_PART}))*)""", re.I
 )
-_MORE_CODES = re.compile(rf"(?:,? ?\n?(?:{_DASHED}|\d{{4}} ?\d{{4}}\b))*+")
+_MORE_CODES = re.compile(rf"(?>(?:,? ?\n?(?:{_DASHED}|\d{{4}} ?\d{{4}}\b))*)")
 _PARAMETER = re.compile(r"[?&][\w-]{1,40}=$")
 _NEXT_PARAMETER = re.compile(r"&[\w-]{1,40}=")
 _TO_THE_HOST = re.compile(r"@[^\s/]{0,200}(?=@)")
@@ -379,10 +380,11 @@ _CUES = {
 """And these, nothing without one of those words."""
 _PIECE, _STEP = 2000, 1500
 
-_REST_OF_A_TOKEN = re.compile(r"(?:[A-Za-z0-9_+=-]|[./](?=[A-Za-z0-9_-]))*+")
+_REST_OF_A_TOKEN = re.compile(r"(?>(?:[A-Za-z0-9_+=-]++|[./](?=[A-Za-z0-9_-]))*)")
 _KEY_BLOCK = re.compile(
-    r"[- ]{0,6}+(?:(?:(?!BEGIN )[^-]|-(?!---))*+-{4,5} ?END [A-Z0-9 ]{1,40}-{0,5}"
-    r"|(?:(?:\s|\\n)*+(?:[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]++(?=\n|$)|[A-Z][\w-]{1,30}: [^\n]*+))*+)"
+    r"[- ]{0,6}+(?:(?>(?:[^-B]++|B(?!EGIN )|-(?!---))*)-{4,5} ?END [A-Z0-9 ]{1,40}-{0,5}"
+    r"|(?>(?:(?>(?:\s|\\n)*)"
+    r"(?>[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]++(?=\n|$)|[A-Z][\w-]{1,30}: [^\n]*+))*))"
 )
 """After a private key's heading: up to its last line, or if that is missing, all that looks like a key."""
 _KEY_HEADING = re.compile(r"BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?|PuTTY-User-Key-File-\d(?:: \S+)?")
