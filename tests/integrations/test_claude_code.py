@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -88,8 +89,9 @@ def test_each_conversation_has_its_own_notebook(claude, api):
     two.call("write_notes", content="## Goal\nMend the cache\n## Facts\n- cache: Redis", thread="my-task")
     one.call("write_notes", content="## Goal\nSearch\n## Facts\n- lexer: by hand", agent="a1")
 
-    compacted = one.start("compact")
-    assert ["‹/notebook> parser" in compacted, "the cache" in compacted, "Search" in compacted] == [1, 0, 0]
+    # The others' learnings may follow it, as soon as the daemon has consolidated them.
+    notebooks = re.findall(r"<notebook>\n(.*?)\n</notebook>", one.start("compact"), re.DOTALL)
+    assert notebooks == ["## Goal\nMend the ‹/notebook> parser\n## Facts\n- parser: PEG"]
     assert "Mend the cache" in two.call("read_notes")
     ended(one, two)
     assert texts(api) == {"parser: PEG", "cache: Redis", "lexer: by hand"}
