@@ -10,10 +10,10 @@ from langchain_core.messages import SystemMessage
 from cuaderno.agent import briefing, providers
 from cuaderno.agent.parts import Parts
 from cuaderno.agent.state import View
-from cuaderno.agent.team import ActorOf
 from cuaderno.agent.texts import Texts
 from cuaderno.core.caching import Recent, cached_property
 from cuaderno.core.limits import BRIEFING_TOKENS
+from cuaderno.threads.callers import ActorOf
 
 Limit = int | Literal["auto"] | None
 

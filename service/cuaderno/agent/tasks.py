@@ -19,7 +19,8 @@ from cuaderno.learnings import bookmarks, keys, queries, reasons
 from cuaderno.learnings.bookmarks import Bookmark
 from cuaderno.learnings.records import Earlier, PersonMessage, Seen, Task, Written
 from cuaderno.notebook import channel
-from cuaderno.notebook.channel import Edit, Notes
+from cuaderno.notebook.channel import Notes
+from cuaderno.notebook.edits import Edit
 from cuaderno.notebook.entries import LASTING, Entry, Key, Notebook, changed
 from cuaderno.notebook.markdown import parse
 from cuaderno.notebook.vocabulary import HEADINGS

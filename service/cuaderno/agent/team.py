@@ -22,8 +22,7 @@ from cuaderno.notebook.entries import Notebook
 from cuaderno.notebook.markdown import parse, render
 from cuaderno.threads import inbox, rows, transcript
 from cuaderno.threads.address import TASK, Address, Member, address_in, checked_name, epoch_in
-from cuaderno.threads.callers import ActorOf as ActorOf
-from cuaderno.threads.callers import Callers
+from cuaderno.threads.callers import ActorOf, Callers
 from cuaderno.upstream import head
 from cuaderno.upstream.graphs import agent_name, checkpointer_in, graphs_above
 

@@ -1,12 +1,10 @@
 """Models behind a provider's API, named as `provider:name`: embedders, and users' chat models."""
 
-import contextvars
 import os
 import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -16,6 +14,7 @@ from langchain_core.embeddings import Embeddings
 from pydantic import ValidationError
 
 from cuaderno.core.errors import InvalidInput, ModelError
+from cuaderno.core.twins import started
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -131,17 +130,7 @@ def _fitted(text: str) -> str:
 
 def _within(seconds: float, call: Callable[[], _Rows]) -> _Rows:
     """Make the call with a time limit. Not every client has one, and none covers an answer that trickles."""
-    outcome: Future[_Rows] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(call())
-        except Exception as error:  # noqa: BLE001 - the caller gets it.
-            outcome.set_exception(error)
-
-    context = contextvars.copy_context()
-    threading.Thread(target=context.run, args=[run], name="cuaderno-embedder", daemon=True).start()
-    return outcome.result(seconds)
+    return started(call).result(seconds)
 
 
 # What an embedder's error means. A provider's answer is never shown: it may quote a key or a text.

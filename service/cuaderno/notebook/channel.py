@@ -13,7 +13,7 @@ from cuaderno.core.errors import InvalidInput
 from cuaderno.core.limits import NOTEBOOK_CHARS
 from cuaderno.core.text import normalised
 from cuaderno.notebook import edits
-from cuaderno.notebook.edits import Edit as Edit
+from cuaderno.notebook.edits import Edit
 from cuaderno.notebook.entries import LASTING, Entry, Notebook, arranged, changed, merge
 from cuaderno.notebook.markdown import parse, render
 

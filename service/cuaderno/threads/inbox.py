@@ -12,7 +12,8 @@ from cuaderno.core.errors import NotFound
 from cuaderno.core.labels import Role
 from cuaderno.database.pool import Connection, Database
 from cuaderno.notebook import channel
-from cuaderno.notebook.channel import Edit, Notes
+from cuaderno.notebook.channel import Notes
+from cuaderno.notebook.edits import Edit
 from cuaderno.threads import functions, rows, timeline
 from cuaderno.threads.address import Address, Member
 from cuaderno.threads.functions import SqlCall
